@@ -29,12 +29,13 @@ RM_LIBS = $(LIBRARY_LIBS) -lm -ldl
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
-CORE := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard libcore/*/*.c))
+LIBCORE := $(sort $(shell find libcore -name '*.[ch]'))
+CORE := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter %.c,$(LIBCORE)))
 COMMANDS := $(NAMES:%=$(BUILD)/bin/%)
 UNITS := $(patsubst t/unit/%.c,$(BUILD)/unit/%,$(wildcard t/unit/*.c))
 PAGES := $(patsubst share/man/%.scd,$(BUILD)/man/%,$(wildcard share/man/*.scd))
-SOURCES := $(wildcard cmd/*.c libcore/*/*.c t/*/*.c)
-HEADERS := $(wildcard libcore/*/*.h t/*/*.h)
+SOURCES := $(wildcard cmd/*.c t/*/*.c) $(filter %.c,$(LIBCORE))
+HEADERS := $(wildcard t/*/*.h) $(filter %.h,$(LIBCORE))
 SCRIPTS = $(shell grep -rlE '^.!.*\b(ba)?sh$$' .ci share t) \
 	$(wildcard t/*.bats t/*.bash t/*/*.bats t/*/*.bash completions/bash/*)
 
@@ -129,4 +130,4 @@ help: ## list the targets
 .DELETE_ON_ERROR:
 .PHONY: all man deps demo test sanitize lint lint-format lint-shell lint-python lint-warnings \
 	lint-tidy conform e2e bench stress fuzz clean help
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(SOURCES:%.c=$(BUILD)/obj/%.d))

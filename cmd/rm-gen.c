@@ -1,5 +1,5 @@
 /* rm-gen: seeded synthetic clusters and workloads. */
-#include "cli/generate.h"
+#include "lab/gen/gen.h"
 
 static struct generate_options options = {
     .seed = 1,

@@ -1,6 +1,6 @@
 /* rm-reconcile: make the state agree with a snapshot. */
 #include "cli/cli.h"
-#include "ops/load.h"
+#include "ops/reconcile/load.h"
 
 static struct reconcile_options options = {
     .grace = DEFAULT_GRACE,

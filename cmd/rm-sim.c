@@ -1,5 +1,5 @@
 /* rm-sim: replay a workload on virtual time. */
-#include "cli/simulate.h"
+#include "lab/sim/sim.h"
 
 static struct simulate_flags given;
 

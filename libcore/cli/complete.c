@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
-#include "ops/names.h"
+#include "ops/inspect/names.h"
 
 struct completion {
     struct buffer *out;

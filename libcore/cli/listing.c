@@ -4,7 +4,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "cli/record.h"
-#include "ops/list.h"
+#include "ops/inspect/list.h"
 
 static void take_group(void *context, struct ledger *ledger, const struct group *group,
                        const struct branch *branch)

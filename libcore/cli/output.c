@@ -5,7 +5,7 @@
 #include "cli/console.h"
 #include "cli/junit.h"
 #include "cli/record.h"
-#include "kube/kube.h"
+#include "format/kube/kube.h"
 
 #include <errno.h>
 

@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/record.h"
-#include "flux/flux.h"
+#include "format/flux/flux.h"
 
 /* The members of one role: on one node, or on all. */
 struct tally {

@@ -2,7 +2,7 @@
 #ifndef CLI_PLACEMENT_H
 #define CLI_PLACEMENT_H
 
-#include "store/ledger.h"
+#include "ledger/ledger.h"
 
 /* Writes `placement`, `R` on a Flux cluster, and `roles`: enough to adopt the group again. */
 void placement_write(struct buffer *out, struct ledger *ledger, const struct group *group,

@@ -2,7 +2,7 @@
 #include "cli/requests.h"
 
 #include "base/text.h"
-#include "ops/deadlocks.h"
+#include "ops/policy/deadlocks.h"
 
 struct request_options request_options = {
     .submit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}, .max_age = TIME_NONE},

@@ -3,8 +3,8 @@
 #define CLI_REQUESTS_H
 
 #include "cli/cli.h"
-#include "ops/load.h"
-#include "ops/submit.h"
+#include "ops/admit/submit.h"
+#include "ops/reconcile/load.h"
 
 /* The target of REQUEST_FLAGS, and of each command's own. */
 struct request_options {

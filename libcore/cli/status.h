@@ -2,7 +2,7 @@
 #ifndef CLI_STATUS_H
 #define CLI_STATUS_H
 
-#include "ops/report.h"
+#include "ops/group/report.h"
 
 /* In rising order of precedence. */
 enum verdict {

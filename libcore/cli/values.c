@@ -2,7 +2,7 @@
 #include "base/limits.h"
 #include "cli/console.h"
 #include "cli/flags.h"
-#include "store/ledger.h"
+#include "ledger/ledger.h"
 
 #include <ctype.h>
 #include <errno.h>

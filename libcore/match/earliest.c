@@ -10,8 +10,8 @@
 
 #include "base/heap.h"
 #include "base/number.h"
-#include "match/index_format.h"
-#include "match/timeline.h"
+#include "index/bytes.h"
+#include "index/timeline.h"
 
 /* Sorts a block after the sites of the same time, so that a tie opens no more blocks than needed.
  */

@@ -1,8 +1,8 @@
 #include "match/match.h"
 
-#include "match/gang.h"
+#include "match/gang/gang.h"
 #include "match/lower.h"
-#include "match/nest.h"
+#include "match/nest/nest.h"
 
 struct matcher *matcher_prepare(const struct scope *scope, const struct request *request,
                                 struct strings *unchecked, struct error *error)

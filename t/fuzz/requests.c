@@ -1,8 +1,8 @@
 /* The readers of requests and configurations: all that they accept can be stored. */
 #include "../unit/bytes.h"
-#include "flux/flux.h"
-#include "kube/kube.h"
-#include "native/native.h"
+#include "format/flux/flux.h"
+#include "format/kube/kube.h"
+#include "format/native/native.h"
 #include "stored.h"
 
 struct readers {

@@ -1,6 +1,6 @@
 /* Label selectors: each is read, or refused with a cause. */
+#include "format/native/native.h"
 #include "fuzz.h"
-#include "native/native.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* The census and its tally against plain arrays, and against the same counts in another order. */
-#include "match/census.h"
+#include "index/census.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"

@@ -1,9 +1,9 @@
 /* The placer of roles against brute force, on seeded toy gangs near the limit of what fits.
  * RM_TRIALS multiplies the number of trials. */
-#include "match/gang.h"
+#include "match/gang/gang.h"
 #include "base/bitmap.h"
 #include "base/memory.h"
-#include "match/usage.h"
+#include "index/usage.h"
 #include "toy.h"
 
 #include <setjmp.h>

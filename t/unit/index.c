@@ -1,9 +1,9 @@
 /* The index's own machinery: vector sweeps against portable ones, marks, and picks against a scan.
  */
 #include "base/random.h"
-#include "match/sweep.h"
-#include "match/usage.h"
-#include "match/view.h"
+#include "index/sweep.h"
+#include "index/usage.h"
+#include "index/view.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

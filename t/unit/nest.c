@@ -1,11 +1,11 @@
 /* The placement of jobspecs, against the rule played out on a tree with a vertex for each core. */
-#include "match/nest.h"
+#include "match/nest/nest.h"
 
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "flux/flux.h"
-#include "match/usage.h"
+#include "format/flux/flux.h"
+#include "index/usage.h"
 #include "model/shape.h"
 
 #include <setjmp.h>

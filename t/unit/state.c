@@ -1,7 +1,7 @@
 /* rm-state check on states that no command would write: whole records that disagree. */
 #include "scratch.h"
 
-#include "ops/state.h"
+#include "ops/inspect/state.h"
 
 static bool populate(struct ledger *ledger, void *context, struct error *error)
 {

@@ -4,10 +4,10 @@
 
 #include "base/random.h"
 #include "model/schema.h"
-#include "ops/admit.h"
-#include "ops/dispatch.h"
-#include "ops/release.h"
-#include "ops/state.h"
+#include "ops/admit/admit.h"
+#include "ops/group/release.h"
+#include "ops/inspect/state.h"
+#include "ops/queue/dispatch.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

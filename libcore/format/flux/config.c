@@ -1,0 +1,198 @@
+/* The JSON of `flux config get` to a configuration. Keys that matching does not use are ignored. */
+#include "format/flux/flux.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "format/flux/jobspec.h"
+#include "format/flux/rset.h"
+
+#include <stdlib.h>
+
+/* Tables of a Flux instance, none of which the native form has. */
+static const char *const tables[] = {
+    "sched-fluxion-qmanager",
+    "sched-fluxion-resource",
+    "sched-fluxion-feasibility",
+    "sched-simple",
+    "policy",
+    "resource",
+    "access",
+    "accounting",
+    "archive",
+    "bootstrap",
+    "broker",
+    "content",
+    "exec",
+    "heartbeat",
+    "ingest",
+    "job-manager",
+    "kvs",
+    "sdexec",
+    "systemd",
+    "tbon",
+};
+
+bool flux_knows_config(const struct document *document)
+{
+    const char *name;
+    json_t *queue;
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (json_is_object(field_value(document->value, tables[i])))
+            return true;
+    json_object_foreach(field_value(document->value, "queues"), name, queue)
+        if (json_is_object(field_value(queue, "policy")) || field_value(queue, "parent"))
+            return true;
+    return false;
+}
+
+/* 0 for no limit, which RFC 23 also spells as infinity. */
+static int64_t read_duration(struct fields *fields, const json_t *table, int64_t otherwise)
+{
+    const char *text = text_or(field_text(fields, table, "duration"), "");
+    if (strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0)
+        return 0;
+    return field_duration(fields, table, "duration", otherwise);
+}
+
+static json_t *job_defaults(struct fields *fields, const json_t *table)
+{
+    json_t *jobspec = field_object(fields, field_object(fields, table, "policy"), "jobspec");
+    return field_object(fields, field_object(fields, jobspec, "defaults"), "system");
+}
+
+/* TIME_NONE if the table sets none. */
+static int64_t duration_limit(struct fields *fields, const json_t *table)
+{
+    json_t *limits = field_object(fields, field_object(fields, table, "policy"), "limits");
+    return read_duration(fields, limits, TIME_NONE);
+}
+
+static void apply_queue_table(struct fields *fields, const json_t *table, struct queue *queue)
+{
+    int64_t limit = duration_limit(fields, table);
+    if (limit != TIME_NONE)
+        queue->limits.duration = limit ? limit : TIME_NEVER;
+    queue->default_duration =
+        read_duration(fields, job_defaults(fields, table), queue->default_duration);
+    if (field_value(table, "requires"))
+    queue->requires = flux_read_properties(fields, table, "requires");
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct queue *)a)->name, ((const struct queue *)b)->name);
+}
+
+/* A virtual queue (RFC 33) has its parent's nodes, and its policy but for what it sets itself. */
+static void read_queues(struct fields *fields, const json_t *queues, struct config *config)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)queues, name, value) {
+        json_t *table = field_object(fields, queues, name);
+        const char *parent = field_text(fields, table, "parent");
+        struct queue queue = {.name = arena_string(fields->arena, name)};
+        if (parent && !field_value(queues, parent))
+            field_fail(fields, table, "parent", "there is no queue %s", parent);
+        if (parent)
+            apply_queue_table(fields, field_object(fields, queues, parent), &queue);
+        apply_queue_table(fields, table, &queue);
+        *LIST_PUSH(fields->arena, &config->queues) = queue;
+    }
+    if (config->queues.count > 1)
+        qsort(config->queues.items, config->queues.count, sizeof(struct queue), by_name);
+}
+
+/* hybrid protects the first 64 waiting jobs, so conservative keeps each of its promises. */
+static enum queue_policy parse_queue_policy(struct fields *fields, const json_t *table,
+                                            const char *key, const char *name)
+{
+    enum queue_policy policy = QUEUE_UNSAID;
+    if (text_equal(name, "hybrid"))
+        return QUEUE_CONSERVATIVE;
+    if (name && !queue_policy_parse(name, &policy))
+        field_fail(fields, table, key, "expected fcfs, easy, hybrid or conservative");
+    return policy;
+}
+
+/* "batch:easy debug:fcfs" */
+static void read_policy_per_queue(struct fields *fields, const json_t *qmanager,
+                                  struct config *config)
+{
+    static const char key[] = "queue-policy-per-queue";
+    char *rest = arena_string(fields->arena, field_text(fields, qmanager, key));
+    while (rest) {
+        char *policy = strsep(&rest, " ");
+        const char *name = strsep(&policy, ":");
+        struct queue *queue = (struct queue *)config_queue(config, name);
+        if (queue && policy)
+            queue->queue_policy = parse_queue_policy(fields, qmanager, key, policy);
+        else if (*name)
+            field_fail(fields, qmanager, key, "expected QUEUE:POLICY for defined queues, not %s",
+                       name);
+    }
+}
+
+static void read_qmanager(struct fields *fields, const json_t *qmanager, struct config *config)
+{
+    json_t *parameters = field_object(fields, qmanager, "queue-params");
+    int64_t depth = field_integer(fields, parameters, "queue-depth", 1, INT32_MAX, 0);
+    int64_t most = field_integer(fields, parameters, "max-queue-depth", 1, INT32_MAX, INT32_MAX);
+    config->queue_depth = (uint32_t)((depth ? depth : DEFAULT_QUEUE_DEPTH) > most ? most : depth);
+    config->queue_policy = parse_queue_policy(fields, qmanager, "queue-policy",
+                                              field_text(fields, qmanager, "queue-policy"));
+    read_policy_per_queue(fields, qmanager, config);
+}
+
+/* A name, or a custom policy such as "policy=high node_exclusive=true". */
+static enum match_policy read_match_policy(struct fields *fields, const json_t *table)
+{
+    const char *text = field_text(fields, table, "match-policy");
+    enum match_policy policy = POLICY_UNSAID;
+    if (text && strchr(text, '=')) {
+        bool high = strstr(text, "policy=high") != NULL;
+        if (strstr(text, "node_exclusive=true"))
+            return high ? POLICY_HINODEX : POLICY_LONODEX;
+        return high ? POLICY_HINODE : POLICY_LONODE;
+    }
+    if (text && !match_policy_parse(text, &policy))
+        field_fail(fields, table, "match-policy",
+                   "%s is not supported; expected first, firstnodex, low, high, lonode, hinode, "
+                   "lonodex or hinodex",
+                   text);
+    return policy;
+}
+
+/* Flux takes the text for an idset if it can be one. */
+static const struct filter *read_exclude(struct fields *fields, const json_t *resource)
+{
+    const char *text = field_text(fields, resource, "exclude");
+    if (!text || !*text)
+        return NULL;
+    struct filter *filter = ARENA_NEW(fields->arena, struct filter, 1);
+    if (!text[strspn(text, "0123456789,-[]")]) {
+        *filter =
+            (struct filter){.kind = FILTER_RANK, .ranks = field_idset(fields, resource, "exclude")};
+        return filter;
+    }
+    struct strings hosts = {0};
+    field_hostlist(fields, resource, "exclude", &hosts);
+    *filter = flux_host_filter(hosts);
+    return filter;
+}
+
+void flux_read_config(struct fields *fields, const json_t *object, struct config *config)
+{
+    json_t *defaults = job_defaults(fields, object);
+    int64_t limit = duration_limit(fields, object);
+    config->limits.duration = limit == TIME_NONE ? 0 : limit;
+    config->default_duration = read_duration(fields, defaults, 0);
+    config->default_queue = field_string(fields, defaults, "queue");
+    read_queues(fields, field_object(fields, object, "queues"), config);
+    if (config->default_queue && !config_queue(config, config->default_queue))
+        field_fail(fields, defaults, "queue", "there is no queue %s", config->default_queue);
+    read_qmanager(fields, field_object(fields, object, "sched-fluxion-qmanager"), config);
+    config->match_policy =
+        read_match_policy(fields, field_object(fields, object, "sched-fluxion-resource"));
+    config->exclude = read_exclude(fields, field_object(fields, object, "resource"));
+}

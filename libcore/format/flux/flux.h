@@ -1,0 +1,40 @@
+/* Flux's formats to the model, and back: R (RFC 20), JGF, jobspecs (RFC 14, 25, 31). */
+#ifndef FORMAT_FLUX_FLUX_H
+#define FORMAT_FLUX_FLUX_H
+
+#include "base/buffer.h"
+#include "input/fields.h"
+#include "model/snapshot.h"
+
+/* R, JGF, or a vertex or an edge of a graph. */
+bool flux_knows_cluster(const struct document *document);
+bool flux_knows_jobspec(const struct document *document);
+/* The JSON of `flux config get`. */
+bool flux_knows_config(const struct document *document);
+
+/* Reads clusters into the snapshot. A graph becomes nodes when its envelope arrives. */
+struct flux_cluster;
+
+struct flux_cluster *flux_cluster_create(struct snapshot *snapshot);
+bool flux_cluster_add(struct flux_cluster *reader, const struct document *document,
+                      struct error *error);
+void flux_cluster_destroy(struct flux_cluster *reader);
+
+/* Each reads into the arena of `fields`, and reports through it. */
+void flux_read_jobspec(struct fields *fields, const json_t *jobspec, struct request *request);
+void flux_read_config(struct fields *fields, const json_t *object, struct config *config);
+/* Replaces the record's shares and times with those of an allocation's R. A share with a count of 0
+ * is held but not granted. */
+void flux_read_allocation(struct fields *fields, const json_t *resources,
+                          struct seen_record *record);
+
+struct node_source {
+    const struct node *(*find)(void *context, uint32_t id);
+    void *context;
+};
+
+/* Writes a placement as R, under `key` of the object that is open in `out`. */
+void flux_write_allocation(struct buffer *out, const char *key, const struct group *group,
+                           const struct node_source *nodes, struct arena *scratch);
+
+#endif

@@ -1,0 +1,210 @@
+/* Reading R (RFC 20). */
+#include "format/flux/rset.h"
+
+#include "base/hostlist.h"
+#include "base/limits.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct idset field_idset(struct fields *fields, const json_t *parent, const char *key)
+{
+    const char *text = field_text(fields, parent, key);
+    struct idset set = {0};
+    struct error cause;
+    if (!text || idset_parse(text, fields->arena, &set, &cause))
+        return set;
+    field_fail(fields, parent, key, "%s", cause.text);
+    return (struct idset){0};
+}
+
+void field_hostlist(struct fields *fields, const json_t *parent, const char *key,
+                    struct strings *hosts)
+{
+    const char *text = field_text(fields, parent, key);
+    struct error cause;
+    if (text && !fields->failed && !hostlist_parse(text, fields->arena, hosts, &cause))
+        field_fail(fields, parent, key, "%s", cause.text);
+}
+
+static int by_type(const void *a, const void *b)
+{
+    return strcmp(((const struct seen_units *)a)->type, ((const struct seen_units *)b)->type);
+}
+
+struct seen_unit_sets rset_children(struct fields *fields, const json_t *entry)
+{
+    json_t *children = field_object(fields, entry, "children");
+    struct seen_unit_sets sets = {0};
+    uint64_t total = 0;
+    const char *type;
+    json_t *ids;
+    if (!children)
+        field_fail(fields, entry, "children", "is required");
+    json_object_foreach(children, type, ids) {
+        struct seen_units units = {arena_string(fields->arena, type),
+                                   field_idset(fields, children, type)};
+        total += idset_size(&units.ids);
+        if (units.ids.count)
+            *LIST_PUSH(fields->arena, &sets) = units;
+    }
+    if (total > LIMIT_UNITS)
+        field_fail(fields, entry, "children", "over the limit of %d cores and GPUs on one node",
+                   LIMIT_UNITS);
+    if (sets.count > 1)
+        qsort(sets.items, sets.count, sizeof *sets.items, by_type);
+    return sets;
+}
+
+static void read_entry(struct fields *fields, const json_t *entry, struct rset *rset)
+{
+    struct idset ranks = field_idset(fields, field_object(fields, entry, NULL), "rank");
+    if (!ranks.count)
+        field_fail(fields, entry, "rank", "expected an idset of one rank or more");
+    if (idset_size(&ranks) + rset->ranks.count > LIMIT_NODES)
+        field_fail(fields, entry, "rank", "over the limit of %d nodes", LIMIT_NODES);
+    if (fields->failed)
+        return;
+    LIST_EACH(range, &ranks)
+        for (uint64_t rank = range->first; rank <= range->last; rank++)
+            *LIST_PUSH(fields->arena, &rset->ranks) =
+                (struct rset_rank){.rank = (uint32_t)rank, .entry = rset->entries.count};
+    struct seen_unit_sets children = rset_children(fields, entry);
+    *LIST_PUSH(fields->arena, &rset->entries) = children;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return NUMBER_ORDER(((const struct rset_rank *)a)->rank, ((const struct rset_rank *)b)->rank);
+}
+
+static void read_ranks(struct fields *fields, const json_t *execution, struct rset *rset)
+{
+    json_t *entries = field_array(fields, execution, "R_lite");
+    size_t i;
+    json_t *entry;
+    if (!entries)
+        field_fail(fields, execution, "R_lite", "is required");
+    json_array_foreach(entries, i, entry)
+        read_entry(fields, entry, rset);
+    if (rset->entries.count < 2)
+        return;
+    struct rset_rank *ranks = rset->ranks.items;
+    qsort(ranks, rset->ranks.count, sizeof *ranks, by_rank);
+    for (i = 1; i < rset->ranks.count && !fields->failed; i++)
+        if (ranks[i].rank == ranks[i - 1].rank)
+            field_fail(fields, execution, "R_lite", "rank %" PRIu32 " is in two entries",
+                       ranks[i].rank);
+}
+
+static void read_hosts(struct fields *fields, const json_t *execution, struct rset *rset)
+{
+    json_t *nodelist = field_array(fields, execution, "nodelist");
+    struct strings hosts = {0};
+    size_t i;
+    json_t *hostlist;
+    if (!nodelist)
+        return;
+    json_array_foreach(nodelist, i, hostlist)
+        field_hostlist(fields, hostlist, NULL, &hosts);
+    if (hosts.count != rset->ranks.count)
+        field_fail(fields, execution, "nodelist", "names %" PRIu32 " hosts for %" PRIu32 " ranks",
+                   hosts.count, rset->ranks.count);
+    for (i = 0; i < hosts.count && i < rset->ranks.count; i++)
+        rset->ranks.items[i].host = hosts.items[i];
+}
+
+/* The index of the first rank that is not below `rank`. */
+static uint32_t first_from(const struct rset *rset, uint32_t rank)
+{
+    uint32_t low = 0;
+    uint32_t high = rset->ranks.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (rset->ranks.items[middle].rank < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct rset_rank *rset_find(const struct rset *rset, uint32_t rank)
+{
+    uint32_t at = first_from(rset, rank);
+    bool found = at < rset->ranks.count && rset->ranks.items[at].rank == rank;
+    return found ? &rset->ranks.items[at] : NULL;
+}
+
+/* A label goes at the end of its array if the room there is unused, so arrays are shared by all
+ * ranks whose properties begin alike, and a rank with many costs no more than their number. */
+static struct labels with_property(struct labels labels, const char *name, struct arena *arena)
+{
+    const char *next = labels.count < labels.capacity ? labels.items[labels.count].key : "";
+    if (next && next != name) {
+        labels.capacity = 2 * labels.count + 2;
+        struct label *copy = ARENA_NEW(arena, struct label, labels.capacity);
+        labels.items =
+            labels.count ? memcpy(copy, labels.items, labels.count * sizeof *copy) : copy;
+    }
+    labels.items[labels.count++] = (struct label){name, ""};
+    return labels;
+}
+
+static void add_property(struct rset *rset, const char *name, const struct idset *ranks,
+                         struct arena *arena)
+{
+    struct labels before = {0};
+    struct labels after = {0};
+    LIST_EACH(range, ranks) {
+        for (uint32_t at = first_from(rset, range->first);
+             at < rset->ranks.count && rset->ranks.items[at].rank <= range->last; at++) {
+            struct labels *labels = &rset->ranks.items[at].labels;
+            if (!after.count || labels->items != before.items || labels->count != before.count) {
+                before = *labels;
+                after = with_property(before, name, arena);
+            }
+            *labels = after;
+        }
+    }
+}
+
+static void read_properties(struct fields *fields, const json_t *execution, struct rset *rset)
+{
+    json_t *properties = field_object(fields, execution, "properties");
+    struct strings names = {0};
+    const char *key;
+    json_t *value;
+    json_object_foreach(properties, key, value)
+        *LIST_PUSH(fields->arena, &names) = arena_string(fields->arena, key);
+    if (!names.count)
+        return;
+    qsort((void *)names.items, names.count, sizeof *names.items, text_order);
+    LIST_EACH(name, &names) {
+        struct idset ranks = field_idset(fields, properties, *name);
+        if (!**name || strpbrk(*name, "!&'\"^`|()"))
+            field_fail(fields, properties, *name,
+                       "a property's name may not be empty or hold any of !&'\"^`|()");
+        add_property(rset, *name, &ranks, fields->arena);
+    }
+    LIST_EACH(rank, &rset->ranks)
+        rank->labels.capacity = 0;
+}
+
+struct rset rset_read(struct fields *fields, const json_t *resources)
+{
+    struct rset rset = {0};
+    json_t *execution = field_object(fields, resources, "execution");
+    if (field_integer(fields, resources, "version", 0, INT64_MAX, 1) != 1)
+        field_fail(fields, resources, "version", "only version 1 of R is known");
+    if (!execution) {
+        field_fail(fields, resources, "execution", "is required");
+        return rset;
+    }
+    read_ranks(fields, execution, &rset);
+    read_hosts(fields, execution, &rset);
+    read_properties(fields, execution, &rset);
+    return fields->failed ? (struct rset){0} : rset;
+}

@@ -1,0 +1,298 @@
+/* How much of the truth an input tells: dumps, bundles, pages and lists that were cut short. */
+#include "format/kube/dumps.h"
+
+#include "format/kube/kube.h"
+
+#include <fnmatch.h>
+
+static const char *next_name(const char *path)
+{
+    const char *slash = strchr(path, '/');
+    return slash ? slash + 1 : NULL;
+}
+
+/* Patterns match the end of a path, from the start of a name; `*` crosses no slash. */
+static bool path_ends(const char *path, const char *pattern)
+{
+    for (const char *at = path; at; at = next_name(at))
+        if (fnmatch(pattern, at, FNM_PATHNAME) == 0)
+            return true;
+    return false;
+}
+
+/* The same, for a folder that the path lies in. */
+static bool path_under(const char *path, const char *pattern)
+{
+    for (const char *at = path; at; at = next_name(at))
+        if (fnmatch(pattern, at, FNM_PATHNAME | FNM_LEADING_DIR) == 0 &&
+            fnmatch(pattern, at, FNM_PATHNAME) != 0)
+            return true;
+    return false;
+}
+
+static bool any_pattern(const char *path, const char *const *patterns,
+                        bool (*matches)(const char *path, const char *pattern))
+{
+    for (; *patterns; patterns++)
+        if (matches(path, *patterns))
+            return true;
+    return false;
+}
+
+/* The folders in which must-gather and troubleshoot.sh keep Kubernetes objects. */
+static const char *const bundle_folders[] = {
+    "cluster-resources",
+    "cluster-scoped-resources",
+    "namespaces/*/core",
+    "namespaces/*/pods/*",
+    "namespaces/*/apps",
+    "namespaces/*/batch",
+    NULL,
+};
+
+/* All that is read of cluster-resources/, whose other files are in shapes of their own. */
+static const char *const troubleshoot_files[] = {
+    "cluster-resources/nodes.json",
+    "cluster-resources/namespaces.json",
+    "cluster-resources/pvs.json",
+    "cluster-resources/priorityclasses.json",
+    "cluster-resources/runtimeclasses.json",
+    "cluster-resources/nodes-errors.json",
+    "cluster-resources/pods-errors.json",
+    "cluster-resources/pods/*.json",
+    "cluster-resources/jobs/*.json",
+    "cluster-resources/cronjobs/*.json",
+    "cluster-resources/deployments/*.json",
+    "cluster-resources/replicasets/*.json",
+    "cluster-resources/statefulsets/*.json",
+    "cluster-resources/daemonsets/*.json",
+    "cluster-resources/limitranges/*.json",
+    "cluster-resources/pvcs/*.json",
+    NULL,
+};
+
+static const char *const other_files[] = {
+    "logs.txt",           "*.log",        "*.log.*",      "*.logs",
+    "*-logs-errors.json", "*.html",       "*.md",         "*.png",
+    "timestamp",          "version",      "NOTES.txt",    "analysis.json",
+    "version.yaml",       "*-stdout.txt", "*-stderr.txt", NULL,
+};
+
+static const char *const other_folders[] = {
+    "namespaces/*/pods/*/*",
+    "pods/logs",
+    "execution-data",
+    "host-collectors",
+    "node-metrics",
+    "host_service_logs",
+    "audit_logs",
+    "etcd_info",
+    "network_logs",
+    "pod_network_connectivity_check",
+    "static-pods",
+    "insights-data",
+    "monitoring/prometheus",
+    "monitoring/alertmanager",
+    NULL,
+};
+
+/* The top folder of a bundle, under which only its folders of objects are read. */
+static const char *const bundle_tops[] = {"must-gather.local.*", "support-bundle-2*", NULL};
+
+bool kube_wants(const char *member)
+{
+    if (path_under(member, "cluster-resources"))
+        return any_pattern(member, troubleshoot_files, path_ends);
+    /* In a dump, a namespace may have the name of any of the folders above. */
+    if (path_ends(member, "pods.json") || path_ends(member, "pods.yaml"))
+        return true;
+    if (any_pattern(member, other_files, path_ends) ||
+        path_ends(member, "cluster-info/cluster_version.json"))
+        return false;
+    if (path_ends(member, "namespaces/*/pods/*/*.yaml"))
+        return true;
+    if (any_pattern(member, other_folders, path_under))
+        return false;
+    if (!any_pattern(member, bundle_tops, path_under) || path_ends(member, "nodes.json") ||
+        path_ends(member, "nodes.yaml"))
+        return true;
+    return path_under(member, "cluster-scoped-resources") || path_under(member, "namespaces");
+}
+
+/* With the folder that the user named, which may be one of a bundle's own. */
+static const char *path_of(const struct document *document)
+{
+    if (!document->member)
+        return document->file;
+    if (!text_ends(document->file, document->member))
+        return document->member;
+    size_t root = strlen(document->file) - strlen(document->member);
+    return root > 0 && document->file[root - 1] == '/' ? document->file : document->member;
+}
+
+bool is_listing_error(const struct document *document)
+{
+    const char *path = path_of(document);
+    return text_ends(path, "-errors.json") &&
+           (path_ends(path, "pods-errors.json") || path_ends(path, "nodes-errors.json"));
+}
+
+static void note(struct coverage *coverage, const char **sign, const struct document *document,
+                 const char *cause)
+{
+    if (!*sign)
+        *sign = arena_format(coverage->interner->arena, "%s:%ld: %s", document->file,
+                             document->line, cause);
+}
+
+static void list_namespace(struct coverage *coverage, const char *namespace)
+{
+    struct arena *arena = coverage->interner->arena;
+    void **slot = map_slot(&coverage->listed, arena, (uintptr_t) namespace);
+    if (!*slot)
+        *LIST_PUSH(arena, &coverage->namespaces) = namespace;
+    *slot = coverage;
+}
+
+static bool in_bundle(const struct document *document)
+{
+    return document->member && any_pattern(path_of(document), bundle_folders, path_under);
+}
+
+void coverage_add_pod(struct coverage *coverage, const struct document *document,
+                      const char *namespace)
+{
+    struct snapshot *snapshot = coverage->snapshot;
+    list_namespace(coverage, namespace);
+    if (document->part == DOCUMENT_ITEM) {
+        coverage->mixed |= coverage->latest && coverage->latest != namespace;
+        coverage->latest = namespace;
+    } else if (in_bundle(document)) {
+        snapshot->is_dump = true;
+    } else if (!document->in_array) {
+        note(coverage, &snapshot->loose_pods, document,
+             "a pod outside any list, so there may be others that are missing");
+    }
+}
+
+/* The name that stands `up` levels above the end of a path, without an extension at level 0. */
+static const char *path_name(struct coverage *coverage, const char *path, int up)
+{
+    const char *end = up == 0 ? strrchr(path, '.') : path + strlen(path);
+    for (; up > 0 && end; up--)
+        end = memrchr(path, '/', (size_t)(end - path));
+    if (!end)
+        return NULL;
+    const char *slash = memrchr(path, '/', (size_t)(end - path));
+    const char *start = slash ? slash + 1 : path;
+    const char *name = arena_substring(coverage->interner->arena, start, (size_t)(end - start));
+    return intern_text(coverage->interner, name);
+}
+
+/* An empty list of pods speaks for the namespace that its path gives. */
+static void add_pod_file(struct coverage *coverage, const char *member)
+{
+    static const struct {
+        const char *pattern;
+        int namespace_level;
+    } layouts[] = {
+        {"cluster-resources/pods/*.json", 0},
+        {"namespaces/*/core/pods.yaml", 2},
+        {"*/pods.json", 1},
+        {"*/pods.yaml", 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        if (!path_ends(member, layouts[i].pattern))
+            continue;
+        const char *namespace = path_name(coverage, member, layouts[i].namespace_level);
+        coverage->snapshot->is_dump = true;
+        if (namespace && !coverage->latest)
+            list_namespace(coverage, namespace);
+        return;
+    }
+}
+
+/* A file that was named itself, or lies just below the folder that was, may be a part of a dump
+ * too. It shows that by being called after the namespace of its pods. */
+static void add_named_pod_file(struct coverage *coverage, const char *path)
+{
+    bool in_own_folder = path_ends(path, "*/pods.json") || path_ends(path, "*/pods.yaml");
+    if (!in_own_folder && !path_ends(path, "pods/*.json"))
+        return;
+    const char *namespace = path_name(coverage, path, in_own_folder);
+    if (!coverage->latest)
+        list_namespace(coverage, namespace);
+    coverage->snapshot->is_dump |= namespace == coverage->latest;
+}
+
+static void follow_sections(struct coverage *coverage, const struct document *document)
+{
+    static const char *const only_in_dumps[] = {"EventList", "ReplicationControllerList",
+                                                "ServiceList", NULL};
+    if (text_equal(document->kind, "NodeList")) {
+        coverage->after_node_list = true;
+    } else if (is_one_of(document->kind, only_in_dumps) && coverage->after_node_list) {
+        coverage->snapshot->is_dump = true;
+        note(coverage, &coverage->open_section, document,
+             "the dump ends before the pods of the namespace that begins here");
+    } else if (text_equal(document->kind, "PodList")) {
+        if (coverage->section)
+            list_namespace(coverage, coverage->section);
+        coverage->open_section = NULL;
+        coverage->section = NULL;
+    }
+}
+
+static void add_envelope(struct coverage *coverage, const struct document *document)
+{
+    struct snapshot *snapshot = coverage->snapshot;
+    const json_t *metadata = json_object_get(document->value, "metadata");
+    if (json_string_length(json_object_get(metadata, "continue")) > 0)
+        note(coverage, &snapshot->one_page, document,
+             "one page of a longer list (metadata.continue is set)");
+    if (document_is_cut_short(document))
+        note(coverage, &snapshot->cut_short, document, CUT_SHORT);
+    snapshot->is_dump |= in_bundle(document);
+    bool of_one_namespace = text_equal(document->kind, "PodList") && !coverage->mixed;
+    if (of_one_namespace)
+        add_named_pod_file(coverage, path_of(document));
+    if (!document->member)
+        follow_sections(coverage, document);
+    else if (in_bundle(document))
+        add_pod_file(coverage, path_of(document));
+    else if (of_one_namespace)
+        add_pod_file(coverage, document->member);
+    coverage->latest = NULL;
+    coverage->mixed = false;
+}
+
+void coverage_add_other(struct coverage *coverage, const struct document *document)
+{
+    struct snapshot *snapshot = coverage->snapshot;
+    if (is_listing_error(document)) {
+        snapshot->is_dump = true;
+        if (json_object_size(document->value) > 0)
+            note(coverage, &snapshot->cut_short, document, "the bundle records a failed listing");
+    } else if (document->part == DOCUMENT_ENVELOPE) {
+        add_envelope(coverage, document);
+    } else if (document->part == DOCUMENT_WHOLE) {
+        snapshot->is_dump = snapshot->is_dump || in_bundle(document);
+    } else if (coverage->after_node_list && !coverage->section) {
+        const json_t *metadata = json_object_get(document->value, "metadata");
+        coverage->section = intern_text(coverage->interner,
+                                        json_string_value(json_object_get(metadata, "namespace")));
+    }
+}
+
+void coverage_end(struct coverage *coverage, const struct input_report *report)
+{
+    struct snapshot *snapshot = coverage->snapshot;
+    snapshot->is_dump |= report && (report->saw_logs || report->saw_errors);
+    if (!snapshot->cut_short && report && report->saw_errors)
+        snapshot->cut_short =
+            "the bundle records a failed listing, in nodes-errors.json or pods-errors.json";
+    if (!snapshot->cut_short)
+        snapshot->cut_short = coverage->open_section;
+    if (snapshot->is_dump)
+        snapshot->namespaces = coverage->namespaces;
+}

@@ -1,0 +1,222 @@
+/* The kinds of fact: which fields of each are kept, and what they mean. */
+#include "format/kube/factkinds.h"
+
+#include "format/kube/demand.h"
+#include "format/kube/keep.h"
+#include "format/kube/selectors.h"
+
+#define ZONE "topology.kubernetes.io/zone"
+#define REGION "topology.kubernetes.io/region"
+#define OLD_ZONE "failure-domain.beta.kubernetes.io/zone"
+#define OLD_REGION "failure-domain.beta.kubernetes.io/region"
+
+static const void *namespace_decode(struct fields *fields, const struct object *object)
+{
+    struct labels *labels = ARENA_NEW(fields->arena, struct labels, 1);
+    *labels = labels_read(fields, object->labels);
+    return labels;
+}
+
+static struct bounds bounds_read(struct fields *fields, const json_t *item)
+{
+    return (struct bounds){amounts_read(fields, item, "min"), amounts_read(fields, item, "max")};
+}
+
+static const void *limit_range_decode(struct fields *fields, const struct object *object)
+{
+    struct limit_range *range = ARENA_NEW(fields->arena, struct limit_range, 1);
+    range->name = text_or(object->name, "");
+    ELEMENT_EACH(item, fields, object->spec, "limits")
+    {
+        const char *type = field_text(fields, item, "type");
+        if (text_equal(type, "Pod"))
+            range->pod = bounds_read(fields, item);
+        if (!text_equal(type, "Container"))
+            continue;
+        /* The API server's defaults for a LimitRange itself, which a manifest lacks. */
+        range->container = bounds_read(fields, item);
+        range->limits = amounts_read(fields, item, "default");
+        amounts_fill(&range->limits, fields->arena, &range->container.max);
+        range->requests = amounts_read(fields, item, "defaultRequest");
+        amounts_fill(&range->requests, fields->arena, &range->limits);
+        amounts_fill(&range->requests, fields->arena, &range->container.min);
+    }
+    return range;
+}
+
+static const void *runtime_class_decode(struct fields *fields, const struct object *object)
+{
+    struct runtime_class *class = ARENA_NEW(fields->arena, struct runtime_class, 1);
+    const json_t *scheduling = field_object(fields, object->json, "scheduling");
+    class->overhead =
+        amounts_read(fields, field_object(fields, object->json, "overhead"), "podFixed");
+    within_limit(fields, scheduling, "nodeSelector", LIMIT_ENTRIES);
+    class->selector = labels_read(fields, field_object(fields, scheduling, "nodeSelector"));
+    tolerations_read(fields, scheduling, &class->tolerations);
+    return class;
+}
+
+static struct filter filter_absent(const char *key)
+{
+    return (struct filter){.kind = FILTER_LABEL, .requirement = {key, RELATION_ABSENT, {0}}};
+}
+
+static struct filter filter_pair(struct arena *arena, enum filter_kind kind, struct filter a,
+                                 struct filter b)
+{
+    struct filter both[] = {a, b};
+    return (struct filter){.kind = kind, .parts = {arena_copy(arena, both, sizeof both), 2, 0}};
+}
+
+/* A volume that spans zones lists them with "__" between. */
+static struct strings zones_split(struct arena *arena, const char *text)
+{
+    struct strings zones = {0};
+    for (const char *end; (end = strstr(text, "__")); text = end + 2)
+        *LIST_PUSH(arena, &zones) = arena_substring(arena, text, (size_t)(end - text));
+    *LIST_PUSH(arena, &zones) = text;
+    return zones;
+}
+
+/* A node passes if it matches each zone label of the volume, or has none at all. */
+static struct filter zone_filter(struct fields *fields, const struct object *volume)
+{
+    static const struct {
+        const char *key;
+        const char *successor;
+    } keys[] = {{ZONE, NULL}, {REGION, NULL}, {OLD_ZONE, ZONE}, {OLD_REGION, REGION}};
+    struct arena *arena = fields->arena;
+    struct filter matching = {.kind = FILTER_ALL};
+    struct filter zoneless = {.kind = FILTER_ALL};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        *LIST_PUSH(arena, &zoneless.parts) = filter_absent(keys[i].key);
+        const char *value = object_label(fields, volume, keys[i].key);
+        if (!value)
+            continue;
+        struct strings zones = zones_split(arena, value);
+        struct filter test = filter_label_in(keys[i].key, zones);
+        if (keys[i].successor)
+            test = filter_pair(arena, FILTER_ANY, test,
+                               filter_pair(arena, FILTER_ALL, filter_absent(keys[i].key),
+                                           filter_label_in(keys[i].successor, zones)));
+        *LIST_PUSH(arena, &matching.parts) = test;
+    }
+    return matching.parts.count ? filter_pair(arena, FILTER_ANY, matching, zoneless) : matching;
+}
+
+static const void *volume_decode(struct fields *fields, const struct object *object)
+{
+    struct volume *volume = ARENA_NEW(fields->arena, struct volume, 1);
+    const json_t *required = object_at(fields, object->spec, "nodeAffinity.required");
+    volume->nodes = zone_filter(fields, object);
+    if (required)
+        volume->nodes = filter_pair(fields->arena, FILTER_ALL, node_terms_read(fields, required),
+                                    volume->nodes);
+    return volume;
+}
+
+static const void *claim_decode(struct fields *fields, const struct object *object)
+{
+    struct claim *claim = ARENA_NEW(fields->arena, struct claim, 1);
+    struct strings modes = field_strings(fields, object->spec, "accessModes");
+    claim->volume = given_string(fields, object->spec, "volumeName");
+    LIST_EACH(mode, &modes)
+        claim->sole |= text_equal(*mode, "ReadWriteOncePod");
+    return claim;
+}
+
+static const void *priority_decode(struct fields *fields, const struct object *object)
+{
+    struct priority_class class = {
+        .value = field_integer(fields, object->json, "value", INT32_MIN, INT32_MAX, 0),
+        .is_default = field_bool(fields, object->json, "globalDefault", false),
+    };
+    return arena_copy(fields->arena, &class, sizeof class);
+}
+
+static void policy_read(struct fields *fields, const json_t *policy, struct pod_group *group)
+{
+    group->minimum = count_at(fields, policy, "gang.minCount", group->minimum);
+    group->basic = field_value(policy, "basic") && !field_value(policy, "gang");
+}
+
+static const void *pod_group_decode(struct fields *fields, const struct object *object)
+{
+    const json_t *spec = object->spec;
+    struct pod_group group = {
+        .minimum = count_at(fields, spec, "minMember", 0),
+        .role_minimums = amounts_read(fields, spec, "minTaskMember"),
+        .queue = given_string(fields, spec, "queue"),
+        .priority_class = given_string(fields, spec, "priorityClassName"),
+    };
+    if (text_equal(group.queue, "default"))
+        group.queue = NULL;
+    policy_read(fields, field_object(fields, spec, "schedulingPolicy"), &group);
+    ELEMENT_EACH(level, fields, field_object(fields, spec, "schedulingConstraints"), "topology")
+    group.topology = given_string(fields, level, "key");
+    return arena_copy(fields->arena, &group, sizeof group);
+}
+
+static const void *pod_groups_decode(struct fields *fields, const struct object *object)
+{
+    struct pod_groups *groups = ARENA_NEW(fields->arena, struct pod_groups, 1);
+    ELEMENT_EACH(entry, fields, object->spec, "podGroups")
+    {
+        struct pod_group group = {.name = given_string(fields, entry, "name")};
+        policy_read(fields, field_object(fields, entry, "policy"), &group);
+        *LIST_PUSH(fields->arena, groups) = group;
+    }
+    return groups;
+}
+
+#define GROUPS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define NAMED SOME("metadata", ALL("name"), ALL("namespace"))
+
+static const struct fact_type types[] = {
+    {FACT_OF_NAMESPACE, FACT_NAMESPACE, "Namespace", GROUPS(""), false,
+     KEEP(SOME("metadata", ALL("name"), ALL("labels"))), namespace_decode},
+    {FACT_OF_LIMIT_RANGE, "LimitRange", "LimitRange", GROUPS(""), true,
+     KEEP(NAMED, SOME("spec", SOME("limits", ALL("type"), ALL("default"), ALL("defaultRequest"),
+                                   ALL("min"), ALL("max")))),
+     limit_range_decode},
+    {FACT_OF_RUNTIME_CLASS, "RuntimeClass", "RuntimeClass", GROUPS("node.k8s.io"), false,
+     KEEP(NAMED, ALL("overhead"), ALL("scheduling")), runtime_class_decode},
+    {FACT_OF_VOLUME, "PersistentVolume", "PersistentVolume", GROUPS(""), false,
+     KEEP(SOME("metadata", ALL("name"),
+               SOME("labels", ALL(ZONE), ALL(REGION), ALL(OLD_ZONE), ALL(OLD_REGION))),
+          SOME("spec", ALL("nodeAffinity"))),
+     volume_decode},
+    {FACT_OF_CLAIM, "PersistentVolumeClaim", "PersistentVolumeClaim", GROUPS(""), true,
+     KEEP(NAMED, SOME("spec", ALL("accessModes"), ALL("volumeName"))), claim_decode},
+    {FACT_OF_PRIORITY, "PriorityClass", "PriorityClass", GROUPS("scheduling.k8s.io"), false,
+     KEEP(NAMED, ALL("value"), ALL("globalDefault")), priority_decode},
+    {FACT_OF_KUEUE_PRIORITY, "WorkloadPriorityClass", "WorkloadPriorityClass",
+     GROUPS("kueue.x-k8s.io"), false, KEEP(NAMED, ALL("value")), priority_decode},
+    {FACT_OF_POD_GROUP, "PodGroup", "PodGroup",
+     GROUPS("scheduling.x-k8s.io", "scheduling.sigs.k8s.io", "scheduling.volcano.sh",
+            "scheduling.k8s.io"),
+     true,
+     KEEP(NAMED,
+          SOME("spec", ALL("minMember"), ALL("minTaskMember"), ALL("queue"),
+               ALL("priorityClassName"), ALL("schedulingPolicy"), ALL("schedulingConstraints"))),
+     pod_group_decode},
+    {FACT_OF_POD_GROUPS, "SchedulingWorkload", "Workload", GROUPS("scheduling.k8s.io"), true,
+     KEEP(NAMED, SOME("spec", SOME("podGroups", ALL("name"), ALL("policy")))), pod_groups_decode},
+};
+
+const struct fact_type *fact_type_of(enum fact_kind kind)
+{
+    return &types[kind];
+}
+
+const struct fact_type *fact_type_find(const char *api_version, const char *spelled)
+{
+    for (const struct fact_type *type = types; type < types + COUNT_OF(types); type++) {
+        if (!text_equal(type->spelled, spelled))
+            continue;
+        for (const char *const *group = type->groups; *group; group++)
+            if (in_group(api_version, *group))
+                return type;
+    }
+    return NULL;
+}

@@ -1,0 +1,226 @@
+/* Facts: the objects that shape a request without being one. */
+#include "format/kube/facts.h"
+
+#include "base/hash.h"
+#include "base/jsonout.h"
+#include "format/kube/factkinds.h"
+
+#include <stdlib.h>
+
+#define REPLICAS_TEXT "{\"replicas\":"
+
+static uint64_t fact_hash(const char *kind, const char *namespace, const char *name)
+{
+    return hash_string(name, hash_string(namespace, hash_string(kind, name != NULL)));
+}
+
+const struct keep *fact_keep(const char *api_version, const char *kind)
+{
+    const struct fact_type *type = fact_type_find(api_version, kind);
+    return type ? type->keep : NULL;
+}
+
+static int append(const char *text, size_t size, void *out)
+{
+    buffer_append(out, text, size);
+    return 0;
+}
+
+/* The reader may have parsed more than it was asked to, and none of that may be stored. */
+static void write_kept(struct buffer *out, const char *key, const json_t *json,
+                       const struct keep *keep)
+{
+    if (keep && json_is_object(json)) {
+        jsonout_open(out, key, '{');
+        for (; keep->key; keep++)
+            if (field_value(json, keep->key))
+                write_kept(out, keep->key, field_value(json, keep->key), keep->below);
+        jsonout_close(out, '}');
+    } else if (keep && json_is_array(json)) {
+        jsonout_open(out, key, '[');
+        for (size_t i = 0; i < json_array_size(json); i++)
+            write_kept(out, NULL, json_array_get(json, i), keep);
+        jsonout_close(out, ']');
+    } else {
+        jsonout_key(out, key);
+        json_dump_callback(json, append, out, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+    }
+}
+
+/* A list's items move, so the map holds each one's index. */
+static const uint32_t *position_of(const struct fact_sink *sink, const char *kind,
+                                   const char *namespace, const char *name)
+{
+    return map_find(&sink->positions, fact_hash(kind, namespace, name));
+}
+
+static struct fact *fact_slot(struct fact_sink *sink, const char *kind, const char *namespace,
+                              const char *name)
+{
+    const uint32_t *position = position_of(sink, kind, namespace, name);
+    if (position)
+        return &sink->facts->items[*position];
+    *map_slot(&sink->positions, sink->arena, fact_hash(kind, namespace, name)) =
+        arena_copy(sink->arena, &sink->facts->count, sizeof(uint32_t));
+    struct fact *fact = LIST_PUSH(sink->arena, sink->facts);
+    fact->kind = kind;
+    fact->namespace = arena_string(sink->arena, namespace);
+    fact->name = arena_string(sink->arena, name);
+    return fact;
+}
+
+bool fact_sink_add(struct fact_sink *sink, struct fields *fields, const char *api_version,
+                   const char *kind, const struct object *object)
+{
+    const struct fact_type *type = fact_type_find(api_version, kind);
+    if (!type)
+        return false;
+    type->decode(fields, object);
+    if (fields->failed || !object->name)
+        return true;
+    struct fact *fact =
+        fact_slot(sink, type->stored, type->namespaced ? object->namespace : "", object->name);
+    struct buffer text = {0};
+    write_kept(&text, NULL, object->json, type->keep);
+    fact->text = arena_string(sink->arena, buffer_text(&text));
+    buffer_free(&text);
+    if (type->kind == FACT_OF_NAMESPACE) {
+        struct fields lasting = {fields->document, sink->arena, fields->error, false};
+        fact->labels = *(const struct labels *)type->decode(&lasting, object);
+    }
+    return true;
+}
+
+static const char *workload_fact(struct arena *arena, const struct workload_ref *ref)
+{
+    return arena_format(arena, FACT_WORKLOAD "%s", ref->kind);
+}
+
+void fact_sink_add_workload(struct fact_sink *sink, const struct workload_ref *ref,
+                            uint32_t replicas)
+{
+    *LIST_PUSH(sink->arena, sink->facts) = (struct fact){
+        .kind = workload_fact(sink->arena, ref),
+        .namespace = ref->namespace,
+        .name = ref->name,
+        .text = arena_format(sink->arena, REPLICAS_TEXT "%u}", replicas),
+    };
+}
+
+static struct facts cluster_facts(struct knowledge *knowledge, const char *kind,
+                                  const char *namespace, const char *name)
+{
+    const struct fact_source *cluster = knowledge->cluster;
+    if (!cluster)
+        return (struct facts){0};
+    return cluster->find(cluster->context, kind, namespace, name, knowledge->arena);
+}
+
+/* A fact was checked when it was written; one that does not read back counts as unknown. */
+static const void *decode(struct knowledge *knowledge, const struct fact_type *type,
+                          const struct fact *fact)
+{
+    struct error error;
+    struct document document = {.value = json_loads(fact->text, 0, NULL), .file = fact->kind};
+    struct fields fields = {&document, knowledge->arena, &error, false};
+    if (!document.value)
+        return NULL;
+    struct object object = object_read(&fields, document.value, fact->namespace);
+    const void *decoded = type->decode(&fields, &object);
+    json_decref(document.value);
+    return fields.failed ? NULL : decoded;
+}
+
+static const void *look_up(struct knowledge *knowledge, const struct fact_type *type,
+                           const char *namespace, const char *name)
+{
+    const uint32_t *position = position_of(knowledge->input, type->stored, namespace, name);
+    const void *own =
+        position ? decode(knowledge, type, &knowledge->input->facts->items[*position]) : NULL;
+    /* Applying a chart's claim again does not unbind it. */
+    if (own && (type->kind != FACT_OF_CLAIM || ((const struct claim *)own)->volume))
+        return own;
+    struct facts found = cluster_facts(knowledge, type->stored, namespace, name);
+    return found.count ? decode(knowledge, type, &found.items[0]) : own;
+}
+
+const void *knowledge_find(struct knowledge *knowledge, enum fact_kind kind, const char *namespace,
+                           const char *name)
+{
+    const struct fact_type *type = fact_type_of(kind);
+    void **slot =
+        map_slot(&knowledge->answers, knowledge->arena, fact_hash(type->stored, namespace, name));
+    if (!*slot) {
+        const void *answer = look_up(knowledge, type, namespace, name);
+        *slot = arena_copy(knowledge->arena, (const void *)&answer, sizeof answer);
+    }
+    return *(const void **)*slot;
+}
+
+static int fact_order(const void *a, const void *b)
+{
+    return strcmp(((const struct fact *)a)->name, ((const struct fact *)b)->name);
+}
+
+static void add_decoded(struct knowledge *knowledge, const struct fact_type *type,
+                        struct facts *facts, struct decoded_facts *list)
+{
+    if (facts->count > 1)
+        qsort(facts->items, facts->count, sizeof *facts->items, fact_order);
+    LIST_EACH(fact, facts) {
+        const void *decoded = decode(knowledge, type, fact);
+        if (decoded)
+            *LIST_PUSH(knowledge->arena, list) = decoded;
+    }
+}
+
+/* Sorts the input's facts of one kind by namespace, once, however many namespaces ask. */
+static struct facts input_facts(struct knowledge *knowledge, const struct fact_type *type,
+                                const char *namespace)
+{
+    struct arena *arena = knowledge->arena;
+    void **slot = map_slot(&knowledge->answers, arena, hash_string(type->stored, 2));
+    if (!*slot) {
+        *slot = ARENA_NEW(arena, struct map, 1);
+        LIST_EACH(fact, knowledge->input->facts) {
+            if (!text_equal(fact->kind, type->stored))
+                continue;
+            void **list = map_slot_string(*slot, arena, fact->namespace);
+            if (!*list)
+                *list = ARENA_NEW(arena, struct facts, 1);
+            *LIST_PUSH(arena, (struct facts *)*list) = *fact;
+        }
+    }
+    const struct facts *facts = map_find_string(*slot, namespace);
+    return facts ? *facts : (struct facts){0};
+}
+
+const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fact_kind kind,
+                                           const char *namespace)
+{
+    const struct fact_type *type = fact_type_of(kind);
+    uint64_t hash = fact_hash(type->stored, namespace, NULL);
+    struct decoded_facts *list = map_find(&knowledge->answers, hash);
+    if (list)
+        return list;
+    struct facts facts = input_facts(knowledge, type, namespace);
+    struct facts stored = cluster_facts(knowledge, type->stored, namespace, NULL);
+    LIST_EACH(fact, &stored)
+        if (!position_of(knowledge->input, type->stored, namespace, fact->name))
+            *LIST_PUSH(knowledge->arena, &facts) = *fact;
+    list = ARENA_NEW(knowledge->arena, struct decoded_facts, 1);
+    add_decoded(knowledge, type, &facts, list);
+    *map_slot(&knowledge->answers, knowledge->arena, hash) = list;
+    return list;
+}
+
+bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *ref,
+                        uint32_t *replicas)
+{
+    struct facts found =
+        cluster_facts(knowledge, workload_fact(knowledge->arena, ref), ref->namespace, ref->name);
+    if (found.count == 0 || !text_starts(found.items[0].text, REPLICAS_TEXT))
+        return false;
+    *replicas = (uint32_t)strtoul(found.items[0].text + strlen(REPLICAS_TEXT), NULL, 10);
+    return true;
+}

@@ -1,0 +1,110 @@
+/* Facts: the objects that shape a request without being one.
+ *
+ * A fact's text is its object as JSON, cut down to the fields that are read.
+ * It is decoded when a request first needs it, and then remembered.
+ */
+#ifndef FORMAT_KUBE_FACTS_H
+#define FORMAT_KUBE_FACTS_H
+
+#include "base/buffer.h"
+#include "base/map.h"
+#include "format/kube/object.h"
+
+enum fact_kind {
+    FACT_OF_NAMESPACE,
+    FACT_OF_LIMIT_RANGE,
+    FACT_OF_RUNTIME_CLASS,
+    FACT_OF_VOLUME,
+    FACT_OF_CLAIM,
+    FACT_OF_PRIORITY,
+    FACT_OF_KUEUE_PRIORITY,
+    FACT_OF_POD_GROUP,
+    FACT_OF_POD_GROUPS, /* Kubernetes 1.35's Workload */
+};
+
+struct bounds {
+    struct amounts min;
+    struct amounts max;
+};
+
+struct limit_range {
+    const char *name;
+    struct amounts requests; /* a container's defaults */
+    struct amounts limits;
+    struct bounds container;
+    struct bounds pod;
+};
+
+struct runtime_class {
+    struct amounts overhead;
+    struct labels selector;
+    struct tolerations tolerations;
+};
+
+struct volume {
+    struct filter nodes; /* that can reach it */
+};
+
+struct claim {
+    const char *volume; /* NULL until it is bound */
+    bool sole;          /* ReadWriteOncePod */
+};
+
+struct priority_class {
+    int64_t value;
+    bool is_default;
+};
+
+struct pod_group {
+    const char *name;
+    uint32_t minimum;
+    bool basic; /* its pods are no gang */
+    struct amounts role_minimums;
+    const char *queue;
+    const char *priority_class;
+    const char *topology;
+};
+
+struct pod_groups {
+    LIST_OF(struct pod_group);
+};
+
+/* Gathers facts. Of two with one name the later counts. */
+struct fact_sink {
+    struct arena *arena;
+    struct facts *facts;
+    struct map positions;
+};
+
+/* What to parse of such an object, or NULL if it is no fact. */
+const struct keep *fact_keep(const char *api_version, const char *kind);
+/* False if the object is no fact. A faulty one fails `fields`. */
+bool fact_sink_add(struct fact_sink *sink, struct fields *fields, const char *api_version,
+                   const char *kind, const struct object *object);
+/* That the cluster has a workload, and its `replicas`. Once for each; `ref`'s strings are shared.
+ */
+void fact_sink_add_workload(struct fact_sink *sink, const struct workload_ref *ref,
+                            uint32_t replicas);
+
+/* Answers from the facts of the input, and then from the cluster's. */
+struct knowledge {
+    struct arena *arena;
+    const struct fact_sink *input;
+    const struct fact_source *cluster; /* may be NULL */
+    struct map answers;
+};
+
+struct decoded_facts {
+    LIST_OF(const void *);
+};
+
+/* The struct above that goes with `kind`, or NULL. `namespace` is "" for a kind that has none. */
+const void *knowledge_find(struct knowledge *knowledge, enum fact_kind kind, const char *namespace,
+                           const char *name);
+const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fact_kind kind,
+                                           const char *namespace);
+/* False if the cluster is not known to have the workload. */
+bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *ref,
+                        uint32_t *replicas);
+
+#endif

@@ -1,0 +1,74 @@
+/* From the objects of a request input to requests: one object, or the several that are a gang. */
+#ifndef FORMAT_KUBE_GANG_H
+#define FORMAT_KUBE_GANG_H
+
+#include "format/kube/defaults.h"
+#include "format/kube/owner_chain.h"
+
+/* One workload object or pod of the input. */
+struct entry {
+    struct workload workload;
+    struct descent descent; /* `outer` is resolved before a gang is built */
+    uint64_t order;         /* the caller's */
+    uint32_t position;      /* in the input */
+    const char *origin;
+    const char *error;
+    const char *node; /* of a pod that is bound */
+    int64_t created;
+    int64_t clock_start;
+    bool over; /* finished or terminating: it asks for nothing more */
+    bool succeeded;
+    bool spoken_for;   /* another object of the input asks for its pods */
+    bool is_pod_group; /* a faulty one; its workload has no kind, as for any faulty non-workload */
+    bool known;        /* the cluster has this workload */
+};
+
+struct entries {
+    LIST_OF(struct entry *);
+};
+
+struct gang {
+    const char *namespace;
+    const char *name; /* NULL for an object with no name */
+    bool labelled;    /* the name is a pod group's */
+    bool is_workload; /* the name is that of its objects' outermost owner */
+    bool binding;
+    uint64_t order;
+    struct entries entries;    /* sorted, each object once */
+    uint32_t succeeded;        /* pods of this run that have done their part */
+    const struct entry *owner; /* when binding, the pods' workload if the input has it */
+};
+
+static inline bool entry_is_pod(const struct entry *entry)
+{
+    return text_equal(entry->workload.ref.kind, KIND_POD);
+}
+
+/* A role in the making. */
+struct draft {
+    struct role role;
+    const char *label; /* the name that its pods' labels give it, or NULL */
+    const char *of;    /* the object that it comes from */
+    bool min_is_own;
+};
+
+struct drafts {
+    LIST_OF(struct draft);
+};
+
+/* Drafts the roles of the gang's entries, and fills `unchecked` and `notes.members`. */
+struct drafts roles_draft(struct knowledge *knowledge, const struct gang *gang,
+                          struct request *request);
+/* Gives each draft a name of its own, and moves the roles into the request. */
+void roles_finish(struct drafts *drafts, struct arena *arena, struct request *request);
+
+/* Sets each role's `min`, and `min_total` and `notes.missing`. May add drafts. */
+void minimums_settle(struct knowledge *knowledge, const struct gang *gang,
+                     const struct pod_group *pod_group, struct drafts *drafts,
+                     struct request *request);
+
+/* Sorts the entries, and drops the repeated and those that are over. False if none is left. */
+bool gang_sift(struct gang *gang, struct arena *arena);
+void gang_build(struct knowledge *knowledge, const struct gang *gang, struct request *request);
+
+#endif

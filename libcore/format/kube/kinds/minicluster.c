@@ -1,0 +1,91 @@
+/* The Flux Operator's MiniCluster, which has no pod template: its pods are built from its fields.
+ */
+#include "format/kube/kinds/shapes.h"
+#include "format/kube/selectors.h"
+
+#include <stdlib.h>
+
+/* A map from a label to its allowed values. */
+static void affinity_read(struct fields *fields, const json_t *map, struct node_rules *rules)
+{
+    struct labels keys = {0};
+    if (!within_limit(fields, map, NULL, LIMIT_ENTRIES))
+        return;
+    KEY_EACH(key, map)
+    labels_set(&keys, fields->arena, arena_string(fields->arena, key), "");
+    LIST_EACH(label, &keys) {
+        struct filter filter = filter_label_in(label->key, field_strings(fields, map, label->key));
+        *LIST_PUSH(fields->arena, rules) = (struct node_rule){"node-affinity", label->key, filter};
+    }
+}
+
+static void add_containers(struct fields *fields, const json_t *spec, const char *key,
+                           struct template *template)
+{
+    ELEMENT_EACH(json, fields, spec, key)
+    {
+        struct container container =
+            container_read(fields, field_object(fields, json, "resources"), CONTAINER_MAIN);
+        demand_add(fields, json, &template->demand, container);
+        const json_t *volumes = field_object(fields, json, "volumes");
+        KEY_EACH(name, volumes)
+        {
+            const char *claim =
+                given_string(fields, field_object(fields, volumes, name), "claimName");
+            if (claim)
+                *LIST_PUSH(fields->arena, &template->claims) = claim;
+        }
+    }
+    if (template->claims.count > 1)
+        qsort((void *)template->claims.items, template->claims.count, sizeof(char *), text_order);
+}
+
+static struct pod_set *add_pods(struct workload *workload, const json_t *pod, uint32_t count,
+                                const struct labels *added)
+{
+    struct fields *fields = workload->reading->fields;
+    /* `pod` spells its selector, tolerations and runtime class as a pod's spec does. */
+    struct object stand_in = {
+        .labels = field_object(fields, pod, "labels"),
+        .annotations = field_object(fields, pod, "annotations"),
+        .spec = pod,
+        .namespace = workload->ref.namespace,
+    };
+    struct pod_set *set = workload_add_pod(workload, &stand_in, count, added);
+    struct demand *demand = &set->template->demand;
+    *demand = (struct demand){.overhead = amounts_read(fields, pod, "resources")};
+    return set;
+}
+
+void shape_minicluster(struct workload *workload, const json_t *spec)
+{
+    struct fields *fields = workload->reading->fields;
+    const json_t *pod = field_object(fields, spec, "pod");
+    uint32_t size = count_at(fields, spec, "size", 1);
+    if (workload->minimum > size)
+        field_fail(fields, spec, "minSize", "more than size");
+    if (json_array_size(field_array(fields, spec, "containers")) == 0)
+        field_fail(fields, spec, "containers", "expected at least one container");
+
+    struct labels added = {0};
+    shape_job_labels(workload, &added, workload->ref.name);
+    shape_label(workload, &added, "app.kubernetes.io/name", workload->ref.name);
+    shape_label(workload, &added, "app", "flux-operator");
+    struct template *template = add_pods(workload, pod, size, &added)->template;
+    affinity_read(fields, field_object(fields, pod, "nodeAffinity"), &template->role.rules);
+    struct container view =
+        container_read(fields, object_at(fields, spec, "flux.container.resources"), CONTAINER_INIT);
+    *LIST_PUSH(fields->arena, &template->demand.containers) = view;
+    add_containers(fields, spec, "containers", template);
+
+    if (json_array_size(field_array(fields, spec, "services")) == 0)
+        return;
+    struct pod_set *services = add_pods(workload, pod, 1, &added);
+    services->role = "services";
+    services->min_is_own = true;
+    /* The operator gives this pod the selector, but not the overhead or the tolerations. */
+    services->template->demand.overhead = (struct amounts){0};
+    services->template->role.tolerations = (struct tolerations){0};
+    add_containers(fields, spec, "services", services->template);
+    workload->minimum += workload->minimum > 0;
+}

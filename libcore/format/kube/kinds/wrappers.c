@@ -1,0 +1,258 @@
+/* AppWrappers. One is judged by the pods that its wrapped objects would really make; what it
+ * declares about them only earns a warning where it differs, unless nothing else tells of them. */
+#include "format/kube/facts.h"
+#include "format/kube/kinds/shapes.h"
+
+#include <stdlib.h>
+
+static void inherit(struct terms *terms, const struct terms *inner)
+{
+    terms->priority_class = text_or(terms->priority_class, inner->priority_class);
+    terms->queue = text_or(terms->queue, inner->queue);
+    if (!terms->wishes)
+        terms->wishes = inner->wishes;
+}
+
+/* A wrapper is dispatched whole, whatever minimum a wrapped object states. */
+static void absorb(struct workload *wrapper, struct workload *inner)
+{
+    struct arena *arena = wrapper->reading->fields->arena;
+    LIST_EACH(set, &inner->sets) {
+        struct pod_set *copy = LIST_PUSH(arena, &wrapper->sets);
+        *copy = *set;
+        copy->count = (uint32_t)number_min((int64_t)set->count * inner->groups, INT32_MAX);
+        copy->min = copy->count;
+        copy->min_is_own = false;
+    }
+    if (inner->ref.name)
+        *LIST_PUSH(arena, &wrapper->wrapped) = inner->ref;
+    LIST_EACH(ref, &inner->wrapped)
+        *LIST_PUSH(arena, &wrapper->wrapped) = *ref;
+    inherit(&wrapper->terms, &inner->terms);
+}
+
+/* The longest deadline of the wrapped objects, if each has one. */
+struct span {
+    bool open;
+    int64_t seconds;
+    const char *from;
+};
+
+static void span_apply(const struct span *span, struct terms *terms)
+{
+    if (span->open || span->seconds == 0 || (terms->deadline && terms->deadline <= span->seconds))
+        return;
+    terms->deadline = span->seconds;
+    terms->deadline_from = span->from;
+}
+
+/* False if the object is no workload of a known kind. */
+static bool wrap(struct workload *wrapper, const json_t *json, struct span *span)
+{
+    struct reading *outer = wrapper->reading;
+    struct fields *fields = outer->fields;
+    const char *api_version = given_text(fields, json, "apiVersion");
+    const char *spelled = given_text(fields, json, "kind");
+    struct reading reading = {fields, object_read(fields, json, wrapper->ref.namespace),
+                              outer->facts, outer->depth + 1};
+    const struct kind *kind = kind_find(api_version, spelled);
+    if (!kind) {
+        if (outer->facts)
+            fact_sink_add(outer->facts, fields, api_version, spelled, &reading.object);
+        return false;
+    }
+    if (reading.depth > LIMIT_WRAPPERS) {
+        field_fail(fields, json, "kind", "over the limit of %d nested wrappers", LIMIT_WRAPPERS);
+        return true;
+    }
+    struct workload inner;
+    workload_read(&inner, kind, &reading);
+    absorb(wrapper, &inner);
+    span->open |= inner.terms.deadline == 0;
+    if (inner.terms.deadline > span->seconds) {
+        span->seconds = inner.terms.deadline;
+        span->from = inner.terms.deadline_from;
+    }
+    return true;
+}
+
+static void refuse_wrapped(struct workload *wrapper, const json_t *json)
+{
+    struct fields *fields = wrapper->reading->fields;
+    if (wrapper->reading->facts)
+        refuse_unknown_kind(fields, json, given_text(fields, json, "apiVersion"),
+                            given_text(fields, json, "kind"));
+}
+
+static const char *amount_text(struct arena *arena, const char *name, int64_t value)
+{
+    if (text_equal(name, RESOURCE_CPU) && value % 1000 != 0)
+        return arena_format(arena, "%lldm", (long long)value);
+    return arena_format(arena, "%lld",
+                        (long long)(text_equal(name, RESOURCE_CPU) ? value / 1000 : value));
+}
+
+static struct container declared_pod(struct fields *fields, const json_t *entry)
+{
+    struct container each = container_read(fields, entry, CONTAINER_MAIN);
+    LIST_EACH(amount, &each.requests)
+        if (amount->value == 0)
+            amount->value = amounts_get(&each.limits, amount->name);
+    return each;
+}
+
+static struct amounts declared_total(struct fields *fields, const json_t *item)
+{
+    struct amounts total = {0};
+    ELEMENT_EACH(entry, fields, item, "custompodresources")
+    {
+        struct container each = declared_pod(fields, entry);
+        amounts_gather(fields, entry, &total, &each.requests,
+                       count_at(fields, entry, "replicas", 1));
+    }
+    return total;
+}
+
+static void compare_declared(struct workload *wrapper, const json_t *item, uint32_t first_set)
+{
+    struct fields *fields = wrapper->reading->fields;
+    struct arena *arena = fields->arena;
+    if (json_array_size(field_array(fields, item, "custompodresources")) == 0)
+        return;
+    struct amounts declared = declared_total(fields, item);
+    struct amounts real = {0};
+    for (uint32_t i = first_set; i < wrapper->sets.count && !fields->failed; i++) {
+        const struct pod_set *set = &wrapper->sets.items[i];
+        struct amounts each = demand_total(&set->template->demand, arena);
+        amounts_gather(fields, item, &real, &each, set->count);
+    }
+    amounts_add(&real, arena, &declared, 0);
+    const char *place = NULL;
+    LIST_EACH(amount, &real) {
+        int64_t said = amounts_get(&declared, amount->name);
+        if (said == amount->value)
+            continue;
+        place = place ? place : field_place(fields, item, "custompodresources");
+        *LIST_PUSH(arena, &wrapper->warnings) = arena_format(
+            arena, "%s: declares %s of %s in all, but the wrapped object's pods ask for %s", place,
+            amount_text(arena, amount->name, said), amount->name,
+            amount_text(arena, amount->name, amount->value));
+    }
+}
+
+/* Groups with no dot are Kubernetes' own, and all their kinds that make pods are known. */
+static bool is_built_in(const char *api_version)
+{
+    return api_version && !strchr(api_version, '.');
+}
+
+/* A custom kind with no pod template, such as a SparkApplication, may still make pods. */
+static void add_declared(struct workload *wrapper, const json_t *item, struct span *span)
+{
+    struct fields *fields = wrapper->reading->fields;
+    ELEMENT_EACH(entry, fields, item, "custompodresources")
+    {
+        struct container each = declared_pod(fields, entry);
+        bool asks = false;
+        LIST_EACH(amount, &each.requests)
+            asks |= amount->value > 0;
+        if (!asks)
+            continue;
+        struct object stand_in = {.namespace = wrapper->ref.namespace};
+        struct pod_set *set =
+            workload_add_pod(wrapper, &stand_in, count_at(fields, entry, "replicas", 1), NULL);
+        demand_add(fields, entry, &set->template->demand, each);
+        span->open = true;
+    }
+}
+
+static void label_sets(struct workload *wrapper, const char *key)
+{
+    LIST_EACH(set, &wrapper->sets)
+        shape_label(wrapper, &set->template->traits.labels, key, wrapper->ref.name);
+}
+
+void shape_mcad(struct workload *workload, const json_t *spec)
+{
+    struct fields *fields = workload->reading->fields;
+    struct span span = {0};
+    const json_t *resources = field_object(fields, spec, "resources");
+    within_limit(fields, resources, "GenericItems", LIMIT_ENTRIES);
+    ELEMENT_EACH(item, fields, resources, "GenericItems")
+    {
+        const json_t *json = field_object(fields, item, "generictemplate");
+        uint32_t first_set = workload->sets.count;
+        if (!json) {
+            field_fail(fields, item, "generictemplate", "missing");
+        } else if (wrap(workload, json, &span)) {
+            compare_declared(workload, item, first_set);
+        } else {
+            refuse_wrapped(workload, json);
+            if (!is_built_in(given_text(fields, json, "apiVersion")))
+                add_declared(workload, item, &span);
+        }
+    }
+    span_apply(&span, &workload->terms);
+    label_sets(workload, "appwrapper.mcad.ibm.com");
+    workload->minimum =
+        (uint32_t)number_min(workload->minimum, (int64_t)workload_members(workload));
+}
+
+/* Follows a path such as template.spec.workers[1].template to its last key. */
+static struct spot follow(struct fields *fields, const json_t *json, const char *path)
+{
+    for (;;) {
+        size_t length = strcspn(path, ".[");
+        const char *key = arena_substring(fields->arena, path, length);
+        if (!path[length])
+            return (struct spot){json, key};
+        json = json_object_get(json, key);
+        for (path += length; *path == '[';) {
+            char *end;
+            json = json_array_get(json, strtoul(path + 1, &end, 10));
+            path = *end == ']' ? end + 1 : end;
+        }
+        if (*path != '.')
+            return (struct spot){NULL, ""};
+        path++;
+    }
+}
+
+/* For a kind that is not known, the pod sets are all that tells of its pods. */
+static void add_pod_sets(struct workload *workload, const json_t *component)
+{
+    struct fields *fields = workload->reading->fields;
+    ELEMENT_EACH(entry, fields, component, "podSets")
+    {
+        struct spot spot =
+            follow(fields, component, text_or(field_text(fields, entry, "path"), ""));
+        if (!json_is_object(json_object_get(spot.parent, spot.key))) {
+            field_fail(fields, entry, "path", "leads to no pod template");
+            return;
+        }
+        uint32_t count = count_at(fields, entry, "replicas", 1);
+        workload_add_set(workload, spot.parent, spot.key, count, NULL);
+    }
+}
+
+void shape_components(struct workload *workload, const json_t *spec)
+{
+    struct fields *fields = workload->reading->fields;
+    struct span span = {0};
+    ELEMENT_EACH(component, fields, spec, "components")
+    {
+        const json_t *json = field_object(fields, component, "template");
+        if (!json) {
+            field_fail(fields, component, "template", "missing");
+        } else if (wrap(workload, json, &span)) {
+            continue;
+        } else if (json_array_size(field_array(fields, component, "podSets")) > 0) {
+            add_pod_sets(workload, component);
+            span.open = true;
+        } else {
+            refuse_wrapped(workload, json);
+        }
+    }
+    span_apply(&span, &workload->terms);
+    label_sets(workload, "workload.codeflare.dev/appwrapper");
+}

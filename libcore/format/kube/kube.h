@@ -1,0 +1,53 @@
+/* Kubernetes objects to the model, and back. */
+#ifndef FORMAT_KUBE_KUBE_H
+#define FORMAT_KUBE_KUBE_H
+
+#include "base/buffer.h"
+#include "input/input.h"
+#include "model/snapshot.h"
+
+/* Whether a document is a Kubernetes object or list. */
+bool kube_knows(const struct document *document);
+/* For input_handler. */
+const struct keep *kube_snapshot_keep(const char *api_version, const char *kind);
+const struct keep *kube_request_keep(const char *api_version, const char *kind);
+/* Whether a file of a folder or an archive may hold objects, unlike a log or a bundle's report. */
+bool kube_wants(const char *member);
+
+/* Reads a cluster. Everything, the reader too, lives in the snapshot's arena. */
+struct kube_snapshot;
+
+struct kube_snapshot *kube_snapshot_begin(struct snapshot *snapshot);
+bool kube_snapshot_add(struct kube_snapshot *reader, const struct document *document,
+                       struct error *error);
+/* Settles what depends on several objects: duplicates, owners of owners, a dump's namespaces. */
+bool kube_snapshot_end(struct kube_snapshot *reader, const struct input_report *report,
+                       struct error *error);
+
+struct kube_request_options {
+    const char *namespace; /* for objects that name none */
+    /* If set, the requests are the gangs and the single pods that wait for this scheduler, in the
+     * order to bind them, each with its `members`. */
+    const char *scheduler_name;
+};
+
+/* Reads requests. Everything, the reader too, lives in `arena`. */
+struct kube_requests;
+
+struct kube_requests *kube_requests_begin(const struct kube_request_options *options,
+                                          struct arena *arena);
+/* A faulty workload becomes a request with `notes.error`; false is for a fault of the whole input,
+ * such as a Status. `order` comes back with the request that this document begins. */
+bool kube_requests_add(struct kube_requests *reader, const struct document *document,
+                       uint64_t order, struct error *error);
+/* Joins the gangs, applies the facts (those of the input over those of `facts`), and calls `take`
+ * for each request in turn. */
+void kube_requests_end(struct kube_requests *reader, const struct fact_source *facts,
+                       void (*take)(void *context, const struct request *request, uint64_t order),
+                       void *context);
+
+/* Appends a Binding object and a newline. */
+void kube_write_binding(struct buffer *out, const char *namespace, const struct member *member,
+                        const char *node);
+
+#endif

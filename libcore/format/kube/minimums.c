@@ -1,0 +1,202 @@
+/* The least of a gang that may start: by its PodGroup, its pods' own word, or its kind. */
+#include "base/limits.h"
+#include "format/kube/gang.h"
+
+#define TASK_GROUPS "yunikorn.apache.org/task-groups"
+
+static uint64_t total_of(const struct drafts *drafts)
+{
+    uint64_t total = 0;
+    LIST_EACH(draft, drafts)
+        total += draft->role.count;
+    return total;
+}
+
+/* Demands `least` members of the roles with that label, and gives how many they lack. */
+static uint32_t require_role(struct drafts *drafts, const char *label, uint32_t least)
+{
+    LIST_EACH(draft, drafts) {
+        if (!text_equal(draft->label, label))
+            continue;
+        draft->role.min = (uint32_t)number_min(least, draft->role.count);
+        draft->min_is_own = true;
+        least -= draft->role.min;
+    }
+    return least;
+}
+
+static void add_missing(struct request *request, int64_t more)
+{
+    request->notes.missing = (uint32_t)number_min(request->notes.missing + more, INT32_MAX);
+}
+
+/* What YuniKorn reserves for the members that do not exist yet. */
+static void add_placeholders(struct knowledge *knowledge, struct fields *fields,
+                             const struct gang *gang, const json_t *task_group, uint32_t count,
+                             struct drafts *drafts)
+{
+    struct object pod = {.labels = field_object(fields, task_group, "labels"),
+                         .spec = task_group,
+                         .namespace = gang->namespace};
+    struct template *template = template_read(fields, &pod, &(struct labels){0}, "");
+    struct container container = {.requests = amounts_read(fields, task_group, "minResource")};
+    *LIST_PUSH(fields->arena, &template->demand.containers) = container;
+    template->admitted = true;
+    defaults_apply(knowledge, template);
+    struct draft draft = {template->role, given_string(fields, task_group, "name"), NULL, true};
+    draft.role.count = count;
+    draft.role.min = count;
+    *LIST_PUSH(fields->arena, drafts) = draft;
+}
+
+static void apply_task_groups(struct knowledge *knowledge, const struct gang *gang,
+                              const char *text, struct drafts *drafts, struct request *request)
+{
+    struct error error;
+    json_error_t fault;
+    json_t *list = json_loads(text, 0, &fault);
+    struct document document = {.value = list, .file = "its JSON", .line = 1};
+    struct fields fields = {&document, knowledge->arena, &error, false};
+    if (!json_is_array(list) || json_array_size(list) > LIMIT_ROLES)
+        fields.failed = !fail_input(&error, "expected a JSON array of at most %d task groups%s%s",
+                                    LIMIT_ROLES, list ? "" : ": ", list ? "" : fault.text);
+    for (size_t i = 0; !fields.failed && i < json_array_size(list); i++) {
+        const json_t *group = element_at(&fields, list, i);
+        const char *name = given_text(&fields, group, "name");
+        if (!name) {
+            field_fail(&fields, group, "name", "missing");
+            break;
+        }
+        uint32_t lacking = require_role(drafts, name, count_at(&fields, group, "minMember", 0));
+        if (gang->binding)
+            add_missing(request, lacking);
+        else if (lacking > 0)
+            add_placeholders(knowledge, &fields, gang, group, lacking, drafts);
+    }
+    if (fields.failed)
+        request->notes.error = arena_format(knowledge->arena, "%s: metadata.annotations.%s: %s",
+                                            request->notes.origin, TASK_GROUPS, error.text);
+    json_decref(list);
+}
+
+/* Lets the gang start with `minimum` members, whichever roles they are of. */
+static void apply_minimum(struct drafts *drafts, uint64_t minimum, struct request *request)
+{
+    uint64_t total = total_of(drafts);
+    if (minimum >= total) {
+        LIST_EACH(draft, drafts)
+            draft->role.min = draft->role.count;
+        request->notes.missing =
+            (uint32_t)number_max(request->notes.missing, (int64_t)(minimum - total));
+        return;
+    }
+    uint64_t assured = 0;
+    uint32_t elastic = 0;
+    struct role *last = NULL;
+    LIST_EACH(draft, drafts) {
+        if (!draft->min_is_own)
+            draft->role.min = 0;
+        assured += draft->role.min;
+        if (draft->role.min < draft->role.count) {
+            elastic++;
+            last = &draft->role;
+        }
+    }
+    if (assured >= minimum)
+        return;
+    if (elastic == 1)
+        last->min += (uint32_t)(minimum - assured);
+    else
+        request->min_total = (uint32_t)minimum;
+}
+
+/* All that the gang's pods say of it together. */
+static struct membership gather(const struct gang *gang)
+{
+    struct membership all = {0};
+    LIST_EACH(entry, &gang->entries) {
+        LIST_EACH(set, &(*entry)->workload.sets) {
+            const struct membership *own = set->template->membership;
+            if (!own)
+                continue;
+            all.minimum = (uint32_t)number_max(all.minimum, own->minimum);
+            all.needs_pod_group |= own->needs_pod_group;
+            all.task_groups = text_or(all.task_groups, own->task_groups);
+            all.ties = text_or(all.ties, own->ties);
+        }
+    }
+    return all;
+}
+
+/* Where neither a PodGroup nor the pods give one. 0 leaves each role as it is. */
+static uint64_t implied_minimum(const struct gang *gang)
+{
+    if (!gang->binding)
+        return gang->entries.count == 1 ? gang->entries.items[0]->workload.minimum : 0;
+    if (!gang->owner)
+        return gang->labelled ? 0 : 1;
+    const struct workload *owner = &gang->owner->workload;
+    if (!gang->labelled && !(gang->is_workload && (owner->minimum || owner->kind->is_gang)))
+        return 1;
+    int64_t minimum = owner->minimum;
+    LIST_EACH(set, &owner->sets)
+        minimum += owner->minimum ? 0 : set->min;
+    return (uint64_t)number_max(minimum - (owner->succeeded ? 0 : gang->succeeded), 1);
+}
+
+/* A Job remembers the pods that have succeeded after they are deleted. */
+static int64_t succeeded_of(const struct gang *gang)
+{
+    int64_t counted = gang->owner ? gang->owner->workload.succeeded : 0;
+    LIST_EACH(entry, &gang->entries)
+        counted += (*entry)->workload.succeeded;
+    return number_max(counted, gang->succeeded);
+}
+
+static void note_doubts(struct arena *arena, const struct gang *gang, const struct membership *said,
+                        const struct pod_group *pod_group, struct request *request)
+{
+    if (gang->labelled && said->needs_pod_group && !pod_group) {
+        if (gang->binding)
+            add_missing(request, 1);
+        else
+            *LIST_PUSH(arena, &request->unchecked) =
+                arena_format(arena, "podGroup %s: not in the input", request->group);
+    }
+    /* A list of one names only this gang. */
+    if (said->ties && strchr(said->ties, ','))
+        *LIST_PUSH(arena, &request->unchecked) = "gang.scheduling.koordinator.sh/groups";
+}
+
+void minimums_settle(struct knowledge *knowledge, const struct gang *gang,
+                     const struct pod_group *pod_group, struct drafts *drafts,
+                     struct request *request)
+{
+    struct membership said = gather(gang);
+    if (drafts->count == 0)
+        return;
+    note_doubts(knowledge->arena, gang, &said, pod_group, request);
+    if (said.task_groups)
+        apply_task_groups(knowledge, gang, said.task_groups, drafts, request);
+    uint64_t minimum = pod_group && pod_group->minimum ? pod_group->minimum : said.minimum;
+    /* A pod that is bound on its own is no gang, whatever its annotations say of the others. */
+    if (!gang->labelled && entry_is_pod(gang->entries.items[0]) && !gang->is_workload)
+        minimum = 0;
+    int64_t succeeded = succeeded_of(gang);
+    if (pod_group && succeeded == 0)
+        LIST_EACH(role, &pod_group->role_minimums)
+            add_missing(request, require_role(drafts, role->name,
+                                              (uint32_t)number_min(role->value, INT32_MAX)));
+    if (minimum > 0)
+        minimum = (uint64_t)number_max((int64_t)minimum - succeeded, 1);
+    else
+        minimum = implied_minimum(gang);
+    if (minimum > 0)
+        apply_minimum(drafts, minimum, request);
+
+    uint64_t assured = request->min_total;
+    LIST_EACH(draft, drafts)
+        assured += draft->role.min;
+    if (assured == 0)
+        apply_minimum(drafts, 1, request);
+}

@@ -1,0 +1,79 @@
+/* Node objects to the model's nodes. */
+#include "format/kube/nodes.h"
+
+#include "base/limits.h"
+#include "format/kube/demand.h"
+
+#define CORDON "node.kubernetes.io/unschedulable"
+
+/* Taints that Kubernetes lifts when the node is well, or is put back into service. */
+static const char *const transient_taints[] = {
+    CORDON,
+    "node.kubernetes.io/not-ready",
+    "node.kubernetes.io/unreachable",
+    "node.kubernetes.io/memory-pressure",
+    "node.kubernetes.io/disk-pressure",
+    "node.kubernetes.io/pid-pressure",
+    "node.kubernetes.io/network-unavailable",
+    "node.kubernetes.io/out-of-service",
+    "node.cloudprovider.kubernetes.io/uninitialized",
+    "node.cloudprovider.kubernetes.io/shutdown",
+    NULL,
+};
+
+static void add_taint(struct node *node, struct interner *interner, const char *key,
+                      const char *value, const char *effect)
+{
+    *LIST_PUSH(interner->arena, &node->taints) = (struct taint){
+        .key = intern_text(interner, key),
+        .value = intern_text(interner, value),
+        .effect = intern_text(interner, effect),
+        .transient = is_one_of(key, transient_taints),
+    };
+    node->cordoned |= text_equal(key, CORDON);
+    node->unready |= text_equal(key, "node.kubernetes.io/not-ready") ||
+                     text_equal(key, "node.kubernetes.io/unreachable");
+}
+
+static void taints_read(struct fields *fields, const json_t *spec, struct interner *interner,
+                        struct node *node)
+{
+    ELEMENT_EACH(taint, fields, spec, "taints")
+    {
+        const char *key = given_text(fields, taint, "key");
+        const char *effect = field_text(fields, taint, "effect");
+        if (!key)
+            field_fail(fields, taint, "key", "missing");
+        else if (text_equal(effect, "NoSchedule") || text_equal(effect, "NoExecute"))
+            add_taint(node, interner, key, text_or(field_text(fields, taint, "value"), ""), effect);
+        else if (!text_equal(effect, "PreferNoSchedule"))
+            field_fail(fields, taint, "effect",
+                       "expected NoSchedule, NoExecute or PreferNoSchedule");
+    }
+    /* The scheduler honours the flag before the node controller has added its taint. */
+    if (field_bool(fields, spec, "unschedulable", false) && !node->cordoned)
+        add_taint(node, interner, CORDON, "", "NoSchedule");
+}
+
+struct node node_read(struct fields *fields, const struct object *object, struct interner *interner)
+{
+    struct node node = {.name = intern_text(interner, object->name)};
+    if (!node.name)
+        field_fail(fields, object->json, "metadata", "a Node needs a name");
+    else if (strlen(node.name) > LIMIT_NAME_BYTES)
+        field_fail(fields, object->metadata, "name", "over the limit of %d bytes in a name",
+                   LIMIT_NAME_BYTES);
+
+    struct amounts capacity = amounts_read(fields, object->status, "allocatable");
+    if (capacity.count == 0)
+        capacity = amounts_read(fields, object->status, "capacity");
+    node.capacity = intern_amounts(interner, &capacity);
+    struct labels labels = labels_read(fields, object->labels);
+    node.labels = intern_labels(interner, &labels);
+    taints_read(fields, object->spec, interner, &node);
+
+    ELEMENT_EACH(condition, fields, object->status, "conditions")
+    if (text_equal(field_text(fields, condition, "type"), "Ready"))
+        node.unready |= !object_condition(fields, object, "Ready");
+    return node;
+}

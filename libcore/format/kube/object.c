@@ -1,0 +1,189 @@
+/* What every Kubernetes object has: a kind, metadata, and fields at dotted paths. */
+#include "format/kube/object.h"
+
+#include <stdlib.h>
+
+const char *given_text(struct fields *fields, const json_t *parent, const char *key)
+{
+    const char *text = parent ? field_text(fields, parent, key) : NULL;
+    return text && *text ? text : NULL;
+}
+
+const char *given_string(struct fields *fields, const json_t *parent, const char *key)
+{
+    return arena_string(fields->arena, given_text(fields, parent, key));
+}
+
+const json_t *element_at(struct fields *fields, const json_t *array, size_t index)
+{
+    const json_t *element = json_array_get(array, index);
+    if (json_is_object(element) && !fields->failed)
+        return element;
+    field_fail(fields, array, NULL, "expected a list of objects");
+    return NULL;
+}
+
+struct object object_read(struct fields *fields, const json_t *json, const char *namespace)
+{
+    const json_t *metadata = field_object(fields, json, "metadata");
+    return (struct object){
+        .json = json,
+        .metadata = metadata,
+        .labels = field_object(fields, metadata, "labels"),
+        .annotations = field_object(fields, metadata, "annotations"),
+        .spec = field_object(fields, json, "spec"),
+        .status = field_object(fields, json, "status"),
+        .namespace = text_or(given_string(fields, metadata, "namespace"), namespace),
+        .name = given_string(fields, metadata, "name"),
+        .uid = given_string(fields, metadata, "uid"),
+    };
+}
+
+const char *object_label(struct fields *fields, const struct object *object, const char *key)
+{
+    return key ? given_string(fields, object->labels, key) : NULL;
+}
+
+const char *object_annotation(struct fields *fields, const struct object *object, const char *key)
+{
+    return key ? given_string(fields, object->annotations, key) : NULL;
+}
+
+const json_t *object_condition(struct fields *fields, const struct object *object, const char *type)
+{
+    ELEMENT_EACH(condition, fields, object->status, "conditions")
+    {
+        if (!text_equal(field_text(fields, condition, "type"), type))
+            continue;
+        const char *status = field_text(fields, condition, "status");
+        if (text_equal(status, "True") || text_equal(status, "true"))
+            return condition;
+    }
+    return NULL;
+}
+
+/* An item lacks a kind where its list was cut short of the `kind` that follows the items. */
+const char *document_kind(const struct document *document)
+{
+    if (document->kind || document->part != DOCUMENT_ITEM)
+        return document->kind;
+    const json_t *status = json_object_get(document->value, "status");
+    if (json_object_get(json_object_get(document->value, "spec"), "containers"))
+        return "Pod";
+    if (json_object_get(status, "allocatable") || json_object_get(status, "nodeInfo"))
+        return "Node";
+    return NULL;
+}
+
+bool document_check_status(const struct document *document, struct error *error)
+{
+    const json_t *json = document->value;
+    if (!text_equal(document->kind, "Status") ||
+        text_equal(json_string_value(json_object_get(json, "status")), "Success"))
+        return true;
+    return fail_input(error, "%s:%ld: the API server answered with a Status error, %lld %s: %s",
+                      document->file, document->line,
+                      (long long)json_integer_value(json_object_get(json, "code")),
+                      text_or(json_string_value(json_object_get(json, "reason")), "Failure"),
+                      text_or(json_string_value(json_object_get(json, "message")), "no message"));
+}
+
+bool document_is_cut_short(const struct document *document)
+{
+    const json_t *name = json_object_get(json_object_get(document->value, "metadata"), "name");
+    return document->part == DOCUMENT_ENVELOPE && document->yaml && !name &&
+           !text_ends(document->kind, "List");
+}
+
+bool in_group(const char *api_version, const char *group)
+{
+    if (!api_version)
+        return true;
+    size_t length = strlen(group);
+    if (length == 0)
+        return !strchr(api_version, '/');
+    return strncmp(api_version, group, length) == 0 && api_version[length] == '/';
+}
+
+struct spot spot_at(struct fields *fields, const json_t *root, const char *path)
+{
+    if (!path)
+        return (struct spot){NULL, ""};
+    for (const char *dot; root && (dot = strchr(path, '.')); path = dot + 1) {
+        const json_t *below = json_object_getn(root, path, (size_t)(dot - path));
+        if (below && !json_is_object(below))
+            below = field_object(fields, root,
+                                 arena_substring(fields->arena, path, (size_t)(dot - path)));
+        root = below;
+    }
+    return (struct spot){root, path};
+}
+
+const json_t *object_at(struct fields *fields, const json_t *root, const char *path)
+{
+    struct spot spot = spot_at(fields, root, path);
+    return field_object(fields, spot.parent, spot.key);
+}
+
+const char *text_at(struct fields *fields, const json_t *root, const char *path)
+{
+    struct spot spot = spot_at(fields, root, path);
+    return given_string(fields, spot.parent, spot.key);
+}
+
+uint32_t count_at(struct fields *fields, const json_t *root, const char *path, uint32_t otherwise)
+{
+    struct spot spot = spot_at(fields, root, path);
+    return (uint32_t)field_integer(fields, spot.parent, spot.key, 0, INT32_MAX, otherwise);
+}
+
+struct labels labels_read(struct fields *fields, const json_t *map)
+{
+    struct labels labels = {0};
+    bool sorted = true;
+    KEY_EACH(key, map)
+    {
+        sorted =
+            sorted && (labels.count == 0 || strcmp(labels.items[labels.count - 1].key, key) < 0);
+        *LIST_PUSH(fields->arena, &labels) = (struct label){
+            arena_string(fields->arena, key), text_or(field_string(fields, map, key), "")};
+    }
+    /* A label begins with its key. */
+    if (!sorted)
+        qsort(labels.items, labels.count, sizeof *labels.items, text_order);
+    return labels;
+}
+
+bool within_limit(struct fields *fields, const json_t *parent, const char *key, int most)
+{
+    const json_t *value = field_value(parent, key);
+    if (json_array_size(value) + json_object_size(value) <= (size_t)most)
+        return true;
+    field_fail(fields, parent, key, "over the limit of %d entries", most);
+    return false;
+}
+
+const char *qualified(struct arena *arena, const char *namespace, const char *name)
+{
+    char *text = arena_alloc(arena, strlen(namespace) + strlen(name) + 2, 1);
+    char *end = stpcpy(text, namespace);
+    *end = '/';
+    stpcpy(end + 1, name);
+    return text;
+}
+
+void strings_add(struct strings *strings, struct arena *arena, const char *text)
+{
+    LIST_EACH(known, strings)
+        if (text_equal(*known, text))
+            return;
+    *LIST_PUSH(arena, strings) = text;
+}
+
+bool is_one_of(const char *text, const char *const *table)
+{
+    for (; text && table && *table; table++)
+        if (strcmp(text, *table) == 0)
+            return true;
+    return false;
+}

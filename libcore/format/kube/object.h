@@ -1,0 +1,95 @@
+/* What every Kubernetes object has: a kind, metadata, and fields at dotted paths. */
+#ifndef FORMAT_KUBE_OBJECT_H
+#define FORMAT_KUBE_OBJECT_H
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "input/fields.h"
+#include "model/snapshot.h"
+
+#define DEFAULT_NAMESPACE "default"
+
+enum {
+    LIMIT_ENTRIES = 1024,   /* containers of a pod, and other lists that are searched in turn */
+    LIMIT_GROUPS = 1 << 16, /* of a LeaderWorkerSet, each of which is a request */
+    LIMIT_WRAPPERS = 4,     /* AppWrappers inside each other */
+};
+
+/* The strings are in the arena of `fields`; the JSON is the document's. */
+struct object {
+    const json_t *json;
+    const json_t *metadata;
+    const json_t *labels;
+    const json_t *annotations;
+    const json_t *spec;
+    const json_t *status;
+    const char *namespace;
+    const char *name; /* NULL in a pod template, or beside generateName */
+    const char *uid;
+};
+
+/* `namespace` is for an object that names none. */
+struct object object_read(struct fields *fields, const json_t *json, const char *namespace);
+const char *object_label(struct fields *fields, const struct object *object, const char *key);
+const char *object_annotation(struct fields *fields, const struct object *object, const char *key);
+/* The first condition of that type whose status is True, or NULL. */
+const json_t *object_condition(struct fields *fields, const struct object *object,
+                               const char *type);
+
+/* The document's kind, or for an item that has none, the one that its shape shows. */
+const char *document_kind(const struct document *document);
+/* False, with the cause, if the document is the API server's refusal. */
+bool document_check_status(const struct document *document, struct error *error);
+/* An absent apiVersion is in every group, and the core group is "". */
+bool in_group(const char *api_version, const char *group);
+
+/* kubectl prints a list's kind after its items, and YAML that is cut anywhere stays valid. */
+bool document_is_cut_short(const struct document *document);
+#define CUT_SHORT "a YAML list with items and no kind is cut short"
+
+/* A field as fields.h takes it. A NULL path gives a spot that holds nothing. */
+struct spot {
+    const json_t *parent;
+    const char *key;
+};
+
+struct spot spot_at(struct fields *fields, const json_t *root, const char *path);
+const json_t *object_at(struct fields *fields, const json_t *root, const char *path);
+const char *text_at(struct fields *fields, const json_t *root, const char *path);
+/* A number of pods. */
+uint32_t count_at(struct fields *fields, const json_t *root, const char *path, uint32_t otherwise);
+
+/* As field_text() and field_string(), but Kubernetes takes an empty string for an absent one. */
+const char *given_text(struct fields *fields, const json_t *parent, const char *key);
+const char *given_string(struct fields *fields, const json_t *parent, const char *key);
+/* An element of an array. NULL after any fault, such as its not being an object. */
+const json_t *element_at(struct fields *fields, const json_t *array, size_t index);
+
+/* Visits the objects of the array under `key`. */
+#define ELEMENT_EACH(element, fields, parent, key)                                                 \
+    for (const json_t *element##_array = field_array(fields, parent, key), *element = NULL;        \
+         element##_array; element##_array = NULL)                                                  \
+        for (size_t element##_index = 0;                                                           \
+             element##_index < json_array_size(element##_array) &&                                 \
+             (element = element_at(fields, element##_array, element##_index));                     \
+             element##_index++)
+
+/* Visits the keys of an object, which may be NULL. */
+#define KEY_EACH(key, object)                                                                      \
+    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object))); key;        \
+         key = json_object_iter_key(                                                               \
+             json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))
+
+/* From a map of strings. */
+struct labels labels_read(struct fields *fields, const json_t *map);
+/* False, with a fault, if the list or map under `key` has more than `most` entries. */
+bool within_limit(struct fields *fields, const json_t *parent, const char *key, int most);
+/* "namespace/name" */
+const char *qualified(struct arena *arena, const char *namespace, const char *name);
+/* Appends `text`, uncopied, unless it is there already. */
+void strings_add(struct strings *strings, struct arena *arena, const char *text);
+/* `table` ends with NULL. */
+bool is_one_of(const char *text, const char *const *table);
+
+#endif

@@ -1,0 +1,243 @@
+/* The workload objects of a snapshot, each under its outermost owner. */
+#include "format/kube/owners.h"
+
+#include "format/kube/defaults.h"
+#include "format/kube/progress.h"
+
+struct owner {
+    struct seen_workload seen;
+    const struct kind *kind;
+    struct descent descent;
+    struct terms terms; /* only what gives the priority */
+    uint32_t groups;
+    bool listed; /* the input has this object, and not just those that it owns */
+};
+
+static void outline(struct owners *owners, const struct workload *workload, struct owner *owner)
+{
+    struct interner *interner = owners->interner;
+    const struct terms *terms = &workload->terms;
+    const struct membership *membership = workload_membership(workload);
+    struct seen_workload *seen = &owner->seen;
+    seen->members = (uint32_t)number_min((int64_t)workload_members(workload), UINT32_MAX);
+    seen->deadline = terms->deadline;
+    seen->deadline_from = terms->deadline_from;
+    seen->user = intern_text(interner, terms->wishes ? terms->wishes->user : NULL);
+    seen->queue = intern_text(interner, workload_queue(workload));
+    if (membership)
+        seen->gang = qualified(interner->arena, seen->ref.namespace, membership->name);
+    owner->groups = workload->groups;
+    owner->terms = (struct terms){
+        .has_priority = terms->has_priority,
+        .priority = terms->priority,
+        .priority_class = intern_text(interner, terms->priority_class),
+        .kueue_priority_class = intern_text(interner, terms->kueue_priority_class),
+    };
+    LIST_EACH(ref, &workload->wrapped) {
+        struct workload_ref wrapped = intern_ref(interner, ref);
+        lineage_add(owners->lineage, &wrapped, &seen->ref);
+    }
+}
+
+static void remember(struct owners *owners, struct owner *owner)
+{
+    struct arena *arena = owners->interner->arena;
+    void **slot = map_slot(&owners->positions, arena, workload_hash(&owner->seen.ref));
+    if (*slot) {
+        *(struct owner *)*slot = *owner;
+        return;
+    }
+    *slot = arena_copy(arena, owner, sizeof *owner);
+    *LIST_PUSH(arena, &owners->objects) = *slot;
+}
+
+void owners_add(struct owners *owners, struct fields *fields, const struct kind *kind,
+                const struct object *object)
+{
+    if (!object->name)
+        return;
+    struct interner *interner = owners->interner;
+    struct descent descent = descent_of_workload(fields, object);
+    struct workload workload;
+    workload_read(&workload, kind, &(struct reading){.fields = fields, .object = *object});
+    struct progress progress = workload_progress(fields, object, &workload);
+    struct owner owner = {
+        .seen = {.ref = intern_ref(interner, &workload.ref),
+                 .created = field_time(fields, object->metadata, "creationTimestamp"),
+                 .clock_start = progress.clock_start,
+                 .finished = progress.finished,
+                 .state = progress.state},
+        .kind = kind,
+        .descent = {.owner = intern_ref(interner, &descent.owner),
+                    .outer = intern_ref(interner, &descent.outer)},
+        .groups = 1,
+        .listed = true,
+    };
+    /* Whatever is wrong with the object, it exists, and its group must not be purged. */
+    owner.seen.deadline_unknown = fields->failed;
+    if (!fields->failed)
+        outline(owners, &workload, &owner);
+    if (text_equal(kind->name, KIND_DAEMONSET))
+        owner.seen.members = count_at(fields, object->status, "desiredNumberScheduled", 0);
+    if (text_equal(kind->name, KIND_CRONJOB) && object->status &&
+        json_array_size(field_array(fields, object->status, "active")) == 0)
+        owner.seen.members = 0;
+    lineage_add(owners->lineage, &owner.seen.ref, &owner.descent.outer);
+    if (kind->is_a_shadow)
+        lineage_add_shadow(owners->lineage, &owner.seen.ref, &descent);
+    remember(owners, &owner);
+}
+
+static int64_t earliest(int64_t a, int64_t b)
+{
+    return a == TIME_NONE || b == TIME_NONE ? number_max(a, b) : number_min(a, b);
+}
+
+/* Active over suspended over finished. A CronJob ends as its last run did; others fail with any. */
+static bool prevails(const struct seen_workload *child, const struct seen_workload *so_far)
+{
+    if (!state_is_finished(child->state) || !state_is_finished(so_far->state))
+        return child->state < so_far->state;
+    if (text_equal(so_far->ref.kind, KIND_CRONJOB))
+        return child->finished > so_far->finished;
+    return child->state > so_far->state;
+}
+
+/* What the objects that it owns tell of a workload that the input lacks. */
+static void infer(struct seen_workload *outer, const struct seen_workload *child)
+{
+    int64_t finished = number_max(outer->finished, child->finished);
+    if (child->state == WORKLOAD_ACTIVE && outer->state == WORKLOAD_ACTIVE) {
+        outer->members = (uint32_t)number_min((int64_t)outer->members + child->members, UINT32_MAX);
+        outer->clock_start = earliest(outer->clock_start, child->clock_start);
+        if (child->deadline == 0 || (outer->deadline && child->deadline > outer->deadline)) {
+            outer->deadline = child->deadline;
+            outer->deadline_from = child->deadline_from;
+        }
+    } else if (prevails(child, outer)) {
+        struct workload_ref ref = outer->ref;
+        *outer = *child;
+        outer->ref = ref;
+    }
+    outer->finished = state_is_finished(outer->state) ? finished : TIME_NONE;
+}
+
+/* What they add to one that it has. */
+static void inform(struct owner *outer, const struct seen_workload *child)
+{
+    struct seen_workload *seen = &outer->seen;
+    bool runs = child->state == WORKLOAD_ACTIVE;
+    bool is_cron_job = text_equal(seen->ref.kind, KIND_CRONJOB);
+    /* Suspending a CronJob stops no run that has begun. */
+    if (runs && is_cron_job) {
+        seen->state = WORKLOAD_ACTIVE;
+        seen->members = (uint32_t)number_max(seen->members, child->members);
+    }
+    if (runs && (is_cron_job || seen->clock_start == TIME_NONE))
+        seen->clock_start = number_max(seen->clock_start, child->clock_start);
+    if (outer->kind->is_its_job && state_is_finished(child->state)) {
+        seen->state = child->state;
+        seen->finished = child->finished;
+    }
+}
+
+/* A Kueue Workload only mirrors its owner, and no StatefulSet is a whole LeaderWorkerSet. */
+static bool speaks_for(const struct owner *child, const struct workload_ref *outer)
+{
+    return !child->kind->is_a_shadow && !text_equal(outer->kind, KIND_POD) &&
+           !text_equal(outer->kind, KIND_LWS);
+}
+
+static struct owner stand_in(const struct owner *child, const struct workload_ref *ref)
+{
+    struct owner outer = *child;
+    outer.seen.ref = *ref;
+    outer.kind = kind_named(ref->kind);
+    outer.descent = (struct descent){0};
+    outer.listed = false;
+    return outer;
+}
+
+/* Only a CronJob and a MiniCluster hand their deadline down to their Job. */
+static void settle_deadline(struct owner *owner)
+{
+    struct seen_workload *seen = &owner->seen;
+    if (!owner->listed && !owner->kind->is_its_job && !text_equal(seen->ref.kind, KIND_CRONJOB))
+        seen->deadline_unknown = true;
+    if (seen->deadline_unknown || seen->deadline == owner->kind->no_deadline) {
+        seen->deadline = 0;
+        seen->deadline_from = NULL;
+    }
+}
+
+static void report_to_owner(struct owners *owners, const struct owner *child)
+{
+    struct workload_ref ref = lineage_resolve(owners->lineage, &child->descent, NULL);
+    if (!speaks_for(child, &ref))
+        return;
+    struct owner *outer = map_find(&owners->positions, workload_hash(&ref));
+    if (!outer) {
+        struct owner inferred = stand_in(child, &ref);
+        remember(owners, &inferred);
+    } else if (outer->listed) {
+        inform(outer, &child->seen);
+    } else {
+        infer(&outer->seen, &child->seen);
+    }
+}
+
+static void emit(struct owners *owners, const struct owner *owner, struct seen_workloads *workloads)
+{
+    struct arena *arena = owners->interner->arena;
+    bool grouped = text_equal(owner->kind->name, KIND_LWS);
+    for (uint32_t i = 0; i < owner->groups; i++) {
+        struct seen_workload *seen = LIST_PUSH(arena, workloads);
+        *seen = owner->seen;
+        if (grouped)
+            seen->ref = group_ref(arena, &owner->seen.ref, i);
+    }
+    if (owner->listed || text_equal(owner->kind->name, KIND_DEPLOYMENT))
+        fact_sink_add_workload(owners->facts, &owner->seen.ref,
+                               grouped ? owner->groups : owner->seen.members);
+}
+
+/* A list that doubles in an arena leaves as much again behind. */
+static void *with_room(struct arena *arena, const void *items, uint32_t count, uint32_t capacity,
+                       size_t size)
+{
+    void *larger = arena_alloc(arena, capacity, size);
+    return count ? memcpy(larger, items, count * size) : larger;
+}
+
+static void make_room(struct owners *owners, struct seen_workloads *workloads)
+{
+    struct arena *arena = owners->interner->arena;
+    struct facts *facts = owners->facts->facts;
+    uint32_t outermost = 0;
+    LIST_EACH(owner, &owners->objects)
+        outermost += !(*owner)->descent.outer.kind;
+    workloads->capacity = workloads->count + outermost;
+    workloads->items = with_room(arena, workloads->items, workloads->count, workloads->capacity,
+                                 sizeof *workloads->items);
+    facts->capacity = facts->count + outermost;
+    facts->items =
+        with_room(arena, facts->items, facts->count, facts->capacity, sizeof *facts->items);
+}
+
+void owners_end(struct owners *owners, struct seen_workloads *workloads)
+{
+    uint32_t listed = owners->objects.count;
+    for (uint32_t i = 0; i < listed; i++)
+        if (owners->objects.items[i]->descent.outer.kind)
+            report_to_owner(owners, owners->objects.items[i]);
+    make_room(owners, workloads);
+    struct knowledge knowledge = {.arena = owners->interner->arena, .input = owners->facts};
+    LIST_EACH(item, &owners->objects) {
+        struct owner *owner = *item;
+        if (owner->descent.outer.kind)
+            continue;
+        owner->seen.priority = priority_of(&knowledge, &owner->terms);
+        settle_deadline(owner);
+        emit(owners, owner, workloads);
+    }
+}

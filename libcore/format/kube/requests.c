@@ -1,0 +1,343 @@
+/* Kubernetes objects to requests.
+ *
+ * Each object is read as it arrives. Only at the end is it known which are one
+ * gang, which belong to another object of the input, and what the facts add.
+ */
+#include "base/limits.h"
+#include "format/kube/binding.h"
+#include "format/kube/kube.h"
+#include "format/kube/progress.h"
+
+struct gangs {
+    LIST_OF(struct gang *);
+};
+
+struct kube_requests {
+    struct kube_request_options options;
+    struct arena *arena;
+    struct entries entries;
+    struct facts fact_list;
+    struct fact_sink facts;
+    struct lineage lineage;
+    struct knowledge knowledge;
+    struct map owners; /* the entries that are no pods, by their refs */
+    struct map placed; /* by workload, whether it has a group */
+    struct map joined; /* the gangs that several entries may join */
+    struct gangs gangs;
+    bool has_shadows;
+};
+
+struct kube_requests *kube_requests_begin(const struct kube_request_options *options,
+                                          struct arena *arena)
+{
+    struct kube_requests *reader = ARENA_NEW(arena, struct kube_requests, 1);
+    reader->options = *options;
+    reader->options.namespace = text_or(options->namespace, DEFAULT_NAMESPACE);
+    reader->arena = arena;
+    reader->facts = (struct fact_sink){.arena = arena, .facts = &reader->fact_list};
+    reader->lineage.arena = arena;
+    reader->knowledge = (struct knowledge){.arena = arena, .input = &reader->facts};
+    return reader;
+}
+
+/* Whether a pod can be a member of a gang that waits for this scheduler. */
+static bool concerns_binding(const struct kube_requests *reader, struct fields *fields,
+                             const struct object *pod, const struct entry *entry)
+{
+    if (!pod->name)
+        return false;
+    const char *outer = entry->descent.outer.kind;
+    bool ours =
+        text_equal(text_or(given_text(fields, pod->spec, "schedulerName"), "default-scheduler"),
+                   reader->options.scheduler_name);
+    if (entry->node || entry->succeeded)
+        return gang_name(fields, pod) || (outer && (ours || kind_named(outer)->batch));
+    return ours && !entry->over &&
+           json_array_size(field_array(fields, pod->spec, "schedulingGates")) == 0;
+}
+
+/* False for a pod that is of no concern. */
+static bool read_pod(struct kube_requests *reader, struct reading *reading, const struct kind *kind,
+                     struct entry *entry)
+{
+    struct fields *fields = reading->fields;
+    const struct object *pod = &reading->object;
+    bool binding = reader->options.scheduler_name;
+    enum phase phase = pod_phase(fields, pod);
+    entry->descent = descent_of_pod(fields, pod);
+    entry->succeeded = phase == PHASE_SUCCEEDED;
+    entry->over = entry->succeeded || phase == PHASE_FAILED ||
+                  field_value(pod->metadata, "deletionTimestamp");
+    entry->clock_start = field_time(fields, pod->status, "startTime");
+    if (binding)
+        entry->node = given_string(fields, pod->spec, "nodeName");
+    if (binding && !concerns_binding(reader, fields, pod, entry))
+        return false;
+    lineage_add_pod(&reader->lineage, &entry->descent);
+    workload_read(&entry->workload, kind, reading);
+    struct template *template = entry->workload.sets.items[0].template;
+    template->admitted = binding || (pod->uid && entry->created != TIME_NONE);
+    /* There, nodeName is the scheduler's answer and no set of the question. */
+    if (binding || object_condition(fields, pod, "PodScheduled"))
+        template->node_name = NULL;
+    return true;
+}
+
+static void read_workload(struct kube_requests *reader, struct reading *reading,
+                          const struct kind *kind, struct entry *entry)
+{
+    struct workload *workload = &entry->workload;
+    entry->descent = descent_of_workload(reading->fields, &reading->object);
+    workload_read(workload, kind, reading);
+    struct progress progress = workload_progress(reading->fields, &reading->object, workload);
+    entry->over = state_is_finished(progress.state);
+    entry->clock_start = progress.clock_start;
+    reader->has_shadows |= kind->is_a_shadow;
+    if (!workload->ref.name)
+        return;
+    lineage_add(&reader->lineage, &workload->ref, &entry->descent.outer);
+    LIST_EACH(ref, &workload->wrapped)
+        lineage_add(&reader->lineage, ref, &workload->ref);
+}
+
+/* Anything else matters only as a fact, or if it is at fault. */
+static bool read_other(struct kube_requests *reader, struct fields *fields, const char *spelled,
+                       struct entry *entry)
+{
+    const struct document *document = fields->document;
+    /* An object that is passed over may have any shape. */
+    struct error ignored;
+    struct fields lenient = {document, fields->arena, &ignored, false};
+    bool is_fact = fact_keep(document->api_version, spelled);
+    struct object object =
+        object_read(is_fact ? fields : &lenient, document->value, reader->options.namespace);
+    if (is_fact)
+        fact_sink_add(&reader->facts, fields, document->api_version, spelled, &object);
+    else if (!reader->options.scheduler_name)
+        refuse_unknown_kind(fields, document->value, document->api_version, spelled);
+    entry->workload.ref = (struct workload_ref){object.namespace, NULL, object.name, NULL};
+    entry->is_pod_group = text_equal(spelled, "PodGroup");
+    return fields->failed;
+}
+
+static const char *origin_of(struct arena *arena, const struct document *document)
+{
+    char digits[24];
+    char *first = digits + sizeof digits;
+    *--first = '\0';
+    unsigned long line = (unsigned long)document->line;
+    do
+        *--first = (char)('0' + line % 10);
+    while ((line /= 10) > 0);
+    *--first = ':';
+    char *origin = arena_alloc(arena, strlen(document->file) + strlen(first) + 1, 1);
+    stpcpy(stpcpy(origin, document->file), first);
+    return origin;
+}
+
+static bool read_entry(struct kube_requests *reader, struct fields *fields, struct entry *entry)
+{
+    const struct document *document = fields->document;
+    const char *spelled = document_kind(document);
+    const struct kind *kind = kind_find(document->api_version, spelled);
+    if (!kind)
+        return read_other(reader, fields, spelled, entry);
+    struct reading reading = {
+        .fields = fields,
+        .object = object_read(fields, document->value, reader->options.namespace),
+        .facts = &reader->facts,
+    };
+    entry->created = field_time(fields, reading.object.metadata, "creationTimestamp");
+    if (text_equal(kind->name, KIND_POD))
+        return read_pod(reader, &reading, kind, entry);
+    read_workload(reader, &reading, kind, entry);
+    return true;
+}
+
+bool kube_requests_add(struct kube_requests *reader, const struct document *document,
+                       uint64_t order, struct error *error)
+{
+    if (!document_check_status(document, error))
+        return false;
+    if (document_is_cut_short(document))
+        return fail_input(error, "%s:%ld: " CUT_SHORT, document->file, document->line);
+    struct error fault;
+    struct fields fields = {document, reader->arena, &fault, false};
+    struct entry entry = {.order = order, .position = reader->entries.count};
+    if (!read_entry(reader, &fields, &entry))
+        return true;
+    entry.origin = origin_of(reader->arena, document);
+    if (fields.failed)
+        entry.error = arena_string(reader->arena, fault.text);
+    struct entry *kept = arena_copy(reader->arena, &entry, sizeof entry);
+    *LIST_PUSH(reader->arena, &reader->entries) = kept;
+    if (reader->options.scheduler_name && entry.workload.kind && !entry_is_pod(kept))
+        *map_slot(&reader->owners, reader->arena, workload_hash(&entry.workload.ref)) = kept;
+    return true;
+}
+
+/* `kind` keeps the names of pod groups and of workloads apart. NULL is for a gang of one object. */
+static void join(struct kube_requests *reader, struct entry *entry, const char *kind,
+                 struct gang outline)
+{
+    struct workload_ref key = {outline.namespace, kind, outline.name, NULL};
+    void **slot = kind ? map_slot(&reader->joined, reader->arena, workload_hash(&key)) : NULL;
+    struct gang *gang = slot ? *slot : NULL;
+    if (!gang) {
+        outline.binding = reader->options.scheduler_name;
+        outline.order = entry->order;
+        gang = arena_copy(reader->arena, &outline, sizeof outline);
+        *LIST_PUSH(reader->arena, &reader->gangs) = gang;
+    }
+    if (slot)
+        *slot = gang;
+    *LIST_PUSH(reader->arena, &gang->entries) = entry;
+}
+
+static const char *label_of(struct kube_requests *reader, const struct entry *entry)
+{
+    const struct workload *workload = &entry->workload;
+    if (!workload->kind)
+        return entry->is_pod_group ? workload->ref.name : NULL;
+    const struct membership *membership = workload_membership(workload);
+    if (!membership)
+        return NULL;
+    const struct pod_group *group =
+        pod_group_of(&reader->knowledge, workload->ref.namespace, membership);
+    return group && group->basic ? NULL : membership->name;
+}
+
+static void join_each_group(struct kube_requests *reader, const struct entry *set)
+{
+    for (uint32_t i = 0; i < set->workload.groups; i++) {
+        struct entry *entry = arena_copy(reader->arena, set, sizeof *set);
+        struct workload *workload = &entry->workload;
+        workload->ref = group_ref(reader->arena, &set->workload.ref, i);
+        workload->groups = 1;
+        workload->count_omitted = false;
+        join(reader, entry, NULL,
+             (struct gang){workload->ref.namespace, .name = workload->ref.name});
+    }
+}
+
+/* A service's pods are bound one by one, unless room is held for the service as a whole. */
+static bool joins_its_workload(struct kube_requests *reader, const struct entry *entry)
+{
+    const struct workload_ref *outer = &entry->descent.outer;
+    const struct fact_source *cluster = reader->knowledge.cluster;
+    if (!entry_is_pod(entry) || kind_named(outer->kind)->batch)
+        return true;
+    if (!reader->options.scheduler_name || !cluster)
+        return false;
+    void **slot = map_slot(&reader->placed, reader->arena, workload_hash(outer));
+    if (!*slot) {
+        bool placed = cluster->has_group(cluster->context, outer);
+        *slot = arena_copy(reader->arena, &placed, sizeof placed);
+    }
+    return *(const bool *)*slot;
+}
+
+static void assign(struct kube_requests *reader, struct entry *entry)
+{
+    const struct workload *workload = &entry->workload;
+    const struct workload_ref *outer = &entry->descent.outer;
+    const char *label = label_of(reader, entry);
+    struct gang gang = {.namespace = workload->ref.namespace, .name = workload->ref.name};
+    if (label) {
+        gang.name = label;
+        gang.labelled = true;
+        join(reader, entry, "", gang);
+    } else if (outer->kind && joins_its_workload(reader, entry)) {
+        gang.name = outer->name;
+        gang.is_workload = true;
+        join(reader, entry, outer->kind, gang);
+    } else if (!entry->error && workload->groups > 0 && text_equal(workload->ref.kind, KIND_LWS)) {
+        join_each_group(reader, entry);
+    } else {
+        /* Overlapping listings may show a pod twice, and it can be bound only once. */
+        join(reader, entry, reader->options.scheduler_name ? KIND_POD : NULL, gang);
+    }
+}
+
+static void apply_live_count(struct kube_requests *reader, struct entry *entry)
+{
+    struct workload *workload = &entry->workload;
+    uint32_t replicas;
+    entry->known =
+        workload->ref.name && knowledge_replicas(&reader->knowledge, &workload->ref, &replicas);
+    if (!entry->known || !workload->count_omitted || entry->error)
+        return;
+    workload->count_omitted = false;
+    replicas = (uint32_t)number_min(replicas, LIMIT_MEMBERS);
+    if (text_equal(workload->ref.kind, KIND_LWS))
+        workload->groups = replicas;
+    else
+        workload->sets.items[0].count = workload->sets.items[0].min = replicas;
+}
+
+/* A Kueue Workload stands in for its owner's pods only if nothing else in the input does. */
+static void drop_shadows(struct kube_requests *reader)
+{
+    struct map present = {0};
+    LIST_EACH(item, &reader->entries) {
+        const struct entry *entry = *item;
+        const struct workload_ref *ref =
+            entry->descent.outer.kind ? &entry->descent.outer : &entry->workload.ref;
+        if (entry->workload.kind && !entry->workload.kind->is_a_shadow)
+            *map_slot(&present, reader->arena, workload_hash(ref)) = reader;
+    }
+    LIST_EACH(item, &reader->entries) {
+        struct entry *entry = *item;
+        if (entry->workload.kind && entry->workload.kind->is_a_shadow && entry->descent.outer.kind)
+            entry->spoken_for |= map_find(&present, workload_hash(&entry->descent.outer)) != NULL;
+    }
+}
+
+static void form_gangs(struct kube_requests *reader)
+{
+    bool binding = reader->options.scheduler_name;
+    LIST_EACH(item, &reader->entries) {
+        struct entry *entry = *item;
+        if (entry->descent.outer.kind)
+            entry->descent.outer =
+                lineage_resolve(&reader->lineage, &entry->descent, &entry->spoken_for);
+    }
+    if (reader->has_shadows)
+        drop_shadows(reader);
+    LIST_EACH(item, &reader->entries) {
+        struct entry *entry = *item;
+        bool is_workload = entry->workload.kind && !entry_is_pod(entry);
+        if (binding ? is_workload : entry->spoken_for)
+            continue;
+        if (is_workload)
+            apply_live_count(reader, entry);
+        struct workload *workload = &entry->workload;
+        if (text_equal(workload->ref.kind, KIND_LWS) && !workload->count_omitted)
+            workload->surplus = (struct surplus){workload->ref, workload->groups};
+        assign(reader, entry);
+    }
+}
+
+void kube_requests_end(struct kube_requests *reader, const struct fact_source *facts,
+                       void (*take)(void *context, const struct request *request, uint64_t order),
+                       void *context)
+{
+    reader->knowledge.cluster = facts;
+    form_gangs(reader);
+    struct waiting_gangs waiting = {0};
+    LIST_EACH(item, &reader->gangs) {
+        struct gang *gang = *item;
+        if (!gang_sift(gang, reader->arena))
+            continue;
+        if (gang->binding) {
+            binding_add(&waiting, &reader->knowledge, &reader->owners, gang);
+            continue;
+        }
+        struct request request;
+        gang_build(&reader->knowledge, gang, &request);
+        take(context, &request, gang->order);
+    }
+    binding_sort(&waiting);
+    LIST_EACH(gang, &waiting)
+        take(context, &gang->request, gang->order);
+}

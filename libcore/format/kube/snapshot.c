@@ -1,0 +1,334 @@
+/* Kubernetes objects to a snapshot.
+ *
+ * Each document is read into scratch memory; only what the snapshot keeps is
+ * copied out, and what pods have in common is stored once.
+ */
+#include "base/hash.h"
+#include "format/kube/defaults.h"
+#include "format/kube/dumps.h"
+#include "format/kube/kube.h"
+#include "format/kube/nodes.h"
+#include "format/kube/owners.h"
+#include "format/kube/progress.h"
+#include "format/kube/selectors.h"
+
+/* A pod whose gang's name stands only if its PodGroup says that it is a gang. */
+struct provisional {
+    struct seen_pod *pod;
+    struct membership membership;
+};
+
+struct kube_snapshot {
+    struct snapshot *snapshot;
+    struct arena scratch;
+    struct interner interner;
+    struct fact_sink facts;
+    struct lineage lineage;
+    struct owners owners;
+    struct coverage coverage;
+    struct map traits;
+    struct map pods;         /* by namespace and name */
+    struct map shadow_names; /* by `pod_key`: the Kueue Workload that a pod names */
+    struct {
+        LIST_OF(struct provisional);
+    } provisional;
+};
+
+struct kube_snapshot *kube_snapshot_begin(struct snapshot *snapshot)
+{
+    struct arena *arena = &snapshot->arena;
+    struct kube_snapshot *reader = ARENA_NEW(arena, struct kube_snapshot, 1);
+    reader->snapshot = snapshot;
+    reader->interner.arena = arena;
+    reader->facts = (struct fact_sink){.arena = arena, .facts = &snapshot->facts};
+    reader->lineage.arena = arena;
+    reader->owners = (struct owners){&reader->interner, &reader->lineage, .facts = &reader->facts};
+    reader->coverage = (struct coverage){snapshot, .interner = &reader->interner};
+    return reader;
+}
+
+/* A claim's access modes may come later or in another snapshot, so a pod lists all its claims; a
+ * request lists only those that one pod alone may use. */
+static void placement_traits(struct fields *fields, const struct object *pod, struct traits *traits)
+{
+    struct term_subject subject = {.namespace = traits->namespace, .labels = &traits->labels};
+    const json_t *affinity = field_object(fields, pod->spec, "affinity");
+    if (affinity)
+        traits->repels = peer_terms_read(fields, affinity, "podAntiAffinity", &subject);
+    traits->sole_claims = claims_read(fields, pod->spec);
+}
+
+static const struct traits *keep_traits(struct kube_snapshot *reader, struct fields *fields,
+                                        const struct object *pod, struct traits *traits)
+{
+    struct interner *interner = &reader->interner;
+    traits_seal(traits);
+    void **slot = map_slot(&reader->traits, interner->arena, traits->hash);
+    if (*slot)
+        return *slot;
+    struct traits *kept = arena_copy(interner->arena, traits, sizeof *traits);
+    struct fields lasting = {fields->document, interner->arena, fields->error, false};
+    kept->labels = intern_labels(interner, &traits->labels);
+    placement_traits(&lasting, pod, kept);
+    kept->ports = (struct ports){0};
+    LIST_EACH(port, &traits->ports)
+        *LIST_PUSH(interner->arena, &kept->ports) =
+            (struct port){port->number, intern_text(interner, port->protocol),
+                          intern_text(interner, port->address)};
+    *slot = kept;
+    return kept;
+}
+
+static void usage_read(struct kube_snapshot *reader, struct fields *fields,
+                       const struct object *object, bool permanent, struct pod *pod)
+{
+    struct demand demand = demand_read(fields, object->spec, object->status);
+    struct amounts total = demand_total(&demand, fields->arena);
+    struct traits traits = {
+        .namespace = pod->workload.namespace,
+        .labels = labels_read(fields, object->labels),
+        .ports = demand.ports,
+        .terminating = field_value(object->metadata, "deletionTimestamp"),
+        .permanent = permanent,
+    };
+    placement_traits(fields, object, &traits);
+    pod->amounts = intern_amounts(&reader->interner, &total);
+    pod->traits = keep_traits(reader, fields, object, &traits);
+}
+
+/* Of two pods with one name, the newer counts; of two copies of one, the later. */
+static struct seen_pod *keep_pod(struct kube_snapshot *reader, const struct seen_pod *seen)
+{
+    struct arena *arena = &reader->snapshot->arena;
+    uint64_t hash = hash_string(seen->pod.name, hash_string(seen->pod.workload.namespace, 0));
+    void **slot = map_slot(&reader->pods, arena, hash);
+    struct seen_pod *kept = *slot;
+    if (!kept) {
+        kept = *slot = arena_copy(arena, seen, sizeof *seen);
+        *LIST_PUSH(arena, &reader->snapshot->pods) = kept;
+    } else if (seen->created >= kept->created || seen->created == TIME_NONE) {
+        *kept = *seen;
+    }
+    return kept;
+}
+
+static void gang_read(struct kube_snapshot *reader, struct fields *fields,
+                      const struct object *object, struct seen_pod *seen)
+{
+    const char *name = gang_name(fields, object);
+    if (name)
+        seen->gang =
+            intern_text(&reader->interner, qualified(fields->arena, object->namespace, name));
+}
+
+static void note_provisional(struct kube_snapshot *reader, struct fields *fields,
+                             const struct object *object, struct seen_pod *seen)
+{
+    struct interner *interner = &reader->interner;
+    if (!field_value(object->spec, "schedulingGroup") && !field_value(object->spec, "workloadRef"))
+        return;
+    const struct membership *membership = membership_read(fields, object);
+    if (!membership || !membership->needs_pod_group)
+        return;
+    *LIST_PUSH(interner->arena, &reader->provisional) = (struct provisional){
+        seen,
+        {.pod_group = intern_text(interner, membership->pod_group),
+         .workload = intern_text(interner, membership->workload),
+         .entry = intern_text(interner, membership->entry)},
+    };
+}
+
+/* Each copy of a pod has a name of its own, so a copy that is replaced leaves nothing behind. */
+static uint64_t pod_key(const struct seen_pod *seen)
+{
+    return hash_number((uintptr_t)seen->pod.name);
+}
+
+static void shadow_read(struct kube_snapshot *reader, struct fields *fields,
+                        const struct object *object, struct seen_pod *seen)
+{
+    struct interner *interner = &reader->interner;
+    const char *name = shadow_name(fields, object);
+    if (name)
+        *map_slot(&reader->shadow_names, interner->arena, pod_key(seen)) =
+            (void *)intern_text(interner, name);
+    if (!seen->pod.role)
+        seen->pod.role = intern_text(interner, shadow_role(fields, object));
+}
+
+static void add_pod(struct kube_snapshot *reader, struct fields *fields,
+                    const struct object *object)
+{
+    struct interner *interner = &reader->interner;
+    if (!object->name) {
+        field_fail(fields, object->json, "metadata", "a Pod needs a name");
+        return;
+    }
+    struct descent descent = descent_of_pod(fields, object);
+    struct seen_pod seen = {
+        .pod = {.name = arena_string(interner->arena, object->name),
+                .uid = arena_string(interner->arena, object->uid),
+                .workload = intern_ref(interner, &descent.outer),
+                .role = intern_text(interner, descent.role)},
+        .node = intern_text(interner, given_text(fields, object->spec, "nodeName")),
+        .owner = intern_ref(interner, &descent.owner),
+        .phase = pod_phase(fields, object),
+        .created = field_time(fields, object->metadata, "creationTimestamp"),
+        .clock_start = TIME_NONE,
+    };
+    if (!descent.outer.kind) {
+        seen.pod.workload = (struct workload_ref){intern_text(interner, object->namespace),
+                                                  KIND_POD, seen.pod.name, seen.pod.uid};
+        seen.owner = intern_ref(interner, &descent.foreign);
+        seen.owner.kind = intern_text(interner, seen.owner.kind);
+        seen.deadline = pod_deadline(fields, object);
+        seen.clock_start = field_time(fields, object->status, "startTime");
+    }
+    lineage_add_pod(&reader->lineage, &descent);
+    gang_read(reader, fields, object, &seen);
+    shadow_read(reader, fields, object, &seen);
+    pod_times(fields, object, &seen);
+    bool permanent = descent.is_static || text_equal(descent.owner.kind, KIND_DAEMONSET);
+    usage_read(reader, fields, object, permanent, &seen.pod);
+    coverage_add_pod(&reader->coverage, fields->document, seen.pod.workload.namespace);
+    note_provisional(reader, fields, object, keep_pod(reader, &seen));
+}
+
+static void add_node(struct kube_snapshot *reader, struct fields *fields,
+                     const struct object *object)
+{
+    struct node node = node_read(fields, object, &reader->interner);
+    if (!fields->failed)
+        *LIST_PUSH(&reader->snapshot->arena, &reader->snapshot->nodes) = node;
+}
+
+/* A fault in a workload costs only what it says of deadlines, so it stops no cron job. */
+static void add_workload(struct kube_snapshot *reader, struct fields *fields,
+                         const struct kind *kind, const struct object *object)
+{
+    struct snapshot *snapshot = reader->snapshot;
+    struct error error;
+    struct fields tolerant = {fields->document, fields->arena, &error, false};
+    owners_add(&reader->owners, &tolerant, kind, object);
+    if (tolerant.failed)
+        *LIST_PUSH(&snapshot->arena, &snapshot->warnings) =
+            arena_string(&snapshot->arena, error.text);
+}
+
+static void add_object(struct kube_snapshot *reader, struct fields *fields)
+{
+    const struct document *document = fields->document;
+    const char *spelled = document_kind(document);
+    const struct kind *kind = kind_find(document->api_version, spelled);
+    bool is_node = text_equal(spelled, "Node") && in_group(document->api_version, "");
+    bool is_pod = kind && text_equal(kind->name, KIND_POD);
+    if (!is_pod)
+        coverage_add_other(&reader->coverage, document);
+    if (!kind && !is_node && !fact_keep(document->api_version, spelled))
+        return;
+    struct object object = object_read(fields, document->value, DEFAULT_NAMESPACE);
+    if (is_pod)
+        add_pod(reader, fields, &object);
+    else if (is_node)
+        add_node(reader, fields, &object);
+    else if (kind)
+        add_workload(reader, fields, kind, &object);
+    else
+        fact_sink_add(&reader->facts, fields, document->api_version, spelled, &object);
+}
+
+bool kube_snapshot_add(struct kube_snapshot *reader, const struct document *document,
+                       struct error *error)
+{
+    struct fields fields = {document, &reader->scratch, error, false};
+    if (!document_check_status(document, error))
+        return false;
+    add_object(reader, &fields);
+    /* The reader has no destructor, so its scratch memory may not outlast a call. */
+    arena_free(&reader->scratch);
+    return !fields.failed;
+}
+
+/* The Kueue Workload that a pod names, else the one that its owner has. No kind if neither. */
+static struct workload_ref shadow_of(const struct kube_snapshot *reader,
+                                     const struct seen_pod *seen)
+{
+    const char *name =
+        reader->shadow_names.count ? map_find(&reader->shadow_names, pod_key(seen)) : NULL;
+    if (name)
+        return (struct workload_ref){seen->pod.workload.namespace, KIND_KUEUE, name, NULL};
+    const struct workload_ref *shadow = lineage_shadow(&reader->lineage, &seen->owner);
+    if (!shadow)
+        shadow = lineage_shadow(&reader->lineage, &seen->pod.workload);
+    return shadow ? *shadow : (struct workload_ref){0};
+}
+
+/* These kinds may be a guess from the owner's name, or wrap it. */
+static bool owner_may_be_allocated(const struct seen_pod *seen)
+{
+    static const char *const kinds[] = {KIND_CRONJOB, KIND_RAYJOB, KIND_DEPLOYMENT,
+                                        KIND_APPWRAPPER};
+    for (size_t i = 0; seen->owner.kind && i < COUNT_OF(kinds); i++)
+        if (text_equal(seen->pod.workload.kind, kinds[i]))
+            return true;
+    return false;
+}
+
+/* A group may know a pod only by its Kueue Workload, which then stands as its owner. */
+static void follow_shadow(struct kube_snapshot *reader, struct seen_pod *seen)
+{
+    struct workload_ref *workload = &seen->pod.workload;
+    struct workload_ref shadow = shadow_of(reader, seen);
+    if (!shadow.kind || owner_may_be_allocated(seen))
+        return;
+    seen->owner = shadow;
+    if (seen->gang || !text_equal(workload->kind, KIND_POD))
+        return;
+    bool listed;
+    struct workload_ref outer =
+        lineage_resolve(&reader->lineage, &(struct descent){.outer = shadow}, &listed);
+    if (listed && !text_equal(outer.kind, KIND_POD)) {
+        *workload = outer;
+        seen->deadline = 0;
+        seen->clock_start = TIME_NONE;
+    }
+}
+
+static void drop_owner_if_workload(struct seen_pod *seen)
+{
+    if (text_equal(seen->pod.workload.kind, seen->owner.kind) &&
+        text_equal(seen->pod.workload.name, seen->owner.name))
+        seen->owner = (struct workload_ref){0};
+}
+
+static void resolve_pod(struct kube_snapshot *reader, struct seen_pod *seen)
+{
+    struct workload_ref *workload = &seen->pod.workload;
+    if (!text_equal(workload->kind, KIND_POD)) {
+        struct descent descent = {.owner = seen->owner, .outer = *workload};
+        *workload = lineage_resolve(&reader->lineage, &descent, NULL);
+    }
+    drop_owner_if_workload(seen);
+    follow_shadow(reader, seen);
+    drop_owner_if_workload(seen);
+    seen->adoptable = seen->gang || kind_named(workload->kind)->batch;
+}
+
+bool kube_snapshot_end(struct kube_snapshot *reader, const struct input_report *report,
+                       struct error *error)
+{
+    (void)error;
+    struct snapshot *snapshot = reader->snapshot;
+    struct knowledge knowledge = {.arena = &snapshot->arena, .input = &reader->facts};
+    LIST_EACH(entry, &reader->provisional) {
+        const struct pod_group *group =
+            pod_group_of(&knowledge, entry->pod->pod.workload.namespace, &entry->membership);
+        if (group && group->basic)
+            entry->pod->gang = NULL;
+    }
+    LIST_EACH(seen, &snapshot->pods)
+        resolve_pod(reader, *seen);
+    owners_end(&reader->owners, &snapshot->workloads);
+    coverage_end(&reader->coverage, report);
+    return true;
+}

@@ -1,0 +1,180 @@
+/* A pod template, or a pod, as far as it can be read without the cluster's facts. */
+#include "format/kube/template.h"
+
+#include "base/limits.h"
+#include "format/kube/selectors.h"
+
+/* Kueue's topology request has two spellings. */
+struct topology_keys {
+    const char *required;
+    const char *preferred;
+    const char *slice;
+    const char *slice_size;
+    const char *set;
+};
+
+static const struct topology_keys topology_annotations = {
+    "kueue.x-k8s.io/podset-required-topology",
+    "kueue.x-k8s.io/podset-preferred-topology",
+    "kueue.x-k8s.io/podset-slice-required-topology",
+    "kueue.x-k8s.io/podset-slice-size",
+    "kueue.x-k8s.io/podset-group-name",
+};
+
+static const struct topology_keys topology_fields = {
+    "required", "preferred", "podSetSliceRequiredTopology", "podSetSliceSize", "podSetGroupName",
+};
+
+/* Disks that the scheduler lets one pod of a node use; a snapshot does not keep their ids. */
+static const char *const inline_disks[] = {
+    "gcePersistentDisk",
+    "awsElasticBlockStore",
+    "rbd",
+    "iscsi",
+};
+
+static struct locality locality_read(struct fields *fields, const json_t *json,
+                                     const struct topology_keys *keys)
+{
+    if (!json)
+        return (struct locality){0};
+    const char *required = given_string(fields, json, keys->required);
+    const char *preferred = given_string(fields, json, keys->preferred);
+    struct locality locality = {
+        .key = text_or(required, preferred),
+        .preferred = preferred && !required,
+        .slice_key = given_string(fields, json, keys->slice),
+    };
+    if (required && preferred)
+        field_fail(fields, json, keys->preferred, "cannot stand beside a required topology");
+    if (locality.key)
+        locality.set = given_string(fields, json, keys->set);
+    if (locality.slice_key)
+        locality.slice_size =
+            (uint32_t)field_integer(fields, json, keys->slice_size, 1, LIMIT_MEMBERS, 0);
+    return locality;
+}
+
+void template_set_topology(struct fields *fields, const json_t *request, struct template *template)
+{
+    if (request)
+        template->role.locality = locality_read(fields, request, &topology_fields);
+}
+
+struct strings claims_read(struct fields *fields, const json_t *spec)
+{
+    struct strings claims = {0};
+    ELEMENT_EACH(volume, fields, spec, "volumes")
+    {
+        const char *claim = text_at(fields, volume, "persistentVolumeClaim.claimName");
+        if (claim)
+            *LIST_PUSH(fields->arena, &claims) = claim;
+    }
+    return claims;
+}
+
+static void note_unchecked(struct fields *fields, struct template *template, const char *format,
+                           const json_t *named)
+{
+    const char *name = text_or(field_text(fields, named, "name"), "");
+    *LIST_PUSH(fields->arena, &template->unchecked) =
+        arena_format(fields->arena, "%s%s", format, name);
+}
+
+static void read_other_volumes(struct fields *fields, const struct object *pod,
+                               struct template *template)
+{
+    ELEMENT_EACH(volume, fields, pod->spec, "volumes")
+    {
+        const char *name = text_or(field_text(fields, volume, "name"), "");
+        bool ephemeral = field_value(volume, "ephemeral");
+        if (ephemeral && pod->name && pod->uid)
+            *LIST_PUSH(fields->arena, &template->claims) =
+                arena_format(fields->arena, "%s-%s", pod->name, name);
+        else if (ephemeral)
+            note_unchecked(fields, template, "ephemeral volume: ", volume);
+        for (size_t i = 0; i < COUNT_OF(inline_disks); i++)
+            if (field_value(volume, inline_disks[i]))
+                note_unchecked(fields, template, "inline disk: ", volume);
+    }
+}
+
+/* A live object's revision labels would make it differ from its own manifest. */
+static void drop_labels(struct labels *labels, bool (*unwanted)(const char *key))
+{
+    uint32_t kept = 0;
+    LIST_EACH(label, labels)
+        if (!unwanted(label->key))
+            labels->items[kept++] = *label;
+    labels->count = kept;
+}
+
+static bool terms_use_index(const struct peer_terms *terms)
+{
+    LIST_EACH(term, terms)
+        LIST_EACH(requirement, &term->selector)
+            if (label_is_index(requirement->key))
+                return true;
+    return false;
+}
+
+/* Pods that differ only in their index are one role, unless their own constraints tell them apart.
+ */
+static void drop_index_labels(struct template *template)
+{
+    bool used =
+        terms_use_index(&template->role.attracts) || terms_use_index(&template->traits.repels);
+    LIST_EACH(spread, &template->role.spreads)
+        used |= terms_use_index(&(struct peer_terms){&spread->term, 1, 0});
+    if (!used)
+        drop_labels(&template->traits.labels, label_is_index);
+}
+
+static void read_placement(struct fields *fields, const struct object *pod, const char *workload,
+                           struct template *template)
+{
+    struct role *role = &template->role;
+    struct term_subject subject = {pod->namespace, &template->traits.labels, workload,
+                                   &template->unchecked};
+    template->selector = labels_read(fields, field_object(fields, pod->spec, "nodeSelector"));
+    const json_t *affinity = field_object(fields, pod->spec, "affinity");
+    if (affinity) {
+        node_affinity_read(fields, affinity, &role->rules);
+        role->attracts = peer_terms_read(fields, affinity, "podAffinity", &subject);
+        template->traits.repels = peer_terms_read(fields, affinity, "podAntiAffinity", &subject);
+    }
+    role->spreads = spreads_read(fields, pod->spec, &subject);
+    role->locality = locality_read(fields, pod->annotations, &topology_annotations);
+    tolerations_read(fields, pod->spec, &role->tolerations);
+}
+
+struct template *template_read(struct fields *fields, const struct object *pod,
+                               const struct labels *added, const char *workload)
+{
+    struct template *template = ARENA_NEW(fields->arena, struct template, 1);
+    struct labels *labels = &template->traits.labels;
+    *labels = labels_read(fields, pod->labels);
+    if (workload)
+        drop_labels(labels, label_is_revision);
+    LIST_EACH(label, added)
+        labels_set(labels, fields->arena, label->key, label->value);
+    read_placement(fields, pod, workload, template);
+    if (pod->uid)
+        drop_index_labels(template);
+
+    template->demand = demand_read(fields, pod->spec, workload ? NULL : pod->status);
+    template->traits.namespace = pod->namespace;
+    template->traits.ports = template->demand.ports;
+    template->membership = membership_read(fields, pod);
+    template->container =
+        given_string(fields, json_array_get(field_value(pod->spec, "containers"), 0), "name");
+    template->node_name = given_string(fields, pod->spec, "nodeName");
+    template->runtime_class = given_string(fields, pod->spec, "runtimeClassName");
+    if (field_value(pod->spec, "volumes")) {
+        template->claims = claims_read(fields, pod->spec);
+        read_other_volumes(fields, pod, template);
+    }
+    ELEMENT_EACH(claim, fields, pod->spec, "resourceClaims")
+    note_unchecked(fields, template, "resourceClaims: ", claim);
+    return template;
+}

@@ -1,0 +1,282 @@
+/* A workload object of any kind, read by its row of the table. */
+#include "format/kube/workload.h"
+
+#include "base/limits.h"
+#include "format/native/native.h"
+
+#define WISH "resmatch/"
+#define KUEUE_TIME_LIMIT "kueue.x-k8s.io/max-exec-time-seconds"
+
+/* Their objects quote pod specs, as patterns, schemas or history, and run none. */
+static const char *const quoting_groups[] = {
+    "apiextensions.k8s.io",
+    "kyverno.io",
+    "metrics.k8s.io",
+    "mutations.gatekeeper.sh",
+};
+
+static bool holds_pod_spec(const json_t *json)
+{
+    const json_t *first = json_array_get(json_object_get(json, "containers"), 0);
+    if (json_object_get(first, "image") || json_object_get(first, "resources") ||
+        json_object_get(first, "name"))
+        return true;
+    KEY_EACH(key, json)
+    if (holds_pod_spec(json_object_get(json, key)))
+        return true;
+    for (size_t i = 0; i < json_array_size(json); i++)
+        if (holds_pod_spec(json_array_get(json, i)))
+            return true;
+    return false;
+}
+
+void refuse_unknown_kind(struct fields *fields, const json_t *json, const char *api_version,
+                         const char *kind)
+{
+    for (size_t i = 0; api_version && i < COUNT_OF(quoting_groups); i++)
+        if (in_group(api_version, quoting_groups[i]))
+            return;
+    if (!text_equal(kind, "ControllerRevision") && holds_pod_spec(json))
+        field_fail(fields, json, "kind",
+                   "%s (%s) holds a pod template, but is not a known kind of workload",
+                   text_or(kind, "this object"), text_or(api_version, "no apiVersion"));
+}
+
+/* An annotation's text as JSON, or NULL with a fault. The caller releases it. */
+static json_t *embedded_json(struct fields *fields, const json_t *annotations, const char *key)
+{
+    json_error_t fault;
+    json_t *json = json_loads(field_text(fields, annotations, key), 0, &fault);
+    if (!json)
+        field_fail(fields, annotations, key, "expected JSON: %s", fault.text);
+    return json;
+}
+
+static struct strings after_read(struct fields *fields, const json_t *annotations)
+{
+    struct strings names = {0};
+    const char *text = given_text(fields, annotations, WISH "after");
+    if (text && text[strspn(text, " \t\n")] == '[') {
+        json_t *array = embedded_json(fields, annotations, WISH "after");
+        for (size_t i = 0; i < json_array_size(array); i++) {
+            const char *name = json_string_value(json_array_get(array, i));
+            if (name && *name)
+                *LIST_PUSH(fields->arena, &names) = arena_string(fields->arena, name);
+            else
+                field_fail(fields, annotations, WISH "after", "expected a list of group names");
+        }
+        json_decref(array);
+        return names;
+    }
+    while (text && *(text += strspn(text, ", \t\n"))) {
+        size_t length = strcspn(text, ", \t\n");
+        *LIST_PUSH(fields->arena, &names) = arena_substring(fields->arena, text, length);
+        text += length;
+    }
+    return names;
+}
+
+static const struct request *children_read(struct fields *fields, const json_t *annotations)
+{
+    if (!given_text(fields, annotations, WISH "children"))
+        return NULL;
+    json_t *json = embedded_json(fields, annotations, WISH "children");
+    if (!json_is_object(json)) {
+        field_fail(fields, annotations, WISH "children", "expected a JSON object with `roles`");
+        json_decref(json);
+        return NULL;
+    }
+    struct error error;
+    struct document inner = {.value = json, .file = "its JSON", .line = 1};
+    struct fields inner_fields = {&inner, fields->arena, &error, false};
+    const struct request *children = native_read_children(&inner_fields, json);
+    if (inner_fields.failed)
+        field_fail(fields, annotations, WISH "children", "%s", error.text);
+    json_decref(json);
+    return children;
+}
+
+static bool has_wishes(const json_t *annotations)
+{
+    KEY_EACH(key, annotations)
+    if (text_starts(key, WISH))
+        return true;
+    return false;
+}
+
+static void fill_text(struct fields *fields, const char **text, const json_t *map, const char *key)
+{
+    if (!*text && key)
+        *text = given_string(fields, map, key);
+}
+
+/* What is set already stays, so the object's annotations prevail over its templates'. */
+static void wishes_read(struct workload *workload, const json_t *annotations)
+{
+    if (!has_wishes(annotations))
+        return;
+    struct fields *fields = workload->reading->fields;
+    struct wishes wishes = workload->terms.wishes ? *workload->terms.wishes : (struct wishes){0};
+    fill_text(fields, &wishes.user, annotations, WISH "user");
+    fill_text(fields, &wishes.queue, annotations, WISH "queue");
+    fill_text(fields, &wishes.parent, annotations, WISH "parent");
+    fill_text(fields, &wishes.within, annotations, WISH "within");
+    if (workload->reading->facts) {
+        if (wishes.after.count == 0)
+            wishes.after = after_read(fields, annotations);
+        if (!wishes.children)
+            wishes.children = children_read(fields, annotations);
+        if (!wishes.submit)
+            wishes.submit = field_duration(fields, annotations, WISH "submit", 0);
+        if (!wishes.runtime)
+            wishes.runtime = field_duration(fields, annotations, WISH "runtime", 0);
+    }
+    workload->terms.wishes = arena_copy(fields->arena, &wishes, sizeof wishes);
+}
+
+void workload_limit(struct workload *workload, struct spot spot, const char *from)
+{
+    struct terms *terms = &workload->terms;
+    int64_t seconds =
+        field_integer(workload->reading->fields, spot.parent, spot.key, 0, INT64_MAX, 0);
+    /* Some write the largest integer for "no limit". */
+    if (seconds == 0 || seconds == workload->kind->no_deadline || seconds > LIMIT_SECONDS)
+        return;
+    if (terms->deadline == 0 || seconds < terms->deadline) {
+        terms->deadline = seconds;
+        terms->deadline_from = from;
+    }
+}
+
+int64_t pod_deadline(struct fields *fields, const struct object *pod)
+{
+    struct workload workload = {&(struct reading){.fields = fields}, .kind = kind_named(KIND_POD)};
+    workload_limit(&workload, (struct spot){pod->spec, "activeDeadlineSeconds"}, NULL);
+    workload_limit(&workload, (struct spot){pod->labels, KUEUE_TIME_LIMIT}, NULL);
+    return workload.terms.deadline;
+}
+
+struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
+                                 uint32_t count, const struct labels *added)
+{
+    struct reading *reading = workload->reading;
+    struct fields *fields = reading->fields;
+    bool is_itself = pod == &reading->object;
+    const char *maker = is_itself ? NULL : text_or(workload->ref.name, "");
+    struct template *template =
+        template_read(fields, pod, added ? added : &(struct labels){0}, maker);
+    fill_text(fields, &workload->terms.priority_class, pod->spec, "priorityClassName");
+    if (!is_itself)
+        wishes_read(workload, pod->annotations);
+    /* Kueue lets only a JobSet leave the size of a slice out: there, each Job is one. */
+    if (template->role.locality.slice_key && template->role.locality.slice_size == 0 &&
+        !text_equal(workload->kind->name, KIND_JOBSET))
+        field_fail(fields, pod->annotations, "kueue.x-k8s.io/podset-slice-size", "missing");
+    if (workload->sets.count == LIMIT_ROLES)
+        field_fail(fields, reading->object.json, "spec", "over the limit of %d roles of a gang",
+                   LIMIT_ROLES);
+    struct pod_set *set = LIST_PUSH(fields->arena, &workload->sets);
+    *set = (struct pod_set){.of = workload->ref.name, count, count, .template = template};
+    return set;
+}
+
+struct pod_set *workload_add_set(struct workload *workload, const json_t *parent, const char *key,
+                                 uint32_t count, const struct labels *added)
+{
+    struct reading *reading = workload->reading;
+    struct fields *fields = reading->fields;
+    struct object pod =
+        key ? object_read(fields, field_object(fields, parent, key), NULL) : (struct object){0};
+    const struct object *source = key ? &pod : &reading->object;
+    pod.namespace = workload->ref.namespace;
+    pod.uid = NULL;
+    if (reading->facts && count > 0 &&
+        json_array_size(field_array(fields, source->spec, "containers")) == 0) {
+        if (source->spec)
+            field_fail(fields, source->spec, "containers", "expected at least one container");
+        else if (key && parent)
+            field_fail(fields, parent, key, "expected a pod template");
+        else
+            field_fail(fields, reading->object.json, "spec", "expected a pod template");
+    }
+    return workload_add_pod(workload, source, count, added);
+}
+
+static bool flag_at(struct fields *fields, const json_t *root, const char *path, bool otherwise)
+{
+    struct spot spot = spot_at(fields, root, path);
+    return field_bool(fields, spot.parent, spot.key, otherwise);
+}
+
+static void terms_read(struct workload *workload)
+{
+    struct fields *fields = workload->reading->fields;
+    const struct object *object = &workload->reading->object;
+    const struct kind *kind = workload->kind;
+    struct terms *terms = &workload->terms;
+
+    workload_limit(workload, spot_at(fields, object->json, kind->deadline), kind->deadline);
+    workload_limit(workload, (struct spot){object->labels, KUEUE_TIME_LIMIT},
+                   "metadata.labels." KUEUE_TIME_LIMIT);
+    terms->suspended = flag_at(fields, object->json, kind->suspend, false) ||
+                       !flag_at(fields, object->json, kind->active, true);
+
+    struct spot priority = spot_at(fields, object->json, kind->priority);
+    terms->has_priority = field_value(priority.parent, priority.key);
+    terms->priority = field_integer(fields, priority.parent, priority.key, INT32_MIN, INT32_MAX, 0);
+    terms->priority_class = text_at(fields, object->json, kind->priority_class);
+    fill_text(fields, &terms->priority_class, object->labels, kind->priority_label);
+    terms->kueue_priority_class = object_label(fields, object, "kueue.x-k8s.io/priority-class");
+
+    terms->queue = text_at(fields, object->json, kind->queue);
+    if (!terms->queue || text_equal(terms->queue, kind->default_queue))
+        terms->queue = object_label(fields, object, "kueue.x-k8s.io/queue-name");
+    wishes_read(workload, object->annotations);
+}
+
+uint64_t workload_members(const struct workload *workload)
+{
+    uint64_t members = 0;
+    LIST_EACH(set, &workload->sets)
+        members += set->count;
+    return members;
+}
+
+const struct membership *workload_membership(const struct workload *workload)
+{
+    LIST_EACH(set, &workload->sets)
+        if (set->template->membership && set->template->membership->name)
+            return set->template->membership;
+    return NULL;
+}
+
+const char *workload_queue(const struct workload *workload)
+{
+    const struct terms *terms = &workload->terms;
+    const char *queue = text_or(terms->wishes ? terms->wishes->queue : NULL, terms->queue);
+    LIST_EACH(set, &workload->sets)
+        if (!queue && set->template->membership)
+            queue = set->template->membership->queue;
+    return queue;
+}
+
+void workload_read(struct workload *workload, const struct kind *kind, struct reading *reading)
+{
+    struct fields *fields = reading->fields;
+    const struct object *object = &reading->object;
+    *workload = (struct workload){
+        .reading = reading,
+        .kind = kind,
+        .ref = {object->namespace, kind->name, object->name, object->uid},
+        .groups = 1,
+    };
+    terms_read(workload);
+    workload->minimum = count_at(fields, object->json, kind->minimum, 0);
+    kind->shape(workload,
+                kind->shape_at ? object_at(fields, object->json, kind->shape_at) : object->spec);
+    uint64_t members = workload_members(workload);
+    if (members > LIMIT_MEMBERS || members * workload->groups > LIMIT_MEMBERS)
+        field_fail(fields, object->json, "spec", "over the limit of %d members of a gang",
+                   LIMIT_MEMBERS);
+    workload->reading = NULL;
+}

@@ -1,0 +1,100 @@
+/* A workload object of any kind, read by its row of the table: the pods that it makes, and on what
+ * terms. Snapshots and requests share this reading, so they agree. */
+#ifndef FORMAT_KUBE_WORKLOAD_H
+#define FORMAT_KUBE_WORKLOAD_H
+
+#include "format/kube/kinds/kinds.h"
+#include "format/kube/template.h"
+
+/* The like pods of one template. */
+struct pod_set {
+    const char *role; /* as the pods' labels will give it, or NULL */
+    const char *of;   /* the name of the object that has the template */
+    uint32_t count;
+    uint32_t min;
+    bool min_is_own; /* else the workload's minimum may lower `min` */
+    struct template *template;
+    /* A StatefulSet's volumeClaimTemplates, and the ordinal of its first pod. */
+    struct strings claim_templates;
+    uint32_t first_ordinal;
+};
+
+struct pod_sets {
+    LIST_OF(struct pod_set);
+};
+
+/* On what terms a workload runs. Strings are NULL when not given. */
+struct terms {
+    int64_t deadline; /* 0 for none */
+    const char *deadline_from;
+    bool suspended;
+    bool has_priority;
+    int64_t priority;
+    const char *priority_class;
+    const char *kueue_priority_class;
+    const char *queue;
+    const struct wishes *wishes; /* NULL if it has no resmatch/ annotation */
+};
+
+/* The resmatch/ annotations. */
+struct wishes {
+    const char *user;
+    const char *queue;
+    const char *parent;
+    const char *within;
+    struct strings after;
+    const struct request *children;
+    int64_t submit;
+    int64_t runtime;
+};
+
+struct fact_sink;
+
+/* What a reading needs, and no more than a document's lifetime. */
+struct reading {
+    struct fields *fields;
+    struct object object;
+    /* Takes the facts that an AppWrapper wraps. NULL for a snapshot, which wants only the outline
+     * and may have been given no pod specs. */
+    struct fact_sink *facts;
+    unsigned depth; /* of wrappers around it */
+};
+
+struct workload {
+    struct reading *reading; /* NULL once it is read */
+    const struct kind *kind;
+    struct workload_ref ref; /* the name is NULL beside generateName */
+    struct pod_sets sets;
+    uint32_t minimum;   /* over all sets; 0 to go by theirs */
+    uint32_t groups;    /* a LeaderWorkerSet's: each is a gang of `sets` */
+    uint32_t succeeded; /* a Job's pods, by its status; `sets` and `minimum` allow for them */
+    bool count_omitted;
+    struct surplus surplus;
+    struct terms terms;
+    struct workload_refs wrapped;
+    struct strings warnings;
+};
+
+void workload_read(struct workload *workload, const struct kind *kind, struct reading *reading);
+uint64_t workload_members(const struct workload *workload);
+/* The gang that its pods say they are in, or NULL. */
+const struct membership *workload_membership(const struct workload *workload);
+const char *workload_queue(const struct workload *workload);
+
+/* For the shapes. Adds the pod template under `key`; `added` may be NULL. */
+struct pod_set *workload_add_set(struct workload *workload, const json_t *parent, const char *key,
+                                 uint32_t count, const struct labels *added);
+/* The same for an object that is, or stands for, a pod. */
+struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
+                                 uint32_t count, const struct labels *added);
+/* Shortens the deadline to the seconds at that spot, if it has any. */
+void workload_limit(struct workload *workload, struct spot spot, const char *from);
+
+/* A bare pod's, as workload_read() would find it; 0 for none. */
+int64_t pod_deadline(struct fields *fields, const struct object *pod);
+
+/* Fails the reading if an object of an unknown kind holds a pod template. */
+void refuse_unknown_kind(struct fields *fields, const json_t *json, const char *api_version,
+                         const char *kind);
+
+#endif

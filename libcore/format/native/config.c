@@ -1,0 +1,130 @@
+/* The native configuration: policies, limits and queues. */
+#include "format/native/parts.h"
+
+#include "base/limits.h"
+
+static const char *const config_keys[] = {
+    "match_policy", "queue_policy",     "queue_depth", "default_queue", "exclude", "limits",
+    "queues",       "default_duration", NULL,
+};
+static const char *const queue_keys[] = {
+    "requires", "limits", "queue_policy", "default_duration", NULL,
+};
+static const char *const limit_keys[] = {"duration", "user_running", "user_managers", NULL};
+
+bool native_knows_config(const struct document *document)
+{
+    for (const char *const *key = config_keys; *key; key++)
+        if (strcmp(*key, "queues") != 0 && field_value(document->value, *key))
+            return true;
+    return false;
+}
+
+/* `unlimited` is what a duration of 0 stands for. */
+static struct limits read_limits(struct fields *fields, const json_t *parent, int64_t unlimited)
+{
+    const json_t *object = field_object(fields, parent, "limits");
+    field_only(fields, object, limit_keys);
+    int64_t duration = field_duration(fields, object, "duration", TIME_NONE);
+    struct limits limits = {
+        .duration = duration == 0 ? unlimited : duration,
+        .user_running = (uint32_t)field_integer(fields, object, "user_running", 0, INT32_MAX, 0),
+        .user_managers = (uint32_t)field_integer(fields, object, "user_managers", 0, INT32_MAX, 0),
+    };
+    if (duration == TIME_NONE)
+        limits.duration = 0;
+    return limits;
+}
+
+static enum queue_policy read_queue_policy(struct fields *fields, const json_t *parent)
+{
+    enum queue_policy policy = QUEUE_UNSAID;
+    const char *name = field_text(fields, parent, "queue_policy");
+    if (name && !queue_policy_parse(name, &policy))
+        field_fail(fields, parent, "queue_policy", "expected fcfs, easy or conservative, not '%s'",
+                   name);
+    return policy;
+}
+
+static enum match_policy read_match_policy(struct fields *fields, const json_t *parent)
+{
+    enum match_policy policy = POLICY_UNSAID;
+    const char *name = field_text(fields, parent, "match_policy");
+    if (name && !match_policy_parse(name, &policy))
+        field_fail(fields, parent, "match_policy",
+                   "expected lonode, hinode, lonodex, hinodex, pack or spread, not '%s'", name);
+    return policy;
+}
+
+/* `key` or `key=value`, negated by a leading ^. */
+static struct filter read_requirement(struct fields *fields, const json_t *queue, const char *text)
+{
+    bool negated = text[0] == '^';
+    const char *key = text + negated;
+    size_t length = strcspn(key, "=");
+    if (length == 0)
+        field_fail(fields, queue, "requires", "expected key, key=value or ^key, not '%s'", text);
+    struct strings values = {0};
+    if (key[length] == '=')
+        *LIST_PUSH(fields->arena, &values) = key + length + 1;
+    struct filter filter = native_label_filter(arena_substring(fields->arena, key, length), values);
+    if (negated)
+        filter.requirement.relation = values.count ? RELATION_NOT_IN : RELATION_ABSENT;
+    return filter;
+}
+
+static void read_queue(struct fields *fields, const json_t *object, struct queue *queue)
+{
+    field_only(fields, object, queue_keys);
+    struct strings required = native_strings(fields, object, "requires");
+    LIST_EACH(text, &required)
+        *LIST_PUSH(fields->arena, &queue->requires.parts) = read_requirement(fields, object, *text);
+    queue->limits = read_limits(fields, object, TIME_NEVER);
+    queue->queue_policy = read_queue_policy(fields, object);
+    queue->default_duration = field_duration(fields, object, "default_duration", 0);
+}
+
+static struct queues read_queues(struct fields *fields, const json_t *parent)
+{
+    struct queues queues = {0};
+    json_t *object = field_object(fields, parent, "queues");
+    const char *name;
+    const json_t *value;
+    json_object_foreach(object, name, value) {
+        if (name[0] == '\0' || strlen(name) > LIMIT_NAME_BYTES)
+            field_fail(fields, parent, "queues", "a name has 1 to %d bytes", LIMIT_NAME_BYTES);
+        struct queue *queue = LIST_PUSH(fields->arena, &queues);
+        queue->name = arena_string(fields->arena, name);
+        read_queue(fields, field_object(fields, object, name), queue);
+    }
+    return queues;
+}
+
+static const struct filter *read_exclude(struct fields *fields, const json_t *parent)
+{
+    struct strings hostlists = native_strings(fields, parent, "exclude");
+    struct filter *filter = ARENA_NEW(fields->arena, struct filter, 1);
+    LIST_EACH(text, &hostlists) {
+        struct error cause;
+        if (!fields->failed && !native_parse_hosts(*text, fields->arena, filter, &cause))
+            field_fail(fields, parent, "exclude", "%s", cause.text);
+    }
+    return filter->requirement.values.count ? filter : NULL;
+}
+
+void native_read_config(struct fields *fields, const json_t *object, struct config *config)
+{
+    field_only(fields, object, config_keys);
+    config->match_policy = read_match_policy(fields, object);
+    config->queue_policy = read_queue_policy(fields, object);
+    config->queue_depth = (uint32_t)field_integer(fields, object, "queue_depth", 1, INT32_MAX, 0);
+    config->default_queue = native_name(fields, object, "default_queue");
+    config->exclude = read_exclude(fields, object);
+    config->limits = read_limits(fields, object, 0);
+    config->default_duration = field_duration(fields, object, "default_duration", 0);
+    config->queues = read_queues(fields, object);
+    if (config->default_queue && config->queues.count &&
+        !config_queue(config, config->default_queue))
+        field_fail(fields, object, "default_queue", "'%s' is not among the queues",
+                   config->default_queue);
+}

@@ -1,0 +1,125 @@
+/* The bytes of the index's chunks, for the files that build, change and read them.
+ *
+ * They are native structs, so that a command uses them straight from the map.
+ * No struct here has padding, and equal contents give equal bytes.
+ */
+#ifndef INDEX_BYTES_H
+#define INDEX_BYTES_H
+
+#include "base/map.h"
+#include "index/index.h"
+
+enum { IDS_PER_CHUNK = 512 };
+
+/* CHUNK_SURVEY is a struct survey and then the resource names, sorted.
+ * CHUNK_POSITIONS is 1 + the position of each id, or 0.
+ * CHUNK_TAINT is a count, that many positions, and the encoded taint. */
+
+/* CHUNK_SITES. The names follow the capacities. */
+struct sites {
+    struct site sites[BLOCK_NODES];
+    uint32_t name_offsets[BLOCK_NODES];
+    int64_t capacity[]; /* [column][BLOCK_NODES] */
+};
+
+/* CHUNK_POSTINGS: `count` offsets of values, `count` + 1 starts among the positions, the
+ * positions, and the values. */
+struct postings {
+    uint32_t count;
+    uint32_t numbers[];
+};
+
+/* CHUNK_BLOCK. A plane that lacks a block or a summary has that of PLANE_IDLE. */
+struct block {
+    uint32_t count; /* sites in it */
+    uint32_t words; /* of taken bits, for each site */
+    uint32_t load[BLOCK_NODES];
+    uint32_t occupants[BLOCK_NODES];
+    uint32_t seals[BLOCK_NODES];
+    int64_t next_end[BLOCK_NODES];      /* the first end in the site's timeline */
+    int64_t next_reserved[BLOCK_NODES]; /* the first start of a reservation there */
+    int64_t free[];                     /* [column][BLOCK_NODES], then the taken bits */
+};
+
+struct extent {
+    int64_t least;
+    int64_t most;
+};
+
+/* CHUNK_SUMMARY is one of these for each block. */
+struct summary {
+    uint64_t sealed;
+    uint64_t occupied;
+    uint64_t reserved;
+    int64_t next_end;
+    uint32_t least_load;
+    uint32_t most_load;
+    struct extent free[]; /* by column */
+};
+
+struct indexed_layout {
+    struct layout layout;
+    uint32_t *columns; /* of each run */
+};
+
+struct index {
+    struct chunks *chunks;
+    struct arena arena;
+    struct survey survey;
+    const char **resources;
+    int pods_column;
+    int gpu_column;
+    struct {
+        LIST_OF(uint32_t);
+    } load_columns;
+    const struct sites **sites; /* by block, once read */
+    struct map layouts;
+    struct map taints;
+    struct map memos;
+    /* What views have worked out from timelines. Opening a view empties it. */
+    struct arena standings;
+    uint64_t views_opened;
+};
+
+/* Reads the survey, once it is in the chunks. */
+void index_attach(struct index *index);
+const struct sites *index_sites(struct index *index, uint32_t block);
+const struct indexed_layout *index_indexed_layout(struct index *index, uint32_t position);
+
+static inline size_t block_size(const struct survey *survey, uint32_t words)
+{
+    return sizeof(struct block) + (survey->columns + words) * sizeof(int64_t[BLOCK_NODES]);
+}
+
+static inline uint64_t *block_taken(const struct survey *survey, const struct block *block,
+                                    uint32_t slot)
+{
+    return (uint64_t *)(block->free + survey->columns * BLOCK_NODES) + slot * block->words;
+}
+
+static inline size_t summary_size(const struct survey *survey)
+{
+    return sizeof(struct summary) + survey->columns * sizeof(struct extent);
+}
+
+static inline struct summary *summary_at(const struct survey *survey, const void *summaries,
+                                         uint32_t block)
+{
+    return (struct summary *)((const char *)summaries + block * summary_size(survey));
+}
+
+static inline uint64_t block_number(enum plane plane, uint32_t block)
+{
+    return (uint64_t)plane << 32 | block;
+}
+
+const struct block *plane_block(struct index *index, enum plane plane, uint32_t block);
+const void *plane_summaries(struct index *index, enum plane plane);
+struct block *plane_edit_block(struct index *index, enum plane plane, uint32_t block);
+struct summary *plane_edit_summary(struct index *index, enum plane plane, uint32_t block);
+
+/* The load of a site whose column c has free[c * stride] left. */
+uint32_t plane_load(struct index *index, uint32_t position, const int64_t *free, size_t stride,
+                    int64_t occupants);
+
+#endif

@@ -1,0 +1,334 @@
+/* The census, as a tally.
+ *
+ * Under a breed's hash stand the nodes that have its pods. Under each thing
+ * that a question may start from (a namespace, a label there, a port, a claim,
+ * a label that is repelled) stand the breeds that have it. A breed's traits are
+ * stored beside, from its first pod to its last.
+ */
+#include "index/census.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "model/schema.h"
+
+#include <stdlib.h>
+
+/* Seeds that keep the kinds of key apart. */
+enum {
+    KEY_NAMESPACES = 1, /* its items are the keys of the namespaces that have pods */
+    KEY_NAMESPACE,
+    KEY_PORT,
+    KEY_CLAIM,
+    KEY_REPELLED,
+    KEY_REPELLERS, /* its items are the namespaces in which any pods are repelled */
+};
+
+/* Under a namespace or a label, a breed's count is its flags, so most questions decode nothing. */
+enum { FLAG_PRESENT = 1, FLAG_PERMANENT = 2, FLAG_TERMINATING = 4 };
+
+/* In place of a namespace's key, for a term that selects namespaces. */
+enum { ANY_NAMESPACE = 0 };
+
+static uint64_t namespace_key(const char *name)
+{
+    return hash_string(name, KEY_NAMESPACE) >> 1;
+}
+
+static uint64_t label_key(uint64_t space, const char *key, const char *value)
+{
+    return hash_string(value, hash_string(key, space));
+}
+
+/* Stands for terms that name no label, and is the `space` of the labels that others name. */
+static uint64_t repelled_key(uint64_t space)
+{
+    return hash_number(space + KEY_REPELLED);
+}
+
+static uint64_t port_key(const struct port *port)
+{
+    return hash_string(port->protocol, (uint64_t)port->number << 8 | KEY_PORT);
+}
+
+static uint64_t claim_key(uint64_t space, const char *claim)
+{
+    return hash_string(claim, space + KEY_CLAIM);
+}
+
+static const struct requirement *first_listing(const struct selector *selector)
+{
+    LIST_EACH(requirement, selector)
+        if (requirement->relation == RELATION_IN)
+            return requirement;
+    return NULL;
+}
+
+static void post_repelled(struct chunks *chunks, uint64_t space, const struct peer_term *term,
+                          uint64_t breed, int sign)
+{
+    const struct requirement *listing = first_listing(&term->selector);
+    tally_add(chunks, KEY_REPELLERS, space, sign);
+    if (!listing) {
+        tally_add(chunks, repelled_key(space), breed, sign);
+        return;
+    }
+    LIST_EACH(value, &listing->values)
+        tally_add(chunks, label_key(repelled_key(space), listing->key, *value), breed, sign);
+}
+
+static void post_repels(struct chunks *chunks, const struct traits *traits, int sign)
+{
+    LIST_EACH(term, &traits->repels) {
+        if (term->matches_nothing)
+            continue;
+        if (term->namespace_selector)
+            post_repelled(chunks, ANY_NAMESPACE, term, traits->hash, sign);
+        else
+            LIST_EACH(name, &term->namespaces)
+                post_repelled(chunks, namespace_key(*name), term, traits->hash, sign);
+    }
+}
+
+static void post_breed(struct chunks *chunks, const struct traits *traits, int sign)
+{
+    uint64_t space = namespace_key(traits->namespace);
+    int flags = FLAG_PRESENT | (traits->permanent ? FLAG_PERMANENT : 0) |
+                (traits->terminating ? FLAG_TERMINATING : 0);
+    tally_add(chunks, KEY_NAMESPACES, space, tally_add(chunks, space, traits->hash, sign * flags));
+    LIST_EACH(label, &traits->labels)
+        tally_add(chunks, label_key(space, label->key, label->value), traits->hash, sign * flags);
+    LIST_EACH(port, &traits->ports)
+        tally_add(chunks, port_key(port), traits->hash, sign);
+    LIST_EACH(claim, &traits->sole_claims)
+        tally_add(chunks, claim_key(space, *claim), traits->hash, sign);
+    post_repels(chunks, traits, sign);
+}
+
+static void store_traits(struct chunks *chunks, const struct traits *traits)
+{
+    struct buffer bytes = {0};
+    codec_encode(&schema_traits, traits, &bytes);
+    memcpy(chunks_write(chunks, CHUNK_TRAITS, traits->hash, bytes.size), bytes.data, bytes.size);
+    buffer_free(&bytes);
+}
+
+void census_count(struct index *index, const struct traits *traits, uint32_t position,
+                  int64_t count)
+{
+    struct chunks *chunks = index_chunks(index);
+    int change = tally_add(chunks, traits->hash, position, count);
+    if (change == 0)
+        return;
+    post_breed(chunks, traits, change);
+    if (change > 0)
+        store_traits(chunks, traits);
+    else
+        chunks_write(chunks, CHUNK_TRAITS, traits->hash, 0);
+}
+
+/* Traits that cannot be read are those of a pod with nothing to notice. */
+static const struct traits *load_traits(const struct inquiry *inquiry, uint64_t breed)
+{
+    struct traits *traits = ARENA_NEW(inquiry->arena, struct traits, 1);
+    struct slice bytes = chunks_read(index_chunks(inquiry->index), CHUNK_TRAITS, breed);
+    if (!bytes.data || !codec_decode(&schema_traits, bytes, inquiry->arena, traits))
+        *traits = (struct traits){.namespace = ""};
+    traits->hash = breed;
+    return traits;
+}
+
+static void doubt_namespace(const struct inquiry *inquiry, const char *name)
+{
+    if (!inquiry->unchecked)
+        return;
+    const char *entry = arena_format(inquiry->arena, "namespace %s: labels not known", name);
+    LIST_EACH(known, inquiry->unchecked)
+        if (text_equal(*known, entry))
+            return;
+    *LIST_PUSH(inquiry->arena, inquiry->unchecked) = entry;
+}
+
+static bool covers_namespace(const struct inquiry *inquiry, const struct peer_term *term,
+                             const char *name)
+{
+    LIST_EACH(listed, &term->namespaces)
+        if (text_equal(*listed, name))
+            return true;
+    if (!term->namespace_selector)
+        return false;
+    bool needs_labels = false;
+    LIST_EACH(requirement, term->namespace_selector) {
+        if (!text_equal(requirement->key, LABEL_NAME))
+            needs_labels = true;
+        else if (!requirement_holds(requirement, name))
+            return false;
+    }
+    struct labels labels = {0};
+    if (needs_labels && !index_namespace(inquiry->index, name, inquiry->arena, &labels))
+        doubt_namespace(inquiry, name);
+    return selector_matches(term->namespace_selector, &labels, name);
+}
+
+bool census_term_matches(const struct inquiry *inquiry, const struct peer_term *term,
+                         const struct traits *traits)
+{
+    return !term->matches_nothing && selector_matches(&term->selector, &traits->labels, NULL) &&
+           covers_namespace(inquiry, term, traits->namespace);
+}
+
+static int item_order(const void *a, const void *b)
+{
+    return NUMBER_ORDER(((const struct tally_entry *)a)->item,
+                        ((const struct tally_entry *)b)->item);
+}
+
+static void sort_unique(struct tally_entries *entries)
+{
+    if (entries->count < 2)
+        return;
+    qsort(entries->items, entries->count, sizeof *entries->items, item_order);
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < entries->count; i++)
+        if (entries->items[i].item != entries->items[kept - 1].item)
+            entries->items[kept++] = entries->items[i];
+    entries->count = kept;
+}
+
+/* The requirement that lists values and that the fewest breeds of the namespace meet, or NULL. */
+static const struct requirement *narrowest(struct chunks *chunks, uint64_t space,
+                                           const struct selector *selector)
+{
+    const struct requirement *best = NULL;
+    uint64_t fewest = UINT64_MAX;
+    LIST_EACH(requirement, selector) {
+        if (requirement->relation != RELATION_IN)
+            continue;
+        uint64_t breeds = 0;
+        LIST_EACH(value, &requirement->values)
+            breeds += tally_size(chunks, label_key(space, requirement->key, *value));
+        if (breeds < fewest) {
+            fewest = breeds;
+            best = requirement;
+        }
+    }
+    return best;
+}
+
+static bool breed_meets(const struct inquiry *inquiry, uint64_t space, uint64_t breed,
+                        const struct requirement *requirement)
+{
+    if (requirement->relation != RELATION_IN && requirement->relation != RELATION_NOT_IN) {
+        const struct labels *labels = &load_traits(inquiry, breed)->labels;
+        return requirement_holds(requirement, labels_get(labels, requirement->key));
+    }
+    struct chunks *chunks = index_chunks(inquiry->index);
+    LIST_EACH(value, &requirement->values)
+        if (tally_count(chunks, label_key(space, requirement->key, *value), breed))
+            return requirement->relation == RELATION_IN;
+    return requirement->relation == RELATION_NOT_IN;
+}
+
+/* Appends the breeds of one namespace that the selector matches. */
+static void select_in(const struct inquiry *inquiry, uint64_t space,
+                      const struct selector *selector, struct tally_entries *found)
+{
+    struct chunks *chunks = index_chunks(inquiry->index);
+    uint32_t kept = found->count;
+    const struct requirement *start = narrowest(chunks, space, selector);
+    if (start)
+        LIST_EACH(value, &start->values)
+            tally_list(chunks, label_key(space, start->key, *value), found, inquiry->arena);
+    else
+        tally_list(chunks, space, found, inquiry->arena);
+    for (uint32_t i = kept; i < found->count; i++) {
+        bool meets = true;
+        LIST_EACH(requirement, selector)
+            meets = meets && (requirement == start ||
+                              breed_meets(inquiry, space, found->items[i].item, requirement));
+        if (meets)
+            found->items[kept++] = found->items[i];
+    }
+    found->count = kept;
+}
+
+static void select_everywhere(const struct inquiry *inquiry, const struct peer_term *term,
+                              struct tally_entries *found)
+{
+    struct tally_entries spaces = {0};
+    tally_list(index_chunks(inquiry->index), KEY_NAMESPACES, &spaces, inquiry->arena);
+    LIST_EACH(space, &spaces) {
+        uint32_t before = found->count;
+        select_in(inquiry, space->item, &term->selector, found);
+        if (found->count == before)
+            continue;
+        const char *name = load_traits(inquiry, found->items[before].item)->namespace;
+        if (!covers_namespace(inquiry, term, name))
+            found->count = before;
+    }
+}
+
+struct breeds census_select(const struct inquiry *inquiry, const struct peer_term *term)
+{
+    struct breeds breeds = {0};
+    struct tally_entries found = {0};
+    if (term->matches_nothing)
+        return breeds;
+    if (term->namespace_selector)
+        select_everywhere(inquiry, term, &found);
+    else
+        LIST_EACH(name, &term->namespaces)
+            select_in(inquiry, namespace_key(*name), &term->selector, &found);
+    sort_unique(&found);
+    LIST_EACH(entry, &found)
+        *LIST_PUSH(inquiry->arena, &breeds) =
+            (struct breed){entry->item, (entry->count & FLAG_PERMANENT) != 0,
+                           (entry->count & FLAG_TERMINATING) != 0};
+    return breeds;
+}
+
+static void list_repellers(const struct inquiry *inquiry, uint64_t space,
+                           const struct labels *labels, struct tally_entries *found)
+{
+    struct chunks *chunks = index_chunks(inquiry->index);
+    if (tally_count(chunks, KEY_REPELLERS, space) == 0)
+        return;
+    tally_list(chunks, repelled_key(space), found, inquiry->arena);
+    LIST_EACH(label, labels)
+        tally_list(chunks, label_key(repelled_key(space), label->key, label->value), found,
+                   inquiry->arena);
+}
+
+struct traits_list census_rivals(const struct inquiry *inquiry, const struct traits *traits)
+{
+    struct chunks *chunks = index_chunks(inquiry->index);
+    struct tally_entries found = {0};
+    list_repellers(inquiry, namespace_key(traits->namespace), &traits->labels, &found);
+    list_repellers(inquiry, ANY_NAMESPACE, &traits->labels, &found);
+    LIST_EACH(port, &traits->ports)
+        tally_list(chunks, port_key(port), &found, inquiry->arena);
+    LIST_EACH(claim, &traits->sole_claims)
+        tally_list(chunks, claim_key(namespace_key(traits->namespace), *claim), &found,
+                   inquiry->arena);
+    sort_unique(&found);
+    struct traits_list rivals = {0};
+    LIST_EACH(entry, &found)
+        *LIST_PUSH(inquiry->arena, &rivals) = load_traits(inquiry, entry->item);
+    return rivals;
+}
+
+void census_doubt_rivals(const struct inquiry *inquiry, const struct traits *traits)
+{
+    struct tally_entries found = {0};
+    list_repellers(inquiry, ANY_NAMESPACE, &traits->labels, &found);
+    LIST_EACH(entry, &found) {
+        const struct traits *rival = load_traits(inquiry, entry->item);
+        LIST_EACH(term, &rival->repels)
+            census_term_matches(inquiry, term, traits);
+    }
+}
+
+void census_nodes(const struct inquiry *inquiry, uint64_t breed, struct tally_entries *nodes)
+{
+    tally_list(index_chunks(inquiry->index), breed, nodes, inquiry->arena);
+}

@@ -1,0 +1,54 @@
+/* The census: which kinds of pod are on which nodes.
+ *
+ * It serves affinity, anti-affinity, spread, host ports and sole claims. Its
+ * chunks depend only on what is counted, never on the order of counting. A
+ * question costs what it matches, not what the cluster holds.
+ */
+#ifndef INDEX_CENSUS_H
+#define INDEX_CENSUS_H
+
+#include "index/index.h"
+#include "index/tally.h"
+
+/* Adds `count` pods of these traits to a node, or takes them out if it is negative. */
+void census_count(struct index *index, const struct traits *traits, uint32_t position,
+                  int64_t count);
+
+/* The pods that share one set of traits. */
+struct breed {
+    uint64_t hash;
+    bool permanent;
+    bool terminating;
+};
+
+struct breeds {
+    LIST_OF(struct breed);
+};
+
+struct traits_list {
+    LIST_OF(const struct traits *);
+};
+
+/* The setting of a question. Answers live in `arena`. */
+struct inquiry {
+    struct index *index;
+    struct arena *arena;
+    /* Gains the namespaces whose labels would matter and are not known; may be NULL. */
+    struct strings *unchecked;
+};
+
+/* A namespace that no snapshot has described is taken to have no labels. */
+bool census_term_matches(const struct inquiry *inquiry, const struct peer_term *term,
+                         const struct traits *traits);
+
+/* These two are in ascending order of hash, each breed once. */
+struct breeds census_select(const struct inquiry *inquiry, const struct peer_term *term);
+/* All whose anti-affinity, ports or sole claims bar a pod of these traits, and perhaps others. */
+struct traits_list census_rivals(const struct inquiry *inquiry, const struct traits *traits);
+/* Notes only what is unchecked about the pods that repel these traits. */
+void census_doubt_rivals(const struct inquiry *inquiry, const struct traits *traits);
+
+/* Appends an entry for each node that has pods of the breed. Its item is the position. */
+void census_nodes(const struct inquiry *inquiry, uint64_t breed, struct tally_entries *nodes);
+
+#endif

@@ -1,0 +1,350 @@
+#include "index/timeline.h"
+
+#include "base/number.h"
+#include "index/bytes.h"
+#include "index/sweep.h"
+
+#include <stdlib.h>
+
+/* CHUNK_TIMELINE is a run of these, by group and hold. After its parts and its taken bits, each
+ * repeats its size in 8 bytes, so that a new group finds its place from the end. */
+struct entry {
+    uint64_t group;
+    int64_t start;
+    int64_t end;
+    uint32_t hold;
+    uint32_t occupants;
+    uint16_t part_count;
+    uint16_t words;
+    uint16_t reserved;
+    uint16_t exclusive;
+    struct stored_part {
+        int64_t column;
+        int64_t value;
+    } parts[];
+};
+
+/* A moment when an entry starts or stops taking its amounts. */
+struct step {
+    int64_t time;
+    int sign;
+    const struct entry *entry;
+};
+
+struct steps {
+    LIST_OF(struct step);
+};
+
+static size_t entry_size(uint32_t parts, uint32_t words)
+{
+    return sizeof(struct entry) + parts * sizeof(struct stored_part) +
+           (words + 1) * sizeof(uint64_t);
+}
+
+static uint64_t *entry_taken(const struct entry *entry)
+{
+    return (uint64_t *)(entry->parts + entry->part_count);
+}
+
+/* The entry after `entry`, or the first if that is NULL; NULL at the end. */
+static const struct entry *next_entry(struct slice timeline, const struct entry *entry)
+{
+    if (!entry)
+        return timeline.data;
+    const char *next = (const char *)entry + entry_size(entry->part_count, entry->words);
+    return next < (const char *)timeline.data + timeline.size ? (const struct entry *)next : NULL;
+}
+
+static void set_times(struct index *index, uint32_t position, int64_t next_end,
+                      int64_t next_reserved)
+{
+    uint32_t slot = position % BLOCK_NODES;
+    struct block *block = plane_edit_block(index, PLANE_NOW, position / BLOCK_NODES);
+    struct summary *summary = plane_edit_summary(index, PLANE_NOW, position / BLOCK_NODES);
+    bool was_first = block->next_end[slot] == summary->next_end;
+    int64_t last_end;
+    block->next_end[slot] = next_end;
+    block->next_reserved[slot] = next_reserved;
+    if (next_end <= summary->next_end)
+        summary->next_end = next_end;
+    else if (was_first)
+        sweep_extent(block->next_end, block->count, &summary->next_end, &last_end);
+    summary->reserved &= ~bitmap_bit(slot);
+    if (next_reserved != TIME_NEVER)
+        summary->reserved |= bitmap_bit(slot);
+}
+
+static size_t insertion_offset(struct slice timeline, const struct span *span)
+{
+    size_t offset = timeline.size;
+    while (offset > 0) {
+        const char *at = (const char *)timeline.data + offset;
+        uint64_t size = ((const uint64_t *)at)[-1];
+        const struct entry *before = (const struct entry *)(at - size);
+        if (before->group < span->group ||
+            (before->group == span->group && before->hold < span->hold))
+            break;
+        offset -= size;
+    }
+    return offset;
+}
+
+void timeline_add(struct index *index, uint32_t position, const struct span *span,
+                  const struct claim *claim)
+{
+    struct slice old = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    size_t offset = insertion_offset(old, span);
+    size_t size = entry_size(claim->part_count, claim->taken.count);
+    char *at =
+        (char *)chunks_write(index->chunks, CHUNK_TIMELINE, position, old.size + size) + offset;
+    memmove(at + size, at, old.size - offset);
+    struct entry *entry = (struct entry *)at;
+    *entry = (struct entry){
+        .group = span->group,
+        .start = span->start,
+        .end = span->end,
+        .hold = span->hold,
+        .occupants = claim->occupants,
+        .part_count = (uint16_t)claim->part_count,
+        .words = (uint16_t)claim->taken.count,
+        .reserved = span->reserved,
+        .exclusive = claim->exclusive,
+    };
+    for (uint32_t i = 0; i < claim->part_count; i++)
+        entry->parts[i] = (struct stored_part){claim->parts[i].column, claim->parts[i].value};
+    for (uint32_t i = 0; i < claim->taken.count; i++)
+        entry_taken(entry)[i] = claim->taken.items[i];
+    entry_taken(entry)[entry->words] = size;
+
+    const struct block *block = plane_block(index, PLANE_NOW, position / BLOCK_NODES);
+    uint32_t slot = position % BLOCK_NODES;
+    set_times(index, position, number_min(block->next_end[slot], span->end),
+              number_min(block->next_reserved[slot], span->reserved ? span->start : TIME_NEVER));
+}
+
+void timeline_remove(struct index *index, uint32_t position, const struct span *span)
+{
+    struct slice old = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    int64_t next_end = TIME_NEVER;
+    int64_t next_reserved = TIME_NEVER;
+    size_t offset = 0;
+    size_t size = 0;
+    for (const struct entry *entry = NULL; (entry = next_entry(old, entry));) {
+        if (entry->group == span->group && entry->hold == span->hold) {
+            offset = (size_t)((const char *)entry - (const char *)old.data);
+            size = entry_size(entry->part_count, entry->words);
+            continue;
+        }
+        next_end = number_min(next_end, entry->end);
+        if (entry->reserved)
+            next_reserved = number_min(next_reserved, entry->start);
+    }
+    if (offset + size < old.size) {
+        char *data = chunks_write(index->chunks, CHUNK_TIMELINE, position, old.size);
+        memmove(data + offset, data + offset + size, old.size - offset - size);
+    }
+    chunks_write(index->chunks, CHUNK_TIMELINE, position, old.size - size);
+    set_times(index, position, next_end, next_reserved);
+}
+
+int64_t window_end(const struct window *window)
+{
+    return window->duration ? number_add(window->start, window->duration) : TIME_NEVER;
+}
+
+static struct span span_at(const struct entry *entry, int64_t now)
+{
+    struct span span = {.reserved = entry->reserved, .start = entry->start, .end = entry->end};
+    if (span.reserved && span.start < now) {
+        span.end = number_add(span.end, now - span.start);
+        span.start = now;
+    }
+    return span;
+}
+
+static int step_order(const void *left, const void *right)
+{
+    const struct step *a = left;
+    const struct step *b = right;
+    return a->time != b->time ? NUMBER_ORDER(a->time, b->time) : b->sign - a->sign;
+}
+
+static void add_amounts(int64_t *free, const struct entry *entry, int sign)
+{
+    for (uint32_t i = 0; i < entry->part_count; i++)
+        free[entry->parts[i].column] =
+            number_add(free[entry->parts[i].column], sign * entry->parts[i].value);
+}
+
+/* Lowers `free` to the least that the steps ever leave of `level`. */
+static void lower_to_trough(int64_t *free, int64_t *level, struct steps *steps)
+{
+    if (steps->count > 1)
+        qsort(steps->items, steps->count, sizeof *steps->items, step_order);
+    LIST_EACH(step, steps) {
+        add_amounts(level, step->entry, step->sign);
+        for (uint32_t i = 0; i < step->entry->part_count; i++) {
+            int64_t column = step->entry->parts[i].column;
+            free[column] = number_min(free[column], level[column]);
+        }
+    }
+}
+
+/* Amounts with no ids can be reserved one after another, so the peak counts, not the sum. */
+static void reserve_amounts(struct standing *standing, struct slice timeline,
+                            const struct window *window, uint32_t columns, struct arena *arena)
+{
+    struct arena_mark mark = arena_mark(arena);
+    int64_t *level = arena_copy(arena, standing->free, columns * sizeof *level);
+    int64_t end = window_end(window);
+    struct steps steps = {0};
+    for (const struct entry *entry = NULL; (entry = next_entry(timeline, entry));) {
+        struct span span = span_at(entry, window->now);
+        bool over = span.end <= window->start;
+        if (span.reserved ? over || span.start >= end : over && window->planned)
+            continue;
+        if (span.reserved)
+            *LIST_PUSH(arena, &steps) =
+                (struct step){number_max(span.start, window->start), -1, entry};
+        if (span.end < end)
+            *LIST_PUSH(arena, &steps) = (struct step){span.end, 1, entry};
+    }
+    lower_to_trough(standing->free, level, &steps);
+    arena_rewind(arena, mark);
+}
+
+static void count_free_units(struct standing *standing, const struct indexed_layout *indexed)
+{
+    const struct unit_runs *runs = &indexed->layout.runs;
+    for (uint32_t i = 0; i < runs->count; i++)
+        standing->free[indexed->columns[i]] = 0;
+    for (uint32_t i = 0; i < runs->count; i++) {
+        const struct unit_run *run = &runs->items[i];
+        uint32_t taken =
+            bitmap_count_range(standing->taken, run->first_bit, run->first_bit + run->count);
+        standing->free[indexed->columns[i]] += (run->count - taken) * run->amount;
+    }
+}
+
+/* Takes out the holds that a plan expects to be over by the window's start. */
+static void release_ended(struct standing *standing, struct slice timeline,
+                          const struct window *window, const struct block *block, uint32_t slot)
+{
+    uint32_t occupants = block->occupants[slot];
+    uint32_t seals = block->seals[slot];
+    const struct entry *entry = NULL;
+    while (window->planned && (entry = next_entry(timeline, entry))) {
+        if (entry->reserved || entry->end > window->start)
+            continue;
+        add_amounts(standing->free, entry, 1);
+        for (uint32_t word = 0; word < entry->words; word++)
+            standing->taken[word] &= ~entry_taken(entry)[word];
+        occupants -= entry->occupants;
+        seals -= entry->exclusive;
+    }
+    standing->occupied = occupants > 0;
+    standing->sealed = seals > 0;
+}
+
+static void add_reservations(struct standing *standing, struct slice timeline,
+                             const struct window *window)
+{
+    int64_t end = window_end(window);
+    standing->next_end = TIME_NEVER;
+    for (const struct entry *entry = NULL; (entry = next_entry(timeline, entry));) {
+        struct span span = span_at(entry, window->now);
+        if (span.end <= window->start)
+            continue;
+        standing->next_end = number_min(standing->next_end, span.end);
+        if (!span.reserved || span.start >= end || window->ignore_reservations)
+            continue;
+        for (uint32_t word = 0; word < entry->words; word++)
+            standing->taken[word] |= entry_taken(entry)[word];
+        standing->reserved = true;
+        standing->occupied = true;
+        standing->sealed |= entry->exclusive;
+    }
+}
+
+struct standing *timeline_standing(struct index *index, uint32_t position,
+                                   const struct window *window, struct arena *arena)
+{
+    const struct survey *survey = &index->survey;
+    const struct block *block = plane_block(index, PLANE_NOW, position / BLOCK_NODES);
+    const struct indexed_layout *layout = index_indexed_layout(index, position);
+    struct slice timeline = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    uint32_t slot = position % BLOCK_NODES;
+    struct standing *standing = ARENA_NEW(arena, struct standing, 1);
+    standing->free = ARENA_NEW(arena, int64_t, survey->columns);
+    standing->taken =
+        arena_copy(arena, block_taken(survey, block, slot), block->words * sizeof(uint64_t));
+    for (uint32_t column = 0; column < survey->columns; column++)
+        standing->free[column] = block->free[column * BLOCK_NODES + slot];
+    release_ended(standing, timeline, window, block, slot);
+    add_reservations(standing, timeline, window);
+    if (layout)
+        count_free_units(standing, layout);
+    else if (standing->reserved)
+        reserve_amounts(standing, timeline, window, survey->columns, arena);
+    return standing;
+}
+
+static bool covers(const int64_t *level, const struct demand *demand)
+{
+    LIST_EACH(part, demand)
+        if (level[part->column] < part->value)
+            return false;
+    return true;
+}
+
+/* Moves `level` on to the window's start, and gives the steps from there up to `horizon`. */
+static struct steps steps_ahead(struct slice timeline, const struct window *window, int64_t horizon,
+                                int64_t *level, struct arena *arena)
+{
+    struct steps steps = {0};
+    for (const struct entry *entry = NULL; (entry = next_entry(timeline, entry));) {
+        struct span span = span_at(entry, window->now);
+        const struct step both[] = {{span.end, 1, entry}, {span.start, -1, entry}};
+        for (int i = 0; i <= span.reserved; i++) {
+            if (both[i].time <= window->start)
+                add_amounts(level, entry, both[i].sign);
+            else if (both[i].time < horizon)
+                *LIST_PUSH(arena, &steps) = both[i];
+        }
+    }
+    if (steps.count > 1)
+        qsort(steps.items, steps.count, sizeof *steps.items, step_order);
+    return steps;
+}
+
+int64_t timeline_opening(struct index *index, uint32_t position, const struct window *window,
+                         int64_t latest, const struct demand *demand, struct arena *arena)
+{
+    const struct block *block = plane_block(index, PLANE_NOW, position / BLOCK_NODES);
+    struct arena_mark mark = arena_mark(arena);
+    int64_t *level = ARENA_NEW(arena, int64_t, index->survey.columns);
+    for (uint32_t column = 0; column < index->survey.columns; column++)
+        level[column] = block->free[column * BLOCK_NODES + position % BLOCK_NODES];
+    int64_t duration = window->duration ? window->duration : TIME_NEVER;
+    struct steps steps = steps_ahead(chunks_read(index->chunks, CHUNK_TIMELINE, position), window,
+                                     number_add(latest, duration), level, arena);
+    int64_t opening = covers(level, demand) ? window->start : TIME_NEVER;
+    /* Ends come first at one time, so the level is never lower than it will be after them all. */
+    LIST_EACH(step, &steps) {
+        if (step->time >= number_add(opening, duration))
+            break;
+        add_amounts(level, step->entry, step->sign);
+        opening = covers(level, demand) ? number_min(opening, step->time) : TIME_NEVER;
+    }
+    arena_rewind(arena, mark);
+    return opening <= latest ? opening : TIME_NEVER;
+}
+
+int64_t standing_room(const struct standing *standing, const struct demand *demand, int64_t most)
+{
+    if (standing->sealed || (demand->vacant && standing->occupied))
+        return 0;
+    LIST_EACH(part, demand)
+        most = number_min(most, number_max(standing->free[part->column], 0) / part->value);
+    return most;
+}

@@ -1,0 +1,57 @@
+/* A site's timeline: its holds that end, and its reservations.
+ *
+ * A hold with no end changes nothing over time, so it is in the plane alone.
+ * A reservation that is due but has not started slides along with the clock,
+ * and so keeps its resources from others for as long as it has to wait.
+ */
+#ifndef INDEX_TIMELINE_H
+#define INDEX_TIMELINE_H
+
+#include "index/view.h"
+
+/* What one hold or pod takes of one site. */
+struct claim {
+    const struct demand_part *parts;
+    uint32_t part_count;
+    uint32_t occupants;
+    bool exclusive;
+    struct bits taken;
+};
+
+struct span {
+    uint64_t group;
+    uint32_t hold; /* its number in the group */
+    bool reserved;
+    int64_t start; /* TIME_NONE for a reservation that may start at any moment */
+    int64_t end;
+};
+
+void timeline_add(struct index *index, uint32_t position, const struct span *span,
+                  const struct claim *claim);
+void timeline_remove(struct index *index, uint32_t position, const struct span *span);
+
+/* What a site has free for the whole of a window. */
+struct standing {
+    int64_t *free; /* by column */
+    uint64_t *taken;
+    bool sealed;
+    bool occupied;
+    bool reserved;
+    int64_t next_end; /* the first end after the window's start */
+};
+
+/* The window must be on PLANE_NOW. */
+struct standing *timeline_standing(struct index *index, uint32_t position,
+                                   const struct window *window, struct arena *arena);
+
+/* The first start, from the window's and up to `latest`, at which the amounts of a site with no
+ * layout cover the demand for the window's duration; or TIME_NEVER. The window is a plan. */
+int64_t timeline_opening(struct index *index, uint32_t position, const struct window *window,
+                         int64_t latest, const struct demand *demand, struct arena *arena);
+
+/* How many times the demand fits, at most `most`. */
+int64_t standing_room(const struct standing *standing, const struct demand *demand, int64_t most);
+
+int64_t window_end(const struct window *window);
+
+#endif

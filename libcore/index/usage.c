@@ -1,0 +1,192 @@
+#include "index/usage.h"
+
+#include "base/limits.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "index/bytes.h"
+#include "index/census.h"
+#include "index/sweep.h"
+#include "index/timeline.h"
+
+/* A claim has at most one part for each column, and one more for the pod slots. */
+struct claim_room {
+    struct claim claim;
+    struct demand_part parts[LIMIT_RESOURCES + 1];
+};
+
+static void add_part(struct claim_room *room, int column, int64_t value)
+{
+    if (column < 0 || value == 0)
+        return;
+    for (uint32_t i = 0; i < room->claim.part_count; i++) {
+        if (room->parts[i].column == (uint32_t)column) {
+            room->parts[i].value = number_add(room->parts[i].value, value);
+            return;
+        }
+    }
+    if (room->claim.part_count <= LIMIT_RESOURCES)
+        room->parts[room->claim.part_count++] = (struct demand_part){(uint32_t)column, value};
+}
+
+static void claim_amounts(const struct index *index, const struct amounts *each, uint32_t count,
+                          struct claim_room *room)
+{
+    room->claim = (struct claim){.parts = room->parts, .occupants = count};
+    LIST_EACH(amount, each)
+        add_part(room, index_column(index, amount->name),
+                 number_min(number_multiply(amount->value, count), LIMIT_AMOUNT));
+    add_part(room, index->pods_column, count);
+}
+
+static void claim_units(const struct indexed_layout *indexed, struct bits taken,
+                        struct claim_room *room)
+{
+    const struct unit_runs *runs = &indexed->layout.runs;
+    taken.count = (uint32_t)number_min(taken.count, bitmap_words(layout_bits(&indexed->layout)));
+    room->claim = (struct claim){.parts = room->parts, .occupants = 1, .taken = taken};
+    for (uint32_t i = 0; i < runs->count; i++) {
+        const struct unit_run *run = &runs->items[i];
+        uint32_t end = (uint32_t)number_min(run->first_bit + run->count, taken.count * 64);
+        if (run->first_bit < end)
+            add_part(room, (int)indexed->columns[i],
+                     bitmap_count_range(taken.items, run->first_bit, end) * run->amount);
+    }
+}
+
+static void claim_hold(struct index *index, uint32_t position, const struct hold *hold,
+                       struct claim_room *room)
+{
+    const struct indexed_layout *layout = index_indexed_layout(index, position);
+    if (layout)
+        claim_units(layout, hold->taken, room);
+    else
+        claim_amounts(index, &hold->each, hold->count, room);
+    room->claim.exclusive = hold->exclusive;
+}
+
+static uint64_t with_bit(uint64_t mask, uint32_t slot, bool set)
+{
+    return set ? mask | bitmap_bit(slot) : mask & ~bitmap_bit(slot);
+}
+
+static void apply(struct index *index, enum plane plane, uint32_t position,
+                  const struct claim *claim, int sign)
+{
+    uint32_t slot = position % BLOCK_NODES;
+    struct block *block = plane_edit_block(index, plane, position / BLOCK_NODES);
+    struct summary *summary = plane_edit_summary(index, plane, position / BLOCK_NODES);
+    for (uint32_t i = 0; i < claim->part_count; i++) {
+        int64_t *column = block->free + claim->parts[i].column * BLOCK_NODES;
+        struct extent *extent = &summary->free[claim->parts[i].column];
+        column[slot] = number_add(column[slot], -sign * claim->parts[i].value);
+        sweep_extent(column, block->count, &extent->least, &extent->most);
+    }
+    uint64_t *taken = block_taken(&index->survey, block, slot);
+    for (uint32_t word = 0; word < claim->taken.count; word++)
+        taken[word] = sign > 0 ? taken[word] | claim->taken.items[word]
+                               : taken[word] & ~claim->taken.items[word];
+    block->occupants[slot] += (uint32_t)sign * claim->occupants;
+    block->seals[slot] += (uint32_t)sign * claim->exclusive;
+    block->load[slot] =
+        plane_load(index, position, block->free + slot, BLOCK_NODES, block->occupants[slot]);
+
+    uint64_t slots = bitmap_range_word(0, 0, block->count);
+    summary->sealed = with_bit(summary->sealed, slot, block->seals[slot] > 0);
+    summary->occupied = with_bit(summary->occupied, slot, block->occupants[slot] > 0);
+    summary->least_load = sweep_best_load(block->load, slots, false);
+    summary->most_load = sweep_best_load(block->load, slots, true);
+}
+
+void usage_count_pod(struct index *index, const struct pod *pod, int sign)
+{
+    uint32_t position = index_position(index, pod->node);
+    if (position == NO_POSITION)
+        return;
+    struct claim_room room;
+    claim_amounts(index, &pod->amounts, 1, &room);
+    census_count(index, pod->traits, position, sign);
+    if (!pod->traits->permanent) {
+        apply(index, PLANE_NOW, position, &room.claim, sign);
+        return;
+    }
+    /* A plane that still shares the idle one's chunks follows it by itself. */
+    room.claim.occupants = 0;
+    bool parted[PLANE_COUNT];
+    for (enum plane plane = 0; plane < PLANE_COUNT; plane++) {
+        parted[plane] = chunks_read(index->chunks, CHUNK_SUMMARY, plane).data != NULL;
+        if (parted[plane] && plane != PLANE_IDLE)
+            (void)plane_edit_block(index, plane, position / BLOCK_NODES);
+    }
+    for (enum plane plane = 0; plane < PLANE_COUNT; plane++)
+        if (parted[plane])
+            apply(index, plane, position, &room.claim, sign);
+}
+
+void usage_count_holds(struct index *index, enum plane plane, const struct holds *holds, int sign)
+{
+    struct claim_room room;
+    LIST_EACH(hold, holds) {
+        uint32_t position = index_position(index, hold->node);
+        if (position == NO_POSITION)
+            continue;
+        claim_hold(index, position, hold, &room);
+        apply(index, plane, position, &room.claim, sign);
+    }
+}
+
+void usage_count_occupants(struct index *index, const struct holds *holds, int sign)
+{
+    LIST_EACH(hold, holds) {
+        uint32_t position = index_position(index, hold->node);
+        if (position != NO_POSITION)
+            apply(index, PLANE_NOW, position, &(struct claim){.occupants = hold->count}, sign);
+    }
+}
+
+static const struct traits *traits_of(const struct request *request, const struct hold *hold)
+{
+    LIST_EACH(role, &request->roles)
+        if (text_equal(role->name, hold->role))
+            return role->traits;
+    return NULL;
+}
+
+static void count_running(struct index *index, const struct group *group, const struct hold *hold,
+                          uint32_t position, const struct claim *claim, int sign)
+{
+    if (hold->bound) {
+        if (hold->exclusive)
+            apply(index, PLANE_NOW, position, &(struct claim){.exclusive = true}, sign);
+        return;
+    }
+    apply(index, PLANE_NOW, position, claim, sign);
+    const struct traits *traits = traits_of(&group->request, hold);
+    if (traits && hold->count)
+        census_count(index, traits, position, sign * (int64_t)hold->count);
+}
+
+void usage_count_group(struct index *index, const struct group *group, int sign)
+{
+    bool running = group->status == GROUP_ALLOCATED;
+    struct span span = {group->id, 0, !running, group->start, group->end};
+    struct claim_room room;
+    if (group->status == GROUP_PENDING)
+        return;
+    for (; span.hold < group->holds.count; span.hold++) {
+        const struct hold *hold = &group->holds.items[span.hold];
+        uint32_t position = index_position(index, hold->node);
+        if (position == NO_POSITION)
+            continue;
+        claim_hold(index, position, hold, &room);
+        if (running)
+            count_running(index, group, hold, position, &room.claim, sign);
+        if (running && group->request.children)
+            apply(index, PLANE_MANAGED, position, &room.claim, sign);
+        if (running && group->end == TIME_NEVER)
+            continue;
+        if (sign > 0)
+            timeline_add(index, position, &span, &room.claim);
+        else
+            timeline_remove(index, position, &span);
+    }
+}

@@ -1,0 +1,334 @@
+#include "index/view.h"
+
+#include "base/limits.h"
+#include "base/number.h"
+#include "index/bytes.h"
+#include "index/sweep.h"
+#include "index/timeline.h"
+
+struct view {
+    struct index *index;
+    struct window window;
+    int64_t end;
+    bool heeds_ends;
+    bool heeds_reservations;
+    const char *summaries;
+    size_t summary_size;
+    const struct block *block; /* the last one read */
+    uint32_t block_number;
+    struct map standings; /* by position; lost when another view opens */
+    uint64_t generation;
+};
+
+struct view *view_open(struct index *index, const struct window *window, struct arena *arena)
+{
+    struct view *view = ARENA_NEW(arena, struct view, 1);
+    arena_reset(&index->standings);
+    view->generation = ++index->views_opened;
+    view->index = index;
+    view->window = *window;
+    view->end = window_end(window);
+    view->heeds_ends = window->plane == PLANE_NOW && window->planned;
+    view->heeds_reservations = window->plane == PLANE_NOW && !window->ignore_reservations;
+    view->summaries = plane_summaries(index, window->plane);
+    view->summary_size = summary_size(&index->survey);
+    return view;
+}
+
+const struct window *view_window(const struct view *view)
+{
+    return &view->window;
+}
+
+static const struct summary *summary_of(const struct view *view, uint32_t block)
+{
+    return (const struct summary *)(view->summaries + block * view->summary_size);
+}
+
+static const struct block *block_of(struct view *view, uint32_t block)
+{
+    if (!view->block || view->block_number != block) {
+        view->block = plane_block(view->index, view->window.plane, block);
+        view->block_number = block;
+    }
+    return view->block;
+}
+
+static const struct standing *standing_of(struct view *view, uint32_t position)
+{
+    struct index *index = view->index;
+    if (view->generation != index->views_opened) {
+        view->standings = (struct map){0};
+        view->generation = index->views_opened;
+    }
+    void **slot = map_slot(&view->standings, &index->standings, position);
+    if (!*slot)
+        *slot = timeline_standing(index, position, &view->window, &index->standings);
+    return *slot;
+}
+
+/* The sites that may have more free in the window than the plane shows. */
+static uint64_t gaining(struct view *view, uint32_t block, uint64_t sites)
+{
+    if (!view->heeds_ends || !sites || summary_of(view, block)->next_end > view->window.start)
+        return 0;
+    return sites & ~sweep_at_least(block_of(view, block)->next_end, view->window.start + 1);
+}
+
+/* The sites that may have less. */
+static uint64_t losing(struct view *view, uint32_t block, uint64_t sites)
+{
+    if (!view->heeds_reservations || !(sites & summary_of(view, block)->reserved))
+        return 0;
+    return sites & ~sweep_at_least(block_of(view, block)->next_reserved, view->end);
+}
+
+/* NULL where the plane tells all. */
+static const struct standing *standing_if_changed(struct view *view, uint32_t position)
+{
+    uint32_t slot = position % BLOCK_NODES;
+    if (!view->heeds_ends && !view->heeds_reservations)
+        return NULL;
+    const struct block *block = block_of(view, position / BLOCK_NODES);
+    bool changed = (view->heeds_ends && block->next_end[slot] <= view->window.start) ||
+                   (view->heeds_reservations && block->next_reserved[slot] < view->end);
+    return changed ? standing_of(view, position) : NULL;
+}
+
+static uint64_t having(struct view *view, uint32_t block, uint64_t sites, struct demand_part part)
+{
+    const struct extent *extent = &summary_of(view, block)->free[part.column];
+    if (!sites || extent->most < part.value)
+        return 0;
+    if (extent->least >= part.value)
+        return sites;
+    return sites &
+           sweep_at_least(block_of(view, block)->free + part.column * BLOCK_NODES, part.value);
+}
+
+/* What the summary alone leaves of `sites`. */
+static inline uint64_t hopeful(const struct summary *summary, uint64_t sites,
+                               const struct demand *demand)
+{
+    sites &= ~(summary->sealed | (demand->vacant ? summary->occupied : 0));
+    for (uint32_t i = 0; sites && i < demand->count; i++)
+        if (summary->free[demand->items[i].column].most < demand->items[i].value)
+            return 0;
+    return sites;
+}
+
+static inline bool ruled_out(const struct view *view, uint32_t block, uint64_t sites,
+                             const struct demand *demand)
+{
+    const struct summary *summary = summary_of(view, block);
+    if (view->heeds_ends && summary->next_end <= view->window.start)
+        return sites == 0;
+    return hopeful(summary, sites, demand) == 0;
+}
+
+/* The sites that may meet the demand. Only their timelines can tell for those also in `doubtful`.
+ */
+static uint64_t may_fit(struct view *view, uint32_t block, uint64_t sites,
+                        const struct demand *demand, uint64_t *doubtful)
+{
+    uint64_t gains = gaining(view, block, sites);
+    sites = hopeful(summary_of(view, block), sites & ~gains, demand);
+    LIST_EACH(part, demand)
+        sites = having(view, block, sites, *part);
+    *doubtful = gains | losing(view, block, sites);
+    return sites | gains;
+}
+
+static bool meets(struct view *view, uint32_t position, const struct demand *demand)
+{
+    return standing_room(standing_of(view, position), demand, 1) > 0;
+}
+
+uint64_t view_fits(struct view *view, uint32_t block, uint64_t sites, const struct demand *demand)
+{
+    if (ruled_out(view, block, sites, demand))
+        return 0;
+    uint64_t doubtful;
+    sites = may_fit(view, block, sites, demand, &doubtful);
+    for (; doubtful; doubtful &= doubtful - 1)
+        if (!meets(view, block * BLOCK_NODES + word_lowest(doubtful), demand))
+            sites &= ~bitmap_bit(word_lowest(doubtful));
+    return sites;
+}
+
+enum question { IS_SHORT, IS_SEALED, IS_OCCUPIED, IS_RESERVED };
+
+static bool answer_of(const struct standing *standing, enum question question,
+                      struct demand_part part)
+{
+    if (question == IS_SHORT)
+        return standing->free[part.column] < part.value;
+    if (question == IS_SEALED)
+        return standing->sealed;
+    return question == IS_OCCUPIED ? standing->occupied : standing->reserved;
+}
+
+/* `by_plane` is the plane's answer. A reservation can only turn a no into a yes. */
+static uint64_t ask(struct view *view, uint32_t block, uint64_t sites, uint64_t by_plane,
+                    enum question question, struct demand_part part)
+{
+    uint64_t doubtful = gaining(view, block, sites) | losing(view, block, sites & ~by_plane);
+    uint64_t yes = sites & by_plane & ~doubtful;
+    for (; doubtful; doubtful &= doubtful - 1) {
+        uint32_t slot = word_lowest(doubtful);
+        if (answer_of(standing_of(view, block * BLOCK_NODES + slot), question, part))
+            yes |= bitmap_bit(slot);
+    }
+    return yes;
+}
+
+uint64_t view_short(struct view *view, uint32_t block, uint64_t sites, struct demand_part part)
+{
+    return ask(view, block, sites, ~having(view, block, sites, part), IS_SHORT, part);
+}
+
+uint64_t view_sealed(struct view *view, uint32_t block, uint64_t sites)
+{
+    return ask(view, block, sites, summary_of(view, block)->sealed, IS_SEALED,
+               (struct demand_part){0});
+}
+
+uint64_t view_occupied(struct view *view, uint32_t block, uint64_t sites)
+{
+    return ask(view, block, sites, summary_of(view, block)->occupied, IS_OCCUPIED,
+               (struct demand_part){0});
+}
+
+uint64_t view_reserved(struct view *view, uint32_t block, uint64_t sites)
+{
+    return ask(view, block, losing(view, block, sites), 0, IS_RESERVED, (struct demand_part){0});
+}
+
+static uint32_t pick_by_position(struct view *view, const uint64_t *nodes,
+                                 const struct demand *demand, bool descending)
+{
+    uint32_t blocks = view->index->survey.node_blocks;
+    for (uint32_t step = 0; step < blocks; step++) {
+        uint32_t block = descending ? blocks - 1 - step : step;
+        if (ruled_out(view, block, nodes[block], demand))
+            continue;
+        uint64_t doubtful;
+        uint64_t sites = may_fit(view, block, nodes[block], demand, &doubtful);
+        while (sites) {
+            uint32_t slot = descending ? word_highest(sites) : word_lowest(sites);
+            if (!(doubtful & bitmap_bit(slot)) || meets(view, block * BLOCK_NODES + slot, demand))
+                return block * BLOCK_NODES + slot;
+            sites &= ~bitmap_bit(slot);
+        }
+    }
+    return NO_POSITION;
+}
+
+/* A load and a position as one number, in which the better node is the lower. */
+static uint64_t rank_by_load(uint32_t load, uint32_t position, bool fullest)
+{
+    return (uint64_t)(fullest ? ~load : load) << 32 | position;
+}
+
+static uint64_t best_possible(const struct view *view, uint32_t block, bool fullest)
+{
+    const struct summary *summary = summary_of(view, block);
+    return rank_by_load(fullest ? summary->most_load : summary->least_load, block * BLOCK_NODES,
+                        fullest);
+}
+
+static uint64_t best_of_block(struct view *view, uint32_t block, uint64_t sites,
+                              const struct demand *demand, bool fullest)
+{
+    sites = view_fits(view, block, sites, demand);
+    if (!sites)
+        return UINT64_MAX;
+    const uint32_t *loads = block_of(view, block)->load;
+    uint32_t load = sweep_best_load(loads, sites, fullest);
+    while (loads[word_lowest(sites)] != load)
+        sites &= sites - 1;
+    return rank_by_load(load, block * BLOCK_NODES + word_lowest(sites), fullest);
+}
+
+/* The most promising block comes first, after which the summaries rule out most of the others. */
+static uint32_t pick_by_load(struct view *view, const uint64_t *nodes, const struct demand *demand,
+                             bool fullest)
+{
+    uint32_t blocks = view->index->survey.node_blocks;
+    uint64_t promise = UINT64_MAX;
+    for (uint32_t block = 0; block < blocks; block++) {
+        uint64_t possible = best_possible(view, block, fullest);
+        if (possible < promise && !ruled_out(view, block, nodes[block], demand))
+            promise = possible;
+    }
+    if (promise == UINT64_MAX)
+        return NO_POSITION;
+    uint32_t first = (uint32_t)promise / BLOCK_NODES;
+    uint64_t best = best_of_block(view, first, nodes[first], demand, fullest);
+    if (best >> 32 == promise >> 32 && best != UINT64_MAX)
+        return (uint32_t)best;
+    for (uint32_t block = 0; block < blocks; block++) {
+        if (block == first || best_possible(view, block, fullest) >= best)
+            continue;
+        uint64_t found = best_of_block(view, block, nodes[block], demand, fullest);
+        best = found < best ? found : best;
+    }
+    return (uint32_t)best;
+}
+
+uint32_t view_pick(struct view *view, const uint64_t *nodes, const struct demand *demand,
+                   enum match_policy policy)
+{
+    if (policy == POLICY_PACK || policy == POLICY_SPREAD)
+        return pick_by_load(view, nodes, demand, policy == POLICY_PACK);
+    return pick_by_position(view, nodes, demand, policy_descends(policy));
+}
+
+int64_t view_free(struct view *view, uint32_t position, uint32_t column)
+{
+    const struct standing *standing = standing_if_changed(view, position);
+    if (standing)
+        return standing->free[column];
+    return block_of(view, position / BLOCK_NODES)
+        ->free[column * BLOCK_NODES + position % BLOCK_NODES];
+}
+
+int64_t view_room(struct view *view, uint32_t position, const struct demand *demand, int64_t most)
+{
+    const struct standing *standing = standing_if_changed(view, position);
+    const int64_t *free =
+        standing ? standing->free
+                 : block_of(view, position / BLOCK_NODES)->free + position % BLOCK_NODES;
+    size_t stride = standing ? 1 : BLOCK_NODES;
+    LIST_EACH(part, demand) {
+        int64_t left = number_max(free[part->column * stride], 0);
+        if (left < number_multiply(part->value, most) || left == INT64_MAX)
+            most = number_min(most, left / part->value);
+    }
+    return most;
+}
+
+const uint64_t *view_taken(struct view *view, uint32_t position)
+{
+    const struct standing *standing = standing_if_changed(view, position);
+    if (standing)
+        return standing->taken;
+    return block_taken(&view->index->survey, block_of(view, position / BLOCK_NODES),
+                       position % BLOCK_NODES);
+}
+
+uint32_t view_load(struct view *view, uint32_t position, const struct demand *demand,
+                   int64_t members)
+{
+    const struct block *block = block_of(view, position / BLOCK_NODES);
+    uint32_t slot = position % BLOCK_NODES;
+    if (!demand || members == 0)
+        return block->load[slot];
+    int64_t free[LIMIT_RESOURCES];
+    LIST_EACH(column, &view->index->load_columns)
+        free[*column] = block->free[*column * BLOCK_NODES + slot];
+    LIST_EACH(part, demand)
+        free[part->column] = number_add(block->free[part->column * BLOCK_NODES + slot],
+                                        -number_multiply(part->value, members));
+    return plane_load(view->index, position, free, 1, number_add(block->occupants[slot], members));
+}

@@ -1,0 +1,299 @@
+/* The life of a simulated job: held back, submitted, waiting, running, ended. */
+#include "lab/sim/run.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "ops/admit/admit.h"
+#include "ops/group/release.h"
+
+static void appoint(struct run *run, int64_t time, enum happening what, struct job *job)
+{
+    uint64_t order = what == HAPPENING_END ? job->id : job->order;
+    agenda_add(&run->agenda, (struct appointment){time, what, order, job});
+}
+
+void run_announce(struct run *run)
+{
+    if (run->arrivals == run->script.jobs.count)
+        return;
+    struct job *job = run->script.jobs.items[run->arrivals++];
+    appoint(run, run->start + job->submit, HAPPENING_ARRIVAL, job);
+}
+
+static void open_gates(struct run *run, struct job_link **list)
+{
+    for (; *list; *list = (*list)->next)
+        if (--(*list)->job->gates == 0)
+            appoint(run, run->session->now, HAPPENING_SUBMISSION, (*list)->job);
+}
+
+static void count_stage(struct run *run, enum stage stage, int change)
+{
+    if (stage == STAGE_WAITING)
+        series_change(&run->gauge.waiting, run_elapsed(run), change);
+    else if (stage == STAGE_RUNNING || stage == STAGE_LINGERING)
+        series_change(&run->gauge.running, run_elapsed(run), change);
+}
+
+static void enter(struct run *run, struct job *job, enum stage stage)
+{
+    count_stage(run, job->stage, -1);
+    job->stage = stage;
+    count_stage(run, stage, 1);
+    for (struct job_link *link = job->dependants; link; link = link->next)
+        link->job->forsaken |= stage == STAGE_NEVER_RAN;
+    open_gates(run, &job->dependants);
+    if (stage != STAGE_WAITING)
+        open_gates(run, &job->children);
+    struct job *parent = stage >= STAGE_ENDED ? job->parent : NULL;
+    if (parent && --parent->open_children == 0 && parent->stage == STAGE_LINGERING)
+        appoint(run, run->session->now, HAPPENING_END, parent);
+}
+
+static void tell(struct run *run, const struct fate *fate)
+{
+    score_add(&run->score, fate);
+    run->listener->fate(run->listener->context, run->session->ledger, fate);
+}
+
+static struct answer answer_for(enum status status, const struct request *request)
+{
+    return (struct answer){status, request->group, request, .start = TIME_NONE, .copies = -1};
+}
+
+/* `finish` is TIME_NONE for a job that never ends. */
+static void tell_ran(struct run *run, const struct group *group, int64_t finish)
+{
+    struct answer answer = answer_of_group(group);
+    int64_t turnaround = finish == TIME_NONE ? TIME_NONE : finish - group->submitted;
+    tell(run, &(struct fate){&answer, WHY_NONE, group->submitted, group->start - group->submitted,
+                             turnaround});
+}
+
+static void tell_never_ran(struct run *run, const struct answer *answer, enum why why,
+                           int64_t submitted)
+{
+    tell(run, &(struct fate){answer, why, submitted, TIME_NONE, TIME_NONE});
+}
+
+/* For a job that the engine has no word on: it never saw it, or has dropped it. */
+static void tell_passed_over(struct run *run, const struct job *job, enum why why)
+{
+    static const struct {
+        const char *code;
+        const char *message;
+    } causes[WHY_COUNT] = {
+        [WHY_PARENT] = {"unknown-parent", "its parent never ran"},
+        [WHY_DEPENDENCY] = {"unknown-dependency", "a job that it comes after never ran"},
+        [WHY_INCOMPLETE] = {"incomplete", "the trace does not give its size or its run time"},
+    };
+    struct request request = job_request(job, run->session->scratch);
+    struct reason reason = {causes[why].code, .key = why == WHY_PARENT ? request.parent : NULL};
+    struct answer answer = answer_for(STATUS_DENIED, &request);
+    answer.refusal = (struct refusal){causes[why].message, {&reason, 1, 0}};
+    tell_never_ran(run, &answer, why, TIME_NONE);
+}
+
+/* The group's duration is the one after the configuration's defaults. */
+static void start(struct run *run, struct job *job, const struct group *group)
+{
+    int64_t runtime = job->runtime ? job->runtime : group->request.duration;
+    enter(run, job, STAGE_RUNNING);
+    gauge_touch(&run->gauge, ledger_index(run->session->ledger), &group->holds);
+    if (runtime)
+        appoint(run, number_add(run->session->now, runtime), HAPPENING_END, job);
+}
+
+static enum why why_refused(const struct answer *answer)
+{
+    if (answer->existing)
+        return WHY_CONFLICT;
+    switch (answer->status) {
+    case STATUS_ALLOCATED:
+    case STATUS_RESERVED:
+    case STATUS_PENDING:
+        return WHY_NONE;
+    case STATUS_UNSATISFIABLE:
+        return WHY_UNSATISFIABLE;
+    case STATUS_CONFLICT:
+        return WHY_CONFLICT;
+    case STATUS_INVALID:
+        return WHY_INVALID;
+    case STATUS_UNDECIDED:
+        return WHY_UNDECIDED;
+    default:
+        return WHY_DENIED;
+    }
+}
+
+static void accept(struct run *run, struct job *job, const struct answer *answer)
+{
+    job->id = answer->group->id;
+    while (run->accepted.count <= job->id - run->first_id)
+        (void)LIST_PUSH(&run->arena, &run->accepted);
+    run->accepted.items[job->id - run->first_id] = job;
+    if (answer->status == STATUS_ALLOCATED)
+        start(run, job, answer->group);
+    else
+        enter(run, job, STAGE_WAITING);
+}
+
+static void submit(struct run *run, struct job *job)
+{
+    struct request request = job_request(job, run->session->scratch);
+    struct answer answer = admit(run->session, &request, &(struct admit_options){.enqueue = true});
+    enum why why = why_refused(&answer);
+    run->score.decisions++;
+    if (why == WHY_NONE) {
+        accept(run, job, &answer);
+        return;
+    }
+    /* To the engine this was a retry, but here each request is a job of its own. */
+    if (answer.existing) {
+        answer = answer_for(STATUS_CONFLICT, &request);
+        answer.refusal.message = "a job of this name is still there";
+    }
+    tell_never_ran(run, &answer, why, run->session->now);
+    enter(run, job, STAGE_NEVER_RAN);
+}
+
+void run_submit(struct run *run, const struct appointment *appointment)
+{
+    struct job *job = appointment->job;
+    if (appointment->what == HAPPENING_ARRIVAL) {
+        run_announce(run);
+        if (--job->gates > 0)
+            return;
+    }
+    bool orphan = job->parent && job->parent->stage == STAGE_NEVER_RAN;
+    if (!orphan && !job->incomplete && !job->forsaken) {
+        submit(run, job);
+        return;
+    }
+    tell_passed_over(run, job,
+                     orphan            ? WHY_PARENT
+                     : job->incomplete ? WHY_INCOMPLETE
+                                       : WHY_DEPENDENCY);
+    enter(run, job, STAGE_NEVER_RAN);
+}
+
+bool run_end(struct run *run, const struct appointment *appointment)
+{
+    static const struct release completion = {true, "finished", OUTCOME_COMPLETED, true};
+    struct session *session = run->session;
+    struct job *job = appointment->job;
+    if (job && job->open_children > 0) {
+        enter(run, job, STAGE_LINGERING);
+        return false;
+    }
+    const struct group *group = ledger_group(session->ledger, appointment->order, session->scratch);
+    if (job) {
+        tell_ran(run, group, session->now);
+        enter(run, job, STAGE_ENDED);
+        gauge_extend_makespan(&run->gauge, run_elapsed(run));
+    }
+    gauge_touch(&run->gauge, ledger_index(session->ledger), &group->holds);
+    release_group(session, group, &completion);
+    return true;
+}
+
+/* Asks the engine about the same request under no name and ahead of all, to hear what it lacks. */
+static struct answer ask_why(struct run *run, const struct job *job)
+{
+    struct session *session = run->session;
+    struct request request = job_request(job, session->scratch);
+    request.group = NULL;
+    request.workloads = (struct workload_refs){0};
+    request.gang = NULL;
+    request.priority = INT64_MAX;
+    struct ledger_mark mark = ledger_mark(session->ledger);
+    struct answer answer = admit(session, &request, &(struct admit_options){.check = true});
+    ledger_rollback(session->ledger, &mark);
+    return answer;
+}
+
+static void tell_stuck(struct run *run, const struct job *job, const struct group *group,
+                       const struct map *deadlocked)
+{
+    struct answer answer = answer_of_group(group);
+    answer.refusal = ask_why(run, job).refusal;
+    answer.refusal.message =
+        text_or(answer.refusal.message, "it waited behind a job that never started");
+    bool deadlock = group->request.parent && map_find_string(deadlocked, group->request.parent);
+    tell_never_ran(run, &answer, deadlock ? WHY_DEADLOCK : WHY_STUCK, group->submitted);
+}
+
+void run_conclude(struct run *run, struct job *job, const struct map *deadlocked)
+{
+    struct session *session = run->session;
+    if (job->stage >= STAGE_ENDED)
+        return;
+    if (job->stage == STAGE_UNSUBMITTED) {
+        enum stage parent = job->parent ? job->parent->stage : STAGE_RUNNING;
+        bool started = parent == STAGE_RUNNING || parent == STAGE_LINGERING;
+        tell_passed_over(run, job, started ? WHY_DEPENDENCY : WHY_PARENT);
+        return;
+    }
+    const struct group *group = ledger_group(session->ledger, job->id, session->scratch);
+    if (job->stage == STAGE_WAITING)
+        tell_stuck(run, job, group, deadlocked);
+    else
+        tell_ran(run, group, TIME_NONE);
+}
+
+/* NULL unless the group is a job of the script that waits. */
+static struct job *waiting_job(const struct run *run, uint64_t id)
+{
+    uint64_t place = id - run->first_id;
+    struct job *job = place < run->accepted.count ? run->accepted.items[place] : NULL;
+    return job && job->stage == STAGE_WAITING ? job : NULL;
+}
+
+static void hear_answer(void *context, struct ledger *ledger, const struct answer *answer)
+{
+    (void)ledger;
+    struct run *run = context;
+    struct job *job = answer->group ? waiting_job(run, answer->group->id) : NULL;
+    run->score.decisions++;
+    if (job && answer->status == STATUS_ALLOCATED)
+        start(run, job, answer->group);
+}
+
+static void hear_event(void *context, const struct event *event)
+{
+    struct run *run = context;
+    struct job *job = text_equal(event->name, "cancelled") ? waiting_job(run, event->id) : NULL;
+    if (text_equal(event->name, "deadlock"))
+        score_add_deadlock(&run->score, event);
+    if (job) {
+        tell_passed_over(run, job,
+                         text_equal(event->reason, "parent") ? WHY_PARENT : WHY_DEPENDENCY);
+        enter(run, job, STAGE_NEVER_RAN);
+    }
+}
+
+static void hear_warning(void *context, const char *text)
+{
+    const struct run *run = context;
+    run->outer->warning(run->outer->context, text);
+}
+
+/* A state in memory never runs a transaction again, so there is nothing to take back; and the
+ * listener prints when it likes. */
+static void discard_nothing(void *context)
+{
+    (void)context;
+}
+
+static bool flush_nothing(void *context, struct error *error)
+{
+    (void)context;
+    (void)error;
+    return true;
+}
+
+struct report run_report(struct run *run)
+{
+    return (struct report){hear_answer,     hear_event,    hear_warning,
+                           discard_nothing, flush_nothing, run};
+}

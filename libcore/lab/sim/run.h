@@ -1,0 +1,48 @@
+/* A simulation in progress, and the steps in the life of its jobs. */
+#ifndef LAB_SIM_RUN_H
+#define LAB_SIM_RUN_H
+
+#include "lab/sim/agenda.h"
+#include "lab/sim/simulate.h"
+
+struct run {
+    const struct simulate_options *options;
+    const struct simulation_listener *listener;
+    const struct report *outer; /* the command's own */
+    struct session *session;
+    struct arena arena;
+
+    struct script script;
+    uint32_t arrivals; /* jobs of the script that have been put on the agenda */
+    struct agenda agenda;
+    int64_t start; /* what `submit` counts from */
+    int64_t first_submission;
+    uint64_t first_id;
+    struct {
+        LIST_OF(struct job *);
+    } accepted; /* by id, from `first_id` */
+
+    struct score score;
+    struct gauge gauge;
+    struct simulation_result result;
+};
+
+/* The gauge's time. */
+static inline int64_t run_elapsed(const struct run *run)
+{
+    return run->session->now - run->first_submission;
+}
+
+/* Hears what a dispatch or a release does to the run's jobs. */
+struct report run_report(struct run *run);
+
+/* Puts the next job of the script on the agenda. */
+void run_announce(struct run *run);
+/* An arrival or a submission. */
+void run_submit(struct run *run, const struct appointment *appointment);
+/* False if the job's children keep it running. */
+bool run_end(struct run *run, const struct appointment *appointment);
+/* Once nothing more can happen: tells the fate of a job that has none yet. */
+void run_conclude(struct run *run, struct job *job, const struct map *deadlocked);
+
+#endif

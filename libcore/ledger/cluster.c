@@ -1,0 +1,197 @@
+/* The records that snapshots and operators write: nodes, pods, facts and drains. */
+#include "ledger/private.h"
+
+#include <stdlib.h>
+
+const struct node *ledger_node(struct ledger *ledger, uint32_t id)
+{
+    struct node *node = map_find(&ledger->nodes, id);
+    if (node)
+        return node;
+    node = ARENA_NEW(&ledger->arena, struct node, 1);
+    ledger_decode(ledger, &schema_node, store_get(ledger->store, TABLE_NODES, NUMBERS(id)),
+                  &ledger->arena, node);
+    *map_slot(&ledger->nodes, &ledger->arena, id) = node;
+    return node;
+}
+
+struct nodes ledger_nodes(struct ledger *ledger, struct arena *arena)
+{
+    struct nodes nodes = {.capacity = (uint32_t)store_count(ledger->store, TABLE_NODES)};
+    nodes.items = ARENA_NEW(arena, struct node, nodes.capacity);
+    struct scan scan;
+    store_scan(ledger->store, TABLE_NODES, NOTHING, 0, &scan);
+    while (scan_next(&scan))
+        ledger_decode(ledger, &schema_node, scan.value, arena, LIST_PUSH(arena, &nodes));
+    return nodes;
+}
+
+void ledger_put_node(struct ledger *ledger, struct node *node)
+{
+    if (node->id == 0)
+        node->id = ledger->counters.next_node++;
+    else if (map_find(&ledger->nodes, node->id))
+        *map_slot(&ledger->nodes, &ledger->arena, node->id) = NULL;
+    ledger_put(ledger, TABLE_NODES, NUMBERS(node->id), &schema_node, node);
+}
+
+static const struct traits *stored_traits(struct ledger *ledger, uint64_t hash)
+{
+    struct traits *traits = map_find(&ledger->traits, hash);
+    if (traits)
+        return traits;
+    traits = ARENA_NEW(&ledger->arena, struct traits, 1);
+    ledger_decode(ledger, &schema_traits, store_get(ledger->store, TABLE_TRAITS, NUMBERS(hash)),
+                  &ledger->arena, traits);
+    traits->hash = hash;
+    *map_slot(&ledger->traits, &ledger->arena, hash) = traits;
+    return traits;
+}
+
+void ledger_pods(struct ledger *ledger, const struct workload_ref *workload, struct pod_walk *walk)
+{
+    walk->ledger = ledger;
+    if (workload)
+        store_scan(ledger->store, TABLE_PODS, NUMBERS(workload_hash(workload)), sizeof(uint64_t),
+                   &walk->scan);
+    else
+        store_scan(ledger->store, TABLE_PODS, NOTHING, 0, &walk->scan);
+}
+
+/* A pod's value is the hash of its traits, and then its encoding. */
+bool pod_walk_next(struct pod_walk *walk, struct arena *arena)
+{
+    if (!scan_next(&walk->scan))
+        return false;
+    struct slice value = walk->scan.value;
+    uint64_t traits = number_at(value, 0);
+    if (traits == 0)
+        store_damaged(walk->ledger->store, "a pod has no traits");
+    value = (struct slice){(const char *)value.data + sizeof traits, value.size - sizeof traits};
+    ledger_decode(walk->ledger, &schema_pod, value, arena, &walk->pod);
+    walk->pod.traits = stored_traits(walk->ledger, traits);
+    return true;
+}
+
+#define POD_KEY(pod) NUMBERS(workload_hash(&(pod)->workload), hash_string((pod)->name, 0))
+
+bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *arena, struct pod *pod)
+{
+    struct pod_walk walk = {.ledger = ledger};
+    struct slice key = POD_KEY(like);
+    store_scan(ledger->store, TABLE_PODS, key, key.size, &walk.scan);
+    if (!pod_walk_next(&walk, arena))
+        return false;
+    *pod = walk.pod;
+    return true;
+}
+
+void ledger_put_pod(struct ledger *ledger, const struct pod *pod)
+{
+    void **written = map_slot(&ledger->traits_written, &ledger->arena, pod->traits->hash);
+    if (!*written)
+        ledger_put(ledger, TABLE_TRAITS, NUMBERS(pod->traits->hash), &schema_traits, pod->traits);
+    *written = ledger;
+    struct slice traits = NUMBERS(pod->traits->hash);
+    ledger->encoded.size = 0;
+    buffer_append(&ledger->encoded, traits.data, traits.size);
+    codec_encode(&schema_pod, pod, &ledger->encoded);
+    store_put(ledger->store, TABLE_PODS, POD_KEY(pod), buffer_slice(&ledger->encoded));
+}
+
+void ledger_delete_pod(struct ledger *ledger, const struct pod *pod)
+{
+    store_delete(ledger->store, TABLE_PODS, POD_KEY(pod));
+}
+
+#define FACT_KEY(kind, namespace, name)                                                            \
+    NUMBERS(hash_string(kind, 0), hash_string(namespace, 0), hash_string(name, 0))
+
+static int fact_order(const void *left, const void *right)
+{
+    return strcmp(((const struct fact *)left)->name, ((const struct fact *)right)->name);
+}
+
+static struct facts facts_under(struct ledger *ledger, struct slice prefix, struct arena *arena)
+{
+    struct facts facts = {0};
+    struct scan scan;
+    if (store_count(ledger->store, TABLE_FACTS) == 0)
+        return facts;
+    store_scan(ledger->store, TABLE_FACTS, prefix, prefix.size, &scan);
+    while (scan_next(&scan))
+        ledger_decode(ledger, &schema_fact, scan.value, arena, LIST_PUSH(arena, &facts));
+    if (facts.count > 1)
+        qsort(facts.items, facts.count, sizeof *facts.items, fact_order);
+    return facts;
+}
+
+static struct facts find_facts(void *context, const char *kind, const char *namespace,
+                               const char *name, struct arena *arena)
+{
+    struct slice key = FACT_KEY(kind, namespace, name);
+    if (!name)
+        key.size -= sizeof(uint64_t);
+    return facts_under(context, key, arena);
+}
+
+/* A pod that was bound alone has a group that lists the pod first, and then its workload. */
+static bool has_group(void *context, const struct workload_ref *workload)
+{
+    struct ledger *ledger = context;
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct ids ids = ledger_groups_of(ledger, workload, &ledger->scratch);
+    bool found = false;
+    for (uint32_t i = 0; i < ids.count && !found; i++) {
+        const struct group *group = ledger_listed_group(ledger, ids.items[i], &ledger->scratch);
+        found = workload_hash(&group->request.workloads.items[0]) == workload_hash(workload);
+    }
+    arena_rewind(&ledger->scratch, mark);
+    return found;
+}
+
+struct fact_source ledger_fact_source(struct ledger *ledger)
+{
+    return (struct fact_source){find_facts, has_group, ledger};
+}
+
+struct facts ledger_facts(struct ledger *ledger, struct arena *arena)
+{
+    return facts_under(ledger, NOTHING, arena);
+}
+
+struct facts ledger_facts_of_kind(struct ledger *ledger, const char *kind, struct arena *arena)
+{
+    return facts_under(ledger, NUMBERS(hash_string(kind, 0)), arena);
+}
+
+void ledger_put_fact(struct ledger *ledger, const struct fact *fact)
+{
+    ledger_put(ledger, TABLE_FACTS, FACT_KEY(fact->kind, fact->namespace, fact->name), &schema_fact,
+               fact);
+}
+
+void ledger_delete_fact(struct ledger *ledger, const struct fact *fact)
+{
+    store_delete(ledger->store, TABLE_FACTS, FACT_KEY(fact->kind, fact->namespace, fact->name));
+}
+
+struct drains ledger_drains(struct ledger *ledger, struct arena *arena)
+{
+    struct drains drains = {0};
+    struct scan scan;
+    store_scan(ledger->store, TABLE_DRAINS, NOTHING, 0, &scan);
+    while (scan_next(&scan))
+        ledger_decode(ledger, &schema_drain, scan.value, arena, LIST_PUSH(arena, &drains));
+    return drains;
+}
+
+void ledger_put_drain(struct ledger *ledger, const struct drain *drain)
+{
+    ledger_put(ledger, TABLE_DRAINS, NAME_KEY(drain->node), &schema_drain, drain);
+}
+
+void ledger_delete_drain(struct ledger *ledger, const char *node)
+{
+    store_delete(ledger->store, TABLE_DRAINS, NAME_KEY(node));
+}

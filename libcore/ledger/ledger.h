@@ -1,0 +1,147 @@
+/* The ledger: the model's records in a store, and the index that follows them.
+ *
+ * Writing a group keeps the index and every derived table in step. Writing
+ * nodes, pods, facts or the configuration does not: do all of that first, and
+ * then call ledger_reindex(), which derives everything afresh.
+ *
+ * What is read into an `arena` owns no memory of the store. The functions that
+ * walk may be given writes in the middle.
+ */
+#ifndef LEDGER_LEDGER_H
+#define LEDGER_LEDGER_H
+
+#include "index/index.h"
+#include "store/store.h"
+
+struct ledger;
+
+/* Changes to these are saved with the transaction. */
+struct counters {
+    uint64_t next_group;
+    uint32_t next_node;
+    uint64_t next_ending;
+    int64_t snapshot_time; /* of the last one applied, or TIME_NONE */
+    bool saw_kube_system;  /* the last snapshot had pods there */
+    uint64_t ties; /* snapshots, dated by the clock, that came in the same second as the last */
+};
+
+/* store_transact() with a ledger. An index of another version is rebuilt first. */
+bool ledger_transact(struct store *store, enum access access,
+                     bool (*work)(struct ledger *ledger, void *context, struct error *error),
+                     void *context, struct error *error);
+
+struct store *ledger_store(struct ledger *ledger);
+struct counters *ledger_counters(struct ledger *ledger);
+/* Valid until ledger_reindex(). */
+struct index *ledger_index(struct ledger *ledger);
+/* Also drops the traits, and the gone nodes, that nothing names any more. Not under a mark. */
+void ledger_reindex(struct ledger *ledger);
+
+/* Writes the counters and the changed chunks to the store. ledger_transact() does so to commit. */
+void ledger_flush(struct ledger *ledger);
+
+struct ledger_mark {
+    size_t store;
+    size_t chunks;
+    struct counters counters;
+};
+
+struct ledger_mark ledger_mark(struct ledger *ledger);
+void ledger_rollback(struct ledger *ledger, const struct ledger_mark *mark);
+void ledger_keep(struct ledger *ledger, const struct ledger_mark *mark);
+
+const struct config *ledger_config(struct ledger *ledger);
+void ledger_put_config(struct ledger *ledger, const struct config *config);
+
+/* Nodes, gone ones and domains included. ledger_node() is cached for the transaction, and takes a
+ * missing id for damage. */
+const struct node *ledger_node(struct ledger *ledger, uint32_t id);
+struct nodes ledger_nodes(struct ledger *ledger, struct arena *arena);
+/* Gives an id to a node that has none. */
+void ledger_put_node(struct ledger *ledger, struct node *node);
+
+/* Pods are keyed by workload and name. `workload` may be NULL for all of them. A pod that is read
+ * lives until the next step of the walk; its traits, for the transaction. */
+struct pod_walk {
+    struct pod pod;
+    struct ledger *ledger;
+    struct scan scan;
+};
+
+void ledger_pods(struct ledger *ledger, const struct workload_ref *workload, struct pod_walk *walk);
+bool pod_walk_next(struct pod_walk *walk, struct arena *arena);
+/* The stored pod of the same workload and name, if there is one. */
+bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *arena,
+                struct pod *pod);
+void ledger_put_pod(struct ledger *ledger, const struct pod *pod);
+void ledger_delete_pod(struct ledger *ledger, const struct pod *pod);
+
+struct fact_source ledger_fact_source(struct ledger *ledger);
+struct facts ledger_facts(struct ledger *ledger, struct arena *arena);
+struct facts ledger_facts_of_kind(struct ledger *ledger, const char *kind, struct arena *arena);
+void ledger_put_fact(struct ledger *ledger, const struct fact *fact);
+void ledger_delete_fact(struct ledger *ledger, const struct fact *fact);
+
+struct drains {
+    LIST_OF(struct drain);
+};
+
+/* After changing drains, ledger_index_drains() is enough. */
+struct drains ledger_drains(struct ledger *ledger, struct arena *arena);
+void ledger_put_drain(struct ledger *ledger, const struct drain *drain);
+void ledger_delete_drain(struct ledger *ledger, const char *node);
+void ledger_index_drains(struct ledger *ledger);
+
+struct ids {
+    LIST_OF(uint64_t);
+};
+
+/* NULL or 0 if there is none. */
+struct group *ledger_group(struct ledger *ledger, uint64_t id, struct arena *arena);
+uint64_t ledger_group_id(struct ledger *ledger, const char *name);
+/* For an id that one of the ledger's own lists has just given: its lack is damage. */
+struct group *ledger_listed_group(struct ledger *ledger, uint64_t id, struct arena *arena);
+/* The group with the lowest id above `id`, for walking from 0. */
+struct group *ledger_group_after(struct ledger *ledger, uint64_t id, struct arena *arena);
+/* The groups that remember a workload of this namespace, kind and name. */
+struct ids ledger_groups_of(struct ledger *ledger, const struct workload_ref *workload,
+                            struct arena *arena);
+struct ids ledger_children(struct ledger *ledger, uint64_t parent, struct arena *arena);
+/* The groups whose `ancestor` it is. */
+struct ids ledger_orphans(struct ledger *ledger, uint64_t ancestor, struct arena *arena);
+/* Those of one user, who may be the unnamed one; or of all, if `user` is NULL. Oldest first. */
+struct ids ledger_running_managers(struct ledger *ledger, const char *const *user,
+                                   struct arena *arena);
+
+/* Gives a new group its id, and @ID if it has no name. */
+void ledger_name_group(struct ledger *ledger, struct group *group, struct arena *arena);
+/* `old` is the group as stored, or NULL to add; `group` is NULL to delete. To end a group use
+ * ops/group/release.h, which also sees to its history and its family. */
+void ledger_change_group(struct ledger *ledger, const struct group *old, const struct group *group);
+/* Grows with each change to a group in this transaction, so it dates what is derived from them. */
+uint64_t ledger_changes(const struct ledger *ledger);
+/* Between changing nodes or pods and ledger_reindex(), when the index is out of date anyway, this
+ * makes ledger_change_group() leave it alone. Derived tables still follow. */
+void ledger_suspend_index(struct ledger *ledger);
+
+/* A pending group joins its line only when it has no dependency left. Add dependencies before the
+ * group itself. */
+void ledger_add_dependency(struct ledger *ledger, const struct dependency *dependency);
+void ledger_drop_dependency(struct ledger *ledger, const struct dependency *dependency);
+/* At most `most` names. */
+struct strings ledger_dependencies(struct ledger *ledger, uint64_t group, uint32_t most,
+                                   struct arena *arena);
+struct ids ledger_dependants(struct ledger *ledger, const char *name, struct arena *arena);
+
+struct endings {
+    LIST_OF(struct ending);
+};
+
+/* Oldest first; the last LIMIT_HISTORY are kept. */
+struct endings ledger_history(struct ledger *ledger, struct arena *arena);
+void ledger_add_ending(struct ledger *ledger, const struct ending *ending);
+/* The latest under a name, or NULL; and a change to that one. */
+struct ending *ledger_ending(struct ledger *ledger, const char *name, struct arena *arena);
+void ledger_amend_ending(struct ledger *ledger, const struct ending *ending);
+
+#endif

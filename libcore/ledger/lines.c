@@ -1,0 +1,237 @@
+#include "ledger/lines.h"
+
+#include "base/heap.h"
+#include "ledger/private.h"
+
+/* TABLE_LINES:    line, lane, ordinary, demerit, id -> reserved, shape, duration
+ * TABLE_PROMISES: line, ordinary, demerit, id       -> start, lane
+ * TABLE_USERS:    line or EVERY_LINE, user          -> running, managers */
+
+struct lane {
+    struct waiter next;
+    struct scan scan;
+    uint32_t counter;
+};
+
+struct line_walk {
+    struct arena *arena;
+    struct heap lanes;
+    struct lane *current; /* taken off the heap */
+};
+
+uint64_t line_of_queue(const struct config *config, const struct queue *queue)
+{
+    return queue ? LINE_FIRST_QUEUE + (uint64_t)(queue - config->queues.items) : LINE_UNNAMED;
+}
+
+uint64_t line_of(const struct config *config, const struct group *group)
+{
+    return group->queued ? line_of_queue(config, config_queue(config, group->request.queue))
+                         : LINE_BOOKINGS;
+}
+
+const struct queue *line_queue(const struct config *config, uint64_t line)
+{
+    return line >= LINE_FIRST_QUEUE ? &config->queues.items[line - LINE_FIRST_QUEUE] : NULL;
+}
+
+static uint64_t lane_of(const struct config *config, const struct group *group)
+{
+    uint64_t parent = group->favoured ? group->parent : 0;
+    uint64_t lane = parent << 1 | (group->request.children != NULL);
+    return config_limits_users(config) ? hash_string(group->request.user, lane) : lane;
+}
+
+struct rank rank_of(const struct group *group)
+{
+    return (struct rank){!group->favoured, (uint64_t)INT64_MAX - (uint64_t)group->request.priority,
+                         group->id};
+}
+
+bool rank_outranks(const struct rank *a, const struct rank *b)
+{
+    return a->ordinary != b->ordinary ? b->ordinary : a->demerit < b->demerit;
+}
+
+bool rank_precedes(const struct rank *a, const struct rank *b)
+{
+    return rank_outranks(a, b) || (!rank_outranks(b, a) && a->id < b->id);
+}
+
+uint64_t shape_of(const struct request *request)
+{
+    struct request shape = {
+        .queue = request->queue,
+        .roles = request->roles,
+        .min_total = request->min_total,
+        .within = request->within,
+        .shapes = request->shapes,
+        .rules = request->rules,
+        .children = request->children,
+        .user = request->children ? request->user : NULL,
+    };
+    return codec_hash(&schema_request, &shape);
+}
+
+struct user_totals ledger_user_totals(struct ledger *ledger, const char *user,
+                                      const struct queue *queue)
+{
+    uint64_t line = queue ? line_of_queue(&ledger->config, queue) : EVERY_LINE;
+    struct slice value = store_get(ledger->store, TABLE_USERS, NUMBERS(line, hash_string(user, 0)));
+    return (struct user_totals){(int64_t)number_at(value, 0), (int64_t)number_at(value, 1)};
+}
+
+static void count_user(struct ledger *ledger, const struct request *request,
+                       const struct queue *queue, int sign)
+{
+    uint64_t line = queue ? line_of_queue(&ledger->config, queue) : EVERY_LINE;
+    struct user_totals totals = ledger_user_totals(ledger, request->user, queue);
+    totals.running += sign;
+    totals.managers += request->children ? sign : 0;
+    ledger_derive(ledger, TABLE_USERS, NUMBERS(line, hash_string(request->user, 0)),
+                  NUMBERS((uint64_t)totals.running, (uint64_t)totals.managers),
+                  totals.running > 0 ? 1 : -1);
+}
+
+static bool has_dependency(struct ledger *ledger, const struct group *group)
+{
+    struct scan scan;
+    if (group->request.after.count == 0)
+        return false;
+    store_scan(ledger->store, TABLE_DEPENDENCIES, NUMBERS(group->id), sizeof group->id, &scan);
+    return scan_next(&scan);
+}
+
+void lines_count_group(struct ledger *ledger, const struct group *group, int sign)
+{
+    const struct config *config = &ledger->config;
+    if (group->status == GROUP_ALLOCATED) {
+        if (!config_limits_users(config))
+            return;
+        const struct queue *queue = config_queue(config, group->request.queue);
+        count_user(ledger, &group->request, NULL, sign);
+        if (queue)
+            count_user(ledger, &group->request, queue, sign);
+        return;
+    }
+    if (has_dependency(ledger, group))
+        return;
+    uint64_t line = line_of(config, group);
+    uint64_t lane = lane_of(config, group);
+    struct rank rank = rank_of(group);
+    bool reserved = group->status == GROUP_RESERVED;
+    int64_t span = group_span(group);
+    uint64_t shape = sign > 0 ? hash_number(shape_of(&group->request) + group->policy) : 0;
+    ledger_derive(ledger, TABLE_LINES, NUMBERS(line, lane, rank.ordinary, rank.demerit, rank.id),
+                  NUMBERS(reserved, shape, (uint64_t)(span ? span : TIME_NEVER)), sign);
+    if (reserved)
+        ledger_derive(ledger, TABLE_PROMISES, NUMBERS(line, rank.ordinary, rank.demerit, rank.id),
+                      NUMBERS((uint64_t)group->start, lane), sign);
+}
+
+bool ledger_has_waiters(struct ledger *ledger)
+{
+    return store_count(ledger->store, TABLE_LINES) > 0;
+}
+
+static struct rank rank_at(struct slice key, size_t first)
+{
+    return (struct rank){number_at(key, first) != 0, number_at(key, first + 1),
+                         number_at(key, first + 2)};
+}
+
+static bool advance(struct lane *lane)
+{
+    if (!scan_next(&lane->scan))
+        return false;
+    struct slice key = lane->scan.key;
+    struct slice value = lane->scan.value;
+    lane->next = (struct waiter){
+        .line = number_at(key, 0),
+        .lane = number_at(key, 1),
+        .rank = rank_at(key, 2),
+        .reserved = number_at(value, 0) != 0,
+        .shape = number_at(value, 1),
+        .duration = (int64_t)number_at(value, 2),
+    };
+    return true;
+}
+
+static bool lane_precedes(const void *a, const void *b)
+{
+    return rank_precedes(&((const struct lane *)a)->next.rank,
+                         &((const struct lane *)b)->next.rank);
+}
+
+struct line_walk *ledger_walk_lines(struct ledger *ledger, uint64_t line, struct arena *arena)
+{
+    struct line_walk *walk = ARENA_NEW(arena, struct line_walk, 1);
+    walk->lanes.precedes = lane_precedes;
+    size_t prefix = line == EVERY_LINE ? 0 : sizeof line;
+    struct scan seek;
+    store_scan(ledger->store, TABLE_LINES, NUMBERS(prefix ? line : 0), prefix, &seek);
+    while (scan_next(&seek)) {
+        uint64_t found_line = number_at(seek.key, 0);
+        uint64_t found_lane = number_at(seek.key, 1);
+        struct lane *lane = ARENA_NEW(arena, struct lane, 1);
+        store_scan(ledger->store, TABLE_LINES, NUMBERS(found_line, found_lane), 2 * sizeof line,
+                   &lane->scan);
+        if (advance(lane))
+            heap_push(&walk->lanes, arena, lane);
+        store_scan(ledger->store, TABLE_LINES, NUMBERS(found_line, found_lane, UINT64_MAX), prefix,
+                   &seek);
+    }
+    walk->arena = arena;
+    return walk;
+}
+
+/* The heap never grows past its first size here, so the caller may rewind its arena meanwhile. */
+const struct waiter *line_walk_next(struct line_walk *walk)
+{
+    if (walk->current && advance(walk->current))
+        heap_push(&walk->lanes, walk->arena, walk->current);
+    walk->current = heap_pop(&walk->lanes);
+    return walk->current ? &walk->current->next : NULL;
+}
+
+void line_walk_drop_lane(struct line_walk *walk)
+{
+    walk->current = NULL;
+}
+
+uint32_t *line_walk_lane_counter(struct line_walk *walk)
+{
+    return &walk->current->counter;
+}
+
+struct waiters ledger_promises(struct ledger *ledger, uint64_t line, const struct rank *behind,
+                               uint32_t most, struct arena *arena)
+{
+    struct waiters promises = {0};
+    if (store_count(ledger->store, TABLE_PROMISES) == 0)
+        return promises;
+    struct scan scan;
+    struct rank from =
+        behind ? (struct rank){behind->ordinary, behind->demerit, UINT64_MAX} : (struct rank){0};
+    store_scan(ledger->store, TABLE_PROMISES,
+               NUMBERS(line == EVERY_LINE ? 0 : line, from.ordinary, from.demerit, from.id),
+               line == EVERY_LINE ? 0 : sizeof line, &scan);
+    while (promises.count < most && scan_next(&scan))
+        *LIST_PUSH(arena, &promises) = (struct waiter){
+            .line = number_at(scan.key, 0),
+            .lane = number_at(scan.value, 1),
+            .rank = rank_at(scan.key, 1),
+            .reserved = true,
+            .start = (int64_t)number_at(scan.value, 0),
+        };
+    return promises;
+}
+
+bool ledger_is_promised(struct ledger *ledger, const struct waiter *waiter)
+{
+    const struct rank *rank = &waiter->rank;
+    return store_count(ledger->store, TABLE_PROMISES) > 0 &&
+           store_get(ledger->store, TABLE_PROMISES,
+                     NUMBERS(waiter->line, rank->ordinary, rank->demerit, rank->id))
+               .data;
+}

@@ -1,0 +1,45 @@
+/* What the files of the ledger share. */
+#ifndef LEDGER_PRIVATE_H
+#define LEDGER_PRIVATE_H
+
+#include "base/map.h"
+#include "ledger/keys.h"
+#include "ledger/ledger.h"
+#include "model/schema.h"
+
+struct ledger {
+    struct store *store;
+    struct counters counters;
+    struct config config;
+    struct index *index; /* NULL until it is first needed */
+    bool index_suspended;
+    uint64_t changes;
+    struct arena arena;   /* for the transaction */
+    struct arena scratch; /* for one call */
+    struct buffer encoded;
+    struct map nodes;
+    struct map traits;
+    struct map traits_written;
+};
+
+void ledger_put(struct ledger *ledger, enum table table, struct slice key,
+                const struct schema *schema, const void *value);
+/* Takes bytes that do not decode for damage. */
+void ledger_decode(struct ledger *ledger, const struct schema *schema, struct slice bytes,
+                   struct arena *arena, void *value);
+/* The last number of each key that starts with `prefix`. */
+struct ids ledger_ids(struct ledger *ledger, enum table table, struct slice prefix,
+                      struct arena *arena);
+
+/* Puts the key with a value if `sign` is 1, and deletes it if that is -1. */
+void ledger_derive(struct ledger *ledger, enum table table, struct slice key, struct slice value,
+                   int sign);
+/* Each fills its derived tables from its records. */
+void ledger_derive_group(struct ledger *ledger, const struct group *group);
+void ledger_derive_dependants(struct ledger *ledger);
+void ledger_derive_endings(struct ledger *ledger);
+
+/* Counts a group into its line, the promises and its user's totals, or out of them. */
+void lines_count_group(struct ledger *ledger, const struct group *group, int sign);
+
+#endif

@@ -1,0 +1,105 @@
+/* Deriving the index and every derived table afresh from the records. */
+#include "ledger/private.h"
+
+#include "index/usage.h"
+#include "match/common/filter.h"
+
+struct rebuild {
+    struct ledger *ledger;
+    struct map named_traits;
+    struct map named_nodes; /* of those that are gone */
+};
+
+static void name_node(struct rebuild *rebuild, uint32_t id)
+{
+    struct ledger *ledger = rebuild->ledger;
+    if (index_position(ledger->index, id) == NO_POSITION)
+        *map_slot(&rebuild->named_nodes, &ledger->arena, id) = rebuild;
+}
+
+static void count_pods(struct rebuild *rebuild)
+{
+    struct ledger *ledger = rebuild->ledger;
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct pod_walk walk;
+    ledger_pods(ledger, NULL, &walk);
+    while (pod_walk_next(&walk, &ledger->scratch)) {
+        *map_slot(&rebuild->named_traits, &ledger->arena, walk.pod.traits->hash) = rebuild;
+        name_node(rebuild, walk.pod.node);
+        usage_count_pod(ledger->index, &walk.pod, 1);
+        arena_rewind(&ledger->scratch, mark);
+    }
+}
+
+static void count_groups(struct rebuild *rebuild)
+{
+    struct ledger *ledger = rebuild->ledger;
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct scan scan;
+    store_scan(ledger->store, TABLE_GROUPS, NOTHING, 0, &scan);
+    while (scan_next(&scan)) {
+        struct group group;
+        ledger_decode(ledger, &schema_group, scan.value, &ledger->scratch, &group);
+        LIST_EACH(hold, &group.holds)
+            name_node(rebuild, hold->node);
+        ledger_derive_group(ledger, &group);
+        arena_rewind(&ledger->scratch, mark);
+    }
+}
+
+static void drop_unnamed(struct rebuild *rebuild, const struct nodes *nodes)
+{
+    struct ledger *ledger = rebuild->ledger;
+    LIST_EACH(node, nodes)
+        if (node->gone && !map_find(&rebuild->named_nodes, node->id))
+            store_delete(ledger->store, TABLE_NODES, NUMBERS(node->id));
+    struct scan scan;
+    store_scan(ledger->store, TABLE_TRAITS, NOTHING, 0, &scan);
+    while (scan_next(&scan)) {
+        uint64_t hash = number_at(scan.key, 0);
+        if (!map_find(&rebuild->named_traits, hash))
+            store_delete(ledger->store, TABLE_TRAITS, NUMBERS(hash));
+    }
+    ledger->traits_written = (struct map){0};
+}
+
+void ledger_index_drains(struct ledger *ledger)
+{
+    struct index *index = ledger_index(ledger);
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct filter named = {.kind = FILTER_LABEL, .requirement = {LABEL_NAME, RELATION_IN, {0}}};
+    struct drains drains = ledger_drains(ledger, &ledger->scratch);
+    LIST_EACH(drain, &drains)
+        *LIST_PUSH(&ledger->scratch, &named.requirement.values) = drain->node;
+    index_change_node_set(index, SET_DRAINED, filter_nodes(index, &named, &ledger->scratch));
+    arena_rewind(&ledger->scratch, mark);
+}
+
+void ledger_reindex(struct ledger *ledger)
+{
+    struct rebuild rebuild = {.ledger = ledger};
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    index_close(ledger->index);
+    ledger->index = NULL;
+    for (enum table table = TABLE_DERIVED; table <= TABLE_ENDINGS; table++)
+        store_clear(ledger->store, table);
+
+    struct nodes nodes = ledger_nodes(ledger, &ledger->scratch);
+    ledger->index = index_build(&nodes);
+    ledger->index_suspended = false;
+    ledger_index_drains(ledger);
+    if (ledger->config.exclude)
+        index_change_node_set(
+            ledger->index, SET_EXCLUDED,
+            filter_nodes(ledger->index, ledger->config.exclude, &ledger->scratch));
+    struct facts namespaces = ledger_facts_of_kind(ledger, FACT_NAMESPACE, &ledger->scratch);
+    LIST_EACH(namespace, &namespaces)
+        index_add_namespace(ledger->index, namespace->name, &namespace->labels);
+
+    count_pods(&rebuild);
+    count_groups(&rebuild);
+    ledger_derive_dependants(ledger);
+    ledger_derive_endings(ledger);
+    drop_unnamed(&rebuild, &nodes);
+    arena_rewind(&ledger->scratch, mark);
+}

@@ -1,0 +1,168 @@
+/* Refusals in words. Each node is counted under the first bar that rules it out, and otherwise
+ * under everything that it lacks. */
+#include "match/common/explain.h"
+
+#include "base/bitmap.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+/* A sentence gives this many reasons; the record has them all. */
+enum { SENTENCE_REASONS = 8 };
+
+/* What follows "3 nodes", without a key and before one. */
+static const struct phrase {
+    const char *code;
+    const char *alone;
+    const char *before_key;
+} phrases[] = {
+    {"insufficient", "short of resources", "short of "},
+    {"taint", "tainted", "tainted "},
+    {"selector", "outside the selector", "outside the selector on "},
+    {"node-affinity", "outside the node affinity", "outside the node affinity on "},
+    {"volume", "out of a volume's reach", "ruled out by volume "},
+    {"constraint", "outside the constraint", "outside the constraint on "},
+    {"queue", "outside the queue", "outside queue "},
+    {"cordoned", "cordoned", NULL},
+    {"unready", "not ready", NULL},
+    {"drained", "drained", NULL},
+    {"excluded", "excluded", NULL},
+    {"exclusive", "held exclusively", NULL},
+    {"occupied", "not vacant", "already taken by "},
+    {"reserved", "reserved", NULL},
+    {"host-port", "with a host port in use", "already using host port "},
+    {"pod-affinity", "ruled out by pod affinity", "ruled out by pod affinity on "},
+    {"pod-anti-affinity", "ruled out by pod anti-affinity", "ruled out by pod anti-affinity on "},
+    {"spread", "ruled out by topology spread", "ruled out by topology spread on "},
+    {"topology", "outside the domain", "not in a large enough domain of "},
+    {"packing", "with room for some members but not for all", NULL},
+    {"shape", "without the shape", "without room for a "},
+};
+
+void explain_count(struct reasons *reasons, struct arena *arena, struct reason reason)
+{
+    if (reason.nodes == 0)
+        return;
+    LIST_EACH(known, reasons) {
+        if (text_equal(known->code, reason.code) && text_equal(known->role, reason.role) &&
+            text_equal(known->key, reason.key)) {
+            known->nodes += reason.nodes;
+            return;
+        }
+    }
+    *LIST_PUSH(arena, reasons) = reason;
+}
+
+/* Most words of a refusal are empty or full. */
+static uint32_t nodes_in(uint64_t word)
+{
+    if (word == UINT64_MAX)
+        return BLOCK_NODES;
+    return word ? word_count(word) : 0;
+}
+
+static void count_nodes(const struct scope *scope, struct reasons *reasons, const char *code,
+                        const char *role, const char *key, uint32_t nodes)
+{
+    explain_count(reasons, scope->arena,
+                  (struct reason){.code = code, .role = role, .key = key, .nodes = nodes});
+}
+
+uint64_t *explain_bars(const struct scope *scope, enum plane plane, const char *role,
+                       const struct bars *bars, struct reasons *reasons)
+{
+    const struct survey *survey = index_survey(scope->index);
+    uint64_t *rest = filter_every_node(scope->index, scope->arena);
+    for (uint32_t block = 0; scope->without && block < survey->node_blocks; block++)
+        rest[block] &= ~scope->without[block];
+    if (bitmap_next(rest, 0, survey->nodes) == survey->nodes) {
+        *LIST_PUSH(scope->arena, reasons) = (struct reason){.code = "no-nodes", .role = role};
+        return rest;
+    }
+    LIST_EACH(bar, bars) {
+        if (bar->transient && plane == PLANE_IDLE)
+            continue;
+        uint32_t nodes = 0;
+        for (uint32_t block = 0; block < survey->node_blocks; block++) {
+            nodes += nodes_in(rest[block] & bar->nodes[block]);
+            rest[block] &= ~bar->nodes[block];
+        }
+        count_nodes(scope, reasons, bar->code, role, bar->key, nodes);
+    }
+    return rest;
+}
+
+void explain_shortages(const struct scope *scope, struct view *view, const char *role,
+                       uint64_t *nodes, const struct demand *demand, struct reasons *reasons)
+{
+    uint32_t *short_of = ARENA_NEW(scope->arena, uint32_t, demand->count);
+    uint32_t sealed = 0;
+    uint32_t occupied = 0;
+    uint32_t reserved = 0;
+    for (uint32_t block = 0; block < index_survey(scope->index)->node_blocks; block++) {
+        uint64_t failing = nodes[block] & ~view_fits(view, block, nodes[block], demand);
+        if (!failing)
+            continue;
+        nodes[block] &= ~failing;
+        reserved += nodes_in(view_reserved(view, block, failing));
+        uint64_t open = failing & ~view_sealed(view, block, failing);
+        sealed += nodes_in(failing & ~open);
+        uint64_t roomy = open;
+        for (uint32_t i = 0; open && i < demand->count; i++) {
+            uint64_t lacking = view_short(view, block, open, demand->items[i]);
+            short_of[i] += nodes_in(lacking);
+            roomy &= ~lacking;
+        }
+        occupied += nodes_in(roomy);
+    }
+    for (uint32_t i = 0; i < demand->count; i++)
+        count_nodes(scope, reasons, "insufficient", role,
+                    index_resource(scope->index, demand->items[i].column), short_of[i]);
+    count_nodes(scope, reasons, "exclusive", role, NULL, sealed);
+    count_nodes(scope, reasons, "occupied", role, NULL, occupied);
+    count_nodes(scope, reasons, "reserved", role, NULL, reserved);
+}
+
+static const struct phrase *phrase_of(const char *code)
+{
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        if (text_equal(phrases[i].code, code))
+            return &phrases[i];
+    return NULL;
+}
+
+static void write_clause(struct buffer *text, const struct reason *reason)
+{
+    if (text_equal(reason->code, "no-nodes")) {
+        buffer_string(text, "the cluster has no nodes");
+        return;
+    }
+    const struct phrase *phrase = phrase_of(reason->code);
+    buffer_integer(text, reason->nodes);
+    buffer_string(text, reason->nodes == 1 ? " node " : " nodes ");
+    if (phrase && phrase->before_key && reason->key && *reason->key) {
+        buffer_string(text, phrase->before_key);
+        buffer_string(text, reason->key);
+    } else {
+        buffer_string(text, phrase ? phrase->alone : reason->code);
+    }
+}
+
+const char *explain_sentence(const char *lead, const struct reasons *reasons, struct arena *arena)
+{
+    struct buffer text = {0};
+    buffer_string(&text, lead);
+    uint32_t clauses = 0;
+    LIST_EACH(reason, reasons) {
+        if (reason->nodes == 0 && !text_equal(reason->code, "no-nodes"))
+            continue;
+        if (++clauses > SENTENCE_REASONS)
+            continue;
+        buffer_string(&text, clauses == 1 ? "; " : ", ");
+        write_clause(&text, reason);
+    }
+    if (clauses > SENTENCE_REASONS)
+        buffer_format(&text, ", and %u more", clauses - SENTENCE_REASONS);
+    const char *sentence = arena_string(arena, buffer_text(&text));
+    buffer_free(&text);
+    return sentence;
+}

@@ -1,0 +1,304 @@
+/* Node filters, taints and tolerations to sets of nodes.
+ *
+ * What depends on the nodes alone is kept with the index, so that a stream of
+ * like requests works it out once.
+ */
+#include "match/common/filter.h"
+
+#include "base/bitmap.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/text.h"
+
+/* The words of node sets that one index keeps: 16 MB. Past it, each request pays its own way. */
+enum { MEMO_WORDS = 2 << 20, MEMO_OVERHEAD_WORDS = 32 };
+
+struct memo {
+    struct map by_hash; /* of struct eligibility */
+    size_t words;
+};
+
+static uint32_t words_of(const struct index *index)
+{
+    return index_survey(index)->node_blocks;
+}
+
+static uint64_t *no_nodes(const struct index *index, struct arena *arena)
+{
+    return ARENA_NEW(arena, uint64_t, words_of(index));
+}
+
+uint64_t *filter_every_node(const struct index *index, struct arena *arena)
+{
+    uint64_t *nodes = no_nodes(index, arena);
+    bitmap_set_range(nodes, 0, index_survey(index)->nodes);
+    return nodes;
+}
+
+static void add_positions(uint64_t *nodes, struct positions positions)
+{
+    for (uint32_t i = 0; i < positions.count; i++)
+        bitmap_set(nodes, positions.items[i]);
+}
+
+static uint64_t *invert(const struct index *index, uint64_t *nodes)
+{
+    for (uint32_t word = 0; word < words_of(index); word++)
+        nodes[word] = ~nodes[word] & bitmap_range_word(word, 0, index_survey(index)->nodes);
+    return nodes;
+}
+
+static void add_listed(uint64_t *nodes, const struct postings *postings,
+                       const struct strings *values)
+{
+    LIST_EACH(value, values) {
+        uint32_t number = postings_find(postings, *value);
+        if (number != NO_POSITION)
+            add_positions(nodes, postings_nodes(postings, number));
+    }
+}
+
+static uint64_t *by_label(struct index *index, const struct requirement *requirement,
+                          struct arena *arena)
+{
+    enum relation relation = requirement->relation;
+    uint64_t *nodes = no_nodes(index, arena);
+    const struct postings *postings = index_postings(index, requirement->key);
+    if (postings && (relation == RELATION_IN || relation == RELATION_NOT_IN)) {
+        add_listed(nodes, postings, &requirement->values);
+    } else if (postings) {
+        for (uint32_t number = 0; number < postings_count(postings); number++)
+            if (relation == RELATION_ABSENT ||
+                requirement_holds(requirement, postings_value(postings, number)))
+                add_positions(nodes, postings_nodes(postings, number));
+    }
+    bool negative = relation == RELATION_NOT_IN || relation == RELATION_ABSENT;
+    return negative ? invert(index, nodes) : nodes;
+}
+
+static uint64_t *by_rank(struct index *index, const struct idset *ranks, struct arena *arena)
+{
+    uint64_t *nodes = no_nodes(index, arena);
+    for (uint32_t position = 0; position < index_survey(index)->nodes; position++)
+        if (idset_has(ranks, index_site(index, position)->rank))
+            bitmap_set(nodes, position);
+    return nodes;
+}
+
+static uint64_t *by_parts(struct index *index, const struct filter *filter, struct arena *arena)
+{
+    bool any = filter->kind == FILTER_ANY;
+    uint32_t words = words_of(index);
+    uint64_t *nodes = any ? no_nodes(index, arena) : filter_every_node(index, arena);
+    struct arena scratch = {0};
+    LIST_EACH(part, &filter->parts) {
+        const uint64_t *passing = filter_nodes(index, part, &scratch);
+        for (uint32_t word = 0; word < words; word++)
+            nodes[word] = any ? nodes[word] | passing[word] : nodes[word] & passing[word];
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    return filter->kind == FILTER_NOT ? invert(index, nodes) : nodes;
+}
+
+uint64_t *filter_nodes(struct index *index, const struct filter *filter, struct arena *arena)
+{
+    if (filter->kind == FILTER_LABEL)
+        return by_label(index, &filter->requirement, arena);
+    if (filter->kind == FILTER_RANK)
+        return by_rank(index, &filter->ranks, arena);
+    return by_parts(index, filter, arena);
+}
+
+static bool tolerated(const struct role *role, const struct taint *taint)
+{
+    if (!role)
+        return false;
+    LIST_EACH(toleration, &role->tolerations)
+        if ((!toleration->key || text_equal(toleration->key, taint->key)) &&
+            (!toleration->value || text_equal(toleration->value, taint->value)) &&
+            (!toleration->effect || text_equal(toleration->effect, taint->effect)))
+            return true;
+    return false;
+}
+
+static const char *taint_code(const struct taint *taint)
+{
+    if (!taint->transient)
+        return "taint";
+    return text_ends(taint->key, "/unschedulable") ? "cordoned" : "unready";
+}
+
+static void bar_rule(struct bars *bars, struct index *index, const struct node_rule *rule,
+                     struct arena *arena)
+{
+    *LIST_PUSH(arena, bars) = (struct bar){
+        .code = arena_string(arena, rule->code),
+        .key = arena_string(arena, rule->key),
+        .nodes = invert(index, filter_nodes(index, &rule->filter, arena)),
+    };
+}
+
+/* Taints that differ only in value or effect share a bar: a reason names the key alone. */
+static void bar_taints(struct bars *bars, struct index *index, const struct role *role,
+                       bool transient, struct arena *arena)
+{
+    struct map sets = {0};
+    for (uint32_t number = 0; number < index_survey(index)->taints; number++) {
+        const struct taint *taint = index_taint(index, number);
+        if (taint->transient != transient || tolerated(role, taint))
+            continue;
+        void **set = map_slot_string(&sets, arena, taint->key);
+        if (!*set) {
+            *set = no_nodes(index, arena);
+            *LIST_PUSH(arena, bars) = (struct bar){taint_code(taint), taint->key, *set, transient};
+        }
+        add_positions(*set, index_tainted(index, number));
+    }
+}
+
+static uint64_t *less_bars(const struct index *index, const uint64_t *nodes,
+                           const struct bars *bars, bool transient, struct arena *arena)
+{
+    uint32_t words = words_of(index);
+    uint64_t *rest = arena_copy(arena, nodes, words * sizeof *nodes);
+    LIST_EACH(bar, bars)
+        if (transient || !bar->transient)
+            for (uint32_t word = 0; word < words; word++)
+                rest[word] &= ~bar->nodes[word];
+    return rest;
+}
+
+/* By the nodes' labels and taints alone. */
+static struct eligibility work_out(const struct scope *scope, const struct request *request,
+                                   const struct role *role, struct arena *arena)
+{
+    struct index *index = scope->index;
+    struct bars bars = {0};
+    if (scope->queue) {
+        struct node_rule rule = {"queue", scope->queue->name, scope->queue->requires};
+        bar_rule(&bars, index, &rule, arena);
+    }
+    LIST_EACH(rule, &request->rules)
+        bar_rule(&bars, index, rule, arena);
+    for (uint32_t i = 0; role && i < role->rules.count; i++)
+        bar_rule(&bars, index, &role->rules.items[i], arena);
+    bar_taints(&bars, index, role, false, arena);
+    bar_taints(&bars, index, role, true, arena);
+    bars.capacity = 0;
+
+    const uint64_t *every = filter_every_node(index, arena);
+    return (struct eligibility){less_bars(index, every, &bars, false, arena),
+                                less_bars(index, every, &bars, true, arena), bars};
+}
+
+static uint64_t hash_optional(const char *text, uint64_t seed)
+{
+    return text ? hash_string(text, seed) : hash_number(seed + 1);
+}
+
+static uint64_t hash_filter(const struct filter *filter, uint64_t seed)
+{
+    const struct requirement *requirement = &filter->requirement;
+    uint64_t hash = hash_number(seed + filter->kind + ((uint64_t)filter->parts.count << 8));
+    if (filter->kind == FILTER_RANK)
+        return hash_bytes(filter->ranks.items, filter->ranks.count * sizeof *filter->ranks.items,
+                          hash);
+    if (filter->kind == FILTER_LABEL) {
+        hash = hash_string(requirement->key, hash + requirement->relation);
+        LIST_EACH(value, &requirement->values)
+            hash = hash_string(*value, hash);
+    }
+    LIST_EACH(part, &filter->parts)
+        hash = hash_filter(part, hash);
+    return hash;
+}
+
+static uint64_t hash_rules(const struct node_rules *rules, uint64_t hash)
+{
+    LIST_EACH(rule, rules)
+        hash = hash_filter(&rule->filter, hash_optional(rule->key, hash_string(rule->code, hash)));
+    return hash;
+}
+
+static uint64_t hash_question(const struct scope *scope, const struct request *request,
+                              const struct role *role)
+{
+    uint64_t hash = 0;
+    if (scope->queue)
+        hash = hash_filter(&scope->queue->requires, hash_string(scope->queue->name, 1));
+    hash = hash_rules(&request->rules, hash);
+    if (!role)
+        return hash;
+    hash = hash_rules(&role->rules, hash);
+    if (index_survey(scope->index)->taints == 0)
+        return hash;
+    LIST_EACH(toleration, &role->tolerations) {
+        hash = hash_optional(toleration->key, hash);
+        hash = hash_optional(toleration->value, hash);
+        hash = hash_optional(toleration->effect, hash);
+    }
+    return hash;
+}
+
+static struct eligibility recall(const struct scope *scope, const struct request *request,
+                                 const struct role *role)
+{
+    static const char memo_key[] = "filter";
+    struct arena *arena = index_arena(scope->index);
+    void **slot = index_memo(scope->index, memo_key, sizeof memo_key);
+    if (!*slot)
+        *slot = ARENA_NEW(arena, struct memo, 1);
+    struct memo *memo = *slot;
+
+    uint64_t hash = hash_question(scope, request, role);
+    struct eligibility *known = map_find(&memo->by_hash, hash);
+    if (known)
+        return *known;
+    if (memo->words > MEMO_WORDS)
+        return work_out(scope, request, role, scope->arena);
+    known = ARENA_NEW(arena, struct eligibility, 1);
+    *known = work_out(scope, request, role, arena);
+    memo->words += (size_t)(known->bars.count + 3) * (words_of(scope->index) + MEMO_OVERHEAD_WORDS);
+    *map_slot(&memo->by_hash, arena, hash) = known;
+    return *known;
+}
+
+static void bar_set(struct bars *bars, const char *code, const uint64_t *nodes, bool transient,
+                    struct arena *arena)
+{
+    if (nodes)
+        *LIST_PUSH(arena, bars) = (struct bar){code, NULL, nodes, transient};
+}
+
+static void copy_bars(struct bars *to, const struct bars *from, bool transient, struct arena *arena)
+{
+    LIST_EACH(bar, from)
+        if (bar->transient == transient)
+            *LIST_PUSH(arena, to) = *bar;
+}
+
+struct eligibility filter_eligible(const struct scope *scope, const struct request *request,
+                                   const struct role *role)
+{
+    struct index *index = scope->index;
+    struct arena *arena = scope->arena;
+    struct eligibility standing = recall(scope, request, role);
+    struct bars orders = {0};
+    bar_set(&orders, "excluded", index_node_set(index, SET_EXCLUDED), false, arena);
+    bar_set(&orders, "drained", index_node_set(index, SET_DRAINED), true, arena);
+    bar_set(&orders, "reserved", scope->avoid, true, arena);
+    if (orders.count == 0 && !scope->without)
+        return standing;
+
+    struct eligibility eligibility = {0};
+    copy_bars(&eligibility.bars, &standing.bars, false, arena);
+    copy_bars(&eligibility.bars, &orders, false, arena);
+    copy_bars(&eligibility.bars, &standing.bars, true, arena);
+    copy_bars(&eligibility.bars, &orders, true, arena);
+    /* Nodes that are not in the cluster are no reason for anything, so they get no bar. */
+    bar_set(&orders, NULL, scope->without, false, arena);
+    eligibility.ever = less_bars(index, standing.ever, &orders, false, arena);
+    eligibility.now = less_bars(index, standing.now, &orders, true, arena);
+    return eligibility;
+}

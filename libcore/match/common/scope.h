@@ -1,0 +1,53 @@
+/* What the two placers share: gang.h places roles, and nest.h a jobspec's shapes. */
+#ifndef MATCH_COMMON_SCOPE_H
+#define MATCH_COMMON_SCOPE_H
+
+#include "index/view.h"
+#include "model/refusal.h"
+
+enum fit {
+    FIT_YES,
+    FIT_NO,      /* proved */
+    FIT_UNKNOWN, /* the bounded search ran out of steps */
+};
+
+/* The setting of one request. The sets of nodes may be NULL for none.
+ *
+ * Drains and transient taints rule a node out on every plane but PLANE_IDLE.
+ * The index's SET_EXCLUDED and `without` rule it out on all of them. */
+struct scope {
+    struct index *index;
+    struct arena *arena; /* owns all that the placers make and return */
+    enum match_policy policy;
+    const struct queue *queue; /* its `requires` applies, as the rule `queue`; or NULL */
+    const uint64_t *without;   /* as if these were not in the cluster */
+    const uint64_t *avoid;     /* no new member goes on these */
+    /* Members that are placed already, and counted in the index; or NULL. They count towards their
+     * roles' sizes and fix their domains, but are not among the holds that a placer returns. */
+    const struct holds *fixed;
+};
+
+/* A condition without which no placement exists: the nodes of the set have room for `count` of
+ * the demand in all, at most `per_node` on each. It lets a search over time skip most moments. */
+struct need {
+    const uint64_t *nodes;
+    struct demand demand;
+    int64_t per_node;
+    int64_t count;
+};
+
+struct needs {
+    LIST_OF(struct need);
+};
+
+/* The nodes that could take one member of a role, or one slot, now. */
+struct candidate_set {
+    const char *role;
+    const uint64_t *nodes;
+};
+
+struct candidate_sets {
+    LIST_OF(struct candidate_set);
+};
+
+#endif

@@ -1,0 +1,201 @@
+/* The board: its goal, its slots and its moves. */
+#include "match/gang/board.h"
+
+/* A step is about one member tried on one node. Small problems have enough to finish. */
+#define SEARCH_STEPS INT64_C(8000000)
+#define SMALL_SEARCH_STEPS INT64_C(100000000)
+
+void team_bar(struct board *board, struct team *team, const char *code, const char *key,
+              const uint64_t *nodes)
+{
+    *LIST_PUSH(&board->arena, &team->bars) = (struct bar){code, key, nodes, false};
+}
+
+static const uint64_t *open_nodes(struct board *board, const struct team *team)
+{
+    const struct eligibility *eligibility = &team->squad->eligibility;
+    bool idle = view_window(board->view)->plane == PLANE_IDLE;
+    const uint64_t *eligible = idle ? eligibility->ever : eligibility->now;
+    if (team->squad->missing)
+        return ARENA_NEW(&board->arena, uint64_t, board->words);
+    if (team->bars.count == 0)
+        return eligible;
+    uint64_t *open = arena_copy(&board->arena, eligible, board->words * sizeof *open);
+    LIST_EACH(bar, &team->bars)
+        for (uint32_t word = 0; word < board->words; word++)
+            open[word] &= ~bar->nodes[word];
+    return open;
+}
+
+void board_open(struct board *board, const struct gang *gang, struct view *view)
+{
+    const struct survey *survey = index_survey(gang->scope->index);
+    *board = (struct board){
+        .gang = gang,
+        .index = gang->scope->index,
+        .view = view,
+        .policy = gang->scope->policy,
+        .nodes = survey->nodes,
+        .words = survey->node_blocks,
+        .steps = SEARCH_STEPS,
+        .small_steps = SMALL_SEARCH_STEPS,
+    };
+    board->teams.count = gang->squads.count;
+    board->teams.items = ARENA_NEW(&board->arena, struct team, board->teams.count);
+    for (uint32_t number = 0; number < board->teams.count; number++) {
+        board->teams.items[number].squad = &gang->squads.items[number];
+        board->teams.items[number].number = number;
+    }
+    peers_tie(board);
+    locality_tie(board);
+    ties_link(board);
+    LIST_EACH(team, &board->teams)
+        team->open = open_nodes(board, team);
+    board_aim(board, 1, false);
+}
+
+void board_close(struct board *board)
+{
+    arena_free(&board->arena);
+    arena_free(&board->scratch);
+}
+
+void board_aim(struct board *board, int64_t copies, bool full)
+{
+    board->least = board->gang->min_total * copies;
+    LIST_EACH(team, &board->teams) {
+        const struct squad *squad = team->squad;
+        team->most = number_min(squad->count * copies, BOARD_MEMBERS / board->teams.count);
+        team->least = full ? team->most : squad->min * copies;
+        team->per_node = squad->role->one_per_node || squad->must ? copies : INT64_MAX;
+        if (squad->role->exclusive)
+            team->per_node = 1;
+    }
+}
+
+bool board_met(const struct board *board)
+{
+    LIST_EACH(team, &board->teams) {
+        if (team->placed < team->least)
+            return false;
+        /* Only the last slice of a whole role may be short. */
+        const struct link *sliced = ties_find(team, TIE_SLICED);
+        if (sliced && !sliced->tie->waived && sliced->tie->ragged > (team->placed == team->most) &&
+            team->placed > 0)
+            return false;
+    }
+    return board->placed >= board->least;
+}
+
+struct slot *board_find_slot(const struct board *board, uint32_t position)
+{
+    return map_find(&board->slots_by_position, position);
+}
+
+struct slot *board_slot(struct board *board, uint32_t position)
+{
+    void **known = map_slot(&board->slots_by_position, &board->arena, position);
+    if (*known)
+        return *known;
+    uint32_t columns = board->gang->columns.count;
+    struct slot *slot = arena_alloc(&board->arena, 1, sizeof *slot + columns * sizeof *slot->free);
+    slot->position = position;
+    for (uint32_t i = 0; i < columns; i++)
+        slot->free[i] = view_free(board->view, position, board->gang->columns.items[i]);
+    *known = slot;
+    *LIST_PUSH(&board->arena, &board->slots) = slot;
+    return slot;
+}
+
+static struct share *find_share(const struct slot *slot, const struct team *team)
+{
+    struct share *share = slot->shares;
+    while (share && share->team != team->number)
+        share = share->next;
+    return share;
+}
+
+int64_t slot_members(const struct slot *slot, const struct team *team)
+{
+    const struct share *share = find_share(slot, team);
+    return share ? share->count : 0;
+}
+
+int64_t slot_room(const struct board *board, const struct slot *slot, const struct team *team,
+                  int64_t most)
+{
+    const struct squad *squad = team->squad;
+    if (slot->sealed || (squad->role->exclusive && slot->company > 0))
+        return 0;
+    if (team->per_node != INT64_MAX)
+        most = number_min(most, team->per_node - slot_members(slot, team));
+    for (uint32_t i = 0; i < board->gang->columns.count; i++) {
+        int64_t amount = squad->amounts[i];
+        if (amount == 0)
+            continue;
+        if (slot->free[i] < amount)
+            return 0;
+        if (most > 1)
+            most = number_min(most, slot->free[i] / amount);
+    }
+    return most;
+}
+
+int64_t board_room(const struct board *board, const struct team *team, uint32_t position,
+                   int64_t most)
+{
+    most = ties_room(team, position, number_min(most, team->per_node), false);
+    if (most == 0)
+        return 0;
+    const struct slot *slot = board_find_slot(board, position);
+    return slot ? slot_room(board, slot, team, most)
+                : view_room(board->view, position, &team->squad->demand, most);
+}
+
+static void count_members(struct board *board, struct team *team, struct slot *slot, int64_t count)
+{
+    const struct squad *squad = team->squad;
+    struct share *share = find_share(slot, team);
+    if (!share) {
+        share = ARENA_NEW(&board->arena, struct share, 1);
+        *share = (struct share){slot->shares, team->number, 0};
+        slot->shares = share;
+    }
+    share->count += count;
+    for (uint32_t i = 0; i < board->gang->columns.count; i++)
+        slot->free[i] -= squad->amounts[i] * count;
+    slot->members += count;
+    if (!squad->must)
+        slot->company += count;
+    if (squad->role->exclusive)
+        slot->sealed = count > 0;
+    team->placed += count;
+    board->placed += count;
+    ties_count(team, slot->position, count);
+}
+
+void board_put(struct board *board, struct team *team, struct slot *slot, int64_t count)
+{
+    *LIST_PUSH(&board->arena, &board->moves) = (struct move){slot, team, count};
+    count_members(board, team, slot, count);
+}
+
+int64_t board_offer(struct board *board, struct team *team, uint32_t position, int64_t most)
+{
+    int64_t count = ties_room(team, position, most, true);
+    if (count == 0)
+        return 0;
+    struct slot *slot = board_slot(board, position);
+    count = slot_room(board, slot, team, count);
+    if (count > 0)
+        board_put(board, team, slot, count);
+    return count;
+}
+
+void board_undo(struct board *board, uint32_t moves)
+{
+    while (board->moves.count > moves) {
+        const struct move *move = &board->moves.items[--board->moves.count];
+        count_members(board, move->team, move->slot, -move->count);
+    }
+}

@@ -1,0 +1,225 @@
+/* Placing members of one team, in the order of the match policy. */
+#include "base/heap.h"
+#include "match/gang/solve.h"
+
+static void fill_by_position(struct board *board, struct team *team, struct walk *walk,
+                             int64_t count)
+{
+    for (uint32_t position; count > 0 && (position = walk_step(walk)) != NO_POSITION;)
+        count -= board_offer(board, team, position, count);
+}
+
+/* The node's rank with the board's members on it. The view takes them as so many of their mean. */
+static uint64_t rank_of(struct board *board, uint32_t position)
+{
+    enum match_policy policy = board->policy;
+    const struct slot *slot = board_find_slot(board, position);
+    if (!slot || slot->members == 0)
+        return load_rank(policy, view_load(board->view, position, NULL, 0), position);
+    struct demand_part parts[LIMIT_RESOURCES];
+    struct demand mean = {.items = parts};
+    for (uint32_t i = 0; i < board->gang->columns.count; i++) {
+        uint32_t column = board->gang->columns.items[i];
+        int64_t used = view_free(board->view, position, column) - slot->free[i];
+        if (used >= slot->members)
+            parts[mean.count++] = (struct demand_part){column, used / slot->members};
+    }
+    return load_rank(policy, view_load(board->view, position, &mean, slot->members), position);
+}
+
+static bool is_used(const struct board *board, uint32_t position)
+{
+    const struct slot *slot = board_find_slot(board, position);
+    return slot && slot->members > 0;
+}
+
+static uint32_t next_unused(struct walk *walk)
+{
+    WALK_EACH(position, walk)
+        if (!is_used(walk->board, position))
+            return position;
+    return NO_POSITION;
+}
+
+static bool ranks_before(const void *a, const void *b)
+{
+    return ((const struct slot *)a)->rank < ((const struct slot *)b)->rank;
+}
+
+static void push_slot(struct heap *heap, struct board *board, struct slot *slot)
+{
+    slot->rank = rank_of(board, slot->position);
+    heap_push(heap, &board->scratch, slot);
+}
+
+static void push_used_nodes(struct heap *heap, const struct walk *walk)
+{
+    struct board *board = walk->board;
+    LIST_EACH(slot, &board->slots) {
+        uint32_t position = (*slot)->position;
+        if ((*slot)->members > 0 && bitmap_test(walk->nodes, position) &&
+            view_fits(board->view, position / BLOCK_NODES, bitmap_bit(position), walk->demand))
+            push_slot(heap, board, *slot);
+    }
+}
+
+/* The view knows the order of the unused nodes, so the best of them stands for them all, and
+ * competes with a heap of the nodes that have members. */
+static void fill_by_load(struct board *board, struct team *team, struct walk *walk, int64_t count)
+{
+    bool one_at_a_time = walk->policy == POLICY_SPREAD;
+    struct heap used = {.precedes = ranks_before};
+    push_used_nodes(&used, walk);
+    uint32_t unused = next_unused(walk);
+    while (used.count > 0 || unused != NO_POSITION) {
+        const struct slot *best = heap_first(&used);
+        bool fresh = !best || (unused != NO_POSITION && rank_of(board, unused) < best->rank);
+        uint32_t position = fresh ? unused : best->position;
+        if (!fresh)
+            heap_pop(&used);
+        int64_t taken = board_offer(board, team, position, one_at_a_time ? 1 : count);
+        count -= taken;
+        if (count == 0)
+            return;
+        if (taken > 0 && one_at_a_time)
+            push_slot(&used, board, board_slot(board, position));
+        if (fresh)
+            unused = next_unused(walk);
+    }
+}
+
+/* The nodes of one domain, in the policy's order, and the one to try next. */
+struct lane {
+    LIST_OF(uint32_t);
+    uint32_t next;
+};
+
+struct lanes {
+    LIST_OF(struct lane);
+};
+
+static struct lanes lanes_of(struct board *board, const struct tie *tie, struct walk *walk)
+{
+    struct lanes lanes = {0};
+    uint32_t *numbers = ARENA_NEW(&board->scratch, uint32_t, tie->topology->domains);
+    WALK_EACH(position, walk) {
+        uint32_t domain = tie_domain(tie, position);
+        if (domain == NO_DOMAIN)
+            continue;
+        if (numbers[domain] == 0) {
+            (void)LIST_PUSH(&board->scratch, &lanes);
+            numbers[domain] = lanes.count;
+        }
+        struct lane *lane = &lanes.items[numbers[domain] - 1];
+        *LIST_PUSH(&board->scratch, lane) = position;
+    }
+    return lanes;
+}
+
+/* One offer that is taken, if any node of the lane takes one. */
+static int64_t serve_lane(struct board *board, struct team *team, struct lane *lane, int64_t most)
+{
+    bool one_at_a_time = board->policy == POLICY_SPREAD;
+    for (uint32_t tries = 0; tries < lane->count; tries++) {
+        int64_t taken = board_offer(board, team, lane->items[lane->next], one_at_a_time ? 1 : most);
+        if (taken == 0 || one_at_a_time)
+            lane->next = (lane->next + 1) % lane->count;
+        if (taken > 0)
+            return taken;
+    }
+    return 0;
+}
+
+/* A domain that is too far ahead opens again as the others catch up, so they take turns. */
+static void fill_in_turns(struct board *board, struct team *team, const struct link *spread,
+                          struct walk *walk, int64_t count)
+{
+    struct lanes lanes = lanes_of(board, spread->tie, walk);
+    for (int64_t before = count + 1; count > 0 && count < before;) {
+        before = count;
+        LIST_EACH(lane, &lanes)
+            if (count > 0 && link_room(spread, lane->items[0], 1) > 0)
+                count -= serve_lane(board, team, lane, count);
+    }
+}
+
+/* Of the spreads that count the team's own members, the one with the fewest domains. */
+static const struct link *coarsest_spread(const struct team *team)
+{
+    const struct link *coarsest = NULL;
+    LIST_EACH(link, &team->links)
+        if (link->tie->kind == TIE_SPREAD && link->holds && link->feeds &&
+            (!coarsest || link->tie->topology->domains < coarsest->tie->topology->domains))
+            coarsest = link;
+    return coarsest;
+}
+
+static void fill_zone(struct board *board, struct team *team, const uint64_t *zone, int64_t count)
+{
+    if (count <= 0)
+        return;
+    struct arena_mark mark = arena_mark(&board->scratch);
+    struct walk walk = walk_start(board, team, zone, board->policy);
+    const struct link *spread = count > 1 ? coarsest_spread(team) : NULL;
+    if (spread)
+        fill_in_turns(board, team, spread, &walk, count);
+    else if (policy_goes_by_load(walk.policy))
+        fill_by_load(board, team, &walk, count);
+    else
+        fill_by_position(board, team, &walk, count);
+    arena_rewind(&board->scratch, mark);
+}
+
+/* As many whole slices as one domain takes, or all that the role still lacks. */
+static void fill_slices(struct board *board, struct team *team, const struct tie *tie,
+                        uint32_t domain, const uint64_t *zone, int64_t count)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    const uint64_t *nodes = prospect_zone(board, tie, domain, zone);
+    uint32_t moves = board->moves.count;
+    int64_t before = team->placed;
+    fill_zone(board, team, nodes, count);
+    int64_t whole = team->placed - before - tie->fed[domain] % tie->size;
+    if (team->placed < team->most && whole < team->placed - before) {
+        board_undo(board, moves);
+        fill_zone(board, team, nodes, whole);
+    }
+    arena_rewind(&board->scratch, mark);
+}
+
+static void fill_sliced(struct board *board, struct team *team, const struct tie *tie,
+                        const uint64_t *zone, int64_t count)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    struct prospects prospects = prospects_find(board, tie, tie->holders, zone);
+    int64_t past_slice = (tie->total + count) % tie->size;
+    int64_t goal = team->placed + count + (past_slice ? tie->size - past_slice : 0);
+    goal = number_min(goal, team->most);
+    /* The second round is for a short last slice, which fits where a whole one did not. */
+    for (int round = 0; round < 2; round++)
+        LIST_EACH(prospect, &prospects)
+            if (team->placed < goal)
+                fill_slices(board, team, tie, prospect->domain, zone, goal - team->placed);
+    arena_rewind(&board->scratch, mark);
+}
+
+void fill_team(struct board *board, struct team *team, const uint64_t *zone, int64_t count)
+{
+    const struct link *sliced = ties_find(team, TIE_SLICED);
+    if (team->squad->must || count <= 0)
+        return;
+    if (sliced)
+        fill_sliced(board, team, sliced->tie, zone, count);
+    else
+        fill_zone(board, team, zone, count);
+}
+
+void fill_every_node(struct board *board, struct team *team)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    struct walk walk = walk_start(board, team, team->squad->must, POLICY_LONODE);
+    WALK_EACH(position, &walk)
+        if (board_room(board, team, position, team->per_node) == team->per_node)
+            board_put(board, team, board_slot(board, position), team->per_node);
+    arena_rewind(&board->scratch, mark);
+}

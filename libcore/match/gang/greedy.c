@@ -1,0 +1,155 @@
+/* The greedy pass: team after team, with a domain chosen for those that must share one.
+ *
+ * Every member arrives past all its ties, so what it places is valid. Its
+ * failure proves nothing.
+ */
+#include "match/gang/solve.h"
+
+/* Domains are chosen inside each other to this depth. Deeper ties still hold. */
+enum { DEEPEST_CHOICE = 3 };
+
+static bool place_teams(struct board *board, const uint64_t *teams, const uint64_t *zone,
+                        int depth);
+
+static bool among(const uint64_t *teams, const struct team *team)
+{
+    return !teams || bitmap_test(teams, team->number);
+}
+
+static struct tie *undecided_tie(const struct team *team)
+{
+    LIST_EACH(link, &team->links)
+        if (link->tie->kind == TIE_TOGETHER && !link->tie->settled && !link->tie->entered)
+            return link->tie;
+    return NULL;
+}
+
+static bool place_in_domain(struct board *board, const struct tie *tie, uint32_t domain,
+                            const uint64_t *teams, const uint64_t *zone, int depth)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    bool placed = place_teams(board, teams, prospect_zone(board, tie, domain, zone), depth);
+    arena_rewind(&board->scratch, mark);
+    return placed;
+}
+
+static void choose_domain(struct board *board, const struct tie *tie, const uint64_t *teams,
+                          const uint64_t *zone, int depth)
+{
+    struct prospects prospects = prospects_find(board, tie, teams, zone);
+    if (board->growing)
+        prospects_put_roomiest_first(&prospects);
+    uint32_t moves = board->moves.count;
+    LIST_EACH(prospect, &prospects) {
+        if (prospect->adequate && place_in_domain(board, tie, prospect->domain, teams, zone, depth))
+            return;
+        board_undo(board, moves);
+    }
+    /* No domain holds them. A preference settles for few domains; a requirement fills the best one,
+     * which shows how far it falls short. */
+    prospects_put_roomiest_first(&prospects);
+    if (tie->preferred && tie->implied)
+        prospects.count = 0;
+    LIST_EACH(prospect, &prospects)
+        if (place_in_domain(board, tie, prospect->domain, teams, zone, depth) || !tie->preferred)
+            return;
+    if (tie->preferred)
+        place_teams(board, teams, zone, depth);
+}
+
+/* Places those of `teams` that hold the tie. */
+static void place_together(struct board *board, struct tie *tie, const uint64_t *teams,
+                           const uint64_t *zone, int depth)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    uint32_t words = bitmap_words(board->teams.count);
+    uint64_t *holders = arena_copy(&board->scratch, tie->holders, words * sizeof *holders);
+    for (uint32_t word = 0; teams && word < words; word++)
+        holders[word] &= teams[word];
+    tie->entered = true;
+    choose_domain(board, tie, holders, zone, depth + 1);
+    tie->entered = false;
+    arena_rewind(&board->scratch, mark);
+}
+
+static bool place_each_once(struct board *board, const uint64_t *teams, const uint64_t *zone,
+                            int depth)
+{
+    const struct tie *failed = NULL;
+    bool complete = true;
+    LIST_EACH(team, &board->teams) {
+        if (!among(teams, team) || team_lacks(team) == 0)
+            continue;
+        struct tie *tie = depth < DEEPEST_CHOICE ? undecided_tie(team) : NULL;
+        if (!tie)
+            fill_team(board, team, zone, team_lacks(team));
+        else if (tie != failed)
+            place_together(board, tie, teams, zone, depth);
+        if (team_lacks(team) > 0) {
+            complete = false;
+            failed = tie;
+        }
+    }
+    return complete;
+}
+
+/* Where order matters, one team's arrival may let in another that was turned away. */
+static bool place_teams(struct board *board, const uint64_t *teams, const uint64_t *zone, int depth)
+{
+    for (;;) {
+        int64_t before = board->placed;
+        if (place_each_once(board, teams, zone, depth))
+            return true;
+        if (!board->ordered || board->placed == before)
+            return false;
+    }
+}
+
+void greedy_place(struct board *board, const uint64_t *teams, const uint64_t *zone)
+{
+    place_teams(board, teams, zone, 0);
+}
+
+/* Fills the domains that the team prefers and is in already. */
+static void grow_in_place(struct board *board, struct team *team, const uint64_t *zone,
+                          int64_t count)
+{
+    int64_t goal = team->placed + count;
+    LIST_EACH(link, &team->links) {
+        const struct tie *tie = link->tie;
+        if (!tie->preferred || tie->implied)
+            continue;
+        struct arena_mark mark = arena_mark(&board->scratch);
+        uint64_t *nodes = ARENA_NEW(&board->scratch, uint64_t, board->words);
+        for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
+            if (tie->fed[domain] > 0)
+                topology_add_domain(tie->topology, domain, nodes);
+        for (uint32_t word = 0; zone && word < board->words; word++)
+            nodes[word] &= zone[word];
+        fill_team(board, team, nodes, goal - team->placed);
+        arena_rewind(&board->scratch, mark);
+    }
+}
+
+static int64_t wanted(const struct board *board, const struct team *team, int64_t total)
+{
+    return number_min(team->most - team->placed, total - board->placed);
+}
+
+void greedy_grow(struct board *board, const uint64_t *zone, int64_t total)
+{
+    for (int64_t before = -1; board->placed > before && board->placed < total;) {
+        before = board->ordered ? board->placed : INT64_MAX;
+        LIST_EACH(team, &board->teams) {
+            grow_in_place(board, team, zone, wanted(board, team, total));
+            fill_team(board, team, zone, wanted(board, team, total));
+        }
+    }
+}
+
+bool greedy_meets(struct board *board, const uint64_t *zone, uint32_t forced, int64_t *steps)
+{
+    greedy_place(board, NULL, zone);
+    greedy_grow(board, zone, board->least);
+    return board_met(board) && (forced == 0 || sequence_find(board, steps) == FIT_YES);
+}

@@ -1,0 +1,194 @@
+/* `within`, each role's locality and slices, and what fixed members mean for them. */
+#include "base/text.h"
+#include "match/gang/board.h"
+
+static void enlist(struct tie *tie, const struct team *team)
+{
+    bitmap_set(tie->holders, team->number);
+    bitmap_set(tie->feeders, team->number);
+}
+
+static void confine(struct board *board, struct tie *tie, struct team *team)
+{
+    const struct holds *fixed = board->gang->scope->fixed;
+    enlist(tie, team);
+    if (!tie->preferred)
+        team_bar(board, team, tie->code, tie->key, tie->topology->outside);
+    for (uint32_t i = 0; fixed && i < fixed->count; i++) {
+        const struct hold *hold = &fixed->items[i];
+        uint32_t position = index_position(board->index, hold->node);
+        if (position < board->nodes && text_equal(hold->role, team->squad->role->name))
+            tie_feed(tie, tie_domain(tie, position), hold->count);
+    }
+}
+
+static struct tie *new_tie(struct board *board, enum tie_kind kind, const char *key)
+{
+    return ties_add(board, kind, topology_of_label(board->index, key), "topology", key);
+}
+
+/* The tie of an earlier team of the same set, or a new one. */
+static struct tie *tie_of_set(struct board *board, struct tie **by_team, const struct team *team)
+{
+    const struct locality *own = &team->squad->role->locality;
+    for (uint32_t i = 0; own->set && i < team->number; i++) {
+        const struct locality *other = &board->teams.items[i].squad->role->locality;
+        if (by_team[i] && text_equal(own->set, other->set) && text_equal(own->key, other->key) &&
+            own->preferred == other->preferred)
+            return by_team[i];
+    }
+    struct tie *tie = new_tie(board, TIE_TOGETHER, own->key);
+    tie->preferred = own->preferred;
+    return tie;
+}
+
+static void tie_roles(struct board *board)
+{
+    const char *within = board->gang->request->within;
+    struct tie *whole = within ? new_tie(board, TIE_TOGETHER, within) : NULL;
+    struct tie **by_team = ARENA_NEW(&board->arena, struct tie *, board->teams.count);
+    LIST_EACH(team, &board->teams) {
+        const struct locality *locality = &team->squad->role->locality;
+        if (team->squad->must)
+            continue;
+        if (whole)
+            confine(board, whole, team);
+        if (locality->key) {
+            by_team[team->number] = tie_of_set(board, by_team, team);
+            confine(board, by_team[team->number], team);
+        }
+        if (locality->slice_key && locality->slice_size > 0) {
+            struct tie *sliced = new_tie(board, TIE_SLICED, locality->slice_key);
+            sliced->size = locality->slice_size;
+            confine(board, sliced, team);
+        }
+    }
+}
+
+static void bar_fixed_nodes(struct board *board, struct team *team)
+{
+    const struct role *role = team->squad->role;
+    const struct holds *fixed = board->gang->scope->fixed;
+    if (!fixed || !role->one_per_node)
+        return;
+    uint64_t *nodes = ARENA_NEW(&board->arena, uint64_t, board->words);
+    LIST_EACH(hold, fixed) {
+        uint32_t position = index_position(board->index, hold->node);
+        if (position < board->nodes && text_equal(hold->role, role->name))
+            bitmap_set(nodes, position);
+    }
+    team_bar(board, team, "occupied", role->name, nodes);
+}
+
+/* What the gang's own members can do for an affinity. */
+struct patrons {
+    int64_t members; /* that feed it */
+    bool all_hold;   /* so none of them can open a second domain */
+    bool needed;     /* some holder must be placed */
+    bool every_node; /* some holder or feeder goes everywhere */
+};
+
+static struct patrons patrons_of(const struct board *board, const struct tie *near)
+{
+    struct patrons patrons = {.all_hold = true};
+    LIST_EACH(team, &board->teams) {
+        bool holds = bitmap_test(near->holders, team->number);
+        bool feeds = bitmap_test(near->feeders, team->number);
+        patrons.members += feeds ? team->squad->count : 0;
+        patrons.all_hold = patrons.all_hold && (holds || !feeds);
+        patrons.needed = patrons.needed || (holds && team->squad->min > 0);
+        patrons.every_node = patrons.every_node || ((holds || feeds) && team->squad->must);
+    }
+    return patrons;
+}
+
+static bool has_pods(const struct tie *near)
+{
+    for (uint32_t domain = 0; domain < near->topology->domains; domain++)
+        if (near->fed[domain] > 0)
+            return true;
+    return false;
+}
+
+static void bar_unfed_domains(struct board *board, const struct tie *near)
+{
+    uint64_t *nodes = filter_every_node(board->index, &board->arena);
+    for (uint32_t position = 0; position < board->nodes; position++) {
+        uint32_t domain = tie_domain(near, position);
+        if (domain != NO_DOMAIN && near->fed[domain] > 0)
+            bitmap_clear(nodes, position);
+    }
+    LIST_EACH(team, &board->teams)
+        if (bitmap_test(near->holders, team->number))
+            team_bar(board, team, near->code, near->key, nodes);
+}
+
+/* Affinity often fixes the domains outright, or comes to "all in one". Saying so lets the greedy
+ * pass choose a domain that is large enough, and gives the bounds their proof. */
+static void tie_consequences(struct board *board, const struct tie *near)
+{
+    struct patrons patrons = patrons_of(board, near);
+    if (patrons.members == 0 || (patrons.all_hold && near->total > 0)) {
+        bar_unfed_domains(board, near);
+        return;
+    }
+    if (has_pods(near) || patrons.every_node)
+        return;
+    struct tie *tie = ties_add(board, TIE_TOGETHER, near->topology, near->code, near->key);
+    tie->implied = true;
+    tie->preferred = !patrons.all_hold && !(patrons.members == 1 && patrons.needed);
+    LIST_EACH(team, &board->teams)
+        if (bitmap_test(near->holders, team->number) || bitmap_test(near->feeders, team->number))
+            enlist(tie, team);
+}
+
+/* An affinity of the team that no pod meets, nor itself, nor any of the teams that can arrive. */
+static const struct tie *hopeless_affinity(const struct board *board, uint32_t team,
+                                           const uint64_t *arriving)
+{
+    LIST_EACH(each, &board->ties) {
+        const struct tie *tie = *each;
+        if (tie->kind != TIE_NEAR || !bitmap_test(tie->holders, team))
+            continue;
+        bool hope = bitmap_test(tie->feeders, team);
+        for (uint32_t word = 0; word < bitmap_words(board->teams.count); word++)
+            hope = hope || (tie->feeders[word] & arriving[word]);
+        if (!hope && !has_pods(tie))
+            return tie;
+    }
+    return NULL;
+}
+
+/* Teams that wait for each other, with none to go first, can go nowhere. */
+static void bar_circles(struct board *board)
+{
+    uint64_t *arriving = ARENA_NEW(&board->arena, uint64_t, bitmap_words(board->teams.count));
+    for (bool more = true; more;) {
+        more = false;
+        for (uint32_t team = 0; team < board->teams.count; team++) {
+            if (!bitmap_test(arriving, team) && !hopeless_affinity(board, team, arriving)) {
+                bitmap_set(arriving, team);
+                more = true;
+            }
+        }
+    }
+    LIST_EACH(team, &board->teams) {
+        const struct tie *tie = hopeless_affinity(board, team->number, arriving);
+        if (tie)
+            team_bar(board, team, tie->code, tie->key,
+                     filter_every_node(board->index, &board->arena));
+    }
+}
+
+void locality_tie(struct board *board)
+{
+    uint32_t peer_ties = board->ties.count;
+    tie_roles(board);
+    LIST_EACH(team, &board->teams)
+        bar_fixed_nodes(board, team);
+    for (uint32_t i = 0; i < peer_ties; i++)
+        if (board->ties.items[i]->kind == TIE_NEAR)
+            tie_consequences(board, board->ties.items[i]);
+    if (peer_ties > 0)
+        bar_circles(board);
+}

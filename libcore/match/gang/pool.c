@@ -1,0 +1,178 @@
+/* Gathering the nodes for a search, and finding those that are the same to the gang. */
+#include "match/gang/pool.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_CELLS = 1 << 23, /* nodes times teams */
+    SMALL_NODES = 6,
+    SMALL_MEMBERS = 16,
+};
+
+struct ranks {
+    LIST_OF(uint64_t);
+};
+
+/* Nodes that are the same to the gang. */
+struct family {
+    const struct slot *last;
+    int64_t size;
+};
+
+/* More members than the least may be what completes a slice, or lets another team in. */
+static bool more_may_help(const struct board *board, const struct team *team)
+{
+    LIST_EACH(link, &team->links)
+        if (link->tie->kind == TIE_SLICED ||
+            (link->feeds && tie_is_ordered(link->tie) && board->teams.count > 1))
+            return true;
+    return false;
+}
+
+/* Returns how many members the search may place. */
+static int64_t set_quotas(struct pool *pool)
+{
+    struct board *board = pool->board;
+    int64_t least = 0;
+    int64_t most = 0;
+    LIST_EACH(team, &board->teams) {
+        least += team->least;
+        most += team->most;
+    }
+    int64_t members = 0;
+    pool->quotas = ARENA_NEW(&board->scratch, struct quota, board->teams.count);
+    LIST_EACH(team, &board->teams) {
+        struct quota *quota = &pool->quotas[team->number];
+        quota->least = number_max(team->least, board->least - (most - team->most));
+        quota->most = number_min(team->most, team->least + number_max(0, board->least - least));
+        if (more_may_help(board, team))
+            quota->most = team->most;
+        quota->loose = team_is_loose(team);
+        members += pool_allows(pool, team->number);
+    }
+    return members;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return NUMBER_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Nodes of one domain stay together, since branches that differ only inside it then meet again. */
+static uint32_t shuffled(const struct board *board, uint32_t shuffle, uint32_t position)
+{
+    uint64_t domains = shuffle;
+    LIST_EACH(tie, &board->ties)
+        if (!tie_is_slack(*tie) && !(*tie)->topology->solitary)
+            domains = hash_number(domains) + tie_domain(*tie, position);
+    return (uint32_t)hash_number(domains) << 16 |
+           (uint16_t)hash_number((uint64_t)shuffle << 32 | position);
+}
+
+/* The low half of each is a position. */
+static struct ranks in_order(struct board *board, const uint64_t *nodes, uint32_t shuffle)
+{
+    enum match_policy policy = board->policy;
+    struct ranks ranks = {0};
+    BITMAP_EACH(position, nodes, board->nodes) {
+        uint32_t load = policy_descends(policy) ? ~position : 0;
+        if (policy_goes_by_load(policy))
+            load = view_load(board->view, position, NULL, 0);
+        if (shuffle)
+            load = shuffled(board, shuffle, position);
+        *LIST_PUSH(&board->scratch, &ranks) = load_rank(policy, load, position);
+    }
+    if (ranks.count > 1 && (shuffle || policy_descends(policy) || policy_goes_by_load(policy)))
+        qsort(ranks.items, ranks.count, sizeof *ranks.items, ascending);
+    return ranks;
+}
+
+/* Of all that the gang can tell about a node. Amounts past what it could use are all alike. */
+static uint64_t likeness(const struct board *board, const struct pool_node *node)
+{
+    uint64_t hash = hash_bytes(node->room, board->teams.count * sizeof *node->room, 0);
+    for (uint32_t i = 0; i < board->gang->columns.count; i++) {
+        int64_t usable = 0;
+        LIST_EACH(team, &board->teams)
+            usable = number_add(usable,
+                                number_multiply(node->room[team->number], team->squad->amounts[i]));
+        hash = hash_number(hash + (uint64_t)number_min(usable, node->slot->free[i]));
+    }
+    LIST_EACH(each, &board->ties) {
+        const struct tie *tie = *each;
+        uint32_t domain = tie_domain(tie, node->slot->position);
+        if (tie_is_slack(tie))
+            continue;
+        if (domain == NO_DOMAIN || !tie->topology->solitary)
+            hash = hash_number(hash + domain + 1);
+        else
+            hash = hash_number(hash_number(hash + (uint64_t)tie->fed[domain]) +
+                               (uint64_t)tie->held[domain]);
+    }
+    return hash;
+}
+
+/* A set of nodes for each team, and last their union. */
+static uint64_t **fitting_nodes(struct pool *pool, const uint64_t *zone)
+{
+    struct board *board = pool->board;
+    uint32_t teams = board->teams.count;
+    uint64_t **sets = ARENA_NEW(&board->scratch, uint64_t *, teams + 1);
+    for (uint32_t number = 0; number <= teams; number++)
+        sets[number] = ARENA_NEW(&board->scratch, uint64_t, board->words);
+    LIST_EACH(team, &board->teams) {
+        for (uint32_t word = 0; word < board->words; word++) {
+            uint64_t sites = team->open[word] & (zone ? zone[word] : UINT64_MAX);
+            if (sites && pool_allows(pool, team->number) > 0)
+                sets[team->number][word] =
+                    view_fits(board->view, word, sites, &team->squad->demand);
+            sets[teams][word] |= sets[team->number][word];
+        }
+    }
+    return sets;
+}
+
+static struct pool_node node_at(struct pool *pool, uint64_t *const *fitting, uint32_t position)
+{
+    struct board *board = pool->board;
+    struct pool_node node = {board_slot(board, position), NULL,
+                             ARENA_NEW(&board->scratch, int32_t, board->teams.count)};
+    LIST_EACH(team, &board->teams) {
+        int64_t most = number_min(pool_allows(pool, team->number), INT32_MAX);
+        if (bitmap_test(fitting[team->number], position))
+            node.room[team->number] = (int32_t)board_room(board, team, position, most);
+    }
+    return node;
+}
+
+bool pool_gather(struct pool *pool, struct board *board, const uint64_t *zone, uint32_t shuffle)
+{
+    *pool = (struct pool){.board = board};
+    int64_t members = set_quotas(pool);
+    uint64_t **fitting = fitting_nodes(pool, zone);
+    struct ranks ranks = in_order(board, fitting[board->teams.count], shuffle);
+    if ((uint64_t)ranks.count * board->teams.count > MOST_CELLS)
+        return false;
+
+    struct map families = {0};
+    LIST_EACH(rank, &ranks) {
+        struct pool_node node = node_at(pool, fitting, (uint32_t)*rank);
+        void **known = map_slot(&families, &board->scratch, likeness(board, &node));
+        if (!*known)
+            *known = ARENA_NEW(&board->scratch, struct family, 1);
+        struct family *family = *known;
+        /* No placement uses more of a family's nodes than it has members. */
+        if (family->size++ >= members)
+            continue;
+        node.twin = family->last;
+        node.slot->place = pool->count;
+        family->last = node.slot;
+        *LIST_PUSH(&board->scratch, pool) = node;
+    }
+    bool small = pool->count <= SMALL_NODES && members <= SMALL_MEMBERS;
+    pool->steps = small ? &board->small_steps : &board->steps;
+    *pool->steps -= (int64_t)ranks.count * board->teams.count;
+    return true;
+}

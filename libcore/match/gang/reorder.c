@@ -1,0 +1,138 @@
+/* The greedy pass in other orders, for a gang that the search has left undecided.
+ *
+ * Each round starts with the teams that fell short before. A team that needs
+ * another beside it takes its roomiest nodes, and brings one such peer to each.
+ * As in the greedy pass, what it places is valid and its failure proves nothing.
+ */
+#include "match/gang/solve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* For the whole board. The search has spent its steps, so each round brings a few. */
+enum { ROUNDS = 24, STEPS_A_ROUND = 200000 };
+
+struct berth {
+    uint32_t position;
+    int64_t room;
+};
+
+struct berths {
+    LIST_OF(struct berth);
+};
+
+static int roomiest_first(const void *a, const void *b)
+{
+    const struct berth *first = a;
+    const struct berth *second = b;
+    int order = NUMBER_ORDER(second->room, first->room);
+    return order ? order : NUMBER_ORDER(first->position, second->position);
+}
+
+static struct berths berths_of(struct board *board, const struct team *team, const uint64_t *zone)
+{
+    struct berths berths = {0};
+    struct walk walk = walk_start(board, team, zone, POLICY_LONODE);
+    WALK_EACH(position, &walk) {
+        int64_t room = slot_room(board, board_slot(board, position), team, team->most);
+        if (room > 0)
+            *LIST_PUSH(&board->scratch, &berths) = (struct berth){position, room};
+    }
+    if (berths.count > 1)
+        qsort(berths.items, berths.count, sizeof *berths.items, roomiest_first);
+    return berths;
+}
+
+static bool needs_others(const struct link *link)
+{
+    return link->tie->kind == TIE_NEAR && link->holds && !link->feeds;
+}
+
+static bool may_go(const struct board *board, const struct team *team, uint32_t position)
+{
+    return !team->squad->must && team_lacks(team) > 0 && bitmap_test(team->open, position) &&
+           view_fits(board->view, position / BLOCK_NODES, bitmap_bit(position),
+                     &team->squad->demand);
+}
+
+static void bring_peer(struct board *board, const struct tie *tie, uint32_t position)
+{
+    uint32_t domain = tie_domain(tie, position);
+    LIST_EACH(peer, &board->teams)
+        if (domain != NO_DOMAIN && tie->fed[domain] == 0 &&
+            bitmap_test(tie->feeders, peer->number) && may_go(board, peer, position))
+            board_offer(board, peer, position, 1);
+}
+
+static void fill_berth(struct board *board, struct team *team, uint32_t position)
+{
+    uint32_t moves = board->moves.count;
+    LIST_EACH(link, &team->links)
+        if (needs_others(link))
+            bring_peer(board, link->tie, position);
+    if (board_offer(board, team, position, team_lacks(team)) == 0)
+        board_undo(board, moves);
+}
+
+/* A spread may turn a member away until others have come, so the nodes are tried again. */
+static void fill_with_peers(struct board *board, struct team *team, const uint64_t *zone)
+{
+    struct berths berths = berths_of(board, team, zone);
+    for (int64_t before = -1; team->placed > before;) {
+        before = team->placed;
+        LIST_EACH(berth, &berths)
+            if (team_lacks(team) > 0)
+                fill_berth(board, team, berth->position);
+    }
+}
+
+static void place_early(struct board *board, struct team *team, const uint64_t *zone)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    bool dependent = false;
+    LIST_EACH(link, &team->links)
+        dependent = dependent || needs_others(link);
+    if (dependent && !team->squad->must)
+        fill_with_peers(board, team, zone);
+    uint64_t *alone = ARENA_NEW(&board->scratch, uint64_t, bitmap_words(board->teams.count));
+    bitmap_set(alone, team->number);
+    greedy_place(board, alone, zone);
+    arena_rewind(&board->scratch, mark);
+}
+
+/* Moves the teams that fell short to the front of `order`. Returns how many have ever done so, of
+ * which there were `early` before. */
+static uint32_t promote(const struct board *board, uint32_t *order, uint32_t early)
+{
+    for (uint32_t i = 0; i < board->teams.count; i++) {
+        uint32_t number = order[i];
+        if (team_lacks(&board->teams.items[number]) == 0)
+            continue;
+        memmove(order + 1, order, i * sizeof *order);
+        order[0] = number;
+        early += i >= early;
+    }
+    return early;
+}
+
+bool greedy_reorder(struct board *board, const uint64_t *zone)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    uint32_t *order = ARENA_NEW(&board->scratch, uint32_t, board->teams.count);
+    for (uint32_t i = 0; i < board->teams.count; i++)
+        order[i] = i;
+    uint32_t forced = board->moves.count;
+    uint32_t early = 0;
+    bool met = false;
+    while (!met && board->reorders++ < ROUNDS) {
+        for (uint32_t i = 0; i < early; i++)
+            place_early(board, &board->teams.items[order[i]], zone);
+        int64_t steps = STEPS_A_ROUND;
+        met = greedy_meets(board, zone, forced, &steps);
+        early = promote(board, order, early);
+        if (!met)
+            board_undo(board, forced);
+    }
+    arena_rewind(&board->scratch, mark);
+    return met;
+}

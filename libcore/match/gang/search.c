@@ -1,0 +1,251 @@
+/* The bounded search: node after node, every way to load each.
+ *
+ * Loads are tried from the greatest down, comparing team by team, so the first
+ * placement found is the greatest in that order. Three cuts rest on this:
+ *
+ *  - that placement leaves no room on a node for a loose member still to come;
+ *  - it loads no node more than an earlier twin;
+ *  - it passes through no state that an earlier branch has reached.
+ *
+ * The board's moves are the stack, so the depth costs no recursion.
+ */
+#include "base/hash.h"
+#include "match/gang/pool.h"
+
+enum {
+    MOST_STATES = 1 << 20,
+    BLEND_STEPS = 4 << 20,
+    /* The bounds on ties are worth their cost at each of the last few nodes, and in a pool that is
+     * not large, after each node that takes members. */
+    BOUNDED_TAIL = 32,
+    BOUNDED_POOL = 1024,
+};
+
+struct search {
+    struct pool pool;
+    struct board *board;
+    uint32_t floor; /* the moves that were there before */
+    uint32_t place; /* the node being loaded, and the next team to decide on */
+    uint32_t team;
+    /* By place: a hash of all about the members before it that matters to the rest. */
+    uint64_t *states;
+    struct map seen;
+};
+
+/* Who is placed, and apart from that, what the ties see: members that look the same to them may
+ * have changed places. */
+static uint64_t mark_of(const struct team *team, uint32_t position)
+{
+    uint64_t seen_as = 0;
+    LIST_EACH(link, &team->links) {
+        const struct tie *tie = link->tie;
+        if (tie_is_slack(tie) || tie_is_local(tie))
+            continue;
+        uint32_t domain = tie_domain(tie, position);
+        /* Where no holder is or can come, one domain is as good as another to an affinity. */
+        bool anywhere = tie->kind == TIE_NEAR && tie->topology->solitary && domain != NO_DOMAIN &&
+                        tie->held[domain] == 0;
+        seen_as = hash_number(seen_as + (tie->number + 1) * 4 + link->holds * 2 + link->feeds);
+        seen_as = hash_number(seen_as + (anywhere ? UINT64_MAX : domain));
+    }
+    return hash_number(~(uint64_t)team->number << 32) + seen_as;
+}
+
+static void put(struct search *search, struct team *team, struct slot *slot, int64_t count)
+{
+    if (count > 0)
+        board_put(search->board, team, slot, count);
+}
+
+static int64_t room_now(const struct search *search, const struct pool_node *node,
+                        const struct team *team)
+{
+    int64_t most = number_min(node->room[team->number], pool_allows(&search->pool, team->number));
+    if (most > 0)
+        most = slot_room(search->board, node->slot, team, most);
+    return most > 0 ? ties_room(team, node->slot->position, most, false) : 0;
+}
+
+/* What the team lacks beyond the room of the nodes after this place. */
+static int64_t shortfall(const struct search *search, uint32_t place, uint32_t team)
+{
+    return pool_lacks(&search->pool, team) - search->pool.measures.items[team].supply[place + 1];
+}
+
+static bool level_with_twin(const struct search *search, const struct pool_node *node)
+{
+    const struct team *teams = search->board->teams.items;
+    for (uint32_t team = 0; node->twin && team < search->team; team++)
+        if (node->room[team] > 0 &&
+            slot_members(node->slot, &teams[team]) != slot_members(node->twin, &teams[team]))
+            return false;
+    return node->twin != NULL;
+}
+
+/* Gives each team not yet decided on as many as the node takes. */
+static bool load_node(struct search *search)
+{
+    const struct pool_node *node = &search->pool.items[search->place];
+    bool level = level_with_twin(search, node);
+    for (; search->team < search->board->teams.count; search->team++) {
+        struct team *team = &search->board->teams.items[search->team];
+        int64_t count = room_now(search, node, team);
+        if (level && node->room[team->number] > 0) {
+            int64_t on_twin = slot_members(node->twin, team);
+            level = count >= on_twin;
+            count = number_min(count, on_twin);
+        }
+        --*search->pool.steps;
+        if (count < shortfall(search, search->place, team->number))
+            return false;
+        put(search, team, node->slot, count);
+    }
+    return true;
+}
+
+static bool node_is_full(const struct search *search)
+{
+    const struct pool_node *node = &search->pool.items[search->place];
+    for (uint32_t team = search->board->teams.count; team-- > 0;)
+        if (search->pool.quotas[team].loose &&
+            room_now(search, node, &search->board->teams.items[team]) > 0)
+            return false;
+    return true;
+}
+
+static bool node_took_members(const struct search *search)
+{
+    const struct moves *moves = &search->board->moves;
+    return moves->count > search->floor &&
+           moves->items[moves->count - 1].slot->place == search->place;
+}
+
+static bool first_visit(struct search *search)
+{
+    const struct moves *moves = &search->board->moves;
+    uint64_t state = search->states[search->place];
+    for (uint32_t i = moves->count; i > search->floor; i--) {
+        const struct move *move = &moves->items[i - 1];
+        if (move->slot->place != search->place)
+            break;
+        state += mark_of(move->team, move->slot->position) * (uint64_t)move->count;
+    }
+    search->states[search->place + 1] = state;
+    uint64_t key = state + hash_number(~(uint64_t)search->place);
+    if (map_find(&search->seen, key))
+        return false;
+    if (search->seen.count < MOST_STATES)
+        *map_slot(&search->seen, &search->board->scratch, key) = search;
+    return true;
+}
+
+/* Whether the node's load may be part of the placement. */
+static bool may_go_on(struct search *search)
+{
+    const struct pool *pool = &search->pool;
+    uint32_t next = search->place + 1;
+    if (!node_is_full(search) || !first_visit(search) || !measures_allow(pool, next))
+        return false;
+    bool worthwhile = pool->count - next < BOUNDED_TAIL ||
+                      (pool->count <= BOUNDED_POOL && node_took_members(search));
+    return !worthwhile || bounds_allow(pool, next);
+}
+
+/* Takes one member off the last move that can spare it. False when there is none. */
+static bool step_back(struct search *search)
+{
+    struct board *board = search->board;
+    while (board->moves.count > search->floor) {
+        struct move move = board->moves.items[board->moves.count - 1];
+        uint32_t team = move.team->number;
+        board_undo(board, board->moves.count - 1);
+        --*search->pool.steps;
+        bool leaves_room = team + 1 == board->teams.count && search->pool.quotas[team].loose;
+        if (leaves_room || move.count - 1 < shortfall(search, move.slot->place, team))
+            continue;
+        put(search, move.team, move.slot, move.count - 1);
+        search->place = move.slot->place;
+        search->team = team + 1;
+        return true;
+    }
+    return false;
+}
+
+static enum fit explore(struct search *search)
+{
+    struct board *board = search->board;
+    while (*search->pool.steps >= 0) {
+        bool alive = search->place < search->pool.count && load_node(search);
+        bool met = alive && node_took_members(search) && board_met(board);
+        if (met && !board->ordered)
+            return FIT_YES;
+        alive = alive && may_go_on(search);
+        if (alive && met && sequence_find(board, search->pool.steps) == FIT_YES)
+            return FIT_YES;
+        if (alive) {
+            search->place++;
+            search->team = 0;
+        } else if (!step_back(search)) {
+            return *search->pool.steps >= 0 ? FIT_NO : FIT_UNKNOWN;
+        }
+    }
+    return FIT_UNKNOWN;
+}
+
+/* Of the teams that the node has room for, the one that is furthest from its goal. */
+static struct team *furthest_behind(const struct search *search, const struct pool_node *node)
+{
+    struct team *furthest = NULL;
+    LIST_EACH(team, &search->board->teams) {
+        if (team_lacks(team) == 0 ||
+            (furthest && team->placed * furthest->least >= furthest->placed * team->least))
+            continue;
+        if (room_now(search, node, team) > 0 && ties_room(team, node->slot->position, 1, true) > 0)
+            furthest = team;
+    }
+    return furthest;
+}
+
+/* Loads each node with the teams in proportion. Roles that need different resources share nodes
+ * this way, which neither the greedy pass nor the first branches of the search would try. */
+static bool blend(struct search *search)
+{
+    struct board *board = search->board;
+    int64_t steps = BLEND_STEPS;
+    LIST_EACH(node, &search->pool)
+        for (struct team *team; steps > 0 && (team = furthest_behind(search, node));) {
+            board_put(board, team, node->slot, 1);
+            steps -= board->teams.count;
+        }
+    /* Members that were on the board already have not been shown to arrive in any order. */
+    if (board_met(board) && (search->floor == 0 || sequence_find(board, &steps) == FIT_YES))
+        return true;
+    board_undo(board, search->floor);
+    return false;
+}
+
+static enum fit search_pool(struct search *search)
+{
+    search->states = ARENA_NEW(&search->board->scratch, uint64_t, search->pool.count + 1);
+    measures_take(&search->pool);
+    if (!measures_allow(&search->pool, 0) || !bounds_allow(&search->pool, 0))
+        return FIT_NO;
+    return blend(search) ? FIT_YES : explore(search);
+}
+
+enum fit search_once(struct board *board, struct attempt *attempt)
+{
+    struct arena_mark mark = arena_mark(&board->scratch);
+    struct search search = {.board = board, .floor = board->moves.count};
+    enum fit fit = FIT_UNKNOWN;
+    if (pool_gather(&search.pool, board, attempt->zone, attempt->shuffle)) {
+        int64_t set_aside = steps_ration(search.pool.steps, attempt->ration);
+        fit = search_pool(&search);
+        *search.pool.steps += set_aside;
+    }
+    attempt->steps = search.pool.steps;
+    if (fit != FIT_YES)
+        board_undo(board, search.floor);
+    arena_rewind(&board->scratch, mark);
+    return fit;
+}

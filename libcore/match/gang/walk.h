@@ -1,0 +1,70 @@
+/* Going through the nodes and the domains that have room for a team. For gang*.c alone.
+ *
+ * Both take memory from the board's scratch arena, which the caller rewinds.
+ */
+#ifndef MATCH_GANG_WALK_H
+#define MATCH_GANG_WALK_H
+
+#include "match/gang/board.h"
+
+/* The nodes that could take a member if the board were empty, in a policy's order. */
+struct walk {
+    struct board *board;
+    const struct demand *demand;
+    const uint64_t *nodes;
+    enum match_policy policy;
+    uint32_t given;
+    uint32_t last;
+    uint32_t block; /* by position: the block in hand, and its nodes still to give */
+    uint64_t word;
+    uint64_t *rest; /* by load: the nodes still to give, at first as a set and later sorted */
+    struct {
+        LIST_OF(uint64_t);
+    } sorted;
+};
+
+struct walk walk_start(struct board *board, const struct team *team, const uint64_t *zone,
+                       enum match_policy policy);
+/* NO_POSITION at the end, after which it must not be called again. */
+uint32_t walk_step(struct walk *walk);
+
+#define WALK_EACH(position, walk)                                                                  \
+    for (uint32_t position = walk_step(walk); (position) != NO_POSITION;                           \
+         (position) = walk_step(walk))
+
+static inline bool policy_goes_by_load(enum match_policy policy)
+{
+    return policy == POLICY_PACK || policy == POLICY_SPREAD;
+}
+
+/* Lower for the node that such a policy takes first. The low half is the position. */
+static inline uint64_t load_rank(enum match_policy policy, uint32_t load, uint32_t position)
+{
+    return (uint64_t)(policy == POLICY_PACK ? ~load : load) << 32 | position;
+}
+
+/* How many members of the team the zone has room for, up to `most`, were it the only team. */
+int64_t walk_room(struct board *board, const struct team *team, const uint64_t *zone, int64_t most);
+
+/* One domain of a tie, as a home for some teams. */
+struct prospect {
+    uint32_t domain;
+    uint32_t first; /* its place in the policy's order */
+    int64_t reach;  /* no more of the members still wanted can go there */
+    int64_t ease;   /* its room over what is lacking, for the team that it suits worst */
+    bool adequate;  /* it has room for what each team lacks, taken one at a time */
+};
+
+struct prospects {
+    LIST_OF(struct prospect);
+};
+
+/* The domains with any room for a set of teams: the tightest first, unless the tie is implied. */
+struct prospects prospects_find(struct board *board, const struct tie *tie, const uint64_t *teams,
+                                const uint64_t *zone);
+void prospects_put_roomiest_first(struct prospects *prospects);
+/* The part of the zone that lies in a domain. */
+const uint64_t *prospect_zone(struct board *board, const struct tie *tie, uint32_t domain,
+                              const uint64_t *zone);
+
+#endif

@@ -1,0 +1,204 @@
+/* Why a jobspec does not fit. */
+#include "match/nest/nest.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "match/common/explain.h"
+#include "match/nest/search.h"
+#include "model/shape.h"
+
+#include <inttypes.h>
+
+struct inquiry {
+    struct nest *nest;
+    struct view *view;
+    const char *role;
+    struct reasons reasons;
+    uint32_t able;    /* nodes that could take what is asked of one */
+    bool too_few;     /* and they are not enough, wherever they stand */
+    const char *pool; /* the types that fell short above the nodes, or NULL */
+    const char *domain;
+    const char *hint;
+};
+
+static void blame(struct inquiry *inquiry, const char *code, const char *key, uint32_t nodes)
+{
+    explain_count(&inquiry->reasons, inquiry->nest->scope->arena,
+                  (struct reason){.code = code, .role = inquiry->role, .key = key, .nodes = nodes});
+}
+
+static uint64_t *usable_nodes(struct inquiry *inquiry)
+{
+    return explain_bars(inquiry->nest->scope, view_window(inquiry->view)->plane, inquiry->role,
+                        &inquiry->nest->eligibility.bars, &inquiry->reasons);
+}
+
+static uint32_t count_nodes(const struct inquiry *inquiry, const uint64_t *nodes)
+{
+    return bitmap_count_range(nodes, 0, index_survey(inquiry->nest->scope->index)->nodes);
+}
+
+/* What runs out first on a node that is filled with matches of the step. */
+static const char *scarcest(const struct inquiry *inquiry, const struct step *step,
+                            uint32_t position)
+{
+    const char *resource = step->shape->type;
+    int64_t least = INT64_MAX;
+    LIST_EACH(part, &step->each) {
+        int64_t room = view_free(inquiry->view, position, part->column) / part->value;
+        if (room < least)
+            resource = index_resource(inquiry->nest->scope->index, part->column);
+        least = number_min(least, room);
+    }
+    return resource;
+}
+
+/* The type of the part that a type's first vertex lies in, or NULL. */
+static const char *home_of(const struct layout *layout, const char *type)
+{
+    LIST_EACH(run, &layout->runs)
+        if (text_equal(run->type, type))
+            return layout->parts.items[run->part].type;
+    for (uint32_t part = 1; part < layout->parts.count; part++)
+        if (text_equal(layout->parts.items[part].type, type))
+            return layout->parts.items[layout->parts.items[part].parent].type;
+    return NULL;
+}
+
+/* A jobspec that skips a level fails on nodes that look roomy, so it is worth a word. */
+static const char *skipped_level(const struct layout *layout, const struct step *step,
+                                 const char *parent, struct arena *arena)
+{
+    const char *type = step->shape->type;
+    const char *home = parent ? home_of(layout, type) : NULL;
+    if (home && !text_equal(home, parent))
+        return arena_format(arena, " (%s lies in %s here, not in %s)", type, home, parent);
+    LIST_EACH(child, &step->with) {
+        const char *hint =
+            skipped_level(layout, child, step->kind == STEP_SLOT ? parent : type, arena);
+        if (hint)
+            return hint;
+    }
+    return NULL;
+}
+
+static void blame_shape(struct inquiry *inquiry, const struct step *step, uint32_t position)
+{
+    const struct scope *scope = inquiry->nest->scope;
+    const struct step *inside =
+        step->kind == STEP_NODE && step->with.count ? step->with.items : step;
+    if (!inquiry->hint)
+        inquiry->hint = text_or(
+            skipped_level(index_layout(scope->index, position), step, NULL, scope->arena), "");
+    blame(inquiry, "shape", inside->kind == STEP_UNITS ? NULL : inside->shape->type, 1);
+}
+
+/* For a node, or for what a top-level step wants of each node. */
+static void ask_nodes(struct inquiry *inquiry, struct step *step, int64_t count)
+{
+    const struct scope *scope = inquiry->nest->scope;
+    uint64_t *nodes = usable_nodes(inquiry);
+    uint32_t able = 0;
+    explain_shortages(scope, inquiry->view, inquiry->role, nodes, &step->each, &inquiry->reasons);
+    BITMAP_EACH(position, nodes, index_survey(scope->index)->nodes) {
+        if (!search_node(inquiry->nest, step, position))
+            blame_shape(inquiry, step, position);
+        else if (step->kind != STEP_NODE)
+            blame(inquiry, "insufficient", scarcest(inquiry, step, position), 1);
+        else
+            able++;
+    }
+    inquiry->able = (uint32_t)number_max(inquiry->able, able);
+    inquiry->too_few |= able < count;
+}
+
+/* A pool of which some domain of the step's type has too little, or NULL. */
+static const char *scarce_pool(const struct inquiry *inquiry, const struct step *step)
+{
+    struct index *index = inquiry->nest->scope->index;
+    const struct survey *survey = index_survey(index);
+    for (uint32_t block = survey->node_blocks; step->domains && block < survey->blocks; block++)
+        LIST_EACH(part, &step->each)
+            if (step->domains[block] &&
+                view_short(inquiry->view, block, step->domains[block], *part))
+                return index_resource(index, part->column);
+    return NULL;
+}
+
+/* Asks the nodes below a step, and notes what fell short on the way down to them. */
+static void ask_domains(struct inquiry *inquiry, struct step *step, int64_t copies)
+{
+    int64_t count = number_multiply(copies, step->shape->count.min);
+    if (step->kind == STEP_NODE) {
+        ask_nodes(inquiry, step, count);
+        return;
+    }
+    if (step->fell_short && step->kind == STEP_UNITS)
+        inquiry->pool = step->shape->type;
+    if (step->fell_short && step->kind == STEP_DOMAIN) {
+        inquiry->pool = text_or(scarce_pool(inquiry, step), inquiry->pool);
+        inquiry->domain = step->shape->type;
+    }
+    LIST_EACH(child, &step->with)
+        ask_domains(inquiry, child, count);
+}
+
+static void forget_failures(struct steps *steps)
+{
+    LIST_EACH(step, steps) {
+        step->fell_short = false;
+        forget_failures(&step->with);
+    }
+}
+
+static void ask_above_nodes(struct inquiry *inquiry, struct step *step)
+{
+    ask_domains(inquiry, step, 1);
+    if (inquiry->too_few)
+        return;
+    uint32_t nodes = inquiry->able ? inquiry->able : count_nodes(inquiry, usable_nodes(inquiry));
+    if (inquiry->pool)
+        blame(inquiry, "insufficient", inquiry->pool, nodes);
+    else if (inquiry->domain)
+        blame(inquiry, "topology", inquiry->domain, nodes);
+    else
+        blame(inquiry, "packing", NULL, nodes);
+}
+
+static const char *ask_why(struct inquiry *inquiry)
+{
+    struct nest *nest = inquiry->nest;
+    struct arena *arena = nest->scope->arena;
+    if (nest->plan.absent) {
+        const char *type = nest->plan.absent->shape->type;
+        blame(inquiry, "insufficient", type, count_nodes(inquiry, usable_nodes(inquiry)));
+        return arena_format(arena, "the cluster has no %s", type);
+    }
+    forget_failures(&nest->plan.steps);
+    search_begin(nest, inquiry->view, true);
+    struct step *step = search_request(nest);
+    if (!step || nest->effort < 0)
+        return "the search for a placement ran out of steps";
+    const struct shape *slot =
+        shapes_find(&(struct shapes){(struct shape *)step->shape, 1, 0}, TYPE_SLOT);
+    int64_t found = step->found;
+    inquiry->role = slot ? slot->label : NULL;
+    search_begin(nest, inquiry->view, true);
+    if (step->above_nodes)
+        ask_above_nodes(inquiry, step);
+    else
+        ask_nodes(inquiry, step, 0);
+    return arena_format(arena, "%s: %" PRId64 " of %" PRId64 " fit%s", step->shape->type, found,
+                        step->shape->count.min, text_or(inquiry->hint, ""));
+}
+
+struct refusal nest_explain(struct nest *nest, struct view *view)
+{
+    struct inquiry inquiry = {.nest = nest, .view = view};
+    const char *lead = ask_why(&inquiry);
+    const char *message = explain_sentence(lead, &inquiry.reasons, nest->scope->arena);
+    /* Every node would do, and there are too few: the lead says so already. */
+    if (!inquiry.reasons.count)
+        blame(&inquiry, "insufficient", TYPE_NODE, inquiry.able);
+    return (struct refusal){message, inquiry.reasons};
+}

@@ -1,0 +1,20 @@
+/* Placing a jobspec's nested shapes on a Flux cluster, by Fluxion's rule.
+ *
+ * Each function does for shapes what its namesake in gang.h does for roles.
+ */
+#ifndef MATCH_NEST_NEST_H
+#define MATCH_NEST_NEST_H
+
+#include "match/common/scope.h"
+
+struct nest;
+
+struct nest *nest_prepare(const struct scope *scope, const struct request *request,
+                          struct strings *unchecked, struct error *error);
+enum fit nest_place(struct nest *nest, struct view *view, bool least, struct holds *holds);
+struct refusal nest_explain(struct nest *nest, struct view *view);
+struct needs nest_needs(struct nest *nest);
+struct candidate_sets nest_candidates(struct nest *nest, struct view *view);
+int64_t nest_copies(struct nest *nest, const struct window *window);
+
+#endif

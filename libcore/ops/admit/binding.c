@@ -1,0 +1,229 @@
+#include "ops/admit/binding.h"
+
+#include "base/map.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "index/usage.h"
+#include "ops/group/overcommit.h"
+#include "ops/reconcile/observation.h"
+
+/* 0 for a name that the state does not know. */
+static uint32_t node_id(struct index *index, const char *name)
+{
+    const struct postings *names = index_postings(index, LABEL_NAME);
+    uint32_t number = names ? postings_find(names, name) : NO_POSITION;
+    return number == NO_POSITION ? 0
+                                 : index_site(index, postings_nodes(names, number).items[0])->id;
+}
+
+/* Groups as stored and as changed, each written once however many of its pods are new. */
+struct lessons {
+    struct map by_id;
+    LIST_OF(struct lesson {
+        const struct group *old;
+        struct group *group;
+    });
+};
+
+static struct group *group_of_pod(struct session *session, struct lessons *lessons,
+                                  const struct seen_pod *seen)
+{
+    struct arena *arena = session->scratch;
+    struct ancestry ancestry = pod_ancestry(seen);
+    uint64_t id = seen->gang ? ledger_group_id(session->ledger, seen->gang) : 0;
+    for (uint32_t i = 0; !id && i < ancestry.count; i++) {
+        struct ids ids = ledger_groups_of(session->ledger, &ancestry.refs[i], arena);
+        id = ids.count ? ids.items[0] : 0;
+    }
+    void **slot = id ? map_slot(&lessons->by_id, arena, id) : NULL;
+    if (slot && !*slot) {
+        struct lesson lesson = {ledger_listed_group(session->ledger, id, arena),
+                                ledger_listed_group(session->ledger, id, arena)};
+        *LIST_PUSH(arena, lessons) = lesson;
+        *slot = lesson.group;
+    }
+    return slot ? *slot : NULL;
+}
+
+/* A place of the pod's own size is taken before any other on its node. */
+static void fill_hold(struct group *group, struct pod *pod, struct arena *arena)
+{
+    struct hold *found = NULL;
+    LIST_EACH(hold, &group->holds)
+        if (!hold->bound && hold->count && hold->node == pod->node &&
+            (!found || amounts_equal(&hold->each, &pod->amounts)))
+            found = hold;
+    if (!found || group->status != GROUP_ALLOCATED)
+        return;
+    struct hold filled = {.node = pod->node,
+                          .role = found->role,
+                          .count = 1,
+                          .each = pod->amounts,
+                          .exclusive = found->exclusive,
+                          .bound = true};
+    *(--found->count == 0 ? found : LIST_PUSH(arena, &group->holds)) = filled;
+    group->seen_running = true;
+    pod->group = group->id;
+}
+
+void binding_learn(struct session *session, const struct seen_pods *pods)
+{
+    struct index *index = ledger_index(session->ledger);
+    struct lessons lessons = {0};
+    if (index_survey(index)->flux)
+        return;
+    LIST_EACH(item, pods) {
+        struct pod pod = (*item)->pod;
+        struct pod stored;
+        pod.node = pod_is_live(*item) ? node_id(index, (*item)->node) : 0;
+        if (!pod.node)
+            continue;
+        if (ledger_pod(session->ledger, &pod, session->scratch, &stored)) {
+            if (stored.node == pod.node && text_equal(stored.uid, pod.uid))
+                continue;
+            /* Its name is in use again, so the stored one has gone. */
+            usage_count_pod(index, &stored, -1);
+        }
+        struct group *group = group_of_pod(session, &lessons, *item);
+        if (group)
+            fill_hold(group, &pod, session->scratch);
+        ledger_put_pod(session->ledger, &pod);
+        usage_count_pod(index, &pod, 1);
+    }
+    LIST_EACH(lesson, &lessons)
+        ledger_change_group(session->ledger, lesson->old, lesson->group);
+}
+
+struct holds binding_fixed(struct session *session, const struct request *request,
+                           const struct pods *stored, struct pods *tied)
+{
+    struct arena *arena = session->scratch;
+    struct index *index = ledger_index(session->ledger);
+    struct holds holds = {0};
+    struct map by_name = {0};
+    LIST_EACH(pod, stored)
+        *map_slot_string(&by_name, arena, pod->name) = pod;
+    LIST_EACH(member, &request->notes.members) {
+        uint32_t node = member->node ? node_id(index, member->node) : 0;
+        if (!node)
+            continue;
+        const struct role *role = &request->roles.items[member->role];
+        const struct pod *pod = map_find_string(&by_name, member->name);
+        *LIST_PUSH(arena, &holds) = (struct hold){.node = node,
+                                                  .role = role->name,
+                                                  .count = 1,
+                                                  .each = pod ? pod->amounts : role->resources,
+                                                  .bound = true};
+        if (pod)
+            *LIST_PUSH(arena, tied) = *pod;
+    }
+    return holds;
+}
+
+/* How well a held place suits a member of the role, the best first. */
+enum likeness { SAME_AMOUNTS, SAME_NAME, ANY_PLACE, LIKENESSES };
+
+static bool suits(const struct hold *hold, const struct role *role, enum likeness likeness)
+{
+    if (likeness == SAME_AMOUNTS)
+        return amounts_equal(&hold->each, &role->resources);
+    return likeness == ANY_PLACE || text_equal(hold->role, role->name);
+}
+
+void binding_divide(const struct group *standing, const struct request *request,
+                    struct holds *offered, struct holds *kept, struct arena *arena)
+{
+    uint32_t *waiting = ARENA_NEW(arena, uint32_t, request->roles.count);
+    struct holds open = {0};
+    LIST_EACH(member, &request->notes.members)
+        waiting[member->role] += !member->node;
+    LIST_EACH(hold, &standing->holds)
+        if (!hold->bound)
+            *LIST_PUSH(arena, &open) = *hold;
+    for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++) {
+        for (uint32_t role = 0; role < request->roles.count; role++) {
+            LIST_EACH(hold, &open) {
+                uint32_t count = (uint32_t)number_min(waiting[role], hold->count);
+                if (count == 0 || !suits(hold, &request->roles.items[role], likeness))
+                    continue;
+                *LIST_PUSH(arena, offered) = (struct hold){.node = hold->node, .count = count};
+                hold->count -= count;
+                waiting[role] -= count;
+            }
+        }
+    }
+    /* A member that was bound elsewhere than planned has no more use for its place. */
+    int64_t absent = (int64_t)members_held(&standing->holds) - request->notes.members.count;
+    LIST_EACH(hold, &open) {
+        hold->count = (uint32_t)number_max(number_min(hold->count, absent), 0);
+        absent -= hold->count;
+        if (hold->count)
+            *LIST_PUSH(arena, kept) = *hold;
+    }
+}
+
+static struct role *role_named(const struct roles *roles, const char *name)
+{
+    LIST_EACH(role, roles)
+        if (text_equal(role->name, name))
+            return role;
+    return NULL;
+}
+
+struct roles binding_roles(const struct group *standing, const struct request *request,
+                           const struct holds *kept, struct arena *arena)
+{
+    struct roles roles = {0};
+    LIST_EACH(role, &request->roles)
+        *LIST_PUSH(arena, &roles) = *role;
+    LIST_EACH(hold, kept) {
+        struct role *role = role_named(&roles, hold->role);
+        const struct role *planned = role_named(&standing->request.roles, hold->role);
+        if (!role && planned) {
+            role = LIST_PUSH(arena, &roles);
+            *role = *planned;
+            role->count = role->min = 0;
+        }
+        if (role)
+            role->count += hold->count;
+    }
+    return roles;
+}
+
+void binding_refused(struct session *session, const struct group *standing, bool incomplete,
+                     const struct holds *kept)
+{
+    if (incomplete && standing->bound_at) {
+        struct group group = *standing;
+        /* Until a snapshot shows otherwise, a pod that the input lacks may have been bound. */
+        bool absent_are_gone = ledger_counters(session->ledger)->snapshot_time > standing->bound_at;
+        group.holds = (struct holds){kept->items, absent_are_gone ? 0 : kept->count, 0};
+        LIST_EACH(hold, &standing->holds)
+            if (hold->bound)
+                *LIST_PUSH(session->scratch, &group.holds) = *hold;
+        ledger_change_group(session->ledger, standing, &group);
+    }
+    contest_yield(session, standing->id, false);
+    session->promises_kept = false;
+}
+
+const char *const *binding_assign(struct session *session, const struct request *request,
+                                  const struct holds *placed)
+{
+    const struct members *members = &request->notes.members;
+    const char **nodes = ARENA_NEW(session->scratch, const char *, members->count);
+    for (uint32_t role = 0; role < request->roles.count; role++) {
+        uint32_t next = 0;
+        LIST_EACH(hold, placed) {
+            uint32_t left =
+                text_equal(hold->role, request->roles.items[role].name) ? hold->count : 0;
+            for (; left > 0 && next < members->count; next++) {
+                if (members->items[next].role != role || members->items[next].node)
+                    continue;
+                nodes[next] = ledger_node(session->ledger, hold->node)->name;
+                left--;
+            }
+        }
+    }
+    return nodes;
+}

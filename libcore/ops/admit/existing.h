@@ -1,0 +1,34 @@
+/* What the state already has of a request: its group, and the pods of its workload. */
+#ifndef OPS_ADMIT_EXISTING_H
+#define OPS_ADMIT_EXISTING_H
+
+#include "ops/group/members.h"
+#include "ops/group/report.h"
+
+/* The group that the request is a retry of or conflicts with, or NULL. Gives the request the name
+ * namespace/name:kind where another kind holds its own. With `of_pods`, any group of its
+ * workload is its own, whatever that is called. */
+const struct group *presence_standing(struct session *session, struct request *request,
+                                      bool of_pods);
+
+/* Whether the two have nothing in common: no workload and no pod group. A native request's group
+ * is a stranger to none. */
+bool presence_is_stranger(const struct request *request, const struct request *holder,
+                          struct arena *arena);
+
+/* The stored pods of the request's workloads that no other group has. `standing` may be NULL. */
+struct pods presence_pods(struct session *session, const struct request *request,
+                          const struct group *standing);
+/* Those of them that can be its members: of this incarnation, staying, and as large as their role.
+ */
+struct pods presence_members(const struct request *request, const struct pods *pods,
+                             struct arena *arena);
+
+/* Takes the workload's pods and groups out, so that the request can be judged as its replacement.
+ * The caller rolls that back. Gives the name of what it replaces, or NULL. A request that gave no
+ * count gets that of the live pods. */
+const char *presence_remove(struct session *session, struct request *request);
+/* Whether presence_remove() could find anything. */
+bool presence_suspected(struct session *session, const struct request *request);
+
+#endif

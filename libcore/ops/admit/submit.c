@@ -1,0 +1,178 @@
+#include "ops/admit/submit.h"
+
+#include "base/hostlist.h"
+#include "base/text.h"
+#include "format/intake.h"
+#include "match/common/filter.h"
+#include "ops/admit/binding.h"
+#include "ops/admit/together.h"
+
+#include <inttypes.h>
+
+struct submission {
+    const struct command *command;
+    const struct submit_options *options;
+    struct intake intake;
+    struct snapshot seen; /* when binding */
+    uint64_t answered;
+};
+
+static void override(struct request *request, const struct overrides *flags)
+{
+    request->group = text_or(flags->group, request->group);
+    request->notes.renamed = flags->group != NULL;
+    request->user = text_or(flags->user, request->user);
+    request->queue = text_or(flags->queue, request->queue);
+    request->parent = text_or(flags->parent, request->parent);
+    if (flags->has_priority)
+        request->priority = flags->priority;
+    if (flags->startup != TIME_NONE)
+        request->startup = flags->startup;
+    if (flags->duration != TIME_NONE) {
+        request->duration = flags->duration;
+        request->duration_from = flags->duration ? "--duration" : NULL;
+        request->notes.clock_start = 0;
+    }
+}
+
+static bool check_age(struct session *session, int64_t max_age, struct error *error)
+{
+    int64_t taken = ledger_counters(session->ledger)->snapshot_time;
+    if (max_age == TIME_NONE)
+        return true;
+    if (taken == TIME_NONE)
+        return fail_system(
+            error,
+            "the state has had no snapshot, so it is older than --max-age: run rm-reconcile");
+    if (session->now - taken > max_age)
+        return fail_system(error,
+                           "the state's last snapshot is %" PRId64
+                           " s old, which is more than --max-age: run rm-reconcile",
+                           session->now - taken);
+    return true;
+}
+
+/* A misspelt name would leave its node in, and turn a no into a yes. */
+static bool find_nodes(struct session *session, const struct strings *hostlists,
+                       const uint64_t **nodes, struct error *error)
+{
+    struct index *index = ledger_index(session->ledger);
+    struct filter named = {.kind = FILTER_LABEL, .requirement = {LABEL_NAME, RELATION_IN, {0}}};
+    struct error cause;
+    LIST_EACH(hostlist, hostlists)
+        if (!hostlist_parse(*hostlist, session->scratch, &named.requirement.values, &cause))
+            return fail_input(error, "--without: %s", cause.text);
+    const struct postings *names = index_postings(index, LABEL_NAME);
+    LIST_EACH(name, &named.requirement.values)
+        if (!names || postings_find(names, *name) == NO_POSITION)
+            return fail_input(error, "--without: the cluster has no node %s", *name);
+    *nodes = filter_nodes(index, &named, session->scratch);
+    return true;
+}
+
+/* A gang that has its minimum is a yes, though some of its pods may have to wait. */
+static void warn_of_unbound(const struct session *session, const struct answer *answer)
+{
+    const struct members *members = &answer->request->notes.members;
+    uint32_t left = 0;
+    for (uint32_t i = 0; answer->bindings && i < members->count; i++)
+        left += !members->items[i].node && !answer->bindings[i];
+    if (left)
+        report_warning(session, "%s: no room for %" PRIu32 " of its pods", answer->name, left);
+}
+
+static bool decide_batch(struct session *session, void *context, struct error *error)
+{
+    const struct submission *submission = context;
+    const struct submit_options *options = submission->options;
+    struct admit_options admitting = options->admit;
+    if (!check_age(session, options->max_age, error))
+        return false;
+    if (options->without.count &&
+        !find_nodes(session, &options->without, &admitting.without, error))
+        return false;
+    if (options->admit.bind)
+        binding_learn(session, &submission->seen.pods);
+    if (options->together) {
+        admit_together(session, &submission->intake.requests, &admitting);
+        return true;
+    }
+    struct arena_mark mark = arena_mark(session->scratch);
+    LIST_EACH(request, &submission->intake.requests) {
+        struct answer answer = admit(session, request, &admitting);
+        report_answer(session, &answer);
+        warn_of_unbound(session, &answer);
+        arena_rewind(session->scratch, mark);
+    }
+    return true;
+}
+
+static bool answer_batch(struct intake *intake, struct error *error)
+{
+    struct submission *submission = intake->context;
+    const struct submit_options *options = submission->options;
+    LIST_EACH(request, &intake->requests)
+        override(request, &options->overrides);
+    bool done =
+        command_transact(submission->command, options->admit.check ? ACCESS_READ : ACCESS_WRITE,
+                         decide_batch, submission, error);
+    submission->answered += intake->requests.count;
+    intake->requests = (struct requests){0};
+    arena_reset(&intake->arena);
+    return done;
+}
+
+static bool finish_workloads(struct ledger *ledger, void *context, struct error *error)
+{
+    struct fact_source facts = ledger_fact_source(ledger);
+    (void)error;
+    intake_finish(context, &facts);
+    return true;
+}
+
+static bool submit(struct submission *submission, struct error *error)
+{
+    const struct submit_options *options = submission->options;
+    struct intake *intake = &submission->intake;
+    if (!intake_read(intake, &options->files, error)) {
+        /* What came before the fault is answered, wherever the last batch happened to end. */
+        if (intake->ready && !intake->kube && intake->requests.count)
+            (void)answer_batch(intake, error);
+        return false;
+    }
+    if (intake->pods &&
+        !kube_snapshot_end(intake->pods, &(struct input_report){.modified = TIME_NONE}, error))
+        return false;
+    if (intake->kube &&
+        !ledger_transact(submission->command->store, ACCESS_READ, finish_workloads, intake, error))
+        return false;
+    if (options->overrides.group && intake->requests.count > 1)
+        return fail_input(error, "--group names one request, and the input has %" PRIu32,
+                          intake->requests.count);
+    if (intake->requests.count || (options->admit.bind && intake->documents))
+        return answer_batch(intake, error);
+    return submission->answered ||
+           fail_input(error, intake->documents
+                                 ? "the input has no request: none of its objects makes pods"
+                                 : "the input is empty: it has no request");
+}
+
+bool ops_submit(const struct command *command, const struct submit_options *options,
+                struct error *error)
+{
+    struct submission submission = {.command = command, .options = options};
+    struct intake *intake = &submission.intake;
+    intake->context = &submission;
+    intake->options.namespace = text_or(options->namespace, "default");
+    if (options->admit.bind) {
+        intake->options.scheduler_name = text_or(options->scheduler_name, "resmatch");
+        intake->pods = kube_snapshot_begin(&submission.seen);
+    }
+    /* A dry run forgets its holds with each transaction, so it too takes its input whole. */
+    if (!options->together && !options->overrides.group && !command->dry_run)
+        intake->ready = answer_batch;
+    bool done = submit(&submission, error);
+    arena_free(&intake->arena);
+    arena_free(&submission.seen.arena);
+    return done;
+}

@@ -1,0 +1,233 @@
+/* The requests are first admitted in turn. If one then finds no room, the fault may be in where the
+ * earlier ones went, or in their order, so all are placed again as one gang before the answer is
+ * no.
+ */
+#include "ops/admit/together.h"
+
+#include "base/text.h"
+#include "match/joint.h"
+#include "ops/admit/existing.h"
+#include "ops/admit/vet.h"
+#include "ops/policy/attempt.h"
+
+struct entry {
+    struct request request;
+    const char *replaces;
+    struct answer answer;
+    const struct holds *placement;
+    bool emptied; /* the group that it replaces has given up its holds */
+};
+
+struct set {
+    struct session *session;
+    struct admit_options options;
+    LIST_OF(struct entry);
+};
+
+/* True if every answer is a yes; otherwise the ledger is as it was. */
+static bool admit_in_turn(struct set *set)
+{
+    struct ledger_mark mark = ledger_mark(set->session->ledger);
+    bool all = true;
+    LIST_EACH(entry, set) {
+        set->options.placement = entry->placement;
+        entry->answer = admit(set->session, &entry->request, &set->options);
+        entry->answer.replaces = entry->replaces;
+        all &= entry->answer.group != NULL;
+    }
+    (all ? ledger_keep : ledger_rollback)(set->session->ledger, &mark);
+    set->session->promises_kept = false;
+    return all;
+}
+
+/* Whether another placement of the others could turn this answer into a yes. */
+static bool lacks_only_room(const struct answer *answer)
+{
+    static const char *const others[] = {"limit", "queued", "after", "incomplete", "unchecked"};
+    LIST_EACH(reason, &answer->refusal.reasons)
+        for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+            if (text_equal(reason->code, others[i]))
+                return false;
+    if (answer->status == STATUS_BUSY || answer->status == STATUS_UNDECIDED)
+        return true;
+    /* The pods that it must be near may be later in the input. */
+    LIST_EACH(role, &answer->request->roles)
+        if (answer->status == STATUS_UNSATISFIABLE && role->attracts.count)
+            return true;
+    return false;
+}
+
+static enum fit place_jointly(struct set *set, enum plane plane, struct refusal *refusal)
+{
+    struct session *session = set->session;
+    struct joint_parts parts = {0};
+    struct window window = {
+        .plane = plane, .now = session->now, .start = session->now, .duration = 1};
+    LIST_EACH(entry, set) {
+        const struct request *request = entry->answer.request;
+        struct group timed = group_of(request, session->now);
+        if (entry->answer.existing)
+            continue;
+        *LIST_PUSH(session->scratch, &parts) = (struct joint_part){
+            .request = request,
+            .queue = config_queue(ledger_config(session->ledger), request->queue),
+        };
+        if (window.duration && (!group_span(&timed) || group_span(&timed) > window.duration))
+            window.duration = group_span(&timed);
+    }
+    struct scope scope = attempt_scope(session, &(struct request){0}, set->options.policy);
+    scope.without = set->options.without;
+    enum fit fit = joint_place(&scope, &parts, &window, refusal);
+    const struct joint_part *part = parts.items;
+    LIST_EACH(entry, set)
+        if (fit == FIT_YES && plane == PLANE_NOW && !entry->answer.existing)
+            entry->placement = &part++->holds;
+    return fit;
+}
+
+static void refuse_the_failed(struct set *set, enum status status, const struct refusal *refusal)
+{
+    LIST_EACH(entry, set) {
+        struct answer *answer = &entry->answer;
+        answer->start = TIME_NONE;
+        if (answer->group ||
+            (answer->status == STATUS_UNSATISFIABLE && status == STATUS_UNSATISFIABLE))
+            continue;
+        answer->status = status;
+        if (status == STATUS_UNSATISFIABLE)
+            answer->refusal.message =
+                arena_format(set->session->scratch,
+                             "%s; the requests do not fit together even on the idle cluster",
+                             answer->refusal.message);
+        else if (status == STATUS_UNDECIDED)
+            answer->refusal = *refusal;
+    }
+}
+
+/* One gang knows nothing of members that are bound already, or of groups being replaced. */
+static bool starts_afresh(struct set *set)
+{
+    LIST_EACH(entry, set) {
+        struct request request = *entry->answer.request;
+        if (set->options.check || entry->answer.existing)
+            continue;
+        const struct group *standing = presence_standing(set->session, &request, false);
+        if ((standing && !entry->emptied) || presence_pods(set->session, &request, standing).count)
+            return false;
+    }
+    return !set->options.bind;
+}
+
+static bool admit_jointly(struct set *set)
+{
+    LIST_EACH(entry, set)
+        if (!entry->answer.group && !lacks_only_room(&entry->answer))
+            return false;
+    if (set->count < 2 || !starts_afresh(set))
+        return false;
+    struct refusal refusal;
+    struct refusal unused;
+    enum fit now = place_jointly(set, PLANE_NOW, &refusal);
+    if (now == FIT_YES)
+        return admit_in_turn(set);
+    enum fit ever = place_jointly(set, PLANE_IDLE, &unused);
+    /* Jobspecs are placed by a rule that never goes back on a choice, so its no is final. */
+    bool by_rule = false;
+    LIST_EACH(entry, set)
+        by_rule |= entry->request.shapes.count > 0;
+    if (ever == FIT_NO)
+        refuse_the_failed(set, STATUS_UNSATISFIABLE, &refusal);
+    else
+        refuse_the_failed(set, now == FIT_NO || by_rule ? STATUS_BUSY : STATUS_UNDECIDED, &refusal);
+    return false;
+}
+
+/* Leaves a running group that the entry replaces only its pods. False if there is none. */
+static bool empty_replaced(struct session *session, const struct entry *entry)
+{
+    struct request request = *entry->answer.request;
+    const struct group *standing =
+        entry->answer.existing ? NULL : presence_standing(session, &request, false);
+    if (!standing || standing->status != GROUP_ALLOCATED ||
+        standing->digest == vet_digest(&request, session->scratch))
+        return false;
+    struct group emptied = *standing;
+    emptied.holds = (struct holds){0};
+    LIST_EACH(hold, &standing->holds)
+        if (hold->bound)
+            *LIST_PUSH(session->scratch, &emptied.holds) = *hold;
+    ledger_change_group(session->ledger, standing, &emptied);
+    return true;
+}
+
+/* With --replace, one request may need what a later one frees. */
+static bool admit_or_replace_jointly(struct set *set)
+{
+    struct ledger *ledger = set->session->ledger;
+    bool replaces = set->options.replace && set->count > 1;
+    LIST_EACH(entry, set)
+        replaces &= entry->answer.group || lacks_only_room(&entry->answer);
+    if (!replaces)
+        return admit_jointly(set);
+    struct ledger_mark mark = ledger_mark(ledger);
+    LIST_EACH(entry, set)
+        entry->emptied = empty_replaced(set->session, entry);
+    bool all = admit_in_turn(set) || admit_jointly(set);
+    (all ? ledger_keep : ledger_rollback)(ledger, &mark);
+    return all;
+}
+
+/* What rm-match had granted is not granted after all. */
+static void withdraw(struct set *set)
+{
+    const char *culprit = NULL;
+    LIST_EACH(entry, set)
+        if (!entry->answer.group)
+            culprit = text_or(culprit, entry->answer.name);
+    LIST_EACH(entry, set) {
+        struct answer *answer = &entry->answer;
+        if (!answer->group)
+            continue;
+        const struct group *stored =
+            answer->existing && !set->options.bind
+                ? ledger_group(set->session->ledger, answer->group->id, set->session->scratch)
+                : NULL;
+        if (stored && stored->digest == answer->group->digest &&
+            (stored->holds.count || stored->status != GROUP_ALLOCATED)) {
+            *answer = answer_of_group(stored);
+            answer->existing = true;
+            continue;
+        }
+        *answer = (struct answer){.status = STATUS_BUSY,
+                                  .name = answer->request->group,
+                                  .request = answer->request,
+                                  .start = TIME_NONE,
+                                  .unchecked = answer->unchecked,
+                                  .copies = -1};
+        answer->refusal =
+            refusal_of(set->session->scratch, (struct reason){.code = "together", .key = culprit},
+                       arena_format(set->session->scratch, "it has room, but %s was refused",
+                                    text_or(culprit, "another request")));
+    }
+}
+
+void admit_together(struct session *session, const struct requests *requests,
+                    const struct admit_options *options)
+{
+    struct set set = {.session = session, .options = *options};
+    struct ledger_mark mark = ledger_mark(session->ledger);
+    set.options.together = true;
+    set.options.additional = true;
+    /* All that is replaced comes out first, since one workload may grow into what another frees. */
+    LIST_EACH(request, requests) {
+        struct entry *entry = LIST_PUSH(session->scratch, &set);
+        entry->request = *request;
+        if (options->check && !options->additional && !request->notes.error)
+            entry->replaces = presence_remove(session, &entry->request);
+    }
+    if (!admit_in_turn(&set) && !admit_or_replace_jointly(&set) && !options->check)
+        withdraw(&set);
+    LIST_EACH(entry, &set)
+        report_answer(session, &entry->answer);
+    (options->check ? ledger_rollback : ledger_keep)(session->ledger, &mark);
+}

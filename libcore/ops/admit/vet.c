@@ -1,0 +1,228 @@
+#include "ops/admit/vet.h"
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "model/schema.h"
+#include "ops/policy/chain.h"
+
+#include <inttypes.h>
+
+struct vetting {
+    struct session *session;
+    struct group *group;
+    struct refusal *refusal;
+};
+
+const char *vet_names(const struct request *request, struct arena *arena)
+{
+    const struct label names[] = {{"group", request->group},
+                                  {"user", request->user},
+                                  {"queue", request->queue},
+                                  {"parent", request->parent}};
+    for (const struct label *name = names; name < names + sizeof names / sizeof *names; name++) {
+        if (name->value && (!*name->value || strlen(name->value) > LIMIT_NAME_BYTES))
+            return arena_format(arena,
+                                "%s%s%s: a name must have from 1 to %d bytes, the limit of a name",
+                                text_or(request->notes.origin, ""),
+                                request->notes.origin ? ": " : "", name->key, LIMIT_NAME_BYTES);
+    }
+    return NULL;
+}
+
+/* 0 for none. */
+static int64_t duration_limit(const struct config *config, const struct queue *queue)
+{
+    int64_t limit =
+        queue && queue->limits.duration ? queue->limits.duration : config->limits.duration;
+    return limit == TIME_NEVER ? 0 : limit;
+}
+
+void vet_apply_defaults(const struct config *config, struct request *request, struct arena *arena)
+{
+    request->queue = text_or(request->queue, config->default_queue);
+    for (struct request *level = request; level->children;) {
+        struct request *child = arena_copy(arena, level->children, sizeof *child);
+        child->queue = text_or(child->queue, config->default_queue);
+        level->children = child;
+        level = child;
+    }
+    if (request->duration)
+        return;
+    const struct queue *queue = config_queue(config, request->queue);
+    int64_t limit = duration_limit(config, queue);
+    int64_t usual =
+        queue && queue->default_duration ? queue->default_duration : config->default_duration;
+    bool by_default = usual && usual != TIME_NEVER && (!limit || usual <= limit);
+    request->duration = by_default ? usual : limit;
+    request->duration_from = by_default ? "default_duration" : limit ? "limits.duration" : NULL;
+}
+
+uint64_t vet_digest(const struct request *request, struct arena *arena)
+{
+    struct request same = *request;
+    same.duration_from = NULL;
+    same.unchecked = (struct strings){0};
+    same.workloads = (struct workload_refs){0};
+    LIST_EACH(workload, &request->workloads)
+        *LIST_PUSH(arena, &same.workloads) =
+            (struct workload_ref){workload->namespace, workload->kind, workload->name, NULL};
+    return codec_hash(&schema_request, &same) | 1;
+}
+
+#define DENY(vetting, reason_code, reason_key, ...)                                                \
+    (*(vetting)->refusal = refusal_of((vetting)->session->scratch,                                 \
+                                      (struct reason){.code = (reason_code), .key = (reason_key)}, \
+                                      arena_format((vetting)->session->scratch, __VA_ARGS__)),     \
+     false)
+
+static bool vet_queues(struct vetting *vetting)
+{
+    const struct config *config = ledger_config(vetting->session->ledger);
+    for (const struct request *level = &vetting->group->request; level && config->queues.count;
+         level = level->children)
+        if (level->queue && !config_queue(config, level->queue))
+            return DENY(vetting, "unknown-queue", level->queue, "the configuration has no queue %s",
+                        level->queue);
+    return true;
+}
+
+static bool vet_duration(struct vetting *vetting, const struct request *level)
+{
+    const struct config *config = ledger_config(vetting->session->ledger);
+    struct arena *arena = vetting->session->scratch;
+    int64_t duration = level->duration;
+    int64_t limit = duration_limit(config, config_queue(config, level->queue));
+    if (limit == 0 || duration <= limit)
+        return !level->children || vet_duration(vetting, level->children);
+    *vetting->refusal = refusal_of(
+        arena,
+        (struct reason){
+            .code = "duration", .key = "limits.duration", .limit = limit, .count = duration},
+        arena_format(arena, "%s duration of %" PRId64 " s is over the limit of %" PRId64 " s",
+                     level == &vetting->group->request ? "a" : "its child's", duration, limit));
+    return false;
+}
+
+/* A manifest names its relatives as it does itself: without the namespace. */
+static const char *resolve(struct vetting *vetting, const char *name)
+{
+    struct session *session = vetting->session;
+    const struct workload_refs *workloads = &vetting->group->request.workloads;
+    if (workloads->count == 0 || strchr(name, '/'))
+        return name;
+    const char *full = arena_format(session->scratch, "%s/%s", workloads->items[0].namespace, name);
+    bool known = text_equal(full, vetting->group->name) || ledger_group_id(session->ledger, full) ||
+                 ledger_ending(session->ledger, full, session->scratch);
+    return known ? full : name;
+}
+
+static bool vet_parent(struct vetting *vetting)
+{
+    struct session *session = vetting->session;
+    struct group *group = vetting->group;
+    struct request *request = &group->request;
+    request->parent = resolve(vetting, request->parent);
+    if (text_equal(request->parent, group->name))
+        return DENY(vetting, "cycle", request->parent, "%s cannot be its own parent",
+                    request->parent);
+    uint64_t id = ledger_group_id(session->ledger, request->parent);
+    if (!id)
+        return DENY(vetting, "unknown-parent", request->parent,
+                    "the state has no group %s to be its parent", request->parent);
+    const struct group *parent = ledger_listed_group(session->ledger, id, session->scratch);
+    const char *excess;
+    if (parent->request.children &&
+        !lineage_covers(parent->request.children, request, session->scratch, &excess))
+        return DENY(vetting, "child-too-large", excess,
+                    "it is larger than the child that %s declared: %s", parent->name, excess);
+    group->parent = id;
+    group->favoured = parent->status == GROUP_ALLOCATED;
+    request->user = text_or(request->user, parent->request.user);
+    return true;
+}
+
+static void add_once(struct map *seen, struct strings *names, const char *name, struct arena *arena)
+{
+    void **slot = map_slot_string(seen, arena, name);
+    if (!*slot)
+        *LIST_PUSH(arena, names) = name;
+    *slot = seen;
+}
+
+/* The names that cannot end before this group has: its own, its ancestors', those of the groups
+ * that wait for any of them, and of those groups' ancestors. */
+static struct map held_up_by(struct vetting *vetting)
+{
+    struct session *session = vetting->session;
+    struct map seen = {0};
+    struct strings names = {0};
+    if (vetting->group->name)
+        add_once(&seen, &names, vetting->group->name, session->scratch);
+    if (vetting->group->parent)
+        add_once(&seen, &names, vetting->group->request.parent, session->scratch);
+    for (uint32_t i = 0; i < names.count; i++) {
+        uint64_t id = ledger_group_id(session->ledger, names.items[i]);
+        const struct group *group = id ? ledger_group(session->ledger, id, session->scratch) : NULL;
+        if (group && group->parent)
+            add_once(&seen, &names, group->request.parent, session->scratch);
+        struct ids dependants =
+            ledger_dependants(session->ledger, names.items[i], session->scratch);
+        LIST_EACH(dependant, &dependants)
+            add_once(&seen, &names,
+                     ledger_listed_group(session->ledger, *dependant, session->scratch)->name,
+                     session->scratch);
+    }
+    return seen;
+}
+
+static bool vet_dependency(struct vetting *vetting, const struct map *held_up, const char *name,
+                           struct strings *awaited)
+{
+    struct session *session = vetting->session;
+    if (map_find_string(held_up, name))
+        return DENY(vetting, "cycle", name, "it would wait for %s, which cannot end before it does",
+                    name);
+    if (!ledger_group_id(session->ledger, name)) {
+        const struct ending *ending = ledger_ending(session->ledger, name, session->scratch);
+        if (!ending)
+            return DENY(vetting, "unknown-dependency", name,
+                        "neither the state nor its history has a group %s", name);
+        if (ending->outcome == OUTCOME_COMPLETED)
+            return true;
+        if (ending->outcome != OUTCOME_UNKNOWN)
+            return DENY(vetting, "dependency", name, "it depends on %s, whose outcome is %s", name,
+                        outcome_name(ending->outcome));
+    }
+    *LIST_PUSH(session->scratch, awaited) = name;
+    return true;
+}
+
+/* Only a group that takes another's place can have descendants already. */
+static bool vet_ancestry(struct vetting *vetting)
+{
+    struct session *session = vetting->session;
+    const struct group *group = vetting->group;
+    for (const struct group *above = group; above && above->parent;
+         above = ledger_group(session->ledger, above->parent, session->scratch))
+        if (above->parent == group->id)
+            return DENY(vetting, "cycle", group->request.parent,
+                        "its parent %s is its own descendant", group->request.parent);
+    return true;
+}
+
+bool vet_group(struct session *session, struct group *group, struct strings *awaited,
+               struct refusal *refusal)
+{
+    struct vetting vetting = {session, group, refusal};
+    if (!vet_queues(&vetting) || !vet_duration(&vetting, &group->request) ||
+        (group->request.parent && !vet_parent(&vetting)) || (group->id && !vet_ancestry(&vetting)))
+        return false;
+    if (group->request.after.count == 0)
+        return true;
+    struct map held_up = held_up_by(&vetting);
+    LIST_EACH(name, &group->request.after)
+        if (!vet_dependency(&vetting, &held_up, resolve(&vetting, *name), awaited))
+            return false;
+    return true;
+}

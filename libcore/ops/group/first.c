@@ -1,0 +1,113 @@
+#include "ops/group/first.h"
+
+#include "base/map.h"
+
+/* Writes the change, and gives the group as it then is. */
+static struct group set_favour(struct session *session, const struct group *group, bool favoured)
+{
+    struct group next = *group;
+    next.favoured = favoured;
+    ledger_change_group(session->ledger, group, &next);
+    return next;
+}
+
+/* Returns whether the group waits and had no favour before. */
+static bool grant(struct session *session, uint64_t id)
+{
+    struct arena_mark mark = arena_mark(session->scratch);
+    const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
+    bool gains = group->status != GROUP_ALLOCATED && !group->favoured;
+    if (gains) {
+        set_favour(session, group, true);
+        session->promises_kept = false;
+    }
+    arena_rewind(session->scratch, mark);
+    return gains;
+}
+
+void favour_dependencies(struct session *session, const struct group *group)
+{
+    if (!group->favoured || group->request.after.count == 0)
+        return;
+    struct ids favoured = {0};
+    *LIST_PUSH(session->scratch, &favoured) = group->id;
+    for (uint32_t i = 0; i < favoured.count; i++) {
+        struct strings names =
+            ledger_dependencies(session->ledger, favoured.items[i], UINT32_MAX, session->scratch);
+        LIST_EACH(name, &names) {
+            uint64_t id = ledger_group_id(session->ledger, *name);
+            if (id && grant(session, id))
+                *LIST_PUSH(session->scratch, &favoured) = id;
+        }
+    }
+}
+
+bool favour_children(struct session *session, uint64_t parent)
+{
+    bool any = false;
+    struct ids children = ledger_children(session->ledger, parent, session->scratch);
+    LIST_EACH(id, &children) {
+        struct arena_mark mark = arena_mark(session->scratch);
+        const struct group *child = ledger_listed_group(session->ledger, *id, session->scratch);
+        if (child->status != GROUP_ALLOCATED) {
+            const struct group first = set_favour(session, child, true);
+            favour_dependencies(session, &first);
+            any = true;
+        }
+        arena_rewind(session->scratch, mark);
+    }
+    return any;
+}
+
+static bool has_running_parent(struct session *session, const struct group *group)
+{
+    const struct group *parent =
+        group->parent ? ledger_group(session->ledger, group->parent, session->scratch) : NULL;
+    return parent && parent->status == GROUP_ALLOCATED;
+}
+
+struct dependants {
+    LIST_OF(const struct group *);
+};
+
+/* Gathers the favoured groups that wait for the name, until one has a running parent. */
+static bool find_child(struct session *session, const char *name, struct dependants *passed)
+{
+    struct map seen = {0};
+    for (uint32_t next = 0; name; next++) {
+        struct ids ids = ledger_dependants(session->ledger, name, session->scratch);
+        LIST_EACH(id, &ids) {
+            void **slot = map_slot(&seen, session->scratch, *id);
+            if (*slot)
+                continue;
+            *slot = id;
+            const struct group *group = ledger_listed_group(session->ledger, *id, session->scratch);
+            if (!group->favoured)
+                continue;
+            if (has_running_parent(session, group))
+                return true;
+            *LIST_PUSH(session->scratch, passed) = group;
+        }
+        name = next < passed->count ? passed->items[next]->name : NULL;
+    }
+    return false;
+}
+
+bool favour_is_owed(struct session *session, const char *name)
+{
+    return store_count(ledger_store(session->ledger), TABLE_DEPENDANTS) > 0 &&
+           find_child(session, name, &(struct dependants){0});
+}
+
+bool favour_lapses(struct session *session, const struct group *group)
+{
+    struct dependants passed = {0};
+    if (!group->favoured || has_running_parent(session, group) ||
+        find_child(session, group->name, &passed))
+        return false;
+    *LIST_PUSH(session->scratch, &passed) = group;
+    LIST_EACH(stale, &passed)
+        set_favour(session, *stale, false);
+    session->promises_kept = false;
+    return true;
+}

@@ -1,0 +1,100 @@
+#include "ops/group/overcommit.h"
+
+#include "base/map.h"
+#include "index/usage.h"
+#include "index/view.h"
+
+static struct view *view_now(struct session *session, struct arena *arena)
+{
+    struct window window = {
+        .plane = PLANE_NOW,
+        .now = session->now,
+        .start = session->now,
+        .ignore_reservations = true,
+    };
+    return view_open(ledger_index(session->ledger), &window, arena);
+}
+
+void contest_report(struct session *session, struct arena *arena)
+{
+    struct index *index = ledger_index(session->ledger);
+    const struct survey *survey = index_survey(index);
+    struct view *view = view_now(session, arena);
+    for (uint32_t position = 0; position < survey->nodes; position++) {
+        struct event event = {.name = "overcommitted"};
+        for (uint32_t column = 0; column < survey->columns; column++)
+            if (view_free(view, position, column) < 0)
+                *LIST_PUSH(arena, &event.resources) = index_resource(index, column);
+        if (event.resources.count > 0) {
+            event.node = index_name(index, position);
+            report_event(session, &event);
+        }
+    }
+}
+
+static bool lacks(struct index *index, struct view *view, uint32_t position, const char *resource)
+{
+    int column = index_column(index, resource);
+    return column >= 0 && view_free(view, position, (uint32_t)column) < 0;
+}
+
+static void find_shortages(struct session *session, const struct holds *holds, bool *contested)
+{
+    struct index *index = ledger_index(session->ledger);
+    struct view *view = view_now(session, session->scratch);
+    for (uint32_t i = 0; i < holds->count; i++) {
+        uint32_t position = index_position(index, holds->items[i].node);
+        if (position == NO_POSITION)
+            continue;
+        contested[i] = lacks(index, view, position, RESOURCE_PODS);
+        LIST_EACH(amount, &holds->items[i].each)
+            contested[i] |= amount->value > 0 && lacks(index, view, position, amount->name);
+    }
+}
+
+/* Where another group has the node to itself, or this one would but for another. */
+static void find_rivals(struct session *session, const struct group *group, bool *contested)
+{
+    struct index *index = ledger_index(session->ledger);
+    struct map own_pods = {0};
+    LIST_EACH(hold, &group->holds)
+        if (hold->bound)
+            *map_slot(&own_pods, session->scratch, hold->node) = hold;
+    usage_count_group(index, group, -1);
+    struct view *view = view_now(session, session->scratch);
+    for (uint32_t i = 0; i < group->holds.count; i++) {
+        const struct hold *hold = &group->holds.items[i];
+        uint32_t position = index_position(index, hold->node);
+        if (position == NO_POSITION)
+            continue;
+        uint32_t block = position / BLOCK_NODES;
+        uint64_t site = bitmap_bit(position % BLOCK_NODES);
+        contested[i] |= view_sealed(view, block, site) ||
+                        (hold->exclusive && !map_find(&own_pods, hold->node) &&
+                         view_occupied(view, block, site));
+    }
+    usage_count_group(index, group, 1);
+}
+
+void contest_yield(struct session *session, uint64_t id, bool once_bound)
+{
+    struct arena *arena = session->scratch;
+    const struct group *old = ledger_group(session->ledger, id, arena);
+    if (!old || old->status != GROUP_ALLOCATED)
+        return;
+    bool *contested = ARENA_NEW(arena, bool, old->holds.count);
+    find_shortages(session, &old->holds, contested);
+    find_rivals(session, old, contested);
+    struct group group = *old;
+    group.holds = (struct holds){0};
+    group.vacancies.capacity = 0;
+    for (uint32_t i = 0; i < old->holds.count; i++) {
+        const struct hold *hold = &old->holds.items[i];
+        if (!contested[i] || hold->bound || (once_bound && !hold->vacated))
+            *LIST_PUSH(arena, &group.holds) = *hold;
+        else if (hold->vacated)
+            *LIST_PUSH(arena, &group.vacancies) = *hold;
+    }
+    if (group.holds.count < old->holds.count)
+        ledger_change_group(session->ledger, old, &group);
+}

@@ -1,0 +1,86 @@
+#include "ops/group/report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+struct call {
+    const struct command *command;
+    bool (*work)(struct session *session, void *context, struct error *error);
+    void *context;
+    struct arena scratch;
+};
+
+static bool run(struct ledger *ledger, void *context, struct error *error)
+{
+    struct call *call = context;
+    const struct command *command = call->command;
+    /* The clock is read under the lock, so that allocations are stamped in the order made. */
+    struct session session = {
+        .ledger = ledger,
+        .report = &command->report,
+        .now = command->clock ? command->clock() : command->now,
+        .scratch = &call->scratch,
+    };
+    arena_reset(&call->scratch);
+    command->report.discard(command->report.context);
+    return call->work(&session, call->context, error);
+}
+
+bool command_transact(const struct command *command, enum access access,
+                      bool (*work)(struct session *session, void *context, struct error *error),
+                      void *context, struct error *error)
+{
+    struct call call = {command, work, context, {0}};
+    if (command->dry_run && access != ACCESS_READ)
+        access = access == ACCESS_WRITE ? ACCESS_READ : ACCESS_TRY;
+    bool done = ledger_transact(command->store, access, run, &call, error);
+    arena_free(&call.scratch);
+    if (!done)
+        command->report.discard(command->report.context);
+    return done && command->report.flush(command->report.context, error);
+}
+
+void report_answer(const struct session *session, const struct answer *answer)
+{
+    session->report->answer(session->report->context, session->ledger, answer);
+}
+
+void report_event(const struct session *session, const struct event *event)
+{
+    session->report->event(session->report->context, event);
+}
+
+void report_warning(const struct session *session, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    session->report->warning(session->report->context, text);
+}
+
+struct answer answer_of_group(const struct group *group)
+{
+    static const enum status statuses[] = {
+        [GROUP_ALLOCATED] = STATUS_ALLOCATED,
+        [GROUP_RESERVED] = STATUS_RESERVED,
+        [GROUP_PENDING] = STATUS_PENDING,
+    };
+    return (struct answer){
+        .status = statuses[group->status],
+        .name = group->name,
+        .request = &group->request,
+        .group = group,
+        .start = TIME_NONE,
+        .unchecked = group->request.unchecked,
+        .copies = -1,
+    };
+}
+
+struct refusal refusal_of(struct arena *arena, struct reason reason, const char *message)
+{
+    struct refusal refusal = {.message = message};
+    *LIST_PUSH(arena, &refusal.reasons) = reason;
+    return refusal;
+}

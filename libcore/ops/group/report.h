@@ -1,0 +1,129 @@
+/* What operations tell their caller.
+ *
+ * An operation reports from inside its transaction, so nothing may be printed
+ * at once: the receiver keeps what it is told until `flush`, which comes after
+ * the commit, and forgets it on `discard`, which comes before each run of a
+ * transaction and after one that failed. What is passed lives for the call.
+ */
+#ifndef OPS_GROUP_REPORT_H
+#define OPS_GROUP_REPORT_H
+
+#include "ledger/lines.h"
+#include "model/refusal.h"
+
+enum status {
+    STATUS_ALLOCATED,
+    STATUS_RESERVED,
+    STATUS_PENDING,
+    STATUS_FITS,
+    STATUS_BUSY,
+    STATUS_DEADLOCK,
+    STATUS_UNSATISFIABLE,
+    STATUS_DENIED,
+    STATUS_CONFLICT,
+    STATUS_INVALID,
+    STATUS_UNDECIDED,
+};
+
+struct role_candidates {
+    const char *role;
+    struct strings nodes; /* sorted */
+};
+
+struct candidates {
+    LIST_OF(struct role_candidates);
+};
+
+/* The answer to one request, or news of a group that a dispatch changed. */
+struct answer {
+    enum status status;
+    const char *name;              /* NULL for a request with no name that was not accepted */
+    const struct request *request; /* never NULL; `notes.error` tells why it is invalid */
+    /* As held, reserved or queued; for STATUS_FITS as it would be, with id 0. Otherwise NULL. */
+    const struct group *group;
+    bool existing;
+    struct refusal refusal; /* also why a group is pending */
+    int64_t start;          /* of a busy request: the earliest, or TIME_NONE */
+    struct strings unchecked;
+    const char *replaces;
+    const struct candidates *candidates; /* NULL unless asked for */
+    int64_t copies;                      /* -1 unless asked for */
+    /* When binding: the node of each of `notes.members`, NULL where it needs no Binding. */
+    const char *const *bindings;
+};
+
+/* Members that do not apply are NULL or 0. */
+struct event {
+    /* adopted, moved, purged, degraded, overcommitted, skipped, cancelled, not-found, settled,
+     * drained, undrained, deadlock */
+    const char *name;
+    const char *group;
+    uint64_t id;
+    const char *reason;
+    const char *cause;   /* the parent or the dependency behind a cancellation */
+    const char *outcome; /* by outcome_name() */
+    const char *node;
+    struct strings nodes;
+    struct strings resources;
+    int64_t still_running; /* shown on `cancelled` alone */
+    struct refusal refusal;
+    struct strings groups; /* of a deadlock: the parents that are stuck */
+    struct strings cancel; /* and enough of them to cancel */
+};
+
+struct report {
+    void (*answer)(void *context, struct ledger *ledger, const struct answer *answer);
+    void (*event)(void *context, const struct event *event);
+    void (*warning)(void *context, const char *text);
+    void (*discard)(void *context);
+    bool (*flush)(void *context, struct error *error);
+    void *context;
+};
+
+/* What every operation is given. */
+struct command {
+    struct store *store;
+    bool now_given; /* by --now; otherwise `now` is when the command started */
+    int64_t now;
+    /* Reads the clock again, for a stream that outlives its start; NULL if `now` is given. */
+    int64_t (*clock)(void);
+    bool dry_run;
+    struct report report;
+};
+
+/* What the last walk of a line under fcfs found, so that a stream of requests walks it once. */
+struct line_head {
+    uint64_t line;    /* 0 if none was walked */
+    uint64_t changes; /* the ledger's, then */
+    uint64_t parent;  /* of the request that asked, if it was favoured */
+    struct rank rank; /* of the first that waits only for room; its id is 0 if none does */
+};
+
+/* One transaction, as a function of ops/ sees it. */
+struct session {
+    struct ledger *ledger;
+    const struct report *report;
+    int64_t now;
+    struct arena *scratch; /* rewind it after each request or group */
+    /* Every reservation that the queue policies owe is made. Ending a group clears it. */
+    bool promises_kept;
+    uint64_t full_line; /* while so, a line with as many as its depth allows; or 0 */
+    struct line_head head;
+};
+
+/* Runs `work` in one transaction, and flushes the report if it succeeds. A dry run writes nothing.
+ */
+bool command_transact(const struct command *command, enum access access,
+                      bool (*work)(struct session *session, void *context, struct error *error),
+                      void *context, struct error *error);
+
+/* The record of a group as it stands. */
+struct answer answer_of_group(const struct group *group);
+/* A refusal for one reason. */
+struct refusal refusal_of(struct arena *arena, struct reason reason, const char *message);
+
+void report_answer(const struct session *session, const struct answer *answer);
+void report_event(const struct session *session, const struct event *event);
+void report_warning(const struct session *session, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

@@ -1,0 +1,248 @@
+/* The invariants of single records: ranges that keep arithmetic safe, and sound layouts. */
+#include "ops/inspect/state_rules.h"
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+/* Returns the fault, if there is one. */
+#define PASS(check)                                                                                \
+    do {                                                                                           \
+        const char *fault = (check);                                                               \
+        if (fault)                                                                                 \
+            return fault;                                                                          \
+    } while (0)
+
+/* An end is a time plus durations, and a reservation starts at another's end. */
+#define SECONDS_MOST (INT64_MAX / 8)
+#define ID_MOST (UINT64_C(1) << 53)
+
+static bool within(int64_t value, int64_t least, int64_t most)
+{
+    return value >= least && value <= most;
+}
+
+static bool is_time(int64_t time)
+{
+    return within(time, TIME_NONE, SECONDS_MOST);
+}
+
+static bool is_duration(int64_t seconds)
+{
+    return within(seconds, 0, SECONDS_MOST);
+}
+
+static const char *unless(bool holds, const char *fault)
+{
+    return holds ? NULL : fault;
+}
+
+static const char *fault_of_amounts(const struct amounts *amounts)
+{
+    LIST_EACH(amount, amounts)
+        PASS(unless(within(amount->value, 0, LIMIT_AMOUNT), "an amount is out of range"));
+    return NULL;
+}
+
+static const char *fault_of_idset(const struct idset *set)
+{
+    int64_t last = -1;
+    LIST_EACH(range, set) {
+        PASS(unless(within(range->first, last + 1, range->last), "a set of ids is out of order"));
+        last = range->last;
+    }
+    return NULL;
+}
+
+static const char *fault_of_selector(const struct selector *selector)
+{
+    LIST_EACH(requirement, selector)
+        PASS(unless(requirement->key, "a requirement has no key"));
+    return NULL;
+}
+
+static const char *fault_of_filter(const struct filter *filter)
+{
+    PASS(unless(filter->kind != FILTER_LABEL || filter->requirement.key,
+                "a requirement has no key"));
+    LIST_EACH(part, &filter->parts)
+        PASS(fault_of_filter(part));
+    return fault_of_idset(&filter->ranks);
+}
+
+static const char *fault_of_rules(const struct node_rules *rules)
+{
+    LIST_EACH(rule, rules)
+        PASS(fault_of_filter(&rule->filter));
+    return NULL;
+}
+
+static const char *fault_of_term(const struct peer_term *term)
+{
+    PASS(term->namespace_selector ? fault_of_selector(term->namespace_selector) : NULL);
+    return fault_of_selector(&term->selector);
+}
+
+static const char *fault_of_traits(const struct traits *traits)
+{
+    LIST_EACH(term, &traits->repels)
+        PASS(fault_of_term(term));
+    return NULL;
+}
+
+static const char *fault_of_role(const struct role *role)
+{
+    PASS(unless(role->count <= LIMIT_MEMBERS && role->min <= role->count,
+                "a role's count is out of range"));
+    PASS(unless(!role->locality.slice_key || role->locality.slice_size, "a slice has no size"));
+    PASS(role->traits ? fault_of_traits(role->traits) : NULL);
+    LIST_EACH(term, &role->attracts)
+        PASS(fault_of_term(term));
+    LIST_EACH(spread, &role->spreads)
+        PASS(fault_of_term(&spread->term));
+    PASS(fault_of_rules(&role->rules));
+    return fault_of_amounts(&role->resources);
+}
+
+static const char *fault_of_shapes(const struct shapes *shapes)
+{
+    LIST_EACH(shape, shapes) {
+        const struct count_range *count = &shape->count;
+        bool grows = count->series == SERIES_MULTIPLY || count->series == SERIES_POWER;
+        PASS(unless(within(count->min, 1 + (count->series == SERIES_POWER), LIMIT_AMOUNT) &&
+                        count->max >= count->min && within(count->operand, 1 + grows, LIMIT_AMOUNT),
+                    "a shape's count is out of range"));
+        PASS(fault_of_idset(&count->listed));
+        PASS(fault_of_shapes(&shape->with));
+    }
+    return NULL;
+}
+
+static const char *fault_of_request(const struct request *request)
+{
+    for (int depth = 0; request; request = request->children, depth++) {
+        PASS(unless(depth <= LIMIT_FAMILY_DEPTH, "its children nest too deeply"));
+        PASS(unless(is_duration(request->duration) && is_duration(request->startup),
+                    "a duration is out of range"));
+        LIST_EACH(role, &request->roles)
+            PASS(fault_of_role(role));
+        PASS(fault_of_shapes(&request->shapes));
+        PASS(fault_of_rules(&request->rules));
+    }
+    return NULL;
+}
+
+/* Each part's bit, then its units, then its child parts, with no bit left out or used twice. */
+static const char *fault_of_layout(const struct layout *layout)
+{
+    static const char *const misplaced = "its parts and units do not follow one another";
+    const struct part *parts = layout->parts.items;
+    uint64_t bit = 0;
+    uint32_t next_run = 0;
+    PASS(unless(layout->parts.count > 0 && layout_bits(layout) <= 4 * LIMIT_UNITS,
+                "its layout is empty or too large"));
+    for (uint32_t i = 0; i < layout->parts.count; i++) {
+        PASS(unless(parts[i].first_bit == bit++ && (parts[i].parent < i || !(i | parts[i].parent)),
+                    misplaced));
+        for (; next_run < layout->runs.count && layout->runs.items[next_run].part == i;
+             next_run++) {
+            const struct unit_run *run = &layout->runs.items[next_run];
+            PASS(unless(run->first_bit == bit && run->count > 0, misplaced));
+            PASS(unless(within(run->size, 1, LIMIT_AMOUNT) &&
+                            within(run->amount, 1, LIMIT_AMOUNT / run->count),
+                        "a unit's size is out of range"));
+            bit += run->count;
+        }
+        PASS(unless(within(parts[i].end_bit, (int64_t)bit, parts[parts[i].parent].end_bit),
+                    misplaced));
+    }
+    return unless(next_run == layout->runs.count && bit == layout_bits(layout), misplaced);
+}
+
+const char *fault_of_counters(const void *record)
+{
+    const struct counters *counters = record;
+    PASS(unless(counters->next_group - 1 < ID_MOST && counters->next_node - 1 < INT32_MAX,
+                "a next id is out of range"));
+    return unless(is_time(counters->snapshot_time), "a time is out of range");
+}
+
+static const char *fault_of_limits(const struct limits *limits, int64_t default_duration)
+{
+    return unless((is_duration(limits->duration) || limits->duration == TIME_NEVER) &&
+                      (is_duration(default_duration) || default_duration == TIME_NEVER),
+                  "a duration is out of range");
+}
+
+const char *fault_of_config(const void *record)
+{
+    const struct config *config = record;
+    LIST_EACH(queue, &config->queues) {
+        PASS(fault_of_filter(&queue->requires));
+        PASS(fault_of_limits(&queue->limits, queue->default_duration));
+    }
+    PASS(config->exclude ? fault_of_filter(config->exclude) : NULL);
+    return fault_of_limits(&config->limits, config->default_duration);
+}
+
+const char *fault_of_node(const void *record)
+{
+    const struct node *node = record;
+    PASS(unless(node->id > 0, "it has no id"));
+    PASS(unless(!node->domain || node->layout || node->gone, "a domain needs a layout"));
+    PASS(node->layout ? fault_of_layout(node->layout) : NULL);
+    return fault_of_amounts(&node->capacity);
+}
+
+const char *fault_of_pod(const void *record)
+{
+    const struct pod *pod = record;
+    PASS(fault_of_traits(pod->traits));
+    return fault_of_amounts(&pod->amounts);
+}
+
+const char *fault_of_hold(const void *record)
+{
+    const struct hold *hold = record;
+    PASS(unless(is_time(hold->vacated), "a time is out of range"));
+    for (uint32_t word = 0; word < hold->granted.count; word++) {
+        uint64_t taken = word < hold->taken.count ? hold->taken.items[word] : 0;
+        PASS(unless(!(hold->granted.items[word] & ~taken),
+                    "it is granted a unit that it does not hold"));
+    }
+    return fault_of_amounts(&hold->each);
+}
+
+const char *fault_of_group(const void *record)
+{
+    const struct group *group = record;
+    const int64_t times[] = {group->submitted,   group->start,
+                             group->clock_start, group->ready,
+                             group->bound_at,    group->end == TIME_NEVER ? 0 : group->end};
+    PASS(unless(group->id > 0, "it has no id"));
+    PASS(unless(group->ancestor != group->id, "it is its own ancestor"));
+    PASS(unless(!group->ancestor || !group->parent, "it has both a parent and an ancestor"));
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        PASS(unless(is_time(times[i]), "a time is out of range"));
+    PASS(unless(is_duration(group->first_deadline), "a duration is out of range"));
+    PASS(unless(group->status != GROUP_ALLOCATED || group->start != TIME_NONE,
+                "it is allocated but has no start"));
+    PASS(unless(group->status != GROUP_PENDING || group->holds.count == 0,
+                "it is pending but holds nodes"));
+    LIST_EACH(hold, &group->holds)
+        PASS(fault_of_hold(hold));
+    LIST_EACH(vacancy, &group->vacancies)
+        PASS(fault_of_hold(vacancy));
+    return fault_of_request(&group->request);
+}
+
+const char *fault_of_drain(const void *record)
+{
+    return unless(is_time(((const struct drain *)record)->since), "a time is out of range");
+}
+
+const char *fault_of_ending(const void *record)
+{
+    const struct ending *ending = record;
+    return unless(is_time(ending->submitted) && is_time(ending->start) && is_time(ending->ended),
+                  "a time is out of range");
+}

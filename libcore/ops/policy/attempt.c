@@ -1,0 +1,156 @@
+#include "ops/policy/attempt.h"
+
+#include "base/limits.h"
+#include "base/number.h"
+#include "index/usage.h"
+#include "ops/policy/family.h"
+#include "ops/policy/limits.h"
+
+struct scope attempt_scope(struct session *session, const struct request *request,
+                           enum match_policy policy)
+{
+    const struct config *config = ledger_config(session->ledger);
+    if (policy == POLICY_UNSAID)
+        policy = config->match_policy != POLICY_UNSAID ? config->match_policy : POLICY_LONODE;
+    return (struct scope){
+        .index = ledger_index(session->ledger),
+        .arena = session->scratch,
+        .policy = policy,
+        .queue = config_queue(config, request->queue),
+    };
+}
+
+bool attempt_begin(struct attempt *attempt, struct session *session, const struct group *group,
+                   const struct scope *scope, struct error *error)
+{
+    *attempt = (struct attempt){
+        .session = session,
+        .group = group,
+        .scope = scope ? *scope : attempt_scope(session, &group->request, group->policy),
+    };
+    attempt->matcher =
+        matcher_prepare(&attempt->scope, &group->request, &attempt->unchecked, error);
+    return attempt->matcher != NULL;
+}
+
+struct window attempt_window(const struct attempt *attempt)
+{
+    return (struct window){
+        .plane = PLANE_NOW,
+        .now = attempt->session->now,
+        .start = attempt->session->now,
+        .duration = group_span(attempt->group),
+        .ignore_reservations = attempt->group->favoured,
+    };
+}
+
+enum verdict attempt_start(struct attempt *attempt, const struct holds *placement)
+{
+    const struct request *request = &attempt->group->request;
+    if (!limits_allow(attempt->session, request, &attempt->refusal))
+        return VERDICT_OVER_LIMIT;
+    struct window window = attempt_window(attempt);
+    enum fit fit = FIT_YES;
+    if (placement)
+        attempt->holds = *placement;
+    else
+        fit = matcher_place(attempt->matcher, &window, &attempt->holds);
+    if (fit == FIT_UNKNOWN)
+        return VERDICT_UNDECIDED;
+    if (!request->children)
+        return fit == FIT_YES ? VERDICT_STARTS : VERDICT_NO_ROOM;
+    if (fit == FIT_YES && family_place_safely(attempt, &window, placement == NULL))
+        return VERDICT_STARTS;
+    /* If a safe place comes free once ordinary jobs end, it waits for room and not for managers. */
+    window.plane = PLANE_MANAGED;
+    if (matcher_place(attempt->matcher, &window, &attempt->holds) != FIT_YES)
+        return fit == FIT_YES ? VERDICT_UNSAFE : VERDICT_NO_ROOM;
+    return fit == FIT_NO && family_place_safely(attempt, &window, true) ? VERDICT_NO_ROOM
+                                                                        : VERDICT_UNSAFE;
+}
+
+enum fit attempt_satisfiable(struct attempt *attempt)
+{
+    struct window idle = {.plane = PLANE_IDLE};
+    struct matcher *matcher = attempt->matcher;
+    if (attempt->scope.fixed) {
+        struct scope afresh = attempt->scope;
+        struct strings unchecked = {0};
+        struct error error;
+        afresh.fixed = NULL;
+        matcher = matcher_prepare(&afresh, &attempt->group->request, &unchecked, &error);
+    }
+    enum fit fit = matcher_fits(matcher, &idle);
+    if (fit != FIT_YES)
+        attempt->refusal = matcher_explain(matcher, &idle);
+    else if (attempt->group->request.children)
+        fit = family_possible(attempt);
+    return fit;
+}
+
+void attempt_mark_nodes(struct index *index, const struct holds *holds, uint64_t *nodes, bool set)
+{
+    LIST_EACH(hold, holds) {
+        uint32_t position = index_position(index, hold->node);
+        if (position < index_survey(index)->nodes)
+            (set ? bitmap_set : bitmap_clear)(nodes, position);
+    }
+}
+
+bool attempt_can_head(struct attempt *attempt)
+{
+    struct session *session = attempt->session;
+    const struct group *group = attempt->group;
+    size_t mark = chunks_mark(index_chunks(attempt->scope.index));
+    for (int depth = 0; attempt->group->favoured && group->parent && depth < LIMIT_FAMILY_DEPTH;
+         depth++) {
+        const struct group *parent = ledger_group(session->ledger, group->parent, session->scratch);
+        if (!parent || parent->status != GROUP_ALLOCATED)
+            break;
+        usage_count_holds(attempt->scope.index, PLANE_IDLE, &parent->holds, 1);
+        group = parent;
+    }
+    bool possible = attempt_satisfiable(attempt) != FIT_NO;
+    chunks_rollback(index_chunks(attempt->scope.index), mark);
+    return possible;
+}
+
+int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest)
+{
+    struct window window = attempt_window(attempt);
+    window.start = number_max(from, window.now);
+    window.ignore_reservations = false;
+    return matcher_earliest(attempt->matcher, &window, latest, &attempt->holds);
+}
+
+/* On the nodes that are in service, beside the managers if it can. They end too, since nothing
+ * holds back their children; but a child must not wait for them. */
+static bool place_eventually(struct attempt *attempt)
+{
+    struct session *session = attempt->session;
+    struct window in_service = {.plane = PLANE_MANAGED};
+    if (matcher_place(attempt->matcher, &in_service, &attempt->holds) == FIT_YES)
+        return true;
+    struct ids managers = ledger_running_managers(session->ledger, NULL, session->scratch);
+    if (managers.count == 0 || attempt->group->favoured)
+        return false;
+    size_t mark = chunks_mark(index_chunks(attempt->scope.index));
+    LIST_EACH(id, &managers)
+        usage_count_holds(attempt->scope.index, PLANE_MANAGED,
+                          &ledger_listed_group(session->ledger, *id, session->scratch)->holds, -1);
+    bool placed = matcher_place(attempt->matcher, &in_service, &attempt->holds) == FIT_YES;
+    chunks_rollback(index_chunks(attempt->scope.index), mark);
+    return placed;
+}
+
+bool attempt_plan_open(struct attempt *attempt)
+{
+    if ((attempt->group->favoured && !attempt_can_head(attempt)) || !place_eventually(attempt))
+        return false;
+    /* Not knowing when the rest comes free, it can let nothing in beside it. */
+    LIST_EACH(hold, &attempt->holds) {
+        struct index *index = attempt->scope.index;
+        hold->exclusive |= index_position(index, hold->node) < index_survey(index)->nodes;
+    }
+    return true;
+}

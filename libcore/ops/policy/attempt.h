@@ -1,0 +1,64 @@
+/* One group against the cluster as it stands: may it start now, and if not, when.
+ *
+ * Submitting and dispatching both ask here, so they cannot disagree. Nothing
+ * here writes to the ledger, and a group's own reservation must be out of the
+ * index first. Everything lives in the session's scratch arena.
+ */
+#ifndef OPS_POLICY_ATTEMPT_H
+#define OPS_POLICY_ATTEMPT_H
+
+#include "match/match.h"
+#include "ops/group/report.h"
+
+enum verdict {
+    VERDICT_STARTS,
+    VERDICT_NO_ROOM,
+    VERDICT_UNDECIDED,
+    VERDICT_OVER_LIMIT, /* these two come with a `refusal` */
+    VERDICT_UNSAFE,
+};
+
+static inline bool waits_for_room(enum verdict verdict)
+{
+    return verdict == VERDICT_NO_ROOM || verdict == VERDICT_UNDECIDED;
+}
+
+struct attempt {
+    struct session *session;
+    const struct group *group;
+    struct scope scope;
+    struct matcher *matcher;
+    struct strings unchecked;
+    struct holds holds; /* of the last start or plan */
+    struct refusal refusal;
+};
+
+/* The setting of a request in this session. */
+struct scope attempt_scope(struct session *session, const struct request *request,
+                           enum match_policy policy);
+
+/* `scope` is NULL for the plain one. False, with the cause, for a request with no meaning here. */
+bool attempt_begin(struct attempt *attempt, struct session *session, const struct group *group,
+                   const struct scope *scope, struct error *error);
+
+/* The window that it would hold if it started now. */
+struct window attempt_window(const struct attempt *attempt);
+/* `placement` is one that is known to be free, or NULL to find one. */
+enum verdict attempt_start(struct attempt *attempt, const struct holds *placement);
+/* Whether it could run on the idle cluster; if not, `refusal` says why. */
+enum fit attempt_satisfiable(struct attempt *attempt);
+
+/* Whether others should wait for it: not if the cluster has shrunk below it, or if it cannot fit
+ * beside its own ancestors. */
+bool attempt_can_head(struct attempt *attempt);
+
+/* Adds the nodes of the holds to a set, or takes them out. */
+void attempt_mark_nodes(struct index *index, const struct holds *holds, uint64_t *nodes, bool set);
+
+/* The earliest start that is not past, from `from` to `latest`; or TIME_NONE. */
+int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest);
+/* Whole nodes to keep for a start that cannot be known. False if those in service cannot hold it.
+ */
+bool attempt_plan_open(struct attempt *attempt);
+
+#endif

@@ -1,0 +1,49 @@
+#include "ops/policy/copies.h"
+
+#include "base/number.h"
+#include "ops/policy/chain.h"
+#include "ops/policy/limits.h"
+
+/* Each manager's safety depends on those before it, so they are admitted one by one. */
+enum { MANAGERS_MOST = 10000 };
+
+static bool admit_copy(const struct attempt *original, const struct request *request)
+{
+    struct session *session = original->session;
+    struct group group = *original->group;
+    struct attempt attempt;
+    struct error error;
+    group.name = NULL;
+    group.request = *request;
+    if (!attempt_begin(&attempt, session, &group, &original->scope, &error) ||
+        attempt_start(&attempt, NULL) != VERDICT_STARTS)
+        return false;
+    group.status = GROUP_ALLOCATED;
+    group.favoured = false;
+    group.holds = attempt.holds;
+    group_begin(&group, session->now);
+    ledger_name_group(session->ledger, &group, session->scratch);
+    ledger_change_group(session->ledger, NULL, &group);
+    return true;
+}
+
+static int64_t count_managers(const struct attempt *attempt, int64_t most)
+{
+    struct session *session = attempt->session;
+    const struct request *least = lineage_at_minimum(&attempt->group->request, session->scratch);
+    struct ledger_mark mark = ledger_mark(session->ledger);
+    int64_t count = 0;
+    while (count < most && admit_copy(attempt, least))
+        count++;
+    ledger_rollback(session->ledger, &mark);
+    return count;
+}
+
+int64_t copies_count(struct attempt *attempt)
+{
+    const struct request *request = &attempt->group->request;
+    struct window window = attempt_window(attempt);
+    int64_t room = number_min(matcher_copies(attempt->matcher, &window),
+                              limits_room(attempt->session, request));
+    return request->children ? count_managers(attempt, number_min(room, MANAGERS_MOST)) : room;
+}

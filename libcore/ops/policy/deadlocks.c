@@ -1,0 +1,345 @@
+/* Finding families that are stuck, where nothing was declared.
+ *
+ * A running group with no children is assumed to end. A parent ends once each
+ * of its children has, and a waiting group can run once its dependencies have
+ * ended and it has room beside the parents that are still there. Ending only
+ * frees, so letting end all that can leaves exactly those that never will.
+ */
+#include "ops/policy/deadlocks.h"
+
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "index/usage.h"
+#include "ops/policy/attempt.h"
+#include "ops/policy/chain.h"
+#include "ops/policy/limits.h"
+
+/* Each choice of a group to cancel is the best of at most this many trials. */
+enum { CANCEL_TRIALS = 32 };
+
+struct relative {
+    const struct group *group;
+    struct relative *parent;
+    struct {
+        LIST_OF(struct relative *);
+    } awaited;
+    uint32_t number;
+    uint64_t need;
+    struct refusal refusal; /* why it cannot run, if that is for want of room */
+    struct relative *set;   /* towards the first of the parents that are stuck with it */
+};
+
+struct progress {
+    bool ended;
+    uint32_t children; /* that have not ended */
+};
+
+struct inquiry {
+    struct session *session;
+    struct index *index;
+    struct {
+        LIST_OF(struct relative *);
+    } relatives;
+    struct progress *progress;
+    struct map slots;
+};
+
+static bool is_running(const struct relative *relative)
+{
+    return relative->group->status == GROUP_ALLOCATED;
+}
+
+static struct user_totals *slots_of(struct inquiry *inquiry, const char *user,
+                                    const struct queue *queue)
+{
+    struct arena *arena = inquiry->session->scratch;
+    void **slot = map_slot(&inquiry->slots, arena,
+                           hash_string(user, queue ? hash_string(queue->name, 0) : 0));
+    if (!*slot)
+        *slot = ARENA_NEW(arena, struct user_totals, 1);
+    return *slot;
+}
+
+static struct user_totals find_slots(void *context, const char *user, const struct queue *queue)
+{
+    return *slots_of(context, user, queue);
+}
+
+/* PLANE_IDLE, which ignores drains, stands for the cluster once all else has ended. */
+static void count_running(struct inquiry *inquiry, const struct relative *relative, int sign)
+{
+    const struct request *request = &relative->group->request;
+    const struct queue *queue =
+        config_queue(ledger_config(inquiry->session->ledger), request->queue);
+    for (int scope = 0; scope < 1 + (queue != NULL); scope++) {
+        struct user_totals *totals = slots_of(inquiry, request->user, scope ? queue : NULL);
+        totals->running += sign;
+        totals->managers += request->children ? sign : 0;
+    }
+    usage_count_holds(inquiry->index, PLANE_IDLE, &relative->group->holds, sign);
+}
+
+/* The waiting groups and the running parents. */
+static void read_relatives(struct inquiry *inquiry)
+{
+    struct session *session = inquiry->session;
+    struct arena *arena = session->scratch;
+    struct map by_id = {0};
+    struct arena_mark mark = arena_mark(arena);
+    uint64_t id = 0;
+    for (const struct group *group; (group = ledger_group_after(session->ledger, id, arena));) {
+        id = group->id;
+        if (group->status == GROUP_ALLOCATED &&
+            ledger_children(session->ledger, id, arena).count == 0) {
+            arena_rewind(arena, mark);
+            continue;
+        }
+        struct relative *relative = ARENA_NEW(arena, struct relative, 1);
+        *relative = (struct relative){.group = group,
+                                      .number = inquiry->relatives.count,
+                                      .need = shape_of(&group->request) + group->policy};
+        *LIST_PUSH(arena, &inquiry->relatives) = relative;
+        *map_slot(&by_id, arena, id) = relative;
+        mark = arena_mark(arena);
+    }
+    inquiry->progress = ARENA_NEW(arena, struct progress, inquiry->relatives.count);
+    LIST_EACH(each, &inquiry->relatives) {
+        struct relative *relative = *each;
+        relative->parent = map_find(&by_id, relative->group->parent);
+        if (relative->parent)
+            inquiry->progress[relative->parent->number].children++;
+        struct strings names =
+            ledger_dependencies(session->ledger, relative->group->id, UINT32_MAX, arena);
+        LIST_EACH(name, &names) {
+            struct relative *awaited = map_find(&by_id, ledger_group_id(session->ledger, *name));
+            if (awaited)
+                *LIST_PUSH(arena, &relative->awaited) = awaited;
+        }
+        if (is_running(relative))
+            count_running(inquiry, relative, 1);
+    }
+}
+
+static struct relative *first_awaited(const struct inquiry *inquiry,
+                                      const struct relative *relative)
+{
+    LIST_EACH(awaited, &relative->awaited)
+        if (!inquiry->progress[(*awaited)->number].ended)
+            return *awaited;
+    return NULL;
+}
+
+/* `known` maps a need to the first relative that asked for it since anything was last freed. */
+static bool can_run(struct inquiry *inquiry, struct relative *relative, struct map *known)
+{
+    struct session *session = inquiry->session;
+    const struct request *request = &relative->group->request;
+    struct reason reason;
+    relative->refusal = (struct refusal){0};
+    if (first_awaited(inquiry, relative))
+        return false;
+    if (!limits_have_room(ledger_config(session->ledger),
+                          &(struct totals_source){find_slots, inquiry}, request->user, request,
+                          true, &reason)) {
+        relative->refusal = refusal_of(session->scratch, reason,
+                                       limits_sentence(&reason, request->user, session->scratch));
+        return false;
+    }
+    const struct relative *twin = map_find(known, relative->need);
+    struct scope scope = attempt_scope(session, request, relative->group->policy);
+    struct refusal refusal;
+    if (twin)
+        relative->refusal = twin->refusal;
+    else if (lineage_fits(session, &scope, request, false, PLANE_IDLE, NULL, &refusal) == FIT_NO)
+        relative->refusal = refusal;
+    *map_slot(known, session->scratch, relative->need) = relative;
+    return relative->refusal.message == NULL;
+}
+
+static void end(struct inquiry *inquiry, const struct relative *relative)
+{
+    inquiry->progress[relative->number].ended = true;
+    if (relative->parent)
+        inquiry->progress[relative->parent->number].children--;
+    if (is_running(relative))
+        count_running(inquiry, relative, -1);
+}
+
+/* Gives how many running parents are left. */
+static uint32_t let_end(struct inquiry *inquiry)
+{
+    uint32_t left = 0;
+    for (bool progressed = true; progressed;) {
+        struct map known = {0};
+        progressed = false;
+        left = 0;
+        LIST_EACH(each, &inquiry->relatives) {
+            struct relative *relative = *each;
+            const struct progress *progress = &inquiry->progress[relative->number];
+            if (progress->ended || (is_running(relative) ? progress->children > 0
+                                                         : !can_run(inquiry, relative, &known))) {
+                left += !progress->ended && is_running(relative);
+                continue;
+            }
+            end(inquiry, relative);
+            progressed = true;
+            if (is_running(relative))
+                known = (struct map){0};
+        }
+    }
+    return left;
+}
+
+static bool is_stuck(const struct inquiry *inquiry, const struct relative *relative)
+{
+    return !inquiry->progress[relative->number].ended;
+}
+
+static struct relative *set_of(struct relative *relative)
+{
+    while (relative->set) {
+        if (relative->set->set)
+            relative->set = relative->set->set;
+        relative = relative->set;
+    }
+    return relative;
+}
+
+static void join(struct relative *a, struct relative *b)
+{
+    a = set_of(a);
+    b = set_of(b);
+    if (a != b)
+        (a->number < b->number ? b : a)->set = a->number < b->number ? a : b;
+}
+
+/* Parents are stuck together if they are kin, or if their children lack the same thing: one user's
+ * slots, or one resource. */
+static void form_sets(struct inquiry *inquiry)
+{
+    struct map by_cause = {0};
+    LIST_EACH(each, &inquiry->relatives) {
+        struct relative *relative = *each;
+        if (!is_stuck(inquiry, relative))
+            continue;
+        if (relative->parent)
+            join(relative, relative->parent);
+        if (first_awaited(inquiry, relative))
+            join(relative, first_awaited(inquiry, relative));
+        if (is_running(relative) || relative->refusal.reasons.count == 0)
+            continue;
+        const struct reason *reason = &relative->refusal.reasons.items[0];
+        uint64_t cause = text_equal(reason->code, "limit")
+                             ? hash_string(relative->group->request.user, 1)
+                             : hash_string(reason->key, 0);
+        void **first = map_slot(&by_cause, inquiry->session->scratch, cause);
+        if (*first)
+            join(relative, *first);
+        *first = relative;
+    }
+}
+
+static void cancel_with_descendants(struct inquiry *inquiry, const struct relative *ancestor)
+{
+    LIST_EACH(each, &inquiry->relatives) {
+        const struct relative *above = *each;
+        while (above && above != ancestor)
+            above = above->parent;
+        if (above && is_stuck(inquiry, *each))
+            end(inquiry, *each);
+    }
+}
+
+/* How many running groups are cancelled or still stuck if this one is cancelled. */
+static uint32_t cost_of_cancelling(struct inquiry *inquiry, const struct relative *candidate)
+{
+    struct progress *before = inquiry->progress;
+    inquiry->progress =
+        arena_copy(inquiry->session->scratch, before, inquiry->relatives.count * sizeof *before);
+    cancel_with_descendants(inquiry, candidate);
+    uint32_t cost = 0;
+    LIST_EACH(each, &inquiry->relatives)
+        cost += is_running(*each) && !before[(*each)->number].ended && !is_stuck(inquiry, *each);
+    cost += let_end(inquiry);
+    LIST_EACH(each, &inquiry->relatives)
+        if (is_running(*each) && !before[(*each)->number].ended && !is_stuck(inquiry, *each))
+            count_running(inquiry, *each, 1);
+    inquiry->progress = before;
+    return cost;
+}
+
+/* Of equal choices the youngest goes, which has the least work to lose. */
+static struct strings choose_cancellations(struct inquiry *inquiry, const struct relative *set)
+{
+    struct strings names = {0};
+    for (;;) {
+        const struct relative *best = NULL;
+        uint32_t least = UINT32_MAX;
+        uint32_t trials = 0;
+        for (uint32_t i = inquiry->relatives.count; i > 0 && trials < CANCEL_TRIALS && least > 1;
+             i--) {
+            struct relative *candidate = inquiry->relatives.items[i - 1];
+            if (!is_running(candidate) || !is_stuck(inquiry, candidate) || set_of(candidate) != set)
+                continue;
+            uint32_t cost =
+                names.count < CANCEL_TRIALS ? cost_of_cancelling(inquiry, candidate) : 0;
+            trials++;
+            if (cost < least) {
+                least = cost;
+                best = candidate;
+            }
+        }
+        if (!best)
+            return names;
+        *LIST_PUSH(inquiry->session->scratch, &names) = best->group->name;
+        cancel_with_descendants(inquiry, best);
+        if (names.count < CANCEL_TRIALS)
+            let_end(inquiry);
+    }
+}
+
+static bool find_deadlocks(struct session *session, void *context, struct error *error)
+{
+    struct inquiry inquiry = {.session = session, .index = ledger_index(session->ledger)};
+    struct arena *arena = session->scratch;
+    (void)context;
+    (void)error;
+    read_relatives(&inquiry);
+    if (let_end(&inquiry) == 0)
+        return true;
+    form_sets(&inquiry);
+    struct event *events = ARENA_NEW(arena, struct event, inquiry.relatives.count);
+    /* A child tells the cause better than a bystander that lacks the same thing. */
+    bool *of_child = ARENA_NEW(arena, bool, inquiry.relatives.count);
+    LIST_EACH(each, &inquiry.relatives) {
+        struct event *event = &events[set_of(*each)->number];
+        if (!is_stuck(&inquiry, *each))
+            continue;
+        if (is_running(*each)) {
+            *LIST_PUSH(arena, &event->groups) = (*each)->group->name;
+        } else if ((*each)->refusal.message &&
+                   (!event->refusal.message ||
+                    ((*each)->parent && !of_child[set_of(*each)->number]))) {
+            of_child[set_of(*each)->number] = (*each)->parent != NULL;
+            event->refusal =
+                (struct refusal){arena_format(arena, "%s can never start: %s", (*each)->group->name,
+                                              (*each)->refusal.message),
+                                 (*each)->refusal.reasons};
+        }
+    }
+    LIST_EACH(each, &inquiry.relatives) {
+        struct event *event = &events[(*each)->number];
+        if (event->groups.count == 0)
+            continue;
+        event->name = "deadlock";
+        event->cancel = choose_cancellations(&inquiry, *each);
+        report_event(session, event);
+    }
+    return true;
+}
+
+bool ops_deadlocks(const struct command *command, struct error *error)
+{
+    return command_transact(command, ACCESS_READ, find_deadlocks, NULL, error);
+}

@@ -1,0 +1,105 @@
+#include "ops/policy/limits.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+struct question {
+    const struct config *config;
+    const struct totals_source *source;
+    const char *user;
+    const struct request *first;
+    bool descend;
+};
+
+static bool within(const char *key, int64_t limit, int64_t used, int64_t more,
+                   struct reason *reason)
+{
+    if (limit == 0 || more == 0 || used + more <= limit)
+        return true;
+    *reason = (struct reason){.code = "limit", .key = key, .limit = limit, .count = used};
+    return false;
+}
+
+static bool room_in(const struct question *question, const struct queue *queue,
+                    struct reason *reason)
+{
+    const struct limits *limits = queue ? &queue->limits : &question->config->limits;
+    if (!limits->user_running && !limits->user_managers)
+        return true;
+    struct user_totals more = {0};
+    for (const struct request *level = question->first; level;
+         level = question->descend ? level->children : NULL) {
+        if (queue && !text_equal(level->queue, queue->name))
+            continue;
+        more.running++;
+        more.managers += level->children != NULL;
+    }
+    struct user_totals used =
+        question->source->find(question->source->context, question->user, queue);
+    if (within("user_running", limits->user_running, used.running, more.running, reason) &&
+        within("user_managers", limits->user_managers, used.managers, more.managers, reason))
+        return true;
+    reason->queue = queue ? queue->name : NULL;
+    return false;
+}
+
+bool limits_have_room(const struct config *config, const struct totals_source *source,
+                      const char *user, const struct request *first, bool descend,
+                      struct reason *reason)
+{
+    struct question question = {config, source, user, first, descend};
+    for (const struct request *level = first; level; level = descend ? level->children : NULL) {
+        const struct queue *queue = config_queue(config, level->queue);
+        if (queue && !room_in(&question, queue, reason))
+            return false;
+    }
+    return room_in(&question, NULL, reason);
+}
+
+const char *limits_sentence(const struct reason *reason, const char *user, struct arena *arena)
+{
+    return arena_format(arena, "%s%s has %" PRId64 " of %" PRId64 " under the limit %s%s%s",
+                        user ? "user " : "the unnamed user", text_or(user, ""), reason->count,
+                        reason->limit, reason->key, reason->queue ? " of queue " : "",
+                        text_or(reason->queue, ""));
+}
+
+static struct user_totals stored_totals(void *context, const char *user, const struct queue *queue)
+{
+    return ledger_user_totals(context, user, queue);
+}
+
+bool limits_allow(struct session *session, const struct request *request, struct refusal *refusal)
+{
+    struct totals_source stored = {stored_totals, session->ledger};
+    struct reason reason;
+    if (limits_have_room(ledger_config(session->ledger), &stored, request->user, request, false,
+                         &reason))
+        return true;
+    *refusal = refusal_of(session->scratch, reason,
+                          limits_sentence(&reason, request->user, session->scratch));
+    return false;
+}
+
+static int64_t left_under(int64_t limit, int64_t used)
+{
+    return limit ? number_max(limit - used, 0) : INT64_MAX;
+}
+
+static int64_t left_in(struct ledger *ledger, const struct request *request,
+                       const struct queue *queue)
+{
+    const struct limits *limits = queue ? &queue->limits : &ledger_config(ledger)->limits;
+    struct user_totals used = ledger_user_totals(ledger, request->user, queue);
+    return number_min(left_under(limits->user_running, used.running),
+                      left_under(request->children ? limits->user_managers : 0, used.managers));
+}
+
+int64_t limits_room(struct session *session, const struct request *request)
+{
+    const struct queue *queue = config_queue(ledger_config(session->ledger), request->queue);
+    return number_min(left_in(session->ledger, request, queue),
+                      left_in(session->ledger, request, NULL));
+}

@@ -1,0 +1,241 @@
+/* The queue policies.
+ *
+ * One walk serves every line in order of rank. Each waiter is tried now; if it
+ * cannot start it blocks its line (fcfs) or may get a reservation (the head
+ * under easy, each one under conservative).
+ */
+#include "ops/queue/dispatch.h"
+
+#include "base/hash.h"
+#include "ops/group/first.h"
+#include "ops/queue/pass.h"
+
+/* Moving a reservation up costs a search past all those before it. So only this many of a line
+ * are moved; the others keep their start until they come to the front, unless they can start now.
+ */
+enum { MOVED_UP = 32 };
+
+struct failure {
+    int64_t duration; /* the shortest that failed */
+    enum verdict verdict;
+};
+
+static bool keeps_promise(struct pass *pass, uint64_t line)
+{
+    enum queue_policy policy = queue_policy_of(pass->config, line);
+    return policy == QUEUE_CONSERVATIVE || (policy == QUEUE_EASY && !pass->lines[line].has_head);
+}
+
+/* `reserved` tells whether it has a reservation afterwards. */
+static enum verdict serve(struct pass *pass, const struct waiter *waiter, bool *reserved)
+{
+    struct session *session = pass->session;
+    const struct group *group =
+        ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
+    struct attempt attempt;
+    struct error error;
+    enum verdict verdict = VERDICT_UNSAFE;
+    if (group->status == GROUP_ALLOCATED)
+        return VERDICT_STARTS;
+    if (favour_lapses(session, group)) {
+        pass->again = true; /* its turn comes further back */
+        return VERDICT_STARTS;
+    }
+    if (group->status == GROUP_RESERVED) {
+        pass_note(pass, group)->served = true;
+        if (!keeps_promise(pass, waiter->line))
+            group = queue_lift(session, group);
+    }
+    bool queue_known = !pass->config->queues.count || !group->request.queue ||
+                       config_queue(pass->config, group->request.queue);
+    if (!queue_known && pass->starts && pass->walks == 1)
+        report_warning(session, "%s cannot start: the configuration no longer has its queue %s",
+                       group->name, group->request.queue);
+    if (!queue_known || !attempt_begin(&attempt, session, group, NULL, &error)) {
+        if (group->status == GROUP_RESERVED)
+            pass_lift(pass, group->id);
+        return verdict;
+    }
+    if (group->status == GROUP_PENDING) {
+        verdict = pass_offer(pass, &attempt, waiter->line);
+    } else if (!pass_advance(pass, &attempt, pass->lines[waiter->line].reserved++ < MOVED_UP,
+                             &verdict)) {
+        if (pass->repaired)
+            pass_lift(pass, group->id);
+        else
+            pass_repair(pass);
+        return serve(pass, waiter, reserved);
+    }
+    *reserved = verdict != VERDICT_STARTS && ledger_is_promised(session->ledger, waiter);
+    if (*reserved)
+        pass_note(pass, group)->served = true;
+    return verdict;
+}
+
+static void remember_failure(struct pass *pass, const struct waiter *waiter, enum verdict verdict)
+{
+    void **slot =
+        map_slot(&pass->failures, &pass->arena, hash_number(waiter->shape) + waiter->rank.ordinary);
+    if (!*slot)
+        *slot = ARENA_NEW(&pass->arena, struct failure, 1);
+    *(struct failure *)*slot = (struct failure){waiter->duration, verdict};
+}
+
+/* Room only shrinks as a walk goes on, so what failed for one duration fails for any longer. */
+static const struct failure *known_failure(const struct pass *pass, const struct waiter *waiter)
+{
+    const struct failure *failure =
+        map_find(&pass->failures, hash_number(waiter->shape) + waiter->rank.ordinary);
+    return failure && !waiter->reserved && waiter->duration >= failure->duration ? failure : NULL;
+}
+
+static enum verdict judge(struct pass *pass, const struct waiter *waiter, bool *reserved)
+{
+    const struct failure *failure = known_failure(pass, waiter);
+    if (failure)
+        return failure->verdict;
+    *reserved =
+        waiter->reserved && !pass->starts && ledger_is_promised(pass->session->ledger, waiter);
+    if (*reserved)
+        return VERDICT_NO_ROOM;
+    struct arena_mark mark = arena_mark(pass->session->scratch);
+    enum verdict verdict = serve(pass, waiter, reserved);
+    arena_rewind(pass->session->scratch, mark);
+    if (!*reserved && verdict != VERDICT_STARTS && verdict != VERDICT_OVER_LIMIT)
+        remember_failure(pass, waiter, verdict);
+    return verdict;
+}
+
+/* False when the rest of the waiter's lane need not be looked at. */
+static bool take_turn(struct pass *pass, const struct waiter *waiter, uint32_t *lane_count)
+{
+    struct line *line = &pass->lines[waiter->line];
+    enum queue_policy policy = queue_policy_of(pass->config, waiter->line);
+    uint32_t depth = waiter->line == LINE_BOOKINGS ? UINT32_MAX : queue_depth(pass->config);
+    if (waiter->rank.ordinary && (line->blocked || line->examined >= depth))
+        return false;
+    if (!pass->starts && (policy == QUEUE_FCFS || line->has_head || waiter->line == LINE_BOOKINGS))
+        return false;
+    bool reserved = false;
+    enum verdict verdict = judge(pass, waiter, &reserved);
+    if (verdict == VERDICT_OVER_LIMIT)
+        return waiter->line == LINE_BOOKINGS;
+    if (policy == QUEUE_EASY && waiter->reserved && !reserved && line->passed && !line->has_head)
+        line->has_head = pass_plan(pass, line->passed, pass->session->now);
+    if (verdict == VERDICT_STARTS)
+        return true;
+    if (waits_for_room(verdict)) {
+        line->examined += waiter->rank.ordinary;
+        line->has_head |= reserved && policy == QUEUE_EASY;
+        pass->passed_any |= !reserved;
+        if (!reserved && !line->passed)
+            line->passed = waiter->rank.id;
+        if (policy == QUEUE_FCFS) {
+            line->blocked = true;
+            return false;
+        }
+    }
+    return ++*lane_count < depth;
+}
+
+static void walk_lines(struct pass *pass)
+{
+    pass->lines =
+        ARENA_NEW(&pass->arena, struct line, LINE_FIRST_QUEUE + pass->config->queues.count);
+    pass->failures = (struct map){0};
+    pass->passed_any = false;
+    pass->walks++;
+    struct line_walk *walk = ledger_walk_lines(pass->session->ledger, EVERY_LINE, &pass->arena);
+    for (const struct waiter *waiter; (waiter = line_walk_next(walk));)
+        if (!take_turn(pass, waiter, line_walk_lane_counter(walk)))
+            line_walk_drop_lane(walk);
+}
+
+/* Reservations in lanes that the walk dropped must still start, or be given up. */
+static void serve_stragglers(struct pass *pass)
+{
+    struct waiters promises =
+        ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+    LIST_EACH(promise, &promises) {
+        const struct before *before = map_find(&pass->noted, promise->rank.id);
+        if (before && (before->served || before->status == GROUP_PENDING))
+            continue;
+        struct arena_mark mark = arena_mark(pass->session->scratch);
+        bool reserved = false;
+        serve(pass, promise, &reserved);
+        pass->again |= !reserved;
+        arena_rewind(pass->session->scratch, mark);
+    }
+}
+
+static struct pass begin_pass(struct session *session, bool starts)
+{
+    session->promises_kept = false;
+    return (struct pass){
+        .session = session, .config = ledger_config(session->ledger), .starts = starts};
+}
+
+static void end_pass(struct pass *pass)
+{
+    pass->session->promises_kept = true;
+    pass->session->full_line = 0;
+    arena_free(&pass->arena);
+}
+
+void dispatch(struct session *session)
+{
+    struct pass pass = begin_pass(session, true);
+    if (ledger_has_waiters(session->ledger)) {
+        pass_clear_the_way(&pass, true);
+        do {
+            pass.again = false;
+            walk_lines(&pass);
+            serve_stragglers(&pass);
+        } while (pass.again);
+        pass_report_plans(&pass);
+    }
+    end_pass(&pass);
+}
+
+void dispatch_keep_promises(struct session *session)
+{
+    if (session->promises_kept)
+        return;
+    struct pass pass = begin_pass(session, false);
+    if (ledger_has_waiters(session->ledger))
+        walk_lines(&pass);
+    end_pass(&pass);
+}
+
+void dispatch_retry(struct session *session, uint64_t id)
+{
+    struct pass pass = begin_pass(session, false);
+    pass_clear_the_way(&pass, false);
+    const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
+    struct attempt attempt;
+    struct error error;
+    enum verdict verdict;
+    if (favour_lapses(session, group))
+        group = ledger_listed_group(session->ledger, id, session->scratch);
+    if (attempt_begin(&attempt, session, group, NULL, &error)) {
+        if (group->status == GROUP_RESERVED && !pass_advance(&pass, &attempt, true, &verdict))
+            pass_repair(&pass);
+        else if (group->status == GROUP_PENDING && !group->queued &&
+                 attempt_start(&attempt, NULL) == VERDICT_STARTS)
+            pass_start(&pass, &attempt);
+    }
+    arena_free(&pass.arena);
+}
+
+static bool dispatch_once(struct session *session, void *context, struct error *error)
+{
+    (void)context;
+    (void)error;
+    dispatch(session);
+    return true;
+}
+
+bool ops_dispatch(const struct command *command, struct error *error)
+{
+    return command_transact(command, ACCESS_WRITE, dispatch_once, NULL, error);
+}

@@ -1,0 +1,17 @@
+/* One pass over the reserved and the pending groups. */
+#ifndef OPS_QUEUE_DISPATCH_H
+#define OPS_QUEUE_DISPATCH_H
+
+#include "ops/group/report.h"
+
+/* Reports an answer for each group that changed. */
+void dispatch(struct session *session);
+
+/* Makes the reservations that the queue policies owe, starting and reporting nothing. */
+void dispatch_keep_promises(struct session *session);
+/* Starts one reserved group if its resources are free now, reporting nothing. */
+void dispatch_retry(struct session *session, uint64_t id);
+
+bool ops_dispatch(const struct command *command, struct error *error);
+
+#endif

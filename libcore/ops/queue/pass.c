@@ -1,0 +1,263 @@
+#include "ops/queue/pass.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "index/usage.h"
+#include "model/schema.h"
+#include "ops/policy/limits.h"
+
+#include <stdlib.h>
+
+static uint64_t hash_nodes(const struct holds *holds)
+{
+    uint64_t hash = 0;
+    LIST_EACH(hold, holds)
+        hash = hash_number(hash + hold->node) + hold->count;
+    return hash;
+}
+
+struct before *pass_note(struct pass *pass, const struct group *group)
+{
+    void **slot = map_slot(&pass->noted, &pass->arena, group->id);
+    if (!*slot) {
+        struct before before = {group->id, group->status, group->start, hash_nodes(&group->holds),
+                                false};
+        *slot = arena_copy(&pass->arena, &before, sizeof before);
+        *LIST_PUSH(&pass->arena, &pass->changes) = *slot;
+    }
+    return *slot;
+}
+
+void pass_lift(struct pass *pass, uint64_t id)
+{
+    struct session *session = pass->session;
+    struct arena_mark mark = arena_mark(session->scratch);
+    const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
+    pass_note(pass, group);
+    queue_lift(session, group);
+    pass->failures = (struct map){0};
+    arena_rewind(session->scratch, mark);
+}
+
+/* A reservation that is due keeps its start for as long as it has to wait. */
+static void reserve(struct pass *pass, const struct group *group, int64_t start,
+                    const struct holds *holds)
+{
+    const struct before *before = pass_note(pass, group);
+    if (start == pass->session->now && before->start != TIME_NONE)
+        start = number_min(start, before->start);
+    queue_reserve(pass->session, group, start, holds);
+    pass->failures = (struct map){0};
+}
+
+/* For a group with no reservation in the index. */
+static bool plan(struct pass *pass, struct attempt *attempt, int64_t from)
+{
+    int64_t start = attempt_plan(attempt, from, TIME_NEVER);
+    if (start == TIME_NONE && !(attempt->group->queued && attempt_plan_open(attempt)))
+        return false;
+    reserve(pass, attempt->group, start, &attempt->holds);
+    return true;
+}
+
+bool pass_plan(struct pass *pass, uint64_t id, int64_t from)
+{
+    struct session *session = pass->session;
+    struct arena_mark mark = arena_mark(session->scratch);
+    const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
+    struct attempt attempt;
+    struct error error;
+    bool planned = group->status == GROUP_PENDING &&
+                   attempt_begin(&attempt, session, group, NULL, &error) &&
+                   plan(pass, &attempt, from);
+    arena_rewind(session->scratch, mark);
+    return planned;
+}
+
+static int start_order(const void *left, const void *right)
+{
+    const struct waiter *a = left;
+    const struct waiter *b = right;
+    if (a->start != b->start)
+        return NUMBER_ORDER((uint64_t)a->start, (uint64_t)b->start); /* unknown ones last */
+    return rank_precedes(&a->rank, &b->rank) ? -1 : 1;
+}
+
+void pass_repair(struct pass *pass)
+{
+    struct waiters promises =
+        ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+    pass->repaired = true;
+    if (promises.count > 1)
+        qsort(promises.items, promises.count, sizeof *promises.items, start_order);
+    LIST_EACH(promise, &promises)
+        pass_lift(pass, promise->rank.id);
+    LIST_EACH(promise, &promises)
+        pass_plan(pass, promise->rank.id, promise->start);
+}
+
+void pass_start(struct pass *pass, const struct attempt *attempt)
+{
+    struct answer answer =
+        answer_of_group(queue_start(pass->session, attempt->group, &attempt->holds, &pass->again));
+    if (pass->starts)
+        report_answer(pass->session, &answer);
+}
+
+static bool same_holds(const struct group *group, const struct holds *holds)
+{
+    struct group a = {.holds = group->holds};
+    struct group b = {.holds = *holds};
+    return codec_hash(&schema_group, &a) == codec_hash(&schema_group, &b);
+}
+
+/* Asked before the dearer question of whether it fits around the other reservations. */
+static bool has_no_room(const struct attempt *attempt)
+{
+    struct window window = attempt_window(attempt);
+    window.ignore_reservations = true;
+    return !attempt->group->request.children && matcher_fits(attempt->matcher, &window) == FIT_NO &&
+           limits_allow(attempt->session, &attempt->group->request, &(struct refusal){0});
+}
+
+/* Tries a reserved group as if it had no reservation. Gives its earliest start if it must wait. */
+static int64_t try_anew(struct attempt *attempt, bool replan, enum verdict *verdict)
+{
+    const struct group *group = attempt->group;
+    int64_t now = attempt->session->now;
+    int64_t earliest = TIME_NONE;
+    usage_count_group(attempt->scope.index, group, -1);
+    *verdict = attempt_start(attempt, NULL);
+    if (replan && waits_for_room(*verdict))
+        earliest = attempt_plan(
+            attempt, now, group->start == TIME_NONE ? TIME_NEVER : number_max(group->start, now));
+    usage_count_group(attempt->scope.index, group, 1);
+    return earliest;
+}
+
+/* A reservation with no start waits for all that is on its nodes, timed reservations too. So it
+ * must not keep those from starting. */
+static int64_t try_under_open(struct attempt *attempt, enum verdict *verdict)
+{
+    struct session *session = attempt->session;
+    struct map own = {0};
+    LIST_EACH(hold, &attempt->group->holds)
+        *map_slot(&own, session->scratch, hold->node) = hold;
+    struct waiters promises =
+        ledger_promises(session->ledger, EVERY_LINE, NULL, UINT32_MAX, session->scratch);
+    struct {
+        LIST_OF(const struct group *);
+    } above = {0};
+    LIST_EACH(promise, &promises) {
+        if (promise->start != TIME_NONE)
+            continue;
+        const struct group *open =
+            ledger_listed_group(session->ledger, promise->rank.id, session->scratch);
+        bool overlaps = false;
+        LIST_EACH(hold, &open->holds)
+            overlaps |= map_find(&own, hold->node) != NULL;
+        if (overlaps)
+            *LIST_PUSH(session->scratch, &above) = open;
+    }
+    LIST_EACH(open, &above)
+        usage_count_group(attempt->scope.index, *open, -1);
+    int64_t earliest = above.count ? try_anew(attempt, true, verdict) : TIME_NONE;
+    LIST_EACH(open, &above)
+        usage_count_group(attempt->scope.index, *open, 1);
+    return earliest;
+}
+
+bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum verdict *verdict)
+{
+    const struct group *group = attempt->group;
+    int64_t promised = number_max(group->start, pass->session->now);
+    replan |= group->start <= pass->session->now;
+    *verdict = VERDICT_NO_ROOM;
+    if (!replan && has_no_room(attempt))
+        return true;
+    int64_t earliest = try_anew(attempt, replan, verdict);
+    if (replan && waits_for_room(*verdict) && earliest == TIME_NONE && group->start != TIME_NONE)
+        earliest = try_under_open(attempt, verdict);
+    /* The same start on other nodes is taken only in the first walk, so that walks come to an end.
+     */
+    bool moves =
+        earliest != TIME_NONE && (earliest != promised || group->start == TIME_NONE ||
+                                  (pass->walks <= 1 && !same_holds(group, &attempt->holds)));
+    pass->again |= pass->passed_any && (*verdict == VERDICT_STARTS || moves);
+    if (*verdict == VERDICT_STARTS) {
+        pass_start(pass, attempt);
+        pass->failures = (struct map){0};
+    } else if (!waits_for_room(*verdict)) {
+        if (group->queued)
+            pass_lift(pass, group->id);
+    } else if (earliest == TIME_NONE) {
+        return group->start == TIME_NONE || !replan;
+    } else if (moves) {
+        reserve(pass, group, earliest, &attempt->holds);
+    }
+    return true;
+}
+
+enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
+{
+    struct session *session = pass->session;
+    struct rank rank = rank_of(attempt->group);
+    struct waiters behind = {0};
+    struct ledger_mark mark;
+    if (line != LINE_BOOKINGS)
+        behind = ledger_promises(session->ledger, line, &rank, UINT32_MAX, session->scratch);
+    if (behind.count)
+        mark = ledger_mark(session->ledger);
+    LIST_EACH(promise, &behind)
+        pass_lift(pass, promise->rank.id);
+    enum verdict verdict = attempt_start(attempt, NULL);
+    if (verdict == VERDICT_STARTS && !pass->starts)
+        verdict = VERDICT_NO_ROOM;
+    if (verdict == VERDICT_STARTS)
+        pass_start(pass, attempt);
+    bool gained = verdict == VERDICT_STARTS ||
+                  (waits_for_room(verdict) && queue_owes_promise(session, line) &&
+                   plan(pass, attempt, session->now));
+    if (behind.count)
+        (gained ? ledger_keep : ledger_rollback)(session->ledger, &mark);
+    if (!gained && verdict == VERDICT_NO_ROOM &&
+        queue_policy_of(pass->config, line) == QUEUE_FCFS && !attempt_can_head(attempt))
+        return VERDICT_UNSAFE; /* which blocks no one */
+    return verdict;
+}
+
+/* A due reservation slides with the clock, into whatever was planned right after it. And one with
+ * no start keeps every other off its nodes, even one that is ahead of it. */
+void pass_clear_the_way(struct pass *pass, bool lift_open)
+{
+    struct waiters promises =
+        ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+    bool late = false;
+    LIST_EACH(promise, &promises)
+        late |= promise->start != TIME_NONE && promise->start < pass->session->now;
+    if (late && promises.count > 1) {
+        pass_repair(pass);
+        promises =
+            ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+    }
+    LIST_EACH(promise, &promises)
+        if (lift_open && promise->start == TIME_NONE)
+            pass_lift(pass, promise->rank.id);
+}
+
+void pass_report_plans(struct pass *pass)
+{
+    struct session *session = pass->session;
+    LIST_EACH(change, &pass->changes) {
+        const struct before *before = *change;
+        struct arena_mark mark = arena_mark(session->scratch);
+        const struct group *group =
+            ledger_listed_group(session->ledger, before->id, session->scratch);
+        struct answer answer = answer_of_group(group);
+        if (group->status != GROUP_ALLOCATED &&
+            (group->status != before->status || group->start != before->start ||
+             hash_nodes(&group->holds) != before->nodes))
+            report_answer(session, &answer);
+        arena_rewind(session->scratch, mark);
+    }
+}

@@ -1,0 +1,67 @@
+/* One pass over the waiting groups, and what it may do to their reservations.
+ *
+ * A reservation is only ever moved while all the others stand, so none gets
+ * later, unless the plan has already been broken by a late start, an overrun, a
+ * drain or a child: then all are made again in the order of their old starts.
+ */
+#ifndef OPS_QUEUE_PASS_H
+#define OPS_QUEUE_PASS_H
+
+#include "base/map.h"
+#include "ops/policy/attempt.h"
+#include "ops/queue/queue.h"
+
+struct line {
+    bool blocked;      /* under fcfs */
+    bool has_head;     /* under easy, in this walk */
+    uint32_t examined; /* that stayed waiting */
+    uint32_t reserved; /* that it has come to */
+    uint64_t passed;   /* the first that waits for room with no reservation, or 0 */
+};
+
+/* A waiting group as it was before the pass first changed it. */
+struct before {
+    uint64_t id;
+    enum group_status status;
+    int64_t start;
+    uint64_t nodes;
+    bool served;
+};
+
+struct pass {
+    struct session *session;
+    const struct config *config;
+    bool starts; /* else it only reserves */
+    bool repaired;
+    uint32_t walks;
+    bool passed_any; /* this walk has left a waiter with no reservation */
+    bool again;      /* one that it has passed may have room after all, or has moved ahead */
+    struct arena arena;
+    struct line *lines;
+    struct map failures; /* by shape */
+    struct map noted;
+    struct {
+        LIST_OF(struct before *);
+    } changes;
+};
+
+struct before *pass_note(struct pass *pass, const struct group *group);
+/* Reports each group that still waits and is not as it was noted. */
+void pass_report_plans(struct pass *pass);
+
+void pass_start(struct pass *pass, const struct attempt *attempt);
+void pass_lift(struct pass *pass, uint64_t id);
+/* Gives a pending group a reservation, at `from` or later. False if it can have none. */
+bool pass_plan(struct pass *pass, uint64_t id, int64_t from);
+void pass_repair(struct pass *pass);
+/* Repairs a plan that is late, and with `lift_open` lifts the reservations that have no start. */
+void pass_clear_the_way(struct pass *pass, bool lift_open);
+
+/* Starts a reserved group, or with `replan` moves it up. False if it can no longer keep its start.
+ */
+bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum verdict *verdict);
+/* Starts a pending group, or gives it the reservation that it is owed. It takes over those of
+ * lower ranks if it gains either by that. */
+enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line);
+
+#endif

@@ -1,0 +1,182 @@
+#include "ops/queue/queue.h"
+
+#include "base/map.h"
+#include "ops/group/first.h"
+#include "ops/policy/attempt.h"
+
+enum queue_policy queue_policy_of(const struct config *config, uint64_t line)
+{
+    return line == LINE_BOOKINGS ? QUEUE_CONSERVATIVE
+                                 : config_queue_policy(config, line_queue(config, line));
+}
+
+uint32_t queue_depth(const struct config *config)
+{
+    return config->queue_depth ? config->queue_depth : DEFAULT_QUEUE_DEPTH;
+}
+
+uint64_t queue_line(const struct config *config, const struct group *group)
+{
+    return line_of_queue(config, config_queue(config, group->request.queue));
+}
+
+struct rank queue_last_rank(const struct group *group)
+{
+    struct rank rank = rank_of(group);
+    rank.id = UINT64_MAX;
+    return rank;
+}
+
+/* What keeps a waiting group from starting. One that must head no line counts as
+ * one that the manager rule holds. */
+static enum verdict obstacle_of(struct session *session, const struct group *waiting)
+{
+    struct attempt attempt;
+    struct error error;
+    if (!attempt_begin(&attempt, session, waiting, NULL, &error))
+        return VERDICT_UNSAFE;
+    enum verdict verdict = attempt_start(&attempt, NULL);
+    return verdict == VERDICT_NO_ROOM && !attempt_can_head(&attempt) ? VERDICT_UNSAFE : verdict;
+}
+
+/* For a child of a running parent only its siblings count: one family must never wait for another,
+ * whose room its own end may be what frees. */
+static struct rank find_head(struct session *session, uint64_t line, uint64_t parent)
+{
+    uint32_t depth = queue_depth(ledger_config(session->ledger));
+    struct map passed = {0};
+    struct line_walk *walk = ledger_walk_lines(session->ledger, line, session->scratch);
+    for (const struct waiter *waiter;
+         (waiter = line_walk_next(walk)) && !(parent && waiter->rank.ordinary);) {
+        enum verdict obstacle = VERDICT_UNSAFE;
+        if (!map_find(&passed, waiter->shape)) {
+            const struct group *ahead =
+                ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
+            obstacle = parent && ahead->parent != parent ? VERDICT_OVER_LIMIT
+                                                         : obstacle_of(session, ahead);
+        }
+        if (obstacle == VERDICT_STARTS || waits_for_room(obstacle))
+            return waiter->rank;
+        if (obstacle == VERDICT_UNSAFE)
+            *map_slot(&passed, session->scratch, waiter->shape) = walk;
+        if (obstacle == VERDICT_OVER_LIMIT || ++*line_walk_lane_counter(walk) >= depth)
+            line_walk_drop_lane(walk);
+    }
+    return (struct rank){0};
+}
+
+bool queue_holds_back(struct session *session, const struct group *group, struct refusal *refusal)
+{
+    const struct config *config = ledger_config(session->ledger);
+    struct line_head asked = {queue_line(config, group),
+                              ledger_changes(session->ledger),
+                              group->favoured ? group->parent : 0,
+                              {0}};
+    struct line_head *head = &session->head;
+    if (queue_policy_of(config, asked.line) != QUEUE_FCFS || !ledger_has_waiters(session->ledger))
+        return false;
+    if (head->line != asked.line || head->changes != asked.changes ||
+        head->parent != asked.parent) {
+        asked.rank = find_head(session, asked.line, asked.parent);
+        *head = asked;
+    }
+    struct rank rank = queue_last_rank(group);
+    if (head->rank.id == 0 || !rank_precedes(&head->rank, &rank))
+        return false;
+    const char *name = ledger_listed_group(session->ledger, head->rank.id, session->scratch)->name;
+    *refusal = refusal_of(session->scratch, (struct reason){.code = "queued", .key = name},
+                          arena_format(session->scratch, "%s is ahead in the queue", name));
+    return true;
+}
+
+void queue_joined_harmlessly(struct session *session)
+{
+    if (session->head.changes + 1 == ledger_changes(session->ledger))
+        session->head.changes++;
+}
+
+bool queue_too_deep(struct session *session, const struct group *group, struct refusal *refusal)
+{
+    const struct config *config = ledger_config(session->ledger);
+    uint64_t line = queue_line(config, group);
+    uint32_t depth = queue_depth(config);
+    if (group->favoured || queue_policy_of(config, line) == QUEUE_FCFS ||
+        store_count(ledger_store(session->ledger), TABLE_LINES) < depth)
+        return false;
+    struct rank rank = queue_last_rank(group);
+    uint32_t ahead = 0;
+    struct line_walk *walk = ledger_walk_lines(session->ledger, line, session->scratch);
+    for (const struct waiter *waiter;
+         ahead < depth && (waiter = line_walk_next(walk)) && rank_precedes(&waiter->rank, &rank);) {
+        bool counts = waiter->rank.ordinary;
+        if (counts && ++*line_walk_lane_counter(walk) == 1) {
+            const struct group *first =
+                ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
+            enum verdict obstacle = obstacle_of(session, first);
+            counts = obstacle != VERDICT_OVER_LIMIT &&
+                     !(obstacle == VERDICT_UNSAFE && first->request.children);
+        }
+        if (counts)
+            ahead++;
+        else
+            line_walk_drop_lane(walk);
+    }
+    if (ahead < depth)
+        return false;
+    *refusal = refusal_of(
+        session->scratch,
+        (struct reason){.code = "queued", .key = "queue_depth", .limit = depth, .count = ahead},
+        arena_format(session->scratch,
+                     "%u requests or more are ahead in the queue, which is its depth", depth));
+    return true;
+}
+
+bool queue_owes_promise(struct session *session, uint64_t line)
+{
+    const struct config *config = ledger_config(session->ledger);
+    enum queue_policy policy = queue_policy_of(config, line);
+    uint32_t most = policy == QUEUE_EASY ? 1 : queue_depth(config);
+    if (line == LINE_BOOKINGS)
+        return true;
+    if (policy == QUEUE_FCFS || (session->promises_kept && session->full_line == line))
+        return false;
+    if (store_count(ledger_store(session->ledger), TABLE_PROMISES) < most ||
+        ledger_promises(session->ledger, line, NULL, most, session->scratch).count < most)
+        return true;
+    session->full_line = line;
+    return false;
+}
+
+static struct group *changed(struct session *session, const struct group *group,
+                             enum group_status status, int64_t start, const struct holds *holds)
+{
+    struct group *next = arena_copy(session->scratch, group, sizeof *group);
+    next->status = status;
+    next->holds = *holds;
+    next->favoured &= status != GROUP_ALLOCATED;
+    group_begin(next, start);
+    ledger_change_group(session->ledger, group, next);
+    session->full_line = 0;
+    return next;
+}
+
+const struct group *queue_lift(struct session *session, const struct group *group)
+{
+    session->promises_kept = false;
+    return changed(session, group, GROUP_PENDING, TIME_NONE, &(struct holds){0});
+}
+
+const struct group *queue_reserve(struct session *session, const struct group *group, int64_t start,
+                                  const struct holds *holds)
+{
+    return changed(session, group, GROUP_RESERVED, start, holds);
+}
+
+const struct group *queue_start(struct session *session, const struct group *group,
+                                const struct holds *holds, bool *favoured)
+{
+    const struct group *started = changed(session, group, GROUP_ALLOCATED, session->now, holds);
+    *favoured |= favour_children(session, group->id);
+    session->promises_kept = false;
+    return started;
+}

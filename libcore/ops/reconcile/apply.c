@@ -1,0 +1,236 @@
+/* Applying a snapshot: nodes, facts, pods, groups, purges, and then the index. */
+#include "ops/reconcile/apply.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "ops/group/overcommit.h"
+#include "ops/group/release.h"
+#include "ops/reconcile/waiting.h"
+
+static uint64_t fact_key(const char *kind, const char *namespace, const char *name)
+{
+    return workload_hash(&(struct workload_ref){namespace, kind, name, NULL});
+}
+
+static const char *workload_kind(const struct fact *fact)
+{
+    return text_starts(fact->kind, FACT_WORKLOAD) ? fact->kind + strlen(FACT_WORKLOAD) : NULL;
+}
+
+static struct map workloads_with_pods(const struct snapshot *snapshot, struct arena *arena)
+{
+    struct map workloads = {0};
+    LIST_EACH(item, &snapshot->pods) {
+        struct seen_pod *seen = *item;
+        if (!pod_is_bare(seen))
+            *map_slot(&workloads, arena, workload_hash(&seen->pod.workload)) = seen;
+        if (seen->owner.kind)
+            *map_slot(&workloads, arena, workload_hash(&seen->owner)) = seen;
+    }
+    return workloads;
+}
+
+/* Input with no fact of a kind may never have asked for that kind, so those facts stay. One about
+ * a workload stays only while the workload has pods. */
+static void drop_stale_facts(struct application *application)
+{
+    const struct testimony *testimony = application->testimony;
+    struct arena *arena = application->arena;
+    struct facts stored = ledger_facts(application->session->ledger, arena);
+    if (stored.count == 0)
+        return;
+    struct map running = workloads_with_pods(testimony->snapshot, arena);
+    struct map kinds = {0};
+    struct map given = {0};
+    LIST_EACH(fact, &testimony->snapshot->facts) {
+        map_intern(&kinds, arena, fact->kind);
+        *map_slot(&given, arena, fact_key(fact->kind, fact->namespace, fact->name)) = fact;
+    }
+    LIST_EACH(fact, &stored) {
+        if (!reach_has(&testimony->judged, fact->namespace) ||
+            map_find(&given, fact_key(fact->kind, fact->namespace, fact->name)))
+            continue;
+        const char *kind = workload_kind(fact);
+        bool orphaned = kind && reach_has(&testimony->pods, fact->namespace) &&
+                        !map_find(&running, fact_key(kind, fact->namespace, fact->name));
+        if (orphaned || map_find_string(&kinds, fact->kind))
+            ledger_delete_fact(application->session->ledger, fact);
+    }
+}
+
+static void apply_facts(struct application *application)
+{
+    if (application->testimony->complete)
+        drop_stale_facts(application);
+    LIST_EACH(fact, &application->testimony->snapshot->facts)
+        ledger_put_fact(application->session->ledger, fact);
+    waiting_apply(application->session->ledger, application->testimony, application->arena);
+}
+
+static uint64_t pod_key(const struct pod *pod)
+{
+    return hash_string(pod->name, workload_hash(&pod->workload));
+}
+
+static void drop_stale_pods(struct application *application)
+{
+    const struct testimony *testimony = application->testimony;
+    struct session *session = application->session;
+    struct arena_mark start = arena_mark(session->scratch);
+    struct map given = {0};
+    LIST_EACH(seen, &testimony->snapshot->pods)
+        if (pod_is_live(*seen) || testimony->keeps_pods)
+            *map_slot(&given, session->scratch, pod_key(&(*seen)->pod)) = *seen;
+
+    struct arena_mark mark = arena_mark(session->scratch);
+    struct pod_walk walk;
+    ledger_pods(session->ledger, NULL, &walk);
+    while (pod_walk_next(&walk, session->scratch)) {
+        const struct seen_pod *seen = map_find(&given, pod_key(&walk.pod));
+        bool stale = seen ? !pod_is_live(seen) : !testimony->keeps_pods;
+        if (stale && reach_has(&testimony->pods, walk.pod.workload.namespace))
+            ledger_delete_pod(session->ledger, &walk.pod);
+        arena_rewind(session->scratch, mark);
+    }
+    arena_rewind(session->scratch, start);
+}
+
+static void apply_pods(struct application *application, const struct sightings *sightings)
+{
+    const struct testimony *testimony = application->testimony;
+    struct ledger *ledger = application->session->ledger;
+    bool reaches = testimony->pods.all || testimony->pods.names.count > 0;
+    if (reaches && store_count(ledger_store(ledger), TABLE_PODS) > 0)
+        drop_stale_pods(application);
+    for (uint32_t i = 0; i < testimony->snapshot->pods.count; i++) {
+        const struct seen_pod *seen = testimony->snapshot->pods.items[i];
+        if (!pod_is_live(seen))
+            continue;
+        struct pod pod = seen->pod;
+        pod.node = roster_id(&application->roster, seen->node);
+        pod.group = sightings->of_pod[i] ? sightings->of_pod[i]->id : 0;
+        ledger_put_pod(ledger, &pod);
+    }
+}
+
+struct purge {
+    uint64_t id;
+    struct release release;
+};
+
+struct purges {
+    LIST_OF(struct purge);
+};
+
+static struct purges follow_groups(struct application *application,
+                                   const struct sighting_list *sightings)
+{
+    const struct testimony *testimony = application->testimony;
+    struct arena *scratch = application->session->scratch;
+    struct purges purges = {0};
+    LIST_EACH(item, sightings) {
+        const struct sighting *sighting = *item;
+        struct arena_mark mark = arena_mark(scratch);
+        struct evidence evidence;
+        const struct group *group = follow_group(application, sighting, &evidence);
+        const char *reason = verdict_purge_reason(group, &evidence, &testimony->moment);
+        if (reason && reach_has(&testimony->judged, sighting->namespace))
+            *LIST_PUSH(application->arena, &purges) = (struct purge){
+                group->id, {.purged = true, .reason = reason, .outcome = evidence.outcome}};
+        arena_rewind(scratch, mark);
+    }
+    return purges;
+}
+
+static void purge_groups(struct session *session, const struct purges *purges)
+{
+    LIST_EACH(purge, purges) {
+        struct arena_mark mark = arena_mark(session->scratch);
+        const struct group *group = ledger_group(session->ledger, purge->id, session->scratch);
+        if (group)
+            release_group(session, group, &purge->release);
+        arena_rewind(session->scratch, mark);
+    }
+}
+
+static void settle_stray(struct session *session, const struct sighting *stray)
+{
+    if (strlen(stray->name) > LIMIT_NAME_BYTES)
+        return;
+    const struct ending *ending = ledger_ending(session->ledger, stray->name, session->scratch);
+    int64_t since = ending ? ending->submitted : 0;
+    release_settle(session, stray->name, evidence_of(stray, since, false).outcome);
+}
+
+/* A group purged for its finished pods has no outcome until a snapshot shows their owner. */
+static void settle_strays(struct application *application, const struct sighting_list *strays)
+{
+    struct session *session = application->session;
+    LIST_EACH(stray, strays) {
+        struct arena_mark mark = arena_mark(session->scratch);
+        if (reach_has(&application->testimony->judged, (*stray)->namespace))
+            settle_stray(session, *stray);
+        arena_rewind(session->scratch, mark);
+    }
+}
+
+static void apply_groups(struct application *application)
+{
+    const struct testimony *testimony = application->testimony;
+    struct session *session = application->session;
+    bool flux = application->roster.flux;
+    struct sightings sightings = sightings_gather(session->ledger, testimony->snapshot, !flux,
+                                                  application->arena, session->scratch);
+    if (!flux)
+        apply_pods(application, &sightings);
+    else if (testimony->snapshot->pods.count > 0)
+        report_warning(session, "pods name no cores, so on a Flux cluster they only show which "
+                                "groups are alive, and are not counted as usage");
+
+    struct purges purges = follow_groups(application, &sightings.groups);
+    application->held_back = testimony->max_purge >= 0 && purges.count > testimony->max_purge;
+    if (application->held_back) {
+        report_warning(session, "%u stale group%s, over --max-purge %lld; none was purged",
+                       purges.count, purges.count == 1 ? "" : "s", (long long)testimony->max_purge);
+        return;
+    }
+    purge_groups(session, &purges);
+    settle_strays(application, &sightings.strays);
+}
+
+bool apply_snapshot(struct application *application, struct error *error)
+{
+    const struct testimony *testimony = application->testimony;
+    struct session *session = application->session;
+    LIST_EACH(warning, &testimony->snapshot->warnings)
+        report_warning(session, "%s", *warning);
+
+    ledger_suspend_index(session->ledger);
+    if (!roster_update(&application->roster, &testimony->snapshot->nodes, testimony->complete,
+                       error))
+        return false;
+    apply_facts(application);
+    /* Pods must find the groups that records describe, and a record may need the cores of a group
+     * that is stale. The first can only happen on Kubernetes, and the second only on Flux. */
+    bool flux = application->roster.flux;
+    if (!flux && !adopt_records(application, error))
+        return false;
+    apply_groups(application);
+    if (flux && !adopt_records(application, error))
+        return false;
+    struct ids returned = application->returned;
+    returned.items =
+        arena_copy(session->scratch, returned.items, returned.count * sizeof *returned.items);
+    /* The index needs about as much memory as the roster and the sightings took. */
+    arena_free(application->arena);
+    ledger_reindex(session->ledger);
+    LIST_EACH(id, &returned) {
+        struct arena_mark mark = arena_mark(session->scratch);
+        contest_yield(session, *id, true);
+        arena_rewind(session->scratch, mark);
+    }
+    if (!flux)
+        contest_report(session, application->arena);
+    return true;
+}

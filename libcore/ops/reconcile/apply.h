@@ -1,0 +1,48 @@
+/* Applying a snapshot to the state, in one transaction: what its steps share.
+ *
+ * The index is suspended throughout and derived afresh at the end. The work
+ * may be run twice, so no step changes the snapshot.
+ */
+#ifndef OPS_RECONCILE_APPLY_H
+#define OPS_RECONCILE_APPLY_H
+
+#include "ops/reconcile/coverage.h"
+#include "ops/reconcile/nodes.h"
+
+struct application {
+    struct session *session;
+    const struct testimony *testimony;
+    struct arena *arena; /* of the roster and the sightings; apply_snapshot() frees it */
+    struct roster roster;
+    bool held_back;      /* by `max_purge` */
+    struct ids returned; /* groups that may hold room again that they had given up */
+};
+
+/* The whole of it. The caller has opened the roster. */
+bool apply_snapshot(struct application *application, struct error *error);
+
+/* Adopts the records as running, or makes the groups of their names follow them. */
+bool adopt_records(struct application *application, struct error *error);
+
+/* Makes a group follow what was seen of it, or adds it if it is adopted, and reports the change.
+ * Returns it as it is now stored, in the session's scratch arena. */
+const struct group *follow_group(struct application *application, const struct sighting *sighting,
+                                 struct evidence *evidence);
+
+/* These two are parts of follow_group(). The first brings the workloads that the group remembers up
+ * to date, and tells how their incarnations changed. */
+enum renewal {
+    RENEWAL_NONE,
+    RENEWAL_PART,
+    RENEWAL_WHOLE, /* nothing of the earlier run is left */
+};
+
+enum renewal remember_workloads(struct group *group, const struct sighting *sighting,
+                                struct arena *arena);
+/* The deadline, its clock, and when the gang's `members` had all come up. */
+void follow_time(const struct application *application, struct group *group,
+                 const struct sighting *sighting, uint64_t members);
+/* When the work that was seen began, at the latest the snapshot's time. */
+int64_t follow_start(const struct sighting *sighting, int64_t time);
+
+#endif

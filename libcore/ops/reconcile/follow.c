@@ -1,0 +1,200 @@
+/* Making a group follow what a snapshot shows of it: its workloads, its holds, its lost nodes. */
+#include "ops/reconcile/apply.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "ops/group/first.h"
+#include "ops/group/members.h"
+
+#include <stdlib.h>
+
+struct following {
+    struct application *application;
+    const struct sighting *sighting;
+    const struct evidence *evidence;
+    struct arena *arena;
+};
+
+static struct group new_group(const struct sighting *sighting, int64_t time)
+{
+    struct request request = {.group = sighting->name};
+    const struct seen_workload_list *objects = &sighting->workloads;
+    if (objects->count > 0) {
+        request.user = objects->items[0]->user;
+        request.queue = objects->items[0]->queue;
+        request.priority = objects->items[0]->priority;
+    }
+    struct group group = group_of(&request, follow_start(sighting, time));
+    group.id = sighting->id;
+    group.name = sighting->name;
+    group.adopted = true;
+    return group;
+}
+
+static struct attendance attendance_of(const struct following *following, const struct group *group)
+{
+    const struct moment *moment = &following->application->testimony->moment;
+    uint32_t live = following->evidence->live_pods;
+    struct attendance attendance = {
+        .live = {ARENA_NEW(following->arena, struct pod, live), 0, live},
+        .wanted = moment_precedes(moment, group) ? UINT64_MAX : following->evidence->wanted,
+        .time = moment->time,
+        .grace = moment->grace,
+    };
+    LIST_EACH(item, &following->sighting->pods) {
+        const struct seen_pod *seen = *item;
+        struct pod pod = seen->pod;
+        if (seen->node)
+            pod.node = roster_id(&following->application->roster, seen->node);
+        if (!pod_is_finished(seen))
+            *LIST_PUSH(following->arena, seen->node ? &attendance.live : &attendance.waiting) = pod;
+        else if (evidence_counts_pod(seen, group->start))
+            *LIST_PUSH(following->arena, &attendance.finished) = pod;
+    }
+    return attendance;
+}
+
+/* A workload that runs although its group still waits has been placed by something else. */
+static void start_running(const struct following *following, struct group *group)
+{
+    int64_t time = following->application->testimony->moment.time;
+    group->holds = (struct holds){0};
+    group->status = GROUP_ALLOCATED;
+    group->favoured = false;
+    group_begin(group, number_max(follow_start(following->sighting, time),
+                                  number_min(group->submitted, time)));
+}
+
+static void forget_earlier_run(const struct following *following, struct group *group)
+{
+    int64_t time = following->application->testimony->moment.time;
+    group->start = number_max(group->start, follow_start(following->sighting, time));
+    group->clock_start = TIME_NONE;
+    group->ready = TIME_NONE;
+    group->first_deadline = 0;
+}
+
+/* Returns whether the group has moved. */
+static bool follow_pods(const struct following *following, struct group *group)
+{
+    const struct application *application = following->application;
+    const struct evidence *evidence = following->evidence;
+    bool starts = group->status != GROUP_ALLOCATED && evidence->live_pods > 0;
+    if (starts && !application->roster.flux)
+        start_running(following, group);
+    enum renewal renewal = remember_workloads(group, following->sighting, following->arena);
+    if (group->status != GROUP_ALLOCATED)
+        return false;
+    if (renewal == RENEWAL_WHOLE)
+        forget_earlier_run(following, group);
+
+    uint64_t members = members_held(&group->holds);
+    if (starts || group->adopted)
+        members = (uint64_t)number_max(evidence->live_pods + evidence->unbound_pods,
+                                       (int64_t)evidence->wanted);
+    bool moved = false;
+    if (!application->roster.flux &&
+        reach_has(&application->testimony->pods, following->sighting->namespace)) {
+        struct attendance attendance = attendance_of(following, group);
+        moved = members_follow(group, &attendance, following->arena);
+    }
+    follow_time(application, group, following->sighting, members);
+    group->seen_running |= evidence->listed || evidence->live_pods > 0;
+    return moved || renewal != RENEWAL_NONE;
+}
+
+/* Adds the names of the nodes of these holds: all, or only those that are gone. */
+static void add_nodes(const struct following *following, const struct holds *holds, bool gone_only,
+                      struct strings *names)
+{
+    LIST_EACH(hold, holds) {
+        const struct roster_node *entry = roster_by_id(&following->application->roster, hold->node);
+        if (entry && (entry->node.gone || !gone_only))
+            *LIST_PUSH(following->arena, names) = entry->node.name;
+    }
+}
+
+static void report_nodes(const struct following *following, const char *name,
+                         const struct group *group, struct strings nodes)
+{
+    struct event event = {.name = name, .group = group->name, .id = group->id};
+    if (nodes.count > 1)
+        qsort((void *)nodes.items, nodes.count, sizeof *nodes.items, text_order);
+    for (uint32_t i = 0; i < nodes.count; i++)
+        if (i == 0 || !text_equal(nodes.items[i - 1], nodes.items[i]))
+            *LIST_PUSH(following->arena, &event.nodes) = nodes.items[i];
+    report_event(following->application->session, &event);
+}
+
+static void drop_lost_vacancies(const struct following *following, struct group *group)
+{
+    struct holds kept = {0};
+    LIST_EACH(hold, &group->vacancies) {
+        const struct roster_node *entry = roster_by_id(&following->application->roster, hold->node);
+        if (entry && !entry->node.gone)
+            *LIST_PUSH(following->arena, &kept) = *hold;
+    }
+    group->vacancies = kept;
+}
+
+/* The nodes that took members with them count too, unless those members run again elsewhere. */
+static void follow_lost_nodes(const struct following *following, const struct group *old,
+                              struct group *group)
+{
+    const struct testimony *testimony = following->application->testimony;
+    struct strings lost = {0};
+    add_nodes(following, &group->holds, true, &lost);
+    if (old && members_held(&group->holds) < members_held(&old->holds))
+        add_nodes(following, &old->holds, true, &lost);
+    bool leaving = reach_has(&testimony->judged, following->sighting->namespace) &&
+                   verdict_purge_reason(group, following->evidence, &testimony->moment);
+    if (lost.count == 0) {
+        group->degraded = false;
+    } else if (testimony->complete && !group->degraded && !leaving) {
+        group->degraded = true;
+        report_nodes(following, "degraded", group, lost);
+    }
+}
+
+/* Of a group that no pod or object was tied to, only these can have changed. */
+static bool is_untouched(const struct sighting *sighting, const struct group *old,
+                         const struct group *group)
+{
+    return old && sighting->pods.count + sighting->workloads.count == 0 &&
+           old->holds.items == group->holds.items && old->vacancies.count == 0 &&
+           old->degraded == group->degraded && old->seen_running == group->seen_running &&
+           old->seen_workload == group->seen_workload;
+}
+
+const struct group *follow_group(struct application *application, const struct sighting *sighting,
+                                 struct evidence *evidence)
+{
+    const struct testimony *testimony = application->testimony;
+    struct session *session = application->session;
+    struct arena *arena = session->scratch;
+    const struct group *old =
+        sighting->adopted ? NULL : ledger_group(session->ledger, sighting->id, arena);
+    struct group *group = ARENA_NEW(arena, struct group, 1);
+    *group = old ? *old : new_group(sighting, testimony->moment.time);
+    group->holds = roster_translate(&application->roster, &group->holds, arena);
+
+    *evidence = evidence_of(sighting, group_made(group), group->seen_running);
+    evidence->listed = map_find_string(&testimony->listed, group->name) != NULL;
+    group->seen_workload |= evidence_shows_workload(evidence);
+
+    struct following following = {application, sighting, evidence, arena};
+    if (follow_pods(&following, group)) {
+        struct strings nodes = {0};
+        add_nodes(&following, &group->holds, false, &nodes);
+        report_nodes(&following, old ? "moved" : "adopted", group, nodes);
+    }
+    if (old && old->vacancies.count > 0 && evidence->unbound_pods + evidence->wanted > 0)
+        *LIST_PUSH(application->arena, &application->returned) = group->id;
+    follow_lost_nodes(&following, old, group);
+    drop_lost_vacancies(&following, group);
+    if (!is_untouched(sighting, old, group))
+        ledger_change_group(session->ledger, old, group);
+    if (old && old->status != group->status)
+        favour_children(session, group->id);
+    return group;
+}

@@ -1,0 +1,80 @@
+/* rm-load: add what the input shows, and take it as the whole truth about nothing but the pods of
+ * its own namespaces. */
+#include "ops/reconcile/load.h"
+
+#include "base/text.h"
+#include "format/snapshot.h"
+#include "ops/reconcile/apply.h"
+
+struct loading {
+    const struct command *command;
+    const struct load_options *options;
+    struct config config;
+    struct snapshot snapshot;
+    struct testimony testimony;
+    struct arena arena; /* of one run of the transaction */
+};
+
+/* The time only moves on, so that loading an old file lets no older snapshot purge. */
+static void note_snapshot(struct session *session, const struct loading *loading)
+{
+    struct counters *counters = ledger_counters(session->ledger);
+    int64_t time = loading->testimony.moment.time;
+    bool in_future = counters->snapshot_time > testimony_clock(loading->command);
+    bool shows_cluster = loading->snapshot.nodes.count + loading->snapshot.pods.count > 0;
+    counters->ties +=
+        shows_cluster && !loading->command->now_given && time == counters->snapshot_time;
+    if (shows_cluster && (time > counters->snapshot_time || in_future))
+        counters->snapshot_time = time;
+    counters->saw_kube_system |= testimony_has_system_pods(&loading->snapshot);
+}
+
+static bool load(struct session *session, void *context, struct error *error)
+{
+    struct loading *loading = context;
+    const char *gap = text_or(loading->snapshot.cut_short, loading->snapshot.one_page);
+    if (gap)
+        report_warning(session, "%s; pods are added, and none is removed", gap);
+    if (loading->options->config)
+        ledger_put_config(session->ledger, &loading->config);
+    arena_reset(&loading->arena);
+    struct application application = {
+        .session = session, .testimony = &loading->testimony, .arena = &loading->arena};
+    roster_open(&application.roster, session->ledger, &loading->arena);
+    note_snapshot(session, loading);
+    return apply_snapshot(&application, error);
+}
+
+static bool read_input(struct loading *loading, struct error *error)
+{
+    const struct load_options *options = loading->options;
+    struct snapshot *snapshot = &loading->snapshot;
+    if (!testimony_check_stdin(options->config, "--config", &options->files, error))
+        return false;
+    if (options->config &&
+        !snapshot_read_config(options->config, &snapshot->arena, &loading->config, error))
+        return false;
+    if (options->config && options->files.count == 0)
+        return true;
+    if (!snapshot_read(&options->files, snapshot, error))
+        return false;
+    /* A bundle that records a failed listing is still the best that there is of its cluster. */
+    return !snapshot->cut_short || snapshot->is_dump ||
+           fail_input(error, "%s", snapshot->cut_short);
+}
+
+bool ops_load(const struct command *command, const struct load_options *options,
+              struct error *error)
+{
+    struct loading loading = {.command = command, .options = options};
+    struct snapshot *snapshot = &loading.snapshot;
+    bool loaded = read_input(&loading, error);
+    if (loaded) {
+        testimony_take(&loading.testimony, snapshot, command, snapshot->modified);
+        loading.testimony.keeps_pods = snapshot->cut_short || snapshot->one_page;
+        loaded = command_transact(command, ACCESS_CREATE, load, &loading, error);
+    }
+    arena_free(&loading.arena);
+    arena_free(&snapshot->arena);
+    return loaded;
+}

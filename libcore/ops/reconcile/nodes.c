@@ -1,0 +1,179 @@
+/* The state's nodes while a snapshot is applied. */
+#include "ops/reconcile/nodes.h"
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/number.h"
+#include "model/schema.h"
+
+static struct roster_node *find(const struct roster *roster, const char *name, uint32_t twin)
+{
+    return map_find(&roster->by_name, hash_string(name, twin));
+}
+
+const struct roster_node *roster_find(const struct roster *roster, const char *name, uint32_t twin)
+{
+    return find(roster, name, twin);
+}
+
+const struct roster_node *roster_by_id(const struct roster *roster, uint32_t id)
+{
+    return map_find(&roster->by_id, id);
+}
+
+static struct roster_node *enter(struct roster *roster, const struct node *node)
+{
+    struct roster_node *entry = ARENA_NEW(roster->arena, struct roster_node, 1);
+    entry->node = *node;
+    if (node->id == 0)
+        ledger_put_node(roster->ledger, &entry->node);
+    *LIST_PUSH(roster->arena, &roster->all) = entry;
+    *map_slot(&roster->by_name, roster->arena, hash_string(node->name, node->twin)) = entry;
+    *map_slot(&roster->by_id, roster->arena, entry->node.id) = entry;
+    roster->flux |= node->layout != NULL;
+    return entry;
+}
+
+void roster_open(struct roster *roster, struct ledger *ledger, struct arena *arena)
+{
+    *roster = (struct roster){.ledger = ledger, .arena = arena};
+    struct nodes nodes = ledger_nodes(ledger, arena);
+    LIST_EACH(node, &nodes)
+        enter(roster, node);
+}
+
+static bool is_present(const struct roster_node *entry)
+{
+    return entry && !entry->node.gone && !entry->node.domain;
+}
+
+bool roster_is_foreign(const struct roster *roster, const struct nodes *nodes)
+{
+    LIST_EACH(node, nodes)
+        if (is_present(find(roster, node->name, node->twin)))
+            return false;
+    LIST_EACH(entry, &roster->all)
+        if (is_present(*entry))
+            return nodes->count > 0;
+    return false;
+}
+
+uint32_t roster_id(struct roster *roster, const char *name)
+{
+    const struct roster_node *entry = find(roster, name, 0);
+    return (entry ? entry : enter(roster, &(struct node){.name = name, .gone = true}))->node.id;
+}
+
+static bool layouts_differ(const struct layout *a, const struct layout *b)
+{
+    return a && b && codec_hash(&schema_layout, a) != codec_hash(&schema_layout, b);
+}
+
+static void update_node(struct roster *roster, const struct node *node)
+{
+    struct roster_node *entry = find(roster, node->name, node->twin);
+    if (!entry) {
+        enter(roster, node)->listed = true;
+        return;
+    }
+    if (!entry->former && layouts_differ(entry->node.layout, node->layout))
+        entry->former = entry->node.layout;
+    roster->relaid |= entry->former != NULL;
+    uint32_t id = entry->node.id;
+    entry->node = *node;
+    entry->node.id = id;
+    entry->listed = true;
+    ledger_put_node(roster->ledger, &entry->node);
+}
+
+static bool check_limits(const struct roster *roster, struct error *error)
+{
+    struct map resources = {0};
+    int64_t present = 0;
+    int64_t labels = 0;
+    int64_t most_units = 0;
+    LIST_EACH(entry, &roster->all) {
+        const struct node *node = &(*entry)->node;
+        if (node->gone)
+            continue;
+        labels += node->labels.count;
+        most_units = number_max(most_units, node->layout ? layout_bits(node->layout) : 0);
+        if (++present > LIMIT_NODES)
+            return fail_input(error, "over the limit of %d nodes in one state", LIMIT_NODES);
+        LIST_EACH(amount, &node->capacity)
+            map_intern(&resources, roster->arena, amount->name);
+        if (resources.count > LIMIT_RESOURCES)
+            return fail_input(error, "node %s: over the limit of %d resource names in one state",
+                              node->name, LIMIT_RESOURCES);
+    }
+    if (labels > LIMIT_ALL_LABELS)
+        return fail_input(error, "over the limit of %d labels and properties on all nodes",
+                          LIMIT_ALL_LABELS);
+    if (present * (int64_t)resources.count > LIMIT_ALL_AMOUNTS)
+        return fail_input(error, "over the limit of %d for nodes times resource names",
+                          LIMIT_ALL_AMOUNTS);
+    return present * most_units <= LIMIT_ALL_UNITS ||
+           fail_input(
+               error,
+               "over the limit of %d for nodes times the cores, GPUs and pools of the largest",
+               LIMIT_ALL_UNITS);
+}
+
+/* R names nodes by rank, so it could not describe a placement on two that share one. */
+static bool check_ranks(struct roster *roster, struct error *error)
+{
+    LIST_EACH(entry, &roster->all) {
+        if (!roster->flux || !is_present(*entry))
+            continue;
+        const struct node *node = &(*entry)->node;
+        void **slot = map_slot(&roster->by_rank, roster->arena, node->rank);
+        const struct roster_node *other = *slot;
+        if (other)
+            return fail_input(error,
+                              "nodes %s and %s both have rank %u; to replace a cluster, use "
+                              "rm-reconcile",
+                              other->node.name, node->name, node->rank);
+        *slot = *entry;
+    }
+    return true;
+}
+
+bool roster_update(struct roster *roster, const struct nodes *nodes, bool complete,
+                   struct error *error)
+{
+    LIST_EACH(node, nodes) {
+        if (roster->all.count > 0 && roster->flux != (node->layout != NULL))
+            return fail_input(error,
+                              "node %s: Kubernetes and Flux nodes do not mix in one state; "
+                              "keep a state for each cluster (--state)",
+                              node->name);
+        update_node(roster, node);
+    }
+    LIST_EACH(item, &roster->all) {
+        struct roster_node *entry = *item;
+        if (complete && nodes->count > 0 && !entry->listed && !entry->node.gone) {
+            entry->node.gone = true;
+            ledger_put_node(roster->ledger, &entry->node);
+        }
+    }
+    return check_limits(roster, error) && check_ranks(roster, error);
+}
+
+struct holds roster_translate(const struct roster *roster, const struct holds *holds,
+                              struct arena *arena)
+{
+    if (!roster->relaid)
+        return *holds;
+    struct holds translated = {0};
+    LIST_EACH(hold, holds) {
+        struct hold *copy = LIST_PUSH(arena, &translated);
+        *copy = *hold;
+        const struct roster_node *entry = roster_by_id(roster, hold->node);
+        if (entry && entry->former) {
+            copy->taken = layout_translate(entry->former, entry->node.layout, &hold->taken, arena);
+            copy->granted =
+                layout_translate(entry->former, entry->node.layout, &hold->granted, arena);
+        }
+    }
+    return translated;
+}

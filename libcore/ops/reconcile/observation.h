@@ -1,0 +1,73 @@
+/* Sightings: the pods and workload objects of a snapshot, sorted by the group that they belong to.
+ *
+ * They are tied by owner, label and name, never by a remembered id, so this
+ * works on an empty state too. The closest tie wins: a workload that the group
+ * remembers, then its gang, then its name.
+ */
+#ifndef OPS_RECONCILE_OBSERVATION_H
+#define OPS_RECONCILE_OBSERVATION_H
+
+#include "base/map.h"
+#include "ledger/ledger.h"
+#include "model/snapshot.h"
+
+struct seen_workload_list {
+    LIST_OF(const struct seen_workload *);
+};
+
+struct sighting {
+    uint64_t id;
+    const char *name;
+    const char *namespace; /* NULL if nothing tells */
+    const char *gang;
+    bool adopted;   /* the state lacks it; its id and name are taken already */
+    bool unclaimed; /* it has neither workload nor gang yet, so its name alone may tie it */
+    bool gang_seen; /* a pod of its workload carries its gang's name */
+
+    struct seen_pods pods;
+    struct seen_workload_list workloads;
+};
+
+struct sighting_list {
+    LIST_OF(struct sighting *);
+};
+
+struct sightings {
+    struct sighting_list groups; /* every group of the state and then the adopted, by id */
+    struct sighting_list strays; /* finished work with no group, by the name that one would have */
+    struct sighting **of_pod;    /* for each pod of the snapshot, its group or NULL */
+};
+
+/* With `adopt`, live pods of a gang or a batch workload that the state lacks begin a new group. */
+struct sightings sightings_gather(struct ledger *ledger, const struct snapshot *snapshot,
+                                  bool adopt, struct arena *arena, struct arena *scratch);
+
+static inline bool pod_is_finished(const struct seen_pod *seen)
+{
+    return seen->phase == PHASE_SUCCEEDED || seen->phase == PHASE_FAILED;
+}
+
+static inline bool pod_is_live(const struct seen_pod *seen)
+{
+    return seen->node && !pod_is_finished(seen);
+}
+
+static inline bool workload_is_finished(const struct seen_workload *workload)
+{
+    return workload->state == WORKLOAD_COMPLETED || workload->state == WORKLOAD_FAILED;
+}
+
+/* What a group is called when another kind holds its name. */
+const char *name_with_kind(const char *name, const char *kind, struct arena *arena);
+
+bool pod_is_bare(const struct seen_pod *seen);
+
+/* What a group may remember a pod by, innermost first: itself, its owner, its workload. */
+struct ancestry {
+    struct workload_ref refs[3];
+    uint32_t count;
+};
+
+struct ancestry pod_ancestry(const struct seen_pod *seen);
+
+#endif

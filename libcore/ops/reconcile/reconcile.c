@@ -1,0 +1,215 @@
+/* rm-reconcile: take the input as the whole truth, once nothing suggests that it is not.
+ *
+ * A purge frees resources that may be in use, so every doubt is a refusal
+ * that changes nothing, and that names the flag which overrides it, if any.
+ */
+#include "ops/reconcile/load.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "format/snapshot.h"
+#include "ops/reconcile/apply.h"
+
+#define UNCHANGED "; nothing was changed"
+
+struct reconciliation {
+    const struct command *command;
+    const struct reconcile_options *options;
+    struct counters at_start; /* before the input was read */
+    struct snapshot snapshot;
+    struct testimony testimony;
+    struct arena arena; /* of one run of the transaction */
+    bool held_back;
+};
+
+static bool check_whole(const struct snapshot *snapshot, const struct reconcile_options *options,
+                        struct error *error)
+{
+    const char *gap =
+        text_or(snapshot->cut_short, text_or(snapshot->one_page, snapshot->empty_file));
+    if (gap)
+        return fail_input(error, "%s" UNCHANGED, gap);
+    if (snapshot->loose_pods && !options->force)
+        return fail_input(error, "%s" UNCHANGED " (--force takes them as all there are)",
+                          snapshot->loose_pods);
+    return true;
+}
+
+static bool check_not_empty(const struct testimony *testimony,
+                            const struct reconcile_options *options, struct error *error)
+{
+    const struct snapshot *snapshot = testimony->snapshot;
+    if (snapshot->pods.count > 0 || testimony->listed.count > 0 || options->allow_empty)
+        return true;
+    if (options->live)
+        return fail_input(error,
+                          "%s: the list of live groups is empty" UNCHANGED
+                          " (--allow-empty if nothing runs)",
+                          text_equal(options->live, "-") ? "stdin" : options->live);
+    if (options->namespaces.count > 0 && snapshot->nodes.count > 0)
+        return true;
+    bool flux = snapshot->nodes.count > 0 && snapshot->nodes.items[0].layout;
+    return fail_input(error,
+                      "the input has no pods at all" UNCHANGED " (%s--allow-empty if nothing runs)",
+                      flux ? "--live FILE to name the jobs that run, or " : "");
+}
+
+static bool check_cluster(const struct reconciliation *reconciliation,
+                          const struct application *application, struct error *error)
+{
+    const struct reconcile_options *options = reconciliation->options;
+    const struct snapshot *snapshot = &reconciliation->snapshot;
+    if (options->force)
+        return true;
+    if (roster_is_foreign(&application->roster, &snapshot->nodes))
+        return fail_input(error, "the input has nodes, but none that the state knows, so it may be "
+                                 "another cluster's" UNCHANGED " (--force if they were replaced)");
+    if (ledger_counters(application->session->ledger)->saw_kube_system &&
+        options->namespaces.count == 0 && snapshot->pods.count > 0 &&
+        reach_has(&reconciliation->testimony.judged, SYSTEM_NAMESPACE) &&
+        !testimony_has_system_pods(snapshot))
+        return fail_input(error, "the input has no pods from " SYSTEM_NAMESPACE
+                                 ", and the last snapshot had some" UNCHANGED
+                                 " (list with -A; or --namespace NS if it is one namespace's, or "
+                                 "--force)");
+    return true;
+}
+
+static bool time_is_given(const struct reconciliation *reconciliation)
+{
+    return reconciliation->options->as_of != TIME_NONE || reconciliation->command->now_given;
+}
+
+static bool is_outdated(const struct reconciliation *reconciliation,
+                        const struct counters *counters)
+{
+    return verdict_is_outdated(&(struct precedence){
+        .time = reconciliation->testimony.moment.time,
+        .time_given = time_is_given(reconciliation),
+        .clock = testimony_clock(reconciliation->command),
+        .last = counters->snapshot_time,
+        .overtaken = counters->snapshot_time != reconciliation->at_start.snapshot_time ||
+                     counters->ties != reconciliation->at_start.ties,
+    });
+}
+
+static bool reconcile(struct session *session, void *context, struct error *error)
+{
+    struct reconciliation *reconciliation = context;
+    const struct testimony *testimony = &reconciliation->testimony;
+    struct counters *counters = ledger_counters(session->ledger);
+    reconciliation->held_back = false;
+    arena_reset(&reconciliation->arena);
+    struct application application = {
+        .session = session, .testimony = testimony, .arena = &reconciliation->arena};
+    roster_open(&application.roster, session->ledger, &reconciliation->arena);
+    if (is_outdated(reconciliation, counters)) {
+        report_event(session, &(struct event){
+                                  .name = "skipped",
+                                  .reason = "older",
+                                  .refusal.message = "the state has a later snapshot than this one",
+                              });
+        return true;
+    }
+    if (!check_cluster(reconciliation, &application, error))
+        return false;
+
+    counters->ties +=
+        !time_is_given(reconciliation) && counters->snapshot_time == testimony->moment.time;
+    counters->snapshot_time = testimony->moment.time;
+    if (reach_has(&testimony->pods, SYSTEM_NAMESPACE))
+        counters->saw_kube_system = testimony_has_system_pods(testimony->snapshot);
+    if (!apply_snapshot(&application, error))
+        return false;
+    reconciliation->held_back = application.held_back;
+    return true;
+}
+
+/* The namespaces that the input speaks for: those asked for, as far as a dump lists them. */
+static struct reach spoken_for(struct snapshot *snapshot, const struct reconcile_options *options)
+{
+    struct reach listed = {.all = !snapshot->is_dump};
+    LIST_EACH(namespace, &snapshot->namespaces)
+        map_intern(&listed.names, &snapshot->arena, *namespace);
+    if (options->namespaces.count == 0)
+        return listed;
+    struct reach both = {0};
+    LIST_EACH(namespace, &options->namespaces)
+        if (reach_has(&listed, *namespace))
+            map_intern(&both.names, &snapshot->arena, *namespace);
+    return both;
+}
+
+static void believe(struct reconciliation *reconciliation)
+{
+    const struct reconcile_options *options = reconciliation->options;
+    struct snapshot *snapshot = &reconciliation->snapshot;
+    struct testimony *testimony = &reconciliation->testimony;
+    testimony->complete = true;
+    testimony->max_purge = options->max_purge;
+    testimony->moment.grace = options->grace;
+    if (options->as_of != TIME_NONE)
+        testimony->moment.time = options->as_of;
+    if (!time_is_given(reconciliation))
+        testimony->moment.first_later_id = reconciliation->at_start.next_group;
+
+    /* Records, like loose pods, cannot show that they are all there. */
+    bool podless = snapshot->pods.count == 0 && (options->live || snapshot->records.count > 0);
+    if (podless && !options->live && !options->force && !options->allow_empty) {
+        *LIST_PUSH(&snapshot->arena, &snapshot->warnings) =
+            "records cannot show that they are all there, so no group is purged (--live FILE, or "
+            "--force to take them as all there are)";
+        return;
+    }
+    testimony->judged = spoken_for(snapshot, options);
+    if (podless)
+        return;
+    testimony->pods.all = testimony->judged.all;
+    for (size_t i = 0; i < testimony->judged.names.capacity; i++)
+        map_intern(&testimony->pods.names, &snapshot->arena,
+                   testimony->judged.names.slots[i].value);
+}
+
+static bool read_input(struct reconciliation *reconciliation, struct error *error)
+{
+    const struct reconcile_options *options = reconciliation->options;
+    struct snapshot *snapshot = &reconciliation->snapshot;
+    struct testimony *testimony = &reconciliation->testimony;
+    if (!testimony_check_stdin(options->live, "--live", &options->files, error))
+        return false;
+    int64_t modified = TIME_NEVER;
+    if (options->live &&
+        !snapshot_read_live(options->live, &snapshot->arena, &testimony->listed, &modified, error))
+        return false;
+    if (!options->live || options->files.count > 0) {
+        if (!snapshot_read(&options->files, snapshot, error))
+            return false;
+        /* Beside a list of names, an R that is never rewritten must not date the snapshot. */
+        if (!options->live || snapshot->pods.count > 0)
+            modified = number_min(modified, snapshot->modified);
+    }
+    testimony_take(testimony, snapshot, reconciliation->command, modified);
+    believe(reconciliation);
+    return check_whole(snapshot, options, error) && check_not_empty(testimony, options, error);
+}
+
+static bool note_counters(struct ledger *ledger, void *context, struct error *error)
+{
+    (void)error;
+    *(struct counters *)context = *ledger_counters(ledger);
+    return true;
+}
+
+bool ops_reconcile(const struct command *command, const struct reconcile_options *options,
+                   bool *held_back, struct error *error)
+{
+    struct reconciliation reconciliation = {.command = command, .options = options};
+    bool done = ledger_transact(command->store, ACCESS_TRY, note_counters, &reconciliation.at_start,
+                                error) &&
+                read_input(&reconciliation, error) &&
+                command_transact(command, ACCESS_CREATE, reconcile, &reconciliation, error);
+    *held_back = reconciliation.held_back;
+    arena_free(&reconciliation.arena);
+    arena_free(&reconciliation.snapshot.arena);
+    return done;
+}

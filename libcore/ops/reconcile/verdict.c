@@ -1,0 +1,111 @@
+/* The snapshot table. */
+#include "ops/reconcile/verdict.h"
+
+static bool is_since(int64_t finished, int64_t since)
+{
+    return finished == TIME_NONE || finished >= since;
+}
+
+bool evidence_counts_pod(const struct seen_pod *seen, int64_t since)
+{
+    return !pod_is_finished(seen) || is_since(seen->finished, since);
+}
+
+/* One failure decides, and otherwise all must have completed. */
+static enum outcome combine(enum outcome so_far, bool failed)
+{
+    return failed || so_far == OUTCOME_FAILED ? OUTCOME_FAILED : OUTCOME_COMPLETED;
+}
+
+/* A failed pod says nothing of an owner that may retry it, so only ownerless pods give an outcome.
+ */
+static void count_pods(struct evidence *evidence, const struct seen_pods *pods, int64_t since)
+{
+    bool ownerless = true;
+    enum outcome outcome = OUTCOME_UNKNOWN;
+    LIST_EACH(item, pods) {
+        const struct seen_pod *seen = *item;
+        if (!evidence_counts_pod(seen, since))
+            continue;
+        ownerless &= pod_is_bare(seen);
+        if (pod_is_finished(seen)) {
+            evidence->finished_pods++;
+            outcome = combine(outcome, seen->phase == PHASE_FAILED);
+        } else if (seen->node) {
+            evidence->live_pods++;
+        } else {
+            evidence->unbound_pods++;
+        }
+    }
+    if (ownerless)
+        evidence->outcome = outcome;
+}
+
+struct evidence evidence_of(const struct sighting *sighting, int64_t since, bool seen_running)
+{
+    struct evidence evidence = {0};
+    count_pods(&evidence, &sighting->pods, since);
+    LIST_EACH(item, &sighting->workloads) {
+        const struct seen_workload *workload = *item;
+        if (workload->state == WORKLOAD_ACTIVE) {
+            evidence.active++;
+            evidence.wanted += workload->members;
+        } else if (workload->state == WORKLOAD_SUSPENDED) {
+            evidence.suspended++;
+        } else if (seen_running || is_since(workload->finished, since)) {
+            /* Once the group has run, an end before its start is a difference between clocks. */
+            evidence.finished++;
+            evidence.outcome = combine(evidence.outcome, workload->state == WORKLOAD_FAILED);
+        }
+    }
+    if (evidence.active + evidence.suspended + evidence.live_pods + evidence.unbound_pods > 0)
+        evidence.outcome = OUTCOME_UNKNOWN;
+    return evidence;
+}
+
+static bool shows_life(const struct evidence *evidence)
+{
+    return evidence->listed || evidence->live_pods + evidence->unbound_pods + evidence->active > 0;
+}
+
+bool evidence_shows_workload(const struct evidence *evidence)
+{
+    return shows_life(evidence) || evidence->suspended > 0;
+}
+
+int64_t group_made(const struct group *group)
+{
+    return group->status == GROUP_ALLOCATED ? group->start : group->submitted;
+}
+
+bool moment_precedes(const struct moment *moment, const struct group *group)
+{
+    return moment->time < group_made(group) || group->id >= moment->first_later_id;
+}
+
+const char *verdict_purge_reason(const struct group *group, const struct evidence *evidence,
+                                 const struct moment *moment)
+{
+    if (shows_life(evidence) || moment_precedes(moment, group))
+        return NULL;
+    if (evidence->finished + evidence->finished_pods > 0)
+        return "finished";
+    if (group->seen_running)
+        return evidence->suspended > 0 ? "suspended" : "gone";
+    if (group->status != GROUP_ALLOCATED) {
+        bool gone = group->seen_workload && evidence->suspended == 0 && moment->lists_workloads;
+        return gone ? "gone" : NULL;
+    }
+    return moment->time - group->start > moment->grace ? "never-started" : NULL;
+}
+
+bool verdict_is_outdated(const struct precedence *precedence)
+{
+    if (precedence->last == TIME_NONE)
+        return false;
+    /* A run that began after this one and ended before it saw more. Whole seconds cannot show that
+     * in a tie, and neither can a clock that has stepped back meanwhile. */
+    if (precedence->overtaken && !precedence->time_given)
+        return precedence->time <= precedence->last || precedence->time > precedence->clock;
+    return precedence->time < precedence->last && precedence->last <= precedence->clock;
+}

@@ -1,0 +1,52 @@
+/* The snapshot table: what a sighting means for a group. All of it is pure. */
+#ifndef OPS_RECONCILE_VERDICT_H
+#define OPS_RECONCILE_VERDICT_H
+
+#include "ops/reconcile/observation.h"
+
+/* What counts of a sighting. Work that finished before the group was made is an earlier run's. */
+struct evidence {
+    bool listed; /* by --live, or by a record */
+    uint32_t live_pods;
+    uint32_t unbound_pods;
+    uint32_t finished_pods;
+    uint32_t active; /* these three count workload objects */
+    uint32_t suspended;
+    uint32_t finished;
+    uint64_t wanted; /* pods that the active ones run at once */
+    enum outcome outcome;
+};
+
+/* `since` is when the group was made. */
+struct evidence evidence_of(const struct sighting *sighting, int64_t since, bool seen_running);
+bool evidence_counts_pod(const struct seen_pod *seen, int64_t since);
+bool evidence_shows_workload(const struct evidence *evidence);
+
+/* When the allocation was made or, without one, the request. */
+int64_t group_made(const struct group *group);
+
+struct moment {
+    int64_t time; /* the snapshot's */
+    int64_t grace;
+    uint64_t first_later_id; /* this group and those above it were made after the snapshot */
+    bool lists_workloads;    /* a dump does not */
+};
+
+bool moment_precedes(const struct moment *moment, const struct group *group);
+
+/* finished, gone, suspended or never-started; NULL to keep the group. */
+const char *verdict_purge_reason(const struct group *group, const struct evidence *evidence,
+                                 const struct moment *moment);
+
+/* The times by which a snapshot is put in order with the last one applied. */
+struct precedence {
+    int64_t time;
+    bool time_given; /* by --as-of or --now */
+    int64_t clock;   /* now, with the input read */
+    int64_t last;    /* TIME_NONE if there is none */
+    bool overtaken;  /* that one was applied while this one was read */
+};
+
+bool verdict_is_outdated(const struct precedence *precedence);
+
+#endif
