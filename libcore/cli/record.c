@@ -60,7 +60,7 @@ void record_amounts(struct buffer *out, const char *key, const struct amounts *a
 static void write_reason(struct buffer *out, const struct reason *reason)
 {
     jsonout_open(out, NULL, '{');
-    jsonout_string(out, "code", reason->code);
+    jsonout_string(out, "code", reason_name(reason->code));
     record_text(out, "role", reason->role);
     record_text(out, "key", reason->key);
     record_text(out, "queue", reason->queue);

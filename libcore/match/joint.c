@@ -41,7 +41,7 @@ static void add_role(struct joint *joint, struct joint_part *part, const struct 
         *LIST_PUSH(arena, &role.rules) = *rule;
     if (part->queue)
         *LIST_PUSH(arena, &role.rules) =
-            (struct node_rule){"queue", part->queue->name, part->queue->requires};
+            (struct node_rule){reason_name(REASON_QUEUE), part->queue->name, part->queue->requires};
     if (role.locality.set)
         role.locality.set = arena_format(arena, "%s/%s", set, role.locality.set);
     if (request->within) {
@@ -137,6 +137,6 @@ enum fit joint_place(const struct scope *scope, struct joint_parts *parts,
     }
     *refusal = (struct refusal){
         .message = "no placement of them all was found, and no proof that none exists"};
-    LIST_PUSH(scope->arena, &refusal->reasons)->code = "packing";
+    LIST_PUSH(scope->arena, &refusal->reasons)->code = REASON_PACKING;
     return FIT_UNKNOWN;
 }

@@ -4,6 +4,7 @@
 
 #include "base/times.h"
 #include "model/cluster.h"
+#include "model/refusal.h"
 
 /* A NULL key, value or effect matches any. */
 struct toleration {
@@ -19,7 +20,7 @@ struct tolerations {
 /* One test that a node must pass. A refusal counts the nodes that fail it under `code` and `key`.
  */
 struct node_rule {
-    const char *code; /* selector, node-affinity, volume, constraint, queue */
+    const char *code; /* by reason_name(), since it is stored */
     const char *key;  /* a label, a claim, a queue; or NULL */
     struct filter filter;
 };

@@ -134,7 +134,8 @@ static void read_system(struct fields *fields, const json_t *system, struct requ
         request->duration_from = "attributes.system.duration";
     request->queue = native_name(fields, system, "queue");
     if (json_object_size(constraints)) {
-        struct node_rule rule = {"constraint", NULL, flux_read_constraint(fields, constraints)};
+        struct node_rule rule = {reason_name(REASON_CONSTRAINT), NULL,
+                                 flux_read_constraint(fields, constraints)};
         *LIST_PUSH(fields->arena, &request->rules) = rule;
     }
     read_dependencies(fields, system, request);

@@ -75,7 +75,7 @@ static void forbid(struct template *template, struct arena *arena, const struct 
 {
     const char *key = arena_format(arena, "LimitRange %s: %s %s", range->name, resource, fault);
     *LIST_PUSH(arena, &template->role.rules) =
-        (struct node_rule){"constraint", key, {.kind = FILTER_ANY}};
+        (struct node_rule){reason_name(REASON_CONSTRAINT), key, {.kind = FILTER_ANY}};
 }
 
 static bool check_bounds(struct template *template, struct arena *arena,
@@ -167,7 +167,8 @@ static void apply_runtime_class(struct knowledge *knowledge, struct template *te
 static void pin(struct template *template, struct arena *arena)
 {
     struct filter filter = filter_label_is(arena, LABEL_NAME, template->node_name);
-    *LIST_PUSH(arena, &template->role.rules) = (struct node_rule){"selector", "nodeName", filter};
+    *LIST_PUSH(arena, &template->role.rules) =
+        (struct node_rule){reason_name(REASON_SELECTOR), "nodeName", filter};
     *LIST_PUSH(arena, &template->role.tolerations) = (struct toleration){.effect = "NoSchedule"};
 }
 
@@ -184,7 +185,8 @@ const char *claim_apply(struct knowledge *knowledge, const char *namespace, cons
     if (!volume)
         return "its PersistentVolume is not in the snapshot";
     if (volume->nodes.parts.count > 0)
-        *LIST_PUSH(arena, &role->rules) = (struct node_rule){"volume", key, volume->nodes};
+        *LIST_PUSH(arena, &role->rules) =
+            (struct node_rule){reason_name(REASON_VOLUME), key, volume->nodes};
     return NULL;
 }
 

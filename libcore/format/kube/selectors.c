@@ -65,7 +65,8 @@ void rules_add_selector(struct node_rules *rules, struct arena *arena, const str
 {
     LIST_EACH(label, labels) {
         struct filter filter = filter_label_is(arena, label->key, label->value);
-        *LIST_PUSH(arena, rules) = (struct node_rule){"selector", label->key, filter};
+        *LIST_PUSH(arena, rules) =
+            (struct node_rule){reason_name(REASON_SELECTOR), label->key, filter};
     }
 }
 
@@ -135,13 +136,15 @@ void node_affinity_read(struct fields *fields, const json_t *affinity, struct no
         return;
     struct filter filter = node_terms_read(fields, required);
     if (filter.kind != FILTER_ALL) {
-        *LIST_PUSH(fields->arena, rules) = (struct node_rule){"node-affinity", NULL, filter};
+        *LIST_PUSH(fields->arena, rules) =
+            (struct node_rule){reason_name(REASON_NODE_AFFINITY), NULL, filter};
         return;
     }
     /* A lone term is a rule for each expression, so that a refusal can name the label. */
     LIST_EACH(part, &filter.parts) {
         const char *key = *part->requirement.key ? part->requirement.key : "metadata.name";
-        *LIST_PUSH(fields->arena, rules) = (struct node_rule){"node-affinity", key, *part};
+        *LIST_PUSH(fields->arena, rules) =
+            (struct node_rule){reason_name(REASON_NODE_AFFINITY), key, *part};
     }
 }
 

@@ -39,8 +39,8 @@ static struct node_rules read_selector(struct fields *fields, const json_t *role
         else if (values.count == 0)
             field_fail(fields, selector, key, "expected a value, or a list of values");
         const char *label = arena_string(fields->arena, key);
-        *LIST_PUSH(fields->arena, &rules) =
-            (struct node_rule){"selector", label, native_label_filter(label, values)};
+        *LIST_PUSH(fields->arena, &rules) = (struct node_rule){reason_name(REASON_SELECTOR), label,
+                                                               native_label_filter(label, values)};
     }
     if (rules.count > 1)
         qsort(rules.items, rules.count, sizeof *rules.items, rule_order);

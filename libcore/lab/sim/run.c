@@ -80,12 +80,12 @@ static void tell_never_ran(struct run *run, const struct answer *answer, enum wh
 static void tell_passed_over(struct run *run, const struct job *job, enum why why)
 {
     static const struct {
-        const char *code;
+        enum reason_code code;
         const char *message;
     } causes[WHY_COUNT] = {
-        [WHY_PARENT] = {"unknown-parent", "its parent never ran"},
-        [WHY_DEPENDENCY] = {"unknown-dependency", "a job that it comes after never ran"},
-        [WHY_INCOMPLETE] = {"incomplete", "the trace does not give its size or its run time"},
+        [WHY_PARENT] = {REASON_UNKNOWN_PARENT, "its parent never ran"},
+        [WHY_DEPENDENCY] = {REASON_UNKNOWN_DEPENDENCY, "a job that it comes after never ran"},
+        [WHY_INCOMPLETE] = {REASON_INCOMPLETE, "the trace does not give its size or its run time"},
     };
     struct request request = job_request(job, run->session->scratch);
     struct reason reason = {causes[why].code, .key = why == WHY_PARENT ? request.parent : NULL};

@@ -11,31 +11,31 @@ enum { SENTENCE_REASONS = 8 };
 
 /* What follows "3 nodes", without a key and before one. */
 static const struct phrase {
-    const char *code;
     const char *alone;
     const char *before_key;
-} phrases[] = {
-    {"insufficient", "short of resources", "short of "},
-    {"taint", "tainted", "tainted "},
-    {"selector", "outside the selector", "outside the selector on "},
-    {"node-affinity", "outside the node affinity", "outside the node affinity on "},
-    {"volume", "out of a volume's reach", "ruled out by volume "},
-    {"constraint", "outside the constraint", "outside the constraint on "},
-    {"queue", "outside the queue", "outside queue "},
-    {"cordoned", "cordoned", NULL},
-    {"unready", "not ready", NULL},
-    {"drained", "drained", NULL},
-    {"excluded", "excluded", NULL},
-    {"exclusive", "held exclusively", NULL},
-    {"occupied", "not vacant", "already taken by "},
-    {"reserved", "reserved", NULL},
-    {"host-port", "with a host port in use", "already using host port "},
-    {"pod-affinity", "ruled out by pod affinity", "ruled out by pod affinity on "},
-    {"pod-anti-affinity", "ruled out by pod anti-affinity", "ruled out by pod anti-affinity on "},
-    {"spread", "ruled out by topology spread", "ruled out by topology spread on "},
-    {"topology", "outside the domain", "not in a large enough domain of "},
-    {"packing", "with room for some members but not for all", NULL},
-    {"shape", "without the shape", "without room for a "},
+} phrases[REASON_COUNT] = {
+    [REASON_INSUFFICIENT] = {"short of resources", "short of "},
+    [REASON_TAINT] = {"tainted", "tainted "},
+    [REASON_SELECTOR] = {"outside the selector", "outside the selector on "},
+    [REASON_NODE_AFFINITY] = {"outside the node affinity", "outside the node affinity on "},
+    [REASON_VOLUME] = {"out of a volume's reach", "ruled out by volume "},
+    [REASON_CONSTRAINT] = {"outside the constraint", "outside the constraint on "},
+    [REASON_QUEUE] = {"outside the queue", "outside queue "},
+    [REASON_CORDONED] = {"cordoned", NULL},
+    [REASON_UNREADY] = {"not ready", NULL},
+    [REASON_DRAINED] = {"drained", NULL},
+    [REASON_EXCLUDED] = {"excluded", NULL},
+    [REASON_EXCLUSIVE] = {"held exclusively", NULL},
+    [REASON_OCCUPIED] = {"not vacant", "already taken by "},
+    [REASON_RESERVED] = {"reserved", NULL},
+    [REASON_HOST_PORT] = {"with a host port in use", "already using host port "},
+    [REASON_POD_AFFINITY] = {"ruled out by pod affinity", "ruled out by pod affinity on "},
+    [REASON_POD_ANTI_AFFINITY] = {"ruled out by pod anti-affinity",
+                                  "ruled out by pod anti-affinity on "},
+    [REASON_SPREAD] = {"ruled out by topology spread", "ruled out by topology spread on "},
+    [REASON_TOPOLOGY] = {"outside the domain", "not in a large enough domain of "},
+    [REASON_PACKING] = {"with room for some members but not for all", NULL},
+    [REASON_SHAPE] = {"without the shape", "without room for a "},
 };
 
 void explain_count(struct reasons *reasons, struct arena *arena, struct reason reason)
@@ -43,7 +43,7 @@ void explain_count(struct reasons *reasons, struct arena *arena, struct reason r
     if (reason.nodes == 0)
         return;
     LIST_EACH(known, reasons) {
-        if (text_equal(known->code, reason.code) && text_equal(known->role, reason.role) &&
+        if (known->code == reason.code && text_equal(known->role, reason.role) &&
             text_equal(known->key, reason.key)) {
             known->nodes += reason.nodes;
             return;
@@ -60,7 +60,7 @@ static uint32_t nodes_in(uint64_t word)
     return word ? word_count(word) : 0;
 }
 
-static void count_nodes(const struct scope *scope, struct reasons *reasons, const char *code,
+static void count_nodes(const struct scope *scope, struct reasons *reasons, enum reason_code code,
                         const char *role, const char *key, uint32_t nodes)
 {
     explain_count(reasons, scope->arena,
@@ -75,7 +75,7 @@ uint64_t *explain_bars(const struct scope *scope, enum plane plane, const char *
     for (uint32_t block = 0; scope->without && block < survey->node_blocks; block++)
         rest[block] &= ~scope->without[block];
     if (bitmap_next(rest, 0, survey->nodes) == survey->nodes) {
-        *LIST_PUSH(scope->arena, reasons) = (struct reason){.code = "no-nodes", .role = role};
+        *LIST_PUSH(scope->arena, reasons) = (struct reason){.code = REASON_NO_NODES, .role = role};
         return rest;
     }
     LIST_EACH(bar, bars) {
@@ -115,35 +115,27 @@ void explain_shortages(const struct scope *scope, struct view *view, const char 
         occupied += nodes_in(roomy);
     }
     for (uint32_t i = 0; i < demand->count; i++)
-        count_nodes(scope, reasons, "insufficient", role,
+        count_nodes(scope, reasons, REASON_INSUFFICIENT, role,
                     index_resource(scope->index, demand->items[i].column), short_of[i]);
-    count_nodes(scope, reasons, "exclusive", role, NULL, sealed);
-    count_nodes(scope, reasons, "occupied", role, NULL, occupied);
-    count_nodes(scope, reasons, "reserved", role, NULL, reserved);
-}
-
-static const struct phrase *phrase_of(const char *code)
-{
-    for (size_t i = 0; i < COUNT_OF(phrases); i++)
-        if (text_equal(phrases[i].code, code))
-            return &phrases[i];
-    return NULL;
+    count_nodes(scope, reasons, REASON_EXCLUSIVE, role, NULL, sealed);
+    count_nodes(scope, reasons, REASON_OCCUPIED, role, NULL, occupied);
+    count_nodes(scope, reasons, REASON_RESERVED, role, NULL, reserved);
 }
 
 static void write_clause(struct buffer *text, const struct reason *reason)
 {
-    if (text_equal(reason->code, "no-nodes")) {
+    if (reason->code == REASON_NO_NODES) {
         buffer_string(text, "the cluster has no nodes");
         return;
     }
-    const struct phrase *phrase = phrase_of(reason->code);
+    const struct phrase *phrase = &phrases[reason->code];
     buffer_integer(text, reason->nodes);
     buffer_string(text, reason->nodes == 1 ? " node " : " nodes ");
-    if (phrase && phrase->before_key && reason->key && *reason->key) {
+    if (phrase->before_key && reason->key && *reason->key) {
         buffer_string(text, phrase->before_key);
         buffer_string(text, reason->key);
     } else {
-        buffer_string(text, phrase ? phrase->alone : reason->code);
+        buffer_string(text, text_or(phrase->alone, reason_name(reason->code)));
     }
 }
 
@@ -153,7 +145,7 @@ const char *explain_sentence(const char *lead, const struct reasons *reasons, st
     buffer_string(&text, lead);
     uint32_t clauses = 0;
     LIST_EACH(reason, reasons) {
-        if (reason->nodes == 0 && !text_equal(reason->code, "no-nodes"))
+        if (reason->nodes == 0 && reason->code != REASON_NO_NODES)
             continue;
         if (++clauses > SENTENCE_REASONS)
             continue;

@@ -122,18 +122,18 @@ static bool tolerated(const struct role *role, const struct taint *taint)
     return false;
 }
 
-static const char *taint_code(const struct taint *taint)
+static enum reason_code taint_code(const struct taint *taint)
 {
     if (!taint->transient)
-        return "taint";
-    return text_ends(taint->key, "/unschedulable") ? "cordoned" : "unready";
+        return REASON_TAINT;
+    return text_ends(taint->key, "/unschedulable") ? REASON_CORDONED : REASON_UNREADY;
 }
 
 static void bar_rule(struct bars *bars, struct index *index, const struct node_rule *rule,
                      struct arena *arena)
 {
     *LIST_PUSH(arena, bars) = (struct bar){
-        .code = arena_string(arena, rule->code),
+        .code = reason_named(rule->code),
         .key = arena_string(arena, rule->key),
         .nodes = invert(index, filter_nodes(index, &rule->filter, arena)),
     };
@@ -176,7 +176,8 @@ static struct eligibility work_out(const struct scope *scope, const struct reque
     struct index *index = scope->index;
     struct bars bars = {0};
     if (scope->queue) {
-        struct node_rule rule = {"queue", scope->queue->name, scope->queue->requires};
+        struct node_rule rule = {reason_name(REASON_QUEUE), scope->queue->name,
+                                 scope->queue->requires};
         bar_rule(&bars, index, &rule, arena);
     }
     LIST_EACH(rule, &request->rules)
@@ -264,7 +265,7 @@ static struct eligibility recall(const struct scope *scope, const struct request
     return *known;
 }
 
-static void bar_set(struct bars *bars, const char *code, const uint64_t *nodes, bool transient,
+static void bar_set(struct bars *bars, enum reason_code code, const uint64_t *nodes, bool transient,
                     struct arena *arena)
 {
     if (nodes)
@@ -285,9 +286,9 @@ struct eligibility filter_eligible(const struct scope *scope, const struct reque
     struct arena *arena = scope->arena;
     struct eligibility standing = recall(scope, request, role);
     struct bars orders = {0};
-    bar_set(&orders, "excluded", index_node_set(index, SET_EXCLUDED), false, arena);
-    bar_set(&orders, "drained", index_node_set(index, SET_DRAINED), true, arena);
-    bar_set(&orders, "reserved", scope->avoid, true, arena);
+    bar_set(&orders, REASON_EXCLUDED, index_node_set(index, SET_EXCLUDED), false, arena);
+    bar_set(&orders, REASON_DRAINED, index_node_set(index, SET_DRAINED), true, arena);
+    bar_set(&orders, REASON_RESERVED, scope->avoid, true, arena);
     if (orders.count == 0 && !scope->without)
         return standing;
 
@@ -297,7 +298,7 @@ struct eligibility filter_eligible(const struct scope *scope, const struct reque
     copy_bars(&eligibility.bars, &standing.bars, true, arena);
     copy_bars(&eligibility.bars, &orders, true, arena);
     /* Nodes that are not in the cluster are no reason for anything, so they get no bar. */
-    bar_set(&orders, NULL, scope->without, false, arena);
+    bar_set(&orders, REASON_NONE, scope->without, false, arena);
     eligibility.ever = less_bars(index, standing.ever, &orders, false, arena);
     eligibility.now = less_bars(index, standing.now, &orders, true, arena);
     return eligibility;

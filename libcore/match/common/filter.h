@@ -10,7 +10,7 @@ uint64_t *filter_every_node(const struct index *index, struct arena *arena);
 
 /* Nodes that one cause rules out. */
 struct bar {
-    const char *code;
+    enum reason_code code;
     const char *key;
     const uint64_t *nodes;
     bool transient;

@@ -5,7 +5,7 @@
 #define SEARCH_STEPS INT64_C(8000000)
 #define SMALL_SEARCH_STEPS INT64_C(100000000)
 
-void team_bar(struct board *board, struct team *team, const char *code, const char *key,
+void team_bar(struct board *board, struct team *team, enum reason_code code, const char *key,
               const uint64_t *nodes)
 {
     *LIST_PUSH(&board->arena, &team->bars) = (struct bar){code, key, nodes, false};

@@ -58,7 +58,7 @@ enum tie_kind {
 struct tie {
     enum tie_kind kind;
     uint32_t number;
-    const char *code; /* for a reason */
+    enum reason_code code; /* for a reason */
     const char *key;
     const struct topology *topology;
     uint64_t *holders; /* sets of teams */
@@ -222,7 +222,7 @@ static inline uint32_t tie_domain(const struct tie *tie, uint32_t position)
 
 /* A new tie that no team holds or feeds. */
 struct tie *ties_add(struct board *board, enum tie_kind kind, const struct topology *topology,
-                     const char *code, const char *key);
+                     enum reason_code code, const char *key);
 /* Gives each team its links, once every tie has its holders, its feeders and its pods. */
 void ties_link(struct board *board);
 /* Whether a member may move to any node that has room for it, and nothing else changes. */
@@ -246,7 +246,7 @@ void peers_tie(struct board *board);
 /* Adds to `unchecked` what the role's peers would need and the snapshots have not told. */
 void peers_doubt(const struct gang *gang, const struct role *role, struct strings *unchecked);
 void locality_tie(struct board *board);
-void team_bar(struct board *board, struct team *team, const char *code, const char *key,
+void team_bar(struct board *board, struct team *team, enum reason_code code, const char *key,
               const uint64_t *nodes);
 
 #endif

@@ -9,7 +9,7 @@
 enum { MOST_ROLES_EXPLAINED = 4 };
 
 static void count_nodes(struct board *board, const struct team *team, struct reasons *reasons,
-                        const char *code, const char *key, uint32_t nodes)
+                        enum reason_code code, const char *key, uint32_t nodes)
 {
     struct reason reason = {code, team->squad->role->name, key, .nodes = nodes};
     explain_count(reasons, board->gang->scope->arena, reason);
@@ -27,12 +27,12 @@ static bool explain_slot(struct board *board, const struct team *team, const str
         if (team->squad->amounts[i] == 0 || slot->free[i] >= team->squad->amounts[i])
             continue;
         const char *resource = index_resource(board->index, gang->columns.items[i]);
-        count_nodes(board, team, reasons, "insufficient", resource, 1);
+        count_nodes(board, team, reasons, REASON_INSUFFICIENT, resource, 1);
         lacking = true;
     }
     if (!lacking) {
         const char *own = slot_members(slot, team) > 0 ? team->squad->role->name : NULL;
-        count_nodes(board, team, reasons, "occupied", own, 1);
+        count_nodes(board, team, reasons, REASON_OCCUPIED, own, 1);
     }
     return true;
 }
@@ -50,7 +50,7 @@ static void explain_node(struct board *board, const struct team *team, uint32_t 
     const struct link *sliced = ties_find(team, TIE_SLICED);
     if (!tie && sliced)
         tie = sliced->tie;
-    count_nodes(board, team, reasons, tie ? tie->code : "packing", tie ? tie->key : NULL, 1);
+    count_nodes(board, team, reasons, tie ? tie->code : REASON_PACKING, tie ? tie->key : NULL, 1);
 }
 
 /* The nodes that no bar rules out. Those that an `every_node` role leaves alone need no reason. */
@@ -82,7 +82,7 @@ static struct reasons explain_team(struct board *board, const struct team *team)
     uint64_t *rest = explain_team_bars(board, team, &reasons);
     if (squad->missing) {
         uint32_t nodes = bitmap_count_range(rest, 0, board->nodes);
-        count_nodes(board, team, &reasons, "insufficient", squad->missing, nodes);
+        count_nodes(board, team, &reasons, REASON_INSUFFICIENT, squad->missing, nodes);
         return reasons;
     }
     explain_shortages(board->gang->scope, board->view, squad->role->name, rest, &squad->demand,
@@ -182,7 +182,7 @@ struct refusal gang_explain(struct gang *gang, struct view *view)
         refusal.message = "the members have room, but cannot all arrive under their constraints";
     if (refusal.reasons.count == 0)
         *LIST_PUSH(gang->scope->arena, &refusal.reasons) =
-            (struct reason){.code = "packing", .nodes = board.nodes};
+            (struct reason){.code = REASON_PACKING, .nodes = board.nodes};
     board_close(&board);
     return refusal;
 }

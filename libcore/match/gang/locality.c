@@ -24,7 +24,7 @@ static void confine(struct board *board, struct tie *tie, struct team *team)
 
 static struct tie *new_tie(struct board *board, enum tie_kind kind, const char *key)
 {
-    return ties_add(board, kind, topology_of_label(board->index, key), "topology", key);
+    return ties_add(board, kind, topology_of_label(board->index, key), REASON_TOPOLOGY, key);
 }
 
 /* The tie of an earlier team of the same set, or a new one. */
@@ -77,7 +77,7 @@ static void bar_fixed_nodes(struct board *board, struct team *team)
         if (position < board->nodes && text_equal(hold->role, role->name))
             bitmap_set(nodes, position);
     }
-    team_bar(board, team, "occupied", role->name, nodes);
+    team_bar(board, team, REASON_OCCUPIED, role->name, nodes);
 }
 
 /* What the gang's own members can do for an affinity. */

@@ -103,10 +103,11 @@ static uint64_t *matching_teams(struct peers *peers, const struct peer_term *ter
 }
 
 /* The team's own set for one reason, to add nodes to. */
-static uint64_t *barred(struct peers *peers, struct team *team, const char *code, const char *key)
+static uint64_t *barred(struct peers *peers, struct team *team, enum reason_code code,
+                        const char *key)
 {
     LIST_EACH(bar, &team->bars)
-        if (text_equal(bar->code, code) && text_equal(bar->key, key))
+        if (bar->code == code && text_equal(bar->key, key))
             return (uint64_t *)bar->nodes;
     uint64_t *nodes = no_nodes(peers);
     team_bar(peers->board, team, code, key, nodes);
@@ -139,13 +140,13 @@ static void bar_domains_of(struct peers *peers, uint64_t breed, const struct top
 }
 
 static void hold_apart(struct peers *peers, const struct team *team, const uint64_t *others,
-                       const struct topology *topology, const char *code, const char *key)
+                       const struct topology *topology, enum reason_code code, const char *key)
 {
     struct board *board = peers->board;
     if (bitmap_next(others, 0, board->teams.count) == board->teams.count)
         return;
     uint64_t hash = hash_bytes(others, team_set_bytes(peers), hash_string(key, TIE_APART));
-    void **known = map_slot(&peers->ties, &board->arena, hash_string(code, hash));
+    void **known = map_slot(&peers->ties, &board->arena, hash_bytes(&code, sizeof code, hash));
     if (!*known) {
         struct tie *tie = ties_add(board, TIE_APART, topology, code, key);
         memcpy(tie->feeders, others, team_set_bytes(peers));
@@ -185,15 +186,15 @@ static void avoid_rival(struct peers *peers, struct team *team, const struct tra
     LIST_EACH(port, &own->ports)
         if (uses_port(rival, port))
             bar_domains_of(peers, rival->hash, topology_of_nodes(index),
-                           barred(peers, team, "host-port", port_name(peers, port)));
+                           barred(peers, team, REASON_HOST_PORT, port_name(peers, port)));
     LIST_EACH(claim, &own->sole_claims)
         if (uses_claim(rival, own->namespace, *claim))
             bar_domains_of(peers, rival->hash, topology_of_cluster(index),
-                           barred(peers, team, "volume", *claim));
+                           barred(peers, team, REASON_VOLUME, *claim));
     LIST_EACH(term, &rival->repels)
         if (census_term_matches(&peers->inquiry, term, own))
             bar_domains_of(peers, rival->hash, topology_of_label(index, term->topology),
-                           barred(peers, team, "pod-anti-affinity", term->topology));
+                           barred(peers, team, REASON_POD_ANTI_AFFINITY, term->topology));
 }
 
 static void tie_ports_and_claims(struct peers *peers, const struct team *team)
@@ -205,7 +206,7 @@ static void tie_ports_and_claims(struct peers *peers, const struct team *team)
         LIST_EACH(other, &board->teams)
             if (traits_of(other) && uses_port(traits_of(other), port))
                 bitmap_set(users, other->number);
-        hold_apart(peers, team, users, topology_of_nodes(board->index), "host-port",
+        hold_apart(peers, team, users, topology_of_nodes(board->index), REASON_HOST_PORT,
                    port_name(peers, port));
     }
     LIST_EACH(claim, &own->sole_claims) {
@@ -213,7 +214,7 @@ static void tie_ports_and_claims(struct peers *peers, const struct team *team)
         LIST_EACH(other, &board->teams)
             if (traits_of(other) && uses_claim(traits_of(other), own->namespace, *claim))
                 bitmap_set(users, other->number);
-        hold_apart(peers, team, users, topology_of_cluster(board->index), "volume", *claim);
+        hold_apart(peers, team, users, topology_of_cluster(board->index), REASON_VOLUME, *claim);
     }
 }
 
@@ -226,12 +227,12 @@ static void tie_repulsion(struct peers *peers, struct team *team)
     tie_ports_and_claims(peers, team);
     LIST_EACH(term, &traits_of(team)->repels) {
         const struct topology *topology = topology_of_label(peers->board->index, term->topology);
-        uint64_t *nodes = barred(peers, team, "pod-anti-affinity", term->topology);
+        uint64_t *nodes = barred(peers, team, REASON_POD_ANTI_AFFINITY, term->topology);
         const struct breeds *breeds = select_breeds(peers, term);
         LIST_EACH(breed, breeds)
             if (breed->permanent || !peers->permanent_only)
                 bar_domains_of(peers, breed->hash, topology, nodes);
-        hold_apart(peers, team, matching_teams(peers, term), topology, "pod-anti-affinity",
+        hold_apart(peers, team, matching_teams(peers, term), topology, REASON_POD_ANTI_AFFINITY,
                    term->topology);
     }
 }
@@ -266,7 +267,7 @@ static struct tie *new_affinity(struct peers *peers, const struct peer_terms *te
 {
     struct board *board = peers->board;
     struct tie *tie =
-        ties_add(board, TIE_NEAR, topology_of_label(board->index, key), "pod-affinity", key);
+        ties_add(board, TIE_NEAR, topology_of_label(board->index, key), REASON_POD_AFFINITY, key);
     bitmap_set_range(tie->feeders, 0, board->teams.count);
     LIST_EACH(term, terms)
         keep_matching(peers, term, tie->feeders);
@@ -301,11 +302,11 @@ static void tie_affinity(struct peers *peers, struct team *team)
 static bool spread_honors(const struct peers *peers, const struct spread *spread,
                           const struct bar *bar)
 {
-    if (text_equal(bar->code, "selector") || text_equal(bar->code, "node-affinity"))
+    if (bar->code == REASON_SELECTOR || bar->code == REASON_NODE_AFFINITY)
         return spread->honor_rules;
-    if (text_equal(bar->code, "cordoned") || text_equal(bar->code, "unready"))
+    if (bar->code == REASON_CORDONED || bar->code == REASON_UNREADY)
         return spread->honor_taints && view_window(peers->board->view)->plane != PLANE_IDLE;
-    return spread->honor_taints && text_equal(bar->code, "taint");
+    return spread->honor_taints && bar->code == REASON_TAINT;
 }
 
 /* The nodes whose pods and domains count: those with the keys of all the role's constraints. */
@@ -353,7 +354,7 @@ static struct tie *new_spread(struct peers *peers, const struct spread *spread,
                               const struct topology *topology)
 {
     const struct peer_term *term = &spread->term;
-    struct tie *tie = ties_add(peers->board, TIE_SPREAD, topology, "spread", term->topology);
+    struct tie *tie = ties_add(peers->board, TIE_SPREAD, topology, REASON_SPREAD, term->topology);
     tie->size = spread->max_skew;
     tie->too_few = topology->domains < spread->min_domains;
     /* kube-scheduler counts no pod under an empty selector. */

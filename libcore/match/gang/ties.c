@@ -2,7 +2,7 @@
 #include "match/gang/board.h"
 
 struct tie *ties_add(struct board *board, enum tie_kind kind, const struct topology *topology,
-                     const char *code, const char *key)
+                     enum reason_code code, const char *key)
 {
     struct arena *arena = &board->arena;
     struct tie *tie = ARENA_NEW(arena, struct tie, 1);

@@ -21,7 +21,7 @@ struct inquiry {
     const char *hint;
 };
 
-static void blame(struct inquiry *inquiry, const char *code, const char *key, uint32_t nodes)
+static void blame(struct inquiry *inquiry, enum reason_code code, const char *key, uint32_t nodes)
 {
     explain_count(&inquiry->reasons, inquiry->nest->scope->arena,
                   (struct reason){.code = code, .role = inquiry->role, .key = key, .nodes = nodes});
@@ -90,7 +90,7 @@ static void blame_shape(struct inquiry *inquiry, const struct step *step, uint32
     if (!inquiry->hint)
         inquiry->hint = text_or(
             skipped_level(index_layout(scope->index, position), step, NULL, scope->arena), "");
-    blame(inquiry, "shape", inside->kind == STEP_UNITS ? NULL : inside->shape->type, 1);
+    blame(inquiry, REASON_SHAPE, inside->kind == STEP_UNITS ? NULL : inside->shape->type, 1);
 }
 
 /* For a node, or for what a top-level step wants of each node. */
@@ -104,7 +104,7 @@ static void ask_nodes(struct inquiry *inquiry, struct step *step, int64_t count)
         if (!search_node(inquiry->nest, step, position))
             blame_shape(inquiry, step, position);
         else if (step->kind != STEP_NODE)
-            blame(inquiry, "insufficient", scarcest(inquiry, step, position), 1);
+            blame(inquiry, REASON_INSUFFICIENT, scarcest(inquiry, step, position), 1);
         else
             able++;
     }
@@ -158,11 +158,11 @@ static void ask_above_nodes(struct inquiry *inquiry, struct step *step)
         return;
     uint32_t nodes = inquiry->able ? inquiry->able : count_nodes(inquiry, usable_nodes(inquiry));
     if (inquiry->pool)
-        blame(inquiry, "insufficient", inquiry->pool, nodes);
+        blame(inquiry, REASON_INSUFFICIENT, inquiry->pool, nodes);
     else if (inquiry->domain)
-        blame(inquiry, "topology", inquiry->domain, nodes);
+        blame(inquiry, REASON_TOPOLOGY, inquiry->domain, nodes);
     else
-        blame(inquiry, "packing", NULL, nodes);
+        blame(inquiry, REASON_PACKING, NULL, nodes);
 }
 
 static const char *ask_why(struct inquiry *inquiry)
@@ -171,7 +171,7 @@ static const char *ask_why(struct inquiry *inquiry)
     struct arena *arena = nest->scope->arena;
     if (nest->plan.absent) {
         const char *type = nest->plan.absent->shape->type;
-        blame(inquiry, "insufficient", type, count_nodes(inquiry, usable_nodes(inquiry)));
+        blame(inquiry, REASON_INSUFFICIENT, type, count_nodes(inquiry, usable_nodes(inquiry)));
         return arena_format(arena, "the cluster has no %s", type);
     }
     forget_failures(&nest->plan.steps);
@@ -199,6 +199,6 @@ struct refusal nest_explain(struct nest *nest, struct view *view)
     const char *message = explain_sentence(lead, &inquiry.reasons, nest->scope->arena);
     /* Every node would do, and there are too few: the lead says so already. */
     if (!inquiry.reasons.count)
-        blame(&inquiry, "insufficient", TYPE_NODE, inquiry.able);
+        blame(&inquiry, REASON_INSUFFICIENT, TYPE_NODE, inquiry.able);
     return (struct refusal){message, inquiry.reasons};
 }

@@ -33,9 +33,10 @@ static void answer_as_existing(struct admission *admission, const struct group *
     admission->answer.existing = true;
     if (admission->options->strict && standing->request.unchecked.count) {
         admission->answer.group = NULL;
-        refuse(admission, STATUS_UNDECIDED,
-               (struct reason){.code = "unchecked", .key = standing->request.unchecked.items[0]},
-               "the group stands, but not all of its request could be checked");
+        refuse(
+            admission, STATUS_UNDECIDED,
+            (struct reason){.code = REASON_UNCHECKED, .key = standing->request.unchecked.items[0]},
+            "the group stands, but not all of its request could be checked");
     }
 }
 
@@ -114,7 +115,7 @@ static bool meet_standing(struct admission *admission, const struct group *stand
     const struct request *request = &admission->group->request;
     if (options->bind && presence_is_stranger(request, &standing->request, session->scratch)) {
         refuse(admission, STATUS_CONFLICT,
-               (struct reason){.code = "conflict", .key = standing->name},
+               (struct reason){.code = REASON_CONFLICT, .key = standing->name},
                arena_format(session->scratch, "%s is the name of another workload's group",
                             standing->name));
         return false;
@@ -133,7 +134,8 @@ static bool meet_standing(struct admission *admission, const struct group *stand
         /* One whose holds have all lapsed must find room again before it is called allocated. */
         admission->continued = running && (options->bind || (of_pods && too_few && held == 0));
         if (options->bind && !running)
-            refuse(admission, STATUS_BUSY, (struct reason){.code = "queued", .key = standing->name},
+            refuse(admission, STATUS_BUSY,
+                   (struct reason){.code = REASON_QUEUED, .key = standing->name},
                    arena_format(session->scratch, "%s is waiting for rm-dispatch to start it",
                                 standing->name));
         else if (!admission->continued)
@@ -147,7 +149,8 @@ static bool meet_standing(struct admission *admission, const struct group *stand
         accept_first_request(admission, standing);
         return admission->continued && admission->answer.status != STATUS_DENIED;
     }
-    refuse(admission, STATUS_CONFLICT, (struct reason){.code = "conflict", .key = standing->name},
+    refuse(admission, STATUS_CONFLICT,
+           (struct reason){.code = REASON_CONFLICT, .key = standing->name},
            arena_format(session->scratch,
                         "%s exists with a different request: cancel it, or pass --replace",
                         standing->name));

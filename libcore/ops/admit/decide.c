@@ -31,7 +31,8 @@ static bool withheld(struct admission *admission)
                                   arena_format(arena, "not checked: %s%s", unchecked->items[0],
                                                unchecked->count > 1 ? ", and more" : "")};
     LIST_EACH(entry, unchecked)
-        *LIST_PUSH(arena, &refusal.reasons) = (struct reason){.code = "unchecked", .key = *entry};
+        *LIST_PUSH(arena, &refusal.reasons) =
+            (struct reason){.code = REASON_UNCHECKED, .key = *entry};
     refuse(admission, STATUS_UNDECIDED, refusal);
     return true;
 }
@@ -47,7 +48,7 @@ static bool awaits_dependencies(struct admission *admission, struct refusal *ref
                          : arena_format(arena, "it waits for %s and %" PRIu32 " more to complete",
                                         names.items[0], names.count - 1);
     struct reason reason = {
-        .code = "after", .key = names.items[0], .count = names.count, .groups = names};
+        .code = REASON_AFTER, .key = names.items[0], .count = names.count, .groups = names};
     if (names.count > NAMED_DEPENDENCIES)
         reason.groups.count = NAMED_DEPENDENCIES;
     *refusal = refusal_of(arena, reason, message);
@@ -60,7 +61,7 @@ static bool is_incomplete(struct admission *admission, struct refusal *refusal)
     uint32_t missing = admission->group->request.notes.missing;
     if (missing)
         *refusal = refusal_of(
-            arena, (struct reason){.code = "incomplete", .count = missing},
+            arena, (struct reason){.code = REASON_INCOMPLETE, .count = missing},
             arena_format(arena, "the gang is incomplete: %" PRIu32 " more of its pods must exist",
                          missing));
     return missing > 0;

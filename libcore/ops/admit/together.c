@@ -43,10 +43,11 @@ static bool admit_in_turn(struct set *set)
 /* Whether another placement of the others could turn this answer into a yes. */
 static bool lacks_only_room(const struct answer *answer)
 {
-    static const char *const others[] = {"limit", "queued", "after", "incomplete", "unchecked"};
+    static const enum reason_code others[] = {REASON_LIMIT, REASON_QUEUED, REASON_AFTER,
+                                              REASON_INCOMPLETE, REASON_UNCHECKED};
     LIST_EACH(reason, &answer->refusal.reasons)
         for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-            if (text_equal(reason->code, others[i]))
+            if (reason->code == others[i])
                 return false;
     if (answer->status == STATUS_BUSY || answer->status == STATUS_UNDECIDED)
         return true;
@@ -204,10 +205,10 @@ static void withdraw(struct set *set)
                                   .start = TIME_NONE,
                                   .unchecked = answer->unchecked,
                                   .copies = -1};
-        answer->refusal =
-            refusal_of(set->session->scratch, (struct reason){.code = "together", .key = culprit},
-                       arena_format(set->session->scratch, "it has room, but %s was refused",
-                                    text_or(culprit, "another request")));
+        answer->refusal = refusal_of(
+            set->session->scratch, (struct reason){.code = REASON_TOGETHER, .key = culprit},
+            arena_format(set->session->scratch, "it has room, but %s was refused",
+                         text_or(culprit, "another request")));
     }
 }
 

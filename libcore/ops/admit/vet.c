@@ -82,8 +82,8 @@ static bool vet_queues(struct vetting *vetting)
     for (const struct request *level = &vetting->group->request; level && config->queues.count;
          level = level->children)
         if (level->queue && !config_queue(config, level->queue))
-            return DENY(vetting, "unknown-queue", level->queue, "the configuration has no queue %s",
-                        level->queue);
+            return DENY(vetting, REASON_UNKNOWN_QUEUE, level->queue,
+                        "the configuration has no queue %s", level->queue);
     return true;
 }
 
@@ -98,7 +98,7 @@ static bool vet_duration(struct vetting *vetting, const struct request *level)
     *vetting->refusal = refusal_of(
         arena,
         (struct reason){
-            .code = "duration", .key = "limits.duration", .limit = limit, .count = duration},
+            .code = REASON_DURATION, .key = "limits.duration", .limit = limit, .count = duration},
         arena_format(arena, "%s duration of %" PRId64 " s is over the limit of %" PRId64 " s",
                      level == &vetting->group->request ? "a" : "its child's", duration, limit));
     return false;
@@ -124,17 +124,17 @@ static bool vet_parent(struct vetting *vetting)
     struct request *request = &group->request;
     request->parent = resolve(vetting, request->parent);
     if (text_equal(request->parent, group->name))
-        return DENY(vetting, "cycle", request->parent, "%s cannot be its own parent",
+        return DENY(vetting, REASON_CYCLE, request->parent, "%s cannot be its own parent",
                     request->parent);
     uint64_t id = ledger_group_id(session->ledger, request->parent);
     if (!id)
-        return DENY(vetting, "unknown-parent", request->parent,
+        return DENY(vetting, REASON_UNKNOWN_PARENT, request->parent,
                     "the state has no group %s to be its parent", request->parent);
     const struct group *parent = ledger_listed_group(session->ledger, id, session->scratch);
     const char *excess;
     if (parent->request.children &&
         !lineage_covers(parent->request.children, request, session->scratch, &excess))
-        return DENY(vetting, "child-too-large", excess,
+        return DENY(vetting, REASON_CHILD_TOO_LARGE, excess,
                     "it is larger than the child that %s declared: %s", parent->name, excess);
     group->parent = id;
     group->favoured = parent->status == GROUP_ALLOCATED;
@@ -181,18 +181,18 @@ static bool vet_dependency(struct vetting *vetting, const struct map *held_up, c
 {
     struct session *session = vetting->session;
     if (map_find_string(held_up, name))
-        return DENY(vetting, "cycle", name, "it would wait for %s, which cannot end before it does",
-                    name);
+        return DENY(vetting, REASON_CYCLE, name,
+                    "it would wait for %s, which cannot end before it does", name);
     if (!ledger_group_id(session->ledger, name)) {
         const struct ending *ending = ledger_ending(session->ledger, name, session->scratch);
         if (!ending)
-            return DENY(vetting, "unknown-dependency", name,
+            return DENY(vetting, REASON_UNKNOWN_DEPENDENCY, name,
                         "neither the state nor its history has a group %s", name);
         if (ending->outcome == OUTCOME_COMPLETED)
             return true;
         if (ending->outcome != OUTCOME_UNKNOWN)
-            return DENY(vetting, "dependency", name, "it depends on %s, whose outcome is %s", name,
-                        outcome_name(ending->outcome));
+            return DENY(vetting, REASON_DEPENDENCY, name, "it depends on %s, whose outcome is %s",
+                        name, outcome_name(ending->outcome));
     }
     *LIST_PUSH(session->scratch, awaited) = name;
     return true;
@@ -206,7 +206,7 @@ static bool vet_ancestry(struct vetting *vetting)
     for (const struct group *above = group; above && above->parent;
          above = ledger_group(session->ledger, above->parent, session->scratch))
         if (above->parent == group->id)
-            return DENY(vetting, "cycle", group->request.parent,
+            return DENY(vetting, REASON_CYCLE, group->request.parent,
                         "its parent %s is its own descendant", group->request.parent);
     return true;
 }

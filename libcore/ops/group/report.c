@@ -77,10 +77,3 @@ struct answer answer_of_group(const struct group *group)
         .copies = -1,
     };
 }
-
-struct refusal refusal_of(struct arena *arena, struct reason reason, const char *message)
-{
-    struct refusal refusal = {.message = message};
-    *LIST_PUSH(arena, &refusal.reasons) = reason;
-    return refusal;
-}

@@ -119,8 +119,6 @@ bool command_transact(const struct command *command, enum access access,
 
 /* The record of a group as it stands. */
 struct answer answer_of_group(const struct group *group);
-/* A refusal for one reason. */
-struct refusal refusal_of(struct arena *arena, struct reason reason, const char *message);
 
 void report_answer(const struct session *session, const struct answer *answer);
 void report_event(const struct session *session, const struct event *event);

@@ -71,8 +71,10 @@ static const char *fault_of_filter(const struct filter *filter)
 
 static const char *fault_of_rules(const struct node_rules *rules)
 {
-    LIST_EACH(rule, rules)
+    LIST_EACH(rule, rules) {
+        PASS(unless(reason_named(rule->code), "a rule has an unknown code"));
         PASS(fault_of_filter(&rule->filter));
+    }
     return NULL;
 }
 

@@ -230,7 +230,7 @@ static void form_sets(struct inquiry *inquiry)
         if (is_running(relative) || relative->refusal.reasons.count == 0)
             continue;
         const struct reason *reason = &relative->refusal.reasons.items[0];
-        uint64_t cause = text_equal(reason->code, "limit")
+        uint64_t cause = reason->code == REASON_LIMIT
                              ? hash_string(relative->group->request.user, 1)
                              : hash_string(reason->key, 0);
         void **first = map_slot(&by_cause, inquiry->session->scratch, cause);

@@ -153,7 +153,7 @@ static bool finish_some(struct bank *bank)
 
 static bool is_for_slots(const struct refusal *refusal)
 {
-    return refusal->reasons.count && text_equal(refusal->reasons.items[0].code, "limit");
+    return refusal->reasons.count && refusal->reasons.items[0].code == REASON_LIMIT;
 }
 
 static bool is_safe(struct bank *bank, const struct holds *holds)
@@ -190,7 +190,7 @@ static struct node_rule rule_for_node(struct index *index, uint32_t id, struct a
 {
     uint32_t position = index_position(index, id);
     uint32_t rank = index_site(index, position)->rank;
-    struct node_rule rule = {.code = "constraint", .filter.kind = FILTER_RANK};
+    struct node_rule rule = {.code = reason_name(REASON_CONSTRAINT), .filter.kind = FILTER_RANK};
     if (index_survey(index)->flux) {
         idset_append(&rule.filter.ranks, arena, rank, rank);
         return rule;
@@ -278,7 +278,7 @@ static struct refusal explain_unsafe(struct bank *bank)
 {
     struct arena *arena = bank->session->scratch;
     const struct request *request = &bank->newcomer.group->request;
-    struct reason stuck = {.code = "managers"};
+    struct reason stuck = {.code = REASON_MANAGERS};
     const char *names = "";
     LIST_EACH(manager, &bank->others) {
         if (manager->finished || (is_for_slots(&bank->refusal) &&

@@ -18,7 +18,7 @@ static bool within(const char *key, int64_t limit, int64_t used, int64_t more,
 {
     if (limit == 0 || more == 0 || used + more <= limit)
         return true;
-    *reason = (struct reason){.code = "limit", .key = key, .limit = limit, .count = used};
+    *reason = (struct reason){.code = REASON_LIMIT, .key = key, .limit = limit, .count = used};
     return false;
 }
 

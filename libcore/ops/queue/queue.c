@@ -84,7 +84,7 @@ bool queue_holds_back(struct session *session, const struct group *group, struct
     if (head->rank.id == 0 || !rank_precedes(&head->rank, &rank))
         return false;
     const char *name = ledger_listed_group(session->ledger, head->rank.id, session->scratch)->name;
-    *refusal = refusal_of(session->scratch, (struct reason){.code = "queued", .key = name},
+    *refusal = refusal_of(session->scratch, (struct reason){.code = REASON_QUEUED, .key = name},
                           arena_format(session->scratch, "%s is ahead in the queue", name));
     return true;
 }
@@ -125,7 +125,8 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
         return false;
     *refusal = refusal_of(
         session->scratch,
-        (struct reason){.code = "queued", .key = "queue_depth", .limit = depth, .count = ahead},
+        (struct reason){
+            .code = REASON_QUEUED, .key = "queue_depth", .limit = depth, .count = ahead},
         arena_format(session->scratch,
                      "%u requests or more are ahead in the queue, which is its depth", depth));
     return true;

@@ -15,7 +15,8 @@ static void affinity_read(struct fields *fields, const json_t *map, struct node_
     labels_set(&keys, fields->arena, arena_string(fields->arena, key), "");
     LIST_EACH(label, &keys) {
         struct filter filter = filter_label_in(label->key, field_strings(fields, map, label->key));
-        *LIST_PUSH(fields->arena, rules) = (struct node_rule){"node-affinity", label->key, filter};
+        *LIST_PUSH(fields->arena, rules) =
+            (struct node_rule){reason_name(REASON_NODE_AFFINITY), label->key, filter};
     }
 }
 
