@@ -119,7 +119,7 @@ void placement_write(struct buffer *out, struct ledger *ledger, const struct gro
     count_holds(&group->holds, &roles, &entries, scratch);
     if (group->status != GROUP_PENDING)
         write_entries(out, ledger, &entries);
-    bool has_units = group->holds.count > 0 && index_survey(ledger_index(ledger))->flux;
+    bool has_units = group->holds.count > 0 && index_survey(ledger_index(ledger))->can.has_units;
     if (has_units)
         flux_write_allocation(out, "R", group, &(struct node_source){find_node, ledger}, scratch);
     if (group->request.roles.count > 0)

@@ -95,7 +95,7 @@ int64_t index_capacity(struct index *index, uint32_t position, uint32_t column)
 
 const struct indexed_layout *index_indexed_layout(struct index *index, uint32_t position)
 {
-    if (!index->survey.flux)
+    if (!index->survey.can.has_units)
         return NULL;
     uint32_t number = index_site(index, position)->layout;
     struct indexed_layout *found = map_find(&index->layouts, number);
@@ -130,8 +130,8 @@ int index_column(const struct index *index, const char *resource)
     int column = exact_column(index, resource);
     if (column != NO_COLUMN)
         return column;
-    bool any_gpu =
-        index->survey.flux ? resource_is_gpu(resource) : text_equal(resource, RESOURCE_GPU);
+    bool any_gpu = index->survey.can.has_units ? resource_is_gpu(resource)
+                                               : text_equal(resource, RESOURCE_GPU);
     return any_gpu ? index->gpu_column : NO_COLUMN;
 }
 

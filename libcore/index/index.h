@@ -15,7 +15,7 @@
 #include "model/group.h"
 
 /* Raise this when the bytes of any chunk or derived key change their meaning. */
-enum { INDEX_VERSION = 1 };
+enum { INDEX_VERSION = 2 };
 
 enum { BLOCK_NODES = 64, NO_COLUMN = -1, AMBIGUOUS_COLUMN = -2 };
 #define NO_POSITION UINT32_MAX
@@ -39,7 +39,8 @@ struct survey {
     uint32_t blocks;       /* with those of domains */
     uint32_t columns;      /* one for each resource name */
     uint32_t taints;       /* distinct ones */
-    uint32_t flux;         /* nodes have layouts */
+    struct capabilities can;
+    bool unused; /* a survey is stored, so it has no padding */
 };
 
 /* A node or a domain. */

@@ -60,6 +60,7 @@ static void grow(struct tree *tree, const struct nodes *nodes, struct survey *su
         if (node->domain && !node->gone)
             *map_slot_string(&tree->branches, tree->arena, node->name) =
                 ARENA_NEW(tree->arena, struct branch, 1);
+    survey->can = node_capabilities(NULL);
     LIST_EACH(node, nodes) {
         if (node->gone)
             continue;
@@ -68,7 +69,7 @@ static void grow(struct tree *tree, const struct nodes *nodes, struct survey *su
         *LIST_PUSH(tree->arena, siblings) = node;
         domains += node->domain;
         survey->nodes += !node->domain;
-        survey->flux |= node->layout != NULL;
+        survey->can = node_capabilities(node);
     }
     survey->node_blocks = bitmap_words(survey->nodes);
     survey->first_domain = survey->node_blocks * BLOCK_NODES;

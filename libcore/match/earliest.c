@@ -231,8 +231,8 @@ int64_t matcher_earliest(struct matcher *matcher, const struct window *window, i
     if (search.heap.count == 0 || next_time(&search) > latest)
         return TIME_NONE;
     search.needs = matcher_needs(matcher);
-    search.leaps = !survey->flux && !window->ignore_reservations && search.needs.count > 0 &&
-                   search.needs.count == matcher->roles;
+    search.leaps = !survey->can.has_units && !window->ignore_reservations &&
+                   search.needs.count > 0 && search.needs.count == matcher->roles;
     count_first_rooms(&search);
     return walk_ends(&search, latest, holds);
 }

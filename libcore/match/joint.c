@@ -72,8 +72,8 @@ static void add_part(struct joint *joint, const struct scope *scope, struct join
     if (request.shapes.count) {
         struct strings lost = {0};
         request = lower_shapes(part->request, joint->arena, &lost);
-        joint->looser |= index_survey(scope->index)->flux;
-        joint->stricter |= index_survey(scope->index)->flux && lost.count;
+        joint->looser |= index_survey(scope->index)->can.has_units;
+        joint->stricter |= index_survey(scope->index)->can.has_units && lost.count;
     }
     const char *set = arena_format(joint->arena, "%u", joint->request.roles.count);
     part->holds = (struct holds){0};
@@ -97,7 +97,7 @@ static bool share_out(struct joint *joint, const struct scope *scope, const stru
     LIST_EACH(hold, holds) {
         const struct origin *origin = map_find_string(&joint->origins, hold->role);
         void **user = map_slot(&users, joint->arena, hold->node);
-        bool pooled = index_survey(scope->index)->flux &&
+        bool pooled = index_survey(scope->index)->can.has_units &&
                       amounts_get(&hold->each, RESOURCE_MEMORY) &&
                       index_column(scope->index, RESOURCE_MEMORY) >= 0;
         if (*user && *user != origin->part && (hold->exclusive || pooled))

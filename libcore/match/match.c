@@ -9,7 +9,7 @@ struct matcher *matcher_prepare(const struct scope *scope, const struct request 
 {
     struct matcher *matcher = ARENA_NEW(scope->arena, struct matcher, 1);
     matcher->scope = *scope;
-    if (request->shapes.count && index_survey(scope->index)->flux) {
+    if (request->shapes.count && index_survey(scope->index)->can.has_units) {
         matcher->nest = nest_prepare(&matcher->scope, request, unchecked, error);
         return matcher->nest ? matcher : NULL;
     }

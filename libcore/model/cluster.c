@@ -13,3 +13,9 @@ uint64_t workload_hash(const struct workload_ref *workload)
     uint64_t hash = hash_string(workload->namespace, 0);
     return hash_string(workload->name, hash_string(workload->kind, hash));
 }
+
+struct capabilities node_capabilities(const struct node *node)
+{
+    bool laid_out = node && node->layout;
+    return (struct capabilities){.runs_pods = !laid_out, .has_units = laid_out, .ranked = laid_out};
+}

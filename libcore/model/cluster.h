@@ -40,6 +40,16 @@ struct nodes {
     LIST_OF(struct node);
 };
 
+/* What a node can do. Outside format/, ask this and never which scheduler it came from. */
+struct capabilities {
+    bool runs_pods; /* snapshots show its pods, and they are its usage */
+    bool has_units; /* its cores and GPUs have ids, and are given whole, by its layout */
+    bool ranked;    /* R names it by a rank */
+};
+
+/* All of a state's nodes have the same. NULL stands for a cluster that has no node yet. */
+struct capabilities node_capabilities(const struct node *node);
+
 struct port {
     uint32_t number;
     const char *protocol;

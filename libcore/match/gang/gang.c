@@ -58,7 +58,7 @@ enum fit gang_place(struct gang *gang, struct view *view, bool least, struct hol
     if (fit == FIT_YES)
         *holds = holds_of(&board);
     board_close(&board);
-    if (fit == FIT_YES && index_survey(gang->scope->index)->flux)
+    if (fit == FIT_YES && index_survey(gang->scope->index)->can.has_units)
         units_assign(gang->scope, view, holds);
     return fit;
 }

@@ -47,7 +47,7 @@ static void demand_more(struct demand *demand, struct arena *arena, uint32_t col
 static bool resolve_amounts(const struct scope *scope, struct squad *squad,
                             struct strings *unchecked, struct error *error)
 {
-    bool flux = index_survey(scope->index)->flux;
+    bool has_units = index_survey(scope->index)->can.has_units;
     LIST_EACH(amount, &squad->role->resources) {
         int column = index_column(scope->index, amount->name);
         int64_t value = amount->value;
@@ -56,13 +56,13 @@ static bool resolve_amounts(const struct scope *scope, struct squad *squad,
         if (column == AMBIGUOUS_COLUMN)
             return fail_ambiguous(scope, amount->name, error);
         if (column == NO_COLUMN) {
-            if (flux && may_go_undescribed(amount->name))
+            if (has_units && may_go_undescribed(amount->name))
                 note_unchecked(unchecked, scope->arena, amount->name);
             else if (!squad->missing)
                 squad->missing = amount->name;
             continue;
         }
-        if (flux && text_equal(amount->name, RESOURCE_CPU))
+        if (has_units && text_equal(amount->name, RESOURCE_CPU))
             value = number_add(value, MILLICORES - 1) / MILLICORES * MILLICORES;
         demand_more(&squad->demand, scope->arena, (uint32_t)column, value);
         const char *name = index_resource(scope->index, (uint32_t)column);

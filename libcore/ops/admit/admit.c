@@ -189,7 +189,7 @@ static void gather_fixed(struct admission *admission, const struct request *aske
 {
     struct session *session = admission->session;
     if (admission->options->check || asked->workloads.count == 0 ||
-        index_survey(ledger_index(session->ledger))->flux)
+        !index_survey(ledger_index(session->ledger))->can.runs_pods)
         return;
     if (admission->options->bind && has_bound_member(&asked->notes.members)) {
         struct pods stored = presence_pods(session, asked, admission->standing);

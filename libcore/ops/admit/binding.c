@@ -70,7 +70,7 @@ void binding_learn(struct session *session, const struct seen_pods *pods)
 {
     struct index *index = ledger_index(session->ledger);
     struct lessons lessons = {0};
-    if (index_survey(index)->flux)
+    if (!index_survey(index)->can.runs_pods)
         return;
     LIST_EACH(item, pods) {
         struct pod pod = (*item)->pod;

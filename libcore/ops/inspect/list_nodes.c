@@ -67,7 +67,7 @@ static struct node_row inspect(const struct inspection *inspection, uint32_t pos
     struct index *index = inspection->index;
     struct node_row row = {
         .name = index_name(index, position),
-        .ranked = index_survey(index)->flux,
+        .ranked = index_survey(index)->can.ranked,
         .rank = index_site(index, position)->rank,
         .state = state_of(inspection, position),
         .exclusive = view_sealed(inspection->view, position / BLOCK_NODES, bitmap_bit(position)),

@@ -191,7 +191,7 @@ static struct node_rule rule_for_node(struct index *index, uint32_t id, struct a
     uint32_t position = index_position(index, id);
     uint32_t rank = index_site(index, position)->rank;
     struct node_rule rule = {.code = reason_name(REASON_CONSTRAINT), .filter.kind = FILTER_RANK};
-    if (index_survey(index)->flux) {
+    if (index_survey(index)->can.ranked) {
         idset_append(&rule.filter.ranks, arena, rank, rank);
         return rule;
     }

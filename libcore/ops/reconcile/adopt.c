@@ -201,7 +201,7 @@ static bool holds_of(struct adoption *adoption, struct holds *holds)
 {
     adoption->own = (struct map){0};
     LIST_EACH(share, &adoption->record->shares) {
-        if (share->count == 0 && !adoption->application->roster.flux)
+        if (share->count == 0 && !adoption->application->roster.can.has_units)
             continue;
         const struct node *node = node_of(adoption, share);
         if (!node)
@@ -336,7 +336,7 @@ bool adopt_records(struct application *application, struct error *error)
         .scratch = application->session->scratch,
         .error = error,
     };
-    if (records->count > 0 && application->roster.flux)
+    if (records->count > 0 && application->roster.can.has_units)
         mark_stored_groups(&adoption);
     LIST_EACH(record, records) {
         struct arena_mark mark = arena_mark(adoption.scratch);

@@ -179,10 +179,10 @@ static void apply_groups(struct application *application)
 {
     const struct testimony *testimony = application->testimony;
     struct session *session = application->session;
-    bool flux = application->roster.flux;
-    struct sightings sightings = sightings_gather(session->ledger, testimony->snapshot, !flux,
+    bool runs_pods = application->roster.can.runs_pods;
+    struct sightings sightings = sightings_gather(session->ledger, testimony->snapshot, runs_pods,
                                                   application->arena, session->scratch);
-    if (!flux)
+    if (runs_pods)
         apply_pods(application, &sightings);
     else if (testimony->snapshot->pods.count > 0)
         report_warning(session, "pods name no cores, so on a Flux cluster they only show which "
@@ -213,11 +213,11 @@ bool apply_snapshot(struct application *application, struct error *error)
     apply_facts(application);
     /* Pods must find the groups that records describe, and a record may need the cores of a group
      * that is stale. The first can only happen on Kubernetes, and the second only on Flux. */
-    bool flux = application->roster.flux;
-    if (!flux && !adopt_records(application, error))
+    bool runs_pods = application->roster.can.runs_pods;
+    if (runs_pods && !adopt_records(application, error))
         return false;
     apply_groups(application);
-    if (flux && !adopt_records(application, error))
+    if (!runs_pods && !adopt_records(application, error))
         return false;
     struct ids returned = application->returned;
     returned.items =
@@ -230,7 +230,7 @@ bool apply_snapshot(struct application *application, struct error *error)
         contest_yield(session, *id, true);
         arena_rewind(session->scratch, mark);
     }
-    if (!flux)
+    if (runs_pods)
         contest_report(session, application->arena);
     return true;
 }

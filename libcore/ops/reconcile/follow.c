@@ -80,7 +80,7 @@ static bool follow_pods(const struct following *following, struct group *group)
     const struct application *application = following->application;
     const struct evidence *evidence = following->evidence;
     bool starts = group->status != GROUP_ALLOCATED && evidence->live_pods > 0;
-    if (starts && !application->roster.flux)
+    if (starts && application->roster.can.runs_pods)
         start_running(following, group);
     enum renewal renewal = remember_workloads(group, following->sighting, following->arena);
     if (group->status != GROUP_ALLOCATED)
@@ -93,7 +93,7 @@ static bool follow_pods(const struct following *following, struct group *group)
         members = (uint64_t)number_max(evidence->live_pods + evidence->unbound_pods,
                                        (int64_t)evidence->wanted);
     bool moved = false;
-    if (!application->roster.flux &&
+    if (application->roster.can.runs_pods &&
         reach_has(&application->testimony->pods, following->sighting->namespace)) {
         struct attendance attendance = attendance_of(following, group);
         moved = members_follow(group, &attendance, following->arena);

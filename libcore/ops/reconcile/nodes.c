@@ -30,13 +30,14 @@ static struct roster_node *enter(struct roster *roster, const struct node *node)
     *LIST_PUSH(roster->arena, &roster->all) = entry;
     *map_slot(&roster->by_name, roster->arena, hash_string(node->name, node->twin)) = entry;
     *map_slot(&roster->by_id, roster->arena, entry->node.id) = entry;
-    roster->flux |= node->layout != NULL;
+    if (!roster->can.has_units)
+        roster->can = node_capabilities(node);
     return entry;
 }
 
 void roster_open(struct roster *roster, struct ledger *ledger, struct arena *arena)
 {
-    *roster = (struct roster){.ledger = ledger, .arena = arena};
+    *roster = (struct roster){.ledger = ledger, .arena = arena, .can = node_capabilities(NULL)};
     struct nodes nodes = ledger_nodes(ledger, arena);
     LIST_EACH(node, &nodes)
         enter(roster, node);
@@ -123,7 +124,7 @@ static bool check_limits(const struct roster *roster, struct error *error)
 static bool check_ranks(struct roster *roster, struct error *error)
 {
     LIST_EACH(entry, &roster->all) {
-        if (!roster->flux || !is_present(*entry))
+        if (!roster->can.ranked || !is_present(*entry))
             continue;
         const struct node *node = &(*entry)->node;
         void **slot = map_slot(&roster->by_rank, roster->arena, node->rank);
@@ -142,7 +143,7 @@ bool roster_update(struct roster *roster, const struct nodes *nodes, bool comple
                    struct error *error)
 {
     LIST_EACH(node, nodes) {
-        if (roster->all.count > 0 && roster->flux != (node->layout != NULL))
+        if (roster->all.count > 0 && roster->can.has_units != node_capabilities(node).has_units)
             return fail_input(error,
                               "node %s: Kubernetes and Flux nodes do not mix in one state; "
                               "keep a state for each cluster (--state)",

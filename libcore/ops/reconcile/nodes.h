@@ -27,7 +27,7 @@ struct roster {
     struct map by_name;
     struct map by_id;
     struct map by_rank; /* on Flux, once it is updated */
-    bool flux;
+    struct capabilities can;
     bool relaid; /* some node has a `former` layout */
 };
 

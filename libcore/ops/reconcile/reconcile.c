@@ -48,10 +48,10 @@ static bool check_not_empty(const struct testimony *testimony,
                           text_equal(options->live, "-") ? "stdin" : options->live);
     if (options->namespaces.count > 0 && snapshot->nodes.count > 0)
         return true;
-    bool flux = snapshot->nodes.count > 0 && snapshot->nodes.items[0].layout;
-    return fail_input(error,
-                      "the input has no pods at all" UNCHANGED " (%s--allow-empty if nothing runs)",
-                      flux ? "--live FILE to name the jobs that run, or " : "");
+    const struct node *first = snapshot->nodes.count > 0 ? snapshot->nodes.items : NULL;
+    return fail_input(
+        error, "the input has no pods at all" UNCHANGED " (%s--allow-empty if nothing runs)",
+        node_capabilities(first).runs_pods ? "" : "--live FILE to name the jobs that run, or ");
 }
 
 static bool check_cluster(const struct reconciliation *reconciliation,
