@@ -33,11 +33,12 @@ LIBCORE := $(sort $(shell find libcore -name '*.[ch]'))
 CORE := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter %.c,$(LIBCORE)))
 COMMANDS := $(NAMES:%=$(BUILD)/bin/%)
 UNITS := $(patsubst t/unit/%.c,$(BUILD)/unit/%,$(wildcard t/unit/*.c))
+SUITES := $(filter-out t/e2e/%,$(wildcard t/*/*.bats))
 PAGES := $(patsubst share/man/%.scd,$(BUILD)/man/%,$(wildcard share/man/*.scd))
 SOURCES := $(wildcard cmd/*.c t/*/*.c) $(filter %.c,$(LIBCORE))
 HEADERS := $(wildcard t/*/*.h) $(filter %.h,$(LIBCORE))
 SCRIPTS = $(shell grep -rlE '^.!.*\b(ba)?sh$$' .ci share t) \
-	$(wildcard t/*.bats t/*.bash t/*/*.bats t/*/*.bash completions/bash/*)
+	$(wildcard t/*/*.bats t/*/*.bash completions/bash/*)
 
 export RM_BIN := $(abspath $(BUILD)/bin)
 
@@ -76,7 +77,7 @@ demo: all ## run the main job on the examples
 	@PATH="$$RM_BIN:$$PATH" share/examples/demo
 
 test: all $(UNITS) ## run the unit tests and the tests of the commands
-	@t/run $(UNITS) t/*.bats
+	@t/run $(UNITS) $(SUITES)
 
 sanitize: | $(AFTER_DEPS) ## run them under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/san CC=clang CFLAGS='$(SANITIZE)' test

@@ -1,5 +1,5 @@
 # Loaded by the tests that t/e2e/run starts: they play the scheduler and the kubelet.
-load ../common
+load ../lib/common
 
 SHARE=$BATS_TEST_DIRNAME/../../share
 export SHARE

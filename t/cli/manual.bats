@@ -1,0 +1,76 @@
+#!/usr/bin/env bats
+# The manual pages against the commands, and installing both.
+load ../lib/common
+
+# The long options of a text, one a line, sorted.
+options_in() {
+    grep -oE -e '--[a-z][a-z-]*' | sort -u
+}
+
+# The options that a page's OPTIONS section has as headings.
+page_options() {
+    sed -n '/^# OPTIONS/,/^# /p' "$ROOT/share/man/$1.1.scd" | grep '^\*-' | options_in
+}
+
+# With the commands under test, which are not built again.
+install_make() {
+    mkdir -p build
+    ln -sfn "$(dirname "$(command -v rm-load)")" build/bin
+    env -u MAKEFLAGS make -s -C "$ROOT" BUILD="$PWD/build" -o all \
+        DESTDIR="$PWD/stage area" PREFIX=/opt/rm "$1"
+}
+
+@test "each command's page describes exactly the options that the command has" {
+    for name in $(command_names); do
+        echo "$name"
+        diff <("$name" --help | grep -E '^  (-., |    )--' | cut -c 7- | cut -d ' ' -f 1 | sort) \
+            <(page_options "$name")
+    done
+}
+
+@test "every page builds, and the overview names every command" {
+    for page in "$ROOT"/share/man/*.scd; do
+        has "$(scdoc <"$page")" '.SH NAME'
+    done
+    for name in $(command_names); do
+        grep -qxF "*$name*(1)" "$ROOT/share/man/resmatch.7.scd"
+    done
+}
+
+@test "rm-list's page shows the script that applies suggested_deadline" {
+    has "$(sed 's/\\\\/\\/g' "$ROOT/share/man/rm-list.1.scd")" \
+        "$(tail -n +3 "$ROOT/share/examples/extend-deadlines")"
+}
+
+@test "the formats page names every key of a request, the configuration and an answer" {
+    cd "$ROOT/share"
+    keys=$(jq -r '(.properties, .["$defs"].role.properties, .["$defs"].limits.properties,
+        (.["$defs"].answer.properties | del(.depth, .finish, .wait, .turnaround, .why))) // {} | keys[]' schema/*.json | sort -u)
+    has "$keys" suggested_deadline
+    for key in $keys; do
+        has "$(cat man/resmatch-formats.5.scd)" "*$key*"
+    done
+}
+
+@test "the examples of the formats page are accepted" {
+    awk '/^```/ { inside = !inside; blocks += inside; next } inside { print >("block" blocks) }' \
+        "$ROOT/share/man/resmatch-formats.5.scd"
+    rm-load "$ROOT/share/examples/cluster.yaml"
+    run -1 rm-grpcheck block1
+    same "$(field '[.group, .status]')" '["sweep-7","unsatisfiable"]'
+    rm-load --config block2
+    same "$(rm-list queues | jq -r .queue)" windom
+}
+
+@test "make install honours PREFIX and DESTDIR, and make uninstall leaves no file" {
+    install_make install
+    prefix="stage area/opt/rm"
+    for name in $(command_names); do
+        has "$("$prefix/bin/$name" --version)" "$name"
+        [ -s "$prefix/share/man/man1/$name.1" ]
+        [ -s "$prefix/share/bash-completion/completions/$name" ]
+    done
+    [ -x "$prefix/share/doc/resmatch/share/examples/demo" ]
+    install_make uninstall
+    same "$(find "stage area" ! -type d)" ""
+}

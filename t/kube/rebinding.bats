@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# Binding beside what the state already holds, and between snapshots.
+
+load ../lib/common
+load ../lib/kube
+
+OURS='.spec.schedulerName = "resmatch"'
+
+IN_GANG="$OURS"' | .metadata.labels += {"scheduling.x-k8s.io/pod-group": "g", "fluence.group-size": "2"}'
+
+# bind_pods [FLAG...]: the pods on stdin as a list, and "pod=node" for each Binding.
+# shellcheck disable=SC2120 # most calls need no flag
+bind_pods() {
+    list | rm-match -o bindings "$@" | jq -r '"\(.metadata.name)=\(.target.name)"' | paste -sd ' '
+}
+
+@test "a Job's pods are bound in its held room, whatever its group or their labels are called" {
+    { node a 8 && node b 8; } | list | rm-load
+    job train 2 4 | rm-match --group renamed --match-policy hinode
+    hooked="$OURS"' | .metadata.labels["scheduling.x-k8s.io/pod-group"] = "hook"'
+    same "$({ job_pod train t0 "" 4 "$hooked" && job_pod train t1 "" 4 "$hooked"; } | bind_pods)" "t0=b t1=b"
+    same "$(rm-list | jq -r .group)" renamed
+    same "$(free_cpu)" "a=8 b=0"
+}
+
+# web_pod NAME NODE: a pod of the Deployment `web`.
+web_pod() {
+    pod "$1" "$2" 4 "$OURS | .metadata.labels[\"pod-template-hash\"] = \"abc\" | $(owned_by apps/v1 ReplicaSet web-abc)"
+}
+
+@test "a Deployment's pods are bound in its held room, a few at a time" {
+    { node a 8 && node b 4; } | list | rm-load
+    deployment web 3 4 | rm-match
+    same "$({ web_pod w0 "" && web_pod w1 ""; } | bind_pods)" "w0=a w1=a"
+    same "$({ web_pod w0 a && web_pod w1 a && pod other "" 4 "$OURS"; } | bind_pods)" ""
+    same "$({ web_pod w0 a && web_pod w1 a && web_pod w2 ""; } | bind_pods)" "w2=b"
+    same "$(rm-list | jq -c '[.group, ([.placement[].count] | add)]')" '["default/web",3]'
+    rm-state check
+}
+
+@test "a Deployment with no held room has its pods bound one by one" {
+    node a 8 | rm-load
+    same "$(web_pod w0 "" | bind_pods)" "w0=a"
+    same "$({ web_pod w0 a && web_pod w1 "" && web_pod w2 ""; } | bind_pods)" "w1=a"
+    same "$(rm-list | jq -r .group | paste -sd ' ')" "default/w0 default/w1"
+}
+
+@test "binding the first pod keeps the room of those that do not exist yet" {
+    node a 8 | rm-load
+    job train 3 2 | rm-match
+    same "$(job_pod train t0 "" 2100m "$OURS" | bind_pods)" "t0=a"
+    same "$(free_cpu)" "a=1.9"
+    same "$({ job_pod train t0 a 2100m "$OURS" && job_pod train t1 "" 2100m "$OURS"; } | bind_pods)" "t1=a"
+    same "$(free_cpu)" "a=1.8"
+    rm-state check
+}
+
+@test "nothing is bound on top of a pod that was bound since the last snapshot" {
+    { node a 8 && node b 8; } | list | rm-load
+    same "$({ pod other a 8 && pod ours "" 8 "$OURS"; } | bind_pods)" "ours=b"
+    rm-state check
+}
+
+@test "a pod that went where it was bound counts once" {
+    node a 8 | rm-load
+    same "$(pod first "" 4 "$OURS" | bind_pods)" "first=a"
+    same "$({ pod first a 4 "$OURS" && pod second "" 4 "$OURS"; } | bind_pods)" "second=a"
+    same "$(free_cpu)" "a=0"
+}
+
+@test "a replacement is not bound on top of the terminating pod that it replaces" {
+    node a 8 | rm-load
+    same "$(job_pod train t0 "" 8 "$OURS" | bind_pods)" "t0=a"
+    leaving="$OURS"' | .metadata.deletionTimestamp = "2026-01-01T00:00:00Z"'
+    same "$({ job_pod train t0 a 8 "$leaving" && job_pod train t1 "" 8 "$OURS"; } | bind_pods)" ""
+}
+
+@test "the pods of a group that waits are refused with the cause, and bound once it can start" {
+    node a 8 | rm-load
+    request first 1 8 '.duration = 60' | rm-match
+    job train 1 8 | rm-match --reserve
+    run -1 rm-match -o bindings <(job_pod train t0 "" 8 "$OURS")
+    has "$output" "default/train is waiting"
+    rm-cancel first
+    same "$(job_pod train t0 "" 8 "$OURS" | bind_pods)" "t0=a"
+}
+
+@test "pods beyond the minimum that find no room are named on stderr" {
+    node a 8 | rm-load
+    run -0 --separate-stderr rm-match -o bindings <(job_pod train t0 "" 8 "$OURS" && job_pod train t1 "" 8 "$OURS")
+    # shellcheck disable=SC2154 # bats sets it
+    has "$stderr" "no room for 1 of its pods"
+}
+
+@test "a Job gets no second allocation for a gang label that a webhook added or a manifest lacks" {
+    node a 8 | rm-load
+    hooked='.spec.template.metadata.labels["scheduling.x-k8s.io/pod-group"] = "hook"'
+    job train 1 2 | rm-match
+    run -1 rm-match <(job train 1 2 "$hooked")
+    same "$(field '[.status, .reasons[0].key]')" '["conflict","default/train"]'
+    job train 1 2 "$hooked" | rm-match --replace
+    run -1 rm-match <(job train 1 2)
+    same "$(field '[.status, .reasons[0].key]') $(free_cpu)" '["conflict","default/hook"] a=6'
+}
+
+@test "one manifest may be placed under several names of the operator's" {
+    node a 8 | rm-load
+    job train 1 2 | rm-match --group one
+    job train 1 2 | rm-match
+    job train 1 2 | rm-match --group two
+    same "$(free_cpu)" a=2
+}
+
+# show SECONDS: reconciles the node a, a pod that takes nothing, and the objects on stdin.
+show() {
+    { node a 8 && pod dns a 0 && cat; } | list | at "$1" rm-reconcile
+}
+
+@test "a member is not held again in room that has gone to another group" {
+    for policy in lonode:8 lonodex:2; do
+        cores=${policy#*:}
+        rm -f "$RM_STATE"
+        node a 8 | at 0 rm-load
+        job j 1 "$cores" | at 0 rm-match --match-policy "${policy%:*}"
+        { job j 1 "$cores" && job_pod j j0 a "$cores"; } | show 10
+        job j 1 "$cores" | show 20
+        job j 1 "$cores" | show 400
+        job k 1 "$cores" | at 401 rm-match
+        { job_pod j j1 "" "$cores" "$OURS" && job_pod k k0 "" "$cores" "$OURS"; } >pods
+        same "$(show 410 <pods)" ""
+        same "$(rm-list | jq -c '[.group, (.placement | length)]' | paste -sd ' ')" '["default/j",0] ["default/k",1]'
+        same "$(bind_pods <pods)" "k0=a"
+        rm-state check
+    done
+}
+
+@test "of two groups whose room has shrunk to one's, one is bound" {
+    node a 8 | at 0 rm-load
+    { job j 1 4 && job k 1 4; } | at 0 rm-match
+    same "$({ pod other a 4 && job_pod j j0 "" 4 "$OURS" && job_pod k k0 "" 4 "$OURS"; } | bind_pods)" "k0=a"
+    same "$(free_cpu)" "a=0"
+    rm-state check
+}
+
+@test "a gang that has lost a pod before it was bound holds nothing" {
+    node a 8 | at 0 rm-load
+    { pod g0 "" 4 "$IN_GANG" && pod g1 "" 4 "$IN_GANG"; } | bind_pods --now "$T0"
+    pod g0 "" 4 "$IN_GANG" >left
+    same "$(bind_pods --now $((T0 + 1)) <left) $(free_cpu)" " a=4"
+    show 2 <left
+    same "$(bind_pods --now $((T0 + 3)) <left) $(free_cpu)" " a=8"
+    same "$({ cat left && pod g2 "" 4 "$IN_GANG"; } | bind_pods)" "g0=a g2=a"
+    rm-state check
+}
+
+@test "a gang that was placed ahead keeps its room while its pods appear" {
+    node a 8 | at 0 rm-load
+    job j 2 4 ".spec.template |= ($IN_GANG)" | at 0 rm-match
+    job_pod j j0 "" 4 "$IN_GANG" >first
+    show 2 <first
+    same "$(bind_pods --now $((T0 + 3)) <first) $(free_cpu)" " a=0"
+}
+
+@test "under lonodex a gang is finished on its own node, which stays its own" {
+    node a 8 | rm-load --config <(echo 'match_policy: lonodex') -
+    job j 3 2 | rm-match
+    same "$(job_pod j j0 "" 2 "$OURS" | bind_pods)" "j0=a"
+    same "$({ job_pod j j0 a 2 && job_pod j j1 "" 2 "$OURS" && job_pod j j2 "" 2 "$OURS"; } | bind_pods)" "j1=a j2=a"
+    run -1 rm-grpcheck --match-policy lonode <(request other 1 1)
+    rm-state check
+}
+
+@test "under lonodex a node with another's pod is not a gang's own" {
+    node a 8 | rm-load --config <(echo 'match_policy: lonodex') -
+    same "$({ pod other a 1 && pod g0 a 2 "$IN_GANG" && pod g1 "" 2 "$IN_GANG"; } | bind_pods)" ""
+}
