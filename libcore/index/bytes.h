@@ -7,7 +7,7 @@
 #define INDEX_BYTES_H
 
 #include "base/map.h"
-#include "index/index.h"
+#include "index/cluster.h"
 
 enum { IDS_PER_CHUNK = 512 };
 

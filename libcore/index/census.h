@@ -7,7 +7,7 @@
 #ifndef INDEX_CENSUS_H
 #define INDEX_CENSUS_H
 
-#include "index/index.h"
+#include "index/cluster.h"
 #include "index/tally.h"
 
 /* Adds `count` pods of these traits to a node, or takes them out if it is negative. */

@@ -2,7 +2,7 @@
 #ifndef INDEX_ORDER_H
 #define INDEX_ORDER_H
 
-#include "index/index.h"
+#include "index/cluster.h"
 
 /* By position; `node` is NULL in the gap between the nodes and the domains. */
 struct placed {

@@ -2,6 +2,7 @@
 #include "index/topology.h"
 
 #include "base/bitmap.h"
+#include "index/filter.h"
 
 enum division { BY_LABEL = 1, BY_NODE, UNDIVIDED };
 
@@ -78,7 +79,5 @@ const struct topology *topology_of_cluster(struct index *index)
 
 void topology_add_domain(const struct topology *topology, uint32_t domain, uint64_t *nodes)
 {
-    struct positions members = postings_nodes(topology->postings, domain);
-    for (uint32_t i = 0; i < members.count; i++)
-        bitmap_set(nodes, members.items[i]);
+    positions_add(postings_nodes(topology->postings, domain), nodes);
 }

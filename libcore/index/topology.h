@@ -2,7 +2,7 @@
 #ifndef INDEX_TOPOLOGY_H
 #define INDEX_TOPOLOGY_H
 
-#include "index/index.h"
+#include "index/cluster.h"
 
 #define NO_DOMAIN UINT32_MAX
 

@@ -7,7 +7,7 @@
 #ifndef INDEX_USAGE_H
 #define INDEX_USAGE_H
 
-#include "index/index.h"
+#include "index/cluster.h"
 
 /* A permanent pod counts in every plane, and leaves its node vacant. */
 void usage_count_pod(struct index *index, const struct pod *pod, int sign);

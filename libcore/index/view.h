@@ -7,7 +7,7 @@
 #ifndef INDEX_VIEW_H
 #define INDEX_VIEW_H
 
-#include "index/index.h"
+#include "index/cluster.h"
 
 struct window {
     enum plane plane; /* the rest matters on PLANE_NOW alone */

@@ -1,8 +1,8 @@
 /* Deriving the index and every derived table afresh from the records. */
 #include "ledger/private.h"
 
+#include "index/index.h"
 #include "index/usage.h"
-#include "match/common/filter.h"
 
 struct rebuild {
     struct ledger *ledger;

@@ -18,98 +18,6 @@ struct memo {
     size_t words;
 };
 
-static uint32_t words_of(const struct index *index)
-{
-    return index_survey(index)->node_blocks;
-}
-
-static uint64_t *no_nodes(const struct index *index, struct arena *arena)
-{
-    return ARENA_NEW(arena, uint64_t, words_of(index));
-}
-
-uint64_t *filter_every_node(const struct index *index, struct arena *arena)
-{
-    uint64_t *nodes = no_nodes(index, arena);
-    bitmap_set_range(nodes, 0, index_survey(index)->nodes);
-    return nodes;
-}
-
-static void add_positions(uint64_t *nodes, struct positions positions)
-{
-    for (uint32_t i = 0; i < positions.count; i++)
-        bitmap_set(nodes, positions.items[i]);
-}
-
-static uint64_t *invert(const struct index *index, uint64_t *nodes)
-{
-    for (uint32_t word = 0; word < words_of(index); word++)
-        nodes[word] = ~nodes[word] & bitmap_range_word(word, 0, index_survey(index)->nodes);
-    return nodes;
-}
-
-static void add_listed(uint64_t *nodes, const struct postings *postings,
-                       const struct strings *values)
-{
-    LIST_EACH(value, values) {
-        uint32_t number = postings_find(postings, *value);
-        if (number != NO_POSITION)
-            add_positions(nodes, postings_nodes(postings, number));
-    }
-}
-
-static uint64_t *by_label(struct index *index, const struct requirement *requirement,
-                          struct arena *arena)
-{
-    enum relation relation = requirement->relation;
-    uint64_t *nodes = no_nodes(index, arena);
-    const struct postings *postings = index_postings(index, requirement->key);
-    if (postings && (relation == RELATION_IN || relation == RELATION_NOT_IN)) {
-        add_listed(nodes, postings, &requirement->values);
-    } else if (postings) {
-        for (uint32_t number = 0; number < postings_count(postings); number++)
-            if (relation == RELATION_ABSENT ||
-                requirement_holds(requirement, postings_value(postings, number)))
-                add_positions(nodes, postings_nodes(postings, number));
-    }
-    bool negative = relation == RELATION_NOT_IN || relation == RELATION_ABSENT;
-    return negative ? invert(index, nodes) : nodes;
-}
-
-static uint64_t *by_rank(struct index *index, const struct idset *ranks, struct arena *arena)
-{
-    uint64_t *nodes = no_nodes(index, arena);
-    for (uint32_t position = 0; position < index_survey(index)->nodes; position++)
-        if (idset_has(ranks, index_site(index, position)->rank))
-            bitmap_set(nodes, position);
-    return nodes;
-}
-
-static uint64_t *by_parts(struct index *index, const struct filter *filter, struct arena *arena)
-{
-    bool any = filter->kind == FILTER_ANY;
-    uint32_t words = words_of(index);
-    uint64_t *nodes = any ? no_nodes(index, arena) : filter_every_node(index, arena);
-    struct arena scratch = {0};
-    LIST_EACH(part, &filter->parts) {
-        const uint64_t *passing = filter_nodes(index, part, &scratch);
-        for (uint32_t word = 0; word < words; word++)
-            nodes[word] = any ? nodes[word] | passing[word] : nodes[word] & passing[word];
-        arena_reset(&scratch);
-    }
-    arena_free(&scratch);
-    return filter->kind == FILTER_NOT ? invert(index, nodes) : nodes;
-}
-
-uint64_t *filter_nodes(struct index *index, const struct filter *filter, struct arena *arena)
-{
-    if (filter->kind == FILTER_LABEL)
-        return by_label(index, &filter->requirement, arena);
-    if (filter->kind == FILTER_RANK)
-        return by_rank(index, &filter->ranks, arena);
-    return by_parts(index, filter, arena);
-}
-
 static bool tolerated(const struct role *role, const struct taint *taint)
 {
     if (!role)
@@ -135,7 +43,7 @@ static void bar_rule(struct bars *bars, struct index *index, const struct node_r
     *LIST_PUSH(arena, bars) = (struct bar){
         .code = reason_named(rule->code),
         .key = arena_string(arena, rule->key),
-        .nodes = invert(index, filter_nodes(index, &rule->filter, arena)),
+        .nodes = filter_invert(index, filter_nodes(index, &rule->filter, arena)),
     };
 }
 
@@ -150,17 +58,17 @@ static void bar_taints(struct bars *bars, struct index *index, const struct role
             continue;
         void **set = map_slot_string(&sets, arena, taint->key);
         if (!*set) {
-            *set = no_nodes(index, arena);
+            *set = filter_no_node(index, arena);
             *LIST_PUSH(arena, bars) = (struct bar){taint_code(taint), taint->key, *set, transient};
         }
-        add_positions(*set, index_tainted(index, number));
+        positions_add(index_tainted(index, number), *set);
     }
 }
 
 static uint64_t *less_bars(const struct index *index, const uint64_t *nodes,
                            const struct bars *bars, bool transient, struct arena *arena)
 {
-    uint32_t words = words_of(index);
+    uint32_t words = index_survey(index)->node_blocks;
     uint64_t *rest = arena_copy(arena, nodes, words * sizeof *nodes);
     LIST_EACH(bar, bars)
         if (transient || !bar->transient)
@@ -260,7 +168,8 @@ static struct eligibility recall(const struct scope *scope, const struct request
         return work_out(scope, request, role, scope->arena);
     known = ARENA_NEW(arena, struct eligibility, 1);
     *known = work_out(scope, request, role, arena);
-    memo->words += (size_t)(known->bars.count + 3) * (words_of(scope->index) + MEMO_OVERHEAD_WORDS);
+    memo->words += (size_t)(known->bars.count + 3) *
+                   (index_survey(scope->index)->node_blocks + MEMO_OVERHEAD_WORDS);
     *map_slot(&memo->by_hash, arena, hash) = known;
     return *known;
 }

@@ -1,12 +1,8 @@
-/* Node filters to sets of nodes. */
+/* Where a role may go, by node rules, taints and drains. */
 #ifndef MATCH_COMMON_FILTER_H
 #define MATCH_COMMON_FILTER_H
 
 #include "match/common/scope.h"
-
-/* A new set of the nodes that pass. */
-uint64_t *filter_nodes(struct index *index, const struct filter *filter, struct arena *arena);
-uint64_t *filter_every_node(const struct index *index, struct arena *arena);
 
 /* Nodes that one cause rules out. */
 struct bar {

@@ -2,7 +2,7 @@
 #ifndef MATCH_COMMON_SCOPE_H
 #define MATCH_COMMON_SCOPE_H
 
-#include "index/view.h"
+#include "index/index.h"
 #include "model/refusal.h"
 
 enum fit {
