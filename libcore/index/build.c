@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-struct builder {
+struct index_builder {
     struct index *index;
     struct survey survey;
     struct placed *placed;
@@ -43,7 +43,7 @@ static void append_text(struct buffer *bytes, const char *text)
 }
 
 /* Moves the gathered bytes into a chunk. */
-static void emit(struct builder *builder, enum chunk_kind kind, uint64_t number)
+static void emit(struct index_builder *builder, enum chunk_kind kind, uint64_t number)
 {
     struct buffer *bytes = &builder->bytes;
     if (bytes->size)
@@ -52,7 +52,7 @@ static void emit(struct builder *builder, enum chunk_kind kind, uint64_t number)
     bytes->size = 0;
 }
 
-static void build_taints(struct builder *builder)
+static void build_taints(struct index_builder *builder)
 {
     struct map by_bytes = {0};
     struct {
@@ -82,7 +82,7 @@ static void build_taints(struct builder *builder)
     }
 }
 
-static void build_survey(struct builder *builder)
+static void build_survey(struct index_builder *builder)
 {
     struct amounts names = {0};
     for (uint32_t position = 0; position < builder->survey.end; position++) {
@@ -105,7 +105,7 @@ static void build_survey(struct builder *builder)
     index_attach(builder->index);
 }
 
-static void build_layouts(struct builder *builder)
+static void build_layouts(struct index_builder *builder)
 {
     struct map first_users = {0};
     for (uint32_t position = 0; position < builder->survey.end; position++) {
@@ -137,7 +137,7 @@ static void fill_capacity(const struct index *index, const struct node *node, in
     }
 }
 
-static void build_sites(struct builder *builder, uint32_t block, uint32_t count)
+static void build_sites(struct index_builder *builder, uint32_t block, uint32_t count)
 {
     struct index *index = builder->index;
     const struct placed *placed = builder->placed + block * BLOCK_NODES;
@@ -160,7 +160,7 @@ static void build_sites(struct builder *builder, uint32_t block, uint32_t count)
     }
 }
 
-static void build_idle_block(struct builder *builder, uint32_t number, uint32_t count)
+static void build_idle_block(struct index_builder *builder, uint32_t number, uint32_t count)
 {
     struct index *index = builder->index;
     const struct survey *survey = &index->survey;
@@ -198,7 +198,8 @@ static int posting_order(const void *left, const void *right)
     return order ? order : NUMBER_ORDER(a->position, b->position);
 }
 
-static void emit_postings(struct builder *builder, uint64_t key_hash, struct posting_list *list)
+static void emit_postings(struct index_builder *builder, uint64_t key_hash,
+                          struct posting_list *list)
 {
     struct buffer *bytes = &builder->bytes;
     struct position_list starts = {0};
@@ -223,7 +224,8 @@ static void emit_postings(struct builder *builder, uint64_t key_hash, struct pos
     emit(builder, CHUNK_POSTINGS, key_hash);
 }
 
-static void post(struct builder *builder, struct map *keys, struct label label, uint32_t position)
+static void post(struct index_builder *builder, struct map *keys, struct label label,
+                 uint32_t position)
 {
     void **slot = map_slot(keys, &builder->arena, hash_string(label.key, 0));
     if (!*slot)
@@ -232,7 +234,7 @@ static void post(struct builder *builder, struct map *keys, struct label label, 
     *LIST_PUSH(&builder->arena, list) = (struct posting){label.value, position};
 }
 
-static void build_postings(struct builder *builder)
+static void build_postings(struct index_builder *builder)
 {
     struct map keys = {0};
     for (uint32_t position = 0; position < builder->survey.nodes; position++) {
@@ -249,7 +251,7 @@ static void build_postings(struct builder *builder)
 
 struct index *index_build(const struct nodes *nodes)
 {
-    struct builder builder = {.index = memory_zeroed(1, sizeof *builder.index)};
+    struct index_builder builder = {.index = memory_zeroed(1, sizeof *builder.index)};
     const struct survey *survey = &builder.survey;
     builder.index->chunks = chunks_create((struct chunk_source){0});
     builder.placed = index_order(nodes, &builder.survey, &builder.arena);

@@ -128,7 +128,7 @@ void census_count(struct index *index, const struct traits *traits, uint32_t pos
 }
 
 /* Traits that cannot be read are those of a pod with nothing to notice. */
-static const struct traits *load_traits(const struct inquiry *inquiry, uint64_t breed)
+static const struct traits *load_traits(const struct census_query *inquiry, uint64_t breed)
 {
     struct traits *traits = ARENA_NEW(inquiry->arena, struct traits, 1);
     struct slice bytes = chunks_read(index_chunks(inquiry->index), CHUNK_TRAITS, breed);
@@ -138,7 +138,7 @@ static const struct traits *load_traits(const struct inquiry *inquiry, uint64_t 
     return traits;
 }
 
-static void doubt_namespace(const struct inquiry *inquiry, const char *name)
+static void doubt_namespace(const struct census_query *inquiry, const char *name)
 {
     if (!inquiry->unchecked)
         return;
@@ -149,7 +149,7 @@ static void doubt_namespace(const struct inquiry *inquiry, const char *name)
     *LIST_PUSH(inquiry->arena, inquiry->unchecked) = entry;
 }
 
-static bool covers_namespace(const struct inquiry *inquiry, const struct peer_term *term,
+static bool covers_namespace(const struct census_query *inquiry, const struct peer_term *term,
                              const char *name)
 {
     LIST_EACH(listed, &term->namespaces)
@@ -170,7 +170,7 @@ static bool covers_namespace(const struct inquiry *inquiry, const struct peer_te
     return selector_matches(term->namespace_selector, &labels, name);
 }
 
-bool census_term_matches(const struct inquiry *inquiry, const struct peer_term *term,
+bool census_term_matches(const struct census_query *inquiry, const struct peer_term *term,
                          const struct traits *traits)
 {
     return !term->matches_nothing && selector_matches(&term->selector, &traits->labels, NULL) &&
@@ -215,7 +215,7 @@ static const struct requirement *narrowest(struct chunks *chunks, uint64_t space
     return best;
 }
 
-static bool breed_meets(const struct inquiry *inquiry, uint64_t space, uint64_t breed,
+static bool breed_meets(const struct census_query *inquiry, uint64_t space, uint64_t breed,
                         const struct requirement *requirement)
 {
     if (requirement->relation != RELATION_IN && requirement->relation != RELATION_NOT_IN) {
@@ -230,7 +230,7 @@ static bool breed_meets(const struct inquiry *inquiry, uint64_t space, uint64_t 
 }
 
 /* Appends the breeds of one namespace that the selector matches. */
-static void select_in(const struct inquiry *inquiry, uint64_t space,
+static void select_in(const struct census_query *inquiry, uint64_t space,
                       const struct selector *selector, struct tally_entries *found)
 {
     struct chunks *chunks = index_chunks(inquiry->index);
@@ -252,7 +252,7 @@ static void select_in(const struct inquiry *inquiry, uint64_t space,
     found->count = kept;
 }
 
-static void select_everywhere(const struct inquiry *inquiry, const struct peer_term *term,
+static void select_everywhere(const struct census_query *inquiry, const struct peer_term *term,
                               struct tally_entries *found)
 {
     struct tally_entries spaces = {0};
@@ -268,7 +268,7 @@ static void select_everywhere(const struct inquiry *inquiry, const struct peer_t
     }
 }
 
-struct breeds census_select(const struct inquiry *inquiry, const struct peer_term *term)
+struct breeds census_select(const struct census_query *inquiry, const struct peer_term *term)
 {
     struct breeds breeds = {0};
     struct tally_entries found = {0};
@@ -287,7 +287,7 @@ struct breeds census_select(const struct inquiry *inquiry, const struct peer_ter
     return breeds;
 }
 
-static void list_repellers(const struct inquiry *inquiry, uint64_t space,
+static void list_repellers(const struct census_query *inquiry, uint64_t space,
                            const struct labels *labels, struct tally_entries *found)
 {
     struct chunks *chunks = index_chunks(inquiry->index);
@@ -299,7 +299,7 @@ static void list_repellers(const struct inquiry *inquiry, uint64_t space,
                    inquiry->arena);
 }
 
-struct traits_list census_rivals(const struct inquiry *inquiry, const struct traits *traits)
+struct traits_list census_rivals(const struct census_query *inquiry, const struct traits *traits)
 {
     struct chunks *chunks = index_chunks(inquiry->index);
     struct tally_entries found = {0};
@@ -317,7 +317,7 @@ struct traits_list census_rivals(const struct inquiry *inquiry, const struct tra
     return rivals;
 }
 
-void census_doubt_rivals(const struct inquiry *inquiry, const struct traits *traits)
+void census_doubt_rivals(const struct census_query *inquiry, const struct traits *traits)
 {
     struct tally_entries found = {0};
     list_repellers(inquiry, ANY_NAMESPACE, &traits->labels, &found);
@@ -328,7 +328,7 @@ void census_doubt_rivals(const struct inquiry *inquiry, const struct traits *tra
     }
 }
 
-void census_nodes(const struct inquiry *inquiry, uint64_t breed, struct tally_entries *nodes)
+void census_nodes(const struct census_query *inquiry, uint64_t breed, struct tally_entries *nodes)
 {
     tally_list(index_chunks(inquiry->index), breed, nodes, inquiry->arena);
 }

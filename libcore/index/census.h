@@ -30,7 +30,7 @@ struct traits_list {
 };
 
 /* The setting of a question. Answers live in `arena`. */
-struct inquiry {
+struct census_query {
     struct index *index;
     struct arena *arena;
     /* Gains the namespaces whose labels would matter and are not known; may be NULL. */
@@ -38,17 +38,17 @@ struct inquiry {
 };
 
 /* A namespace that no snapshot has described is taken to have no labels. */
-bool census_term_matches(const struct inquiry *inquiry, const struct peer_term *term,
+bool census_term_matches(const struct census_query *inquiry, const struct peer_term *term,
                          const struct traits *traits);
 
 /* These two are in ascending order of hash, each breed once. */
-struct breeds census_select(const struct inquiry *inquiry, const struct peer_term *term);
+struct breeds census_select(const struct census_query *inquiry, const struct peer_term *term);
 /* All whose anti-affinity, ports or sole claims bar a pod of these traits, and perhaps others. */
-struct traits_list census_rivals(const struct inquiry *inquiry, const struct traits *traits);
+struct traits_list census_rivals(const struct census_query *inquiry, const struct traits *traits);
 /* Notes only what is unchecked about the pods that repel these traits. */
-void census_doubt_rivals(const struct inquiry *inquiry, const struct traits *traits);
+void census_doubt_rivals(const struct census_query *inquiry, const struct traits *traits);
 
 /* Appends an entry for each node that has pods of the breed. Its item is the position. */
-void census_nodes(const struct inquiry *inquiry, uint64_t breed, struct tally_entries *nodes);
+void census_nodes(const struct census_query *inquiry, uint64_t breed, struct tally_entries *nodes);
 
 #endif

@@ -20,7 +20,7 @@ struct chunk {
     struct chunk *next;
 };
 
-struct undo {
+struct chunk_undo {
     struct chunk *chunk;
     struct contents before;
 };
@@ -31,7 +31,7 @@ struct chunks {
     struct map by_number[CHUNK_KINDS];
     struct chunk *all;
     struct {
-        LIST_OF(struct undo);
+        LIST_OF(struct chunk_undo);
     } log;
     struct {
         LIST_OF(uint32_t); /* the length of the log at each mark */
@@ -107,7 +107,7 @@ void *chunks_write(struct chunks *chunks, enum chunk_kind kind, uint64_t number,
     struct chunk *chunk = find(chunks, kind, number);
     struct contents *now = &chunk->now;
     if (!saved_since_last_mark(chunks, now)) {
-        *LIST_PUSH(&chunks->arena, &chunks->log) = (struct undo){chunk, *now};
+        *LIST_PUSH(&chunks->arena, &chunks->log) = (struct chunk_undo){chunk, *now};
         now->saved = chunks->log.count;
         now->capacity = 0;
     }
@@ -141,7 +141,7 @@ size_t chunks_mark(struct chunks *chunks)
 void chunks_rollback(struct chunks *chunks, size_t mark)
 {
     while (chunks->log.count > chunks->marks.items[mark]) {
-        const struct undo *undo = &chunks->log.items[--chunks->log.count];
+        const struct chunk_undo *undo = &chunks->log.items[--chunks->log.count];
         release(&undo->chunk->now);
         undo->chunk->now = undo->before;
     }
@@ -159,7 +159,7 @@ void chunks_keep(struct chunks *chunks, size_t mark)
     for (uint32_t i = end; i > first; i--)
         chunks->log.items[i - 1].chunk->now.saved = chunks->log.items[i - 1].before.saved;
     for (uint32_t i = first; i < end; i++) {
-        struct undo undo = chunks->log.items[i];
+        struct chunk_undo undo = chunks->log.items[i];
         if (saved_since_last_mark(chunks, &undo.chunk->now)) {
             release(&undo.before);
         } else {

@@ -6,23 +6,23 @@
 
 #include <stdlib.h>
 
-struct entries {
+struct order_entries {
     LIST_OF(const struct node *);
 };
 
 /* A domain, or the root above all that has no parent. */
-struct branch {
-    struct branch *above;
-    struct entries domains;
-    struct entries nodes;
+struct order_branch {
+    struct order_branch *above;
+    struct order_entries domains;
+    struct order_entries nodes;
     uint32_t position;
     uint32_t visited; /* of `domains` */
 };
 
-struct tree {
+struct order_tree {
     struct arena *arena;
     struct map branches;
-    struct branch root;
+    struct order_branch root;
 };
 
 static int node_order(const void *left, const void *right)
@@ -38,34 +38,34 @@ static int node_order(const void *left, const void *right)
     return order ? order : NUMBER_ORDER(a->twin, b->twin);
 }
 
-static void sort(struct entries *entries)
+static void sort(struct order_entries *entries)
 {
     if (entries->count > 1)
         qsort((void *)entries->items, entries->count, sizeof *entries->items, node_order);
 }
 
 /* A domain's name is a path that extends its parent's, so what this builds has no cycle. */
-static struct branch *branch_above(struct tree *tree, const struct node *node)
+static struct order_branch *branch_above(struct order_tree *tree, const struct node *node)
 {
     if (!node->parent || (node->domain && strlen(node->parent) >= strlen(node->name)))
         return &tree->root;
-    struct branch *branch = map_find_string(&tree->branches, node->parent);
+    struct order_branch *branch = map_find_string(&tree->branches, node->parent);
     return branch ? branch : &tree->root;
 }
 
-static void grow(struct tree *tree, const struct nodes *nodes, struct survey *survey)
+static void grow(struct order_tree *tree, const struct nodes *nodes, struct survey *survey)
 {
     uint32_t domains = 0;
     LIST_EACH(node, nodes)
         if (node->domain && !node->gone)
             *map_slot_string(&tree->branches, tree->arena, node->name) =
-                ARENA_NEW(tree->arena, struct branch, 1);
+                ARENA_NEW(tree->arena, struct order_branch, 1);
     survey->can = node_capabilities(NULL);
     LIST_EACH(node, nodes) {
         if (node->gone)
             continue;
-        struct branch *above = branch_above(tree, node);
-        struct entries *siblings = node->domain ? &above->domains : &above->nodes;
+        struct order_branch *above = branch_above(tree, node);
+        struct order_entries *siblings = node->domain ? &above->domains : &above->nodes;
         *LIST_PUSH(tree->arena, siblings) = node;
         domains += node->domain;
         survey->nodes += !node->domain;
@@ -77,25 +77,25 @@ static void grow(struct tree *tree, const struct nodes *nodes, struct survey *su
     survey->blocks = bitmap_words(survey->end);
 }
 
-static struct placed placed_under(const struct node *node, const struct branch *above)
+static struct placed placed_under(const struct node *node, const struct order_branch *above)
 {
     return (struct placed){node, {.id = node->id, .rank = node->rank, .parent = above->position}};
 }
 
 struct placed *index_order(const struct nodes *nodes, struct survey *survey, struct arena *arena)
 {
-    struct tree tree = {.arena = arena, .root.position = NO_POSITION};
+    struct order_tree tree = {.arena = arena, .root.position = NO_POSITION};
     grow(&tree, nodes, survey);
     struct placed *placed = ARENA_NEW(arena, struct placed, survey->end);
     uint32_t next_node = 0;
     uint32_t next_domain = survey->first_domain;
-    struct branch *branch = &tree.root;
+    struct order_branch *branch = &tree.root;
     while (branch) {
         if (branch->visited == 0)
             sort(&branch->domains);
         if (branch->visited < branch->domains.count) {
             const struct node *domain = branch->domains.items[branch->visited++];
-            struct branch *below = map_find_string(&tree.branches, domain->name);
+            struct order_branch *below = map_find_string(&tree.branches, domain->name);
             below->above = branch;
             below->position = next_domain++;
             placed[below->position] = placed_under(domain, branch);

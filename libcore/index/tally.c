@@ -13,7 +13,7 @@
 enum { HOMES = 4096, HOME_ITEMS = 32, SHARD_ITEMS = 256, SHARD_GROWTH = 8, MOST_SHARDS = 32768 };
 
 /* A chunk, and where in it an entry is or would be. */
-struct spot {
+struct tally_spot {
     uint64_t chunk;
     const struct tally_entry *entries;
     size_t count;
@@ -47,7 +47,7 @@ static bool precedes(const struct tally_entry *entry, uint64_t key, uint64_t ite
 }
 
 /* Hashes are even, so an entry's place can be guessed, and the search reads little memory. */
-static struct spot seek(struct chunks *chunks, uint64_t chunk, uint64_t key, uint64_t item)
+static struct tally_spot seek(struct chunks *chunks, uint64_t chunk, uint64_t key, uint64_t item)
 {
     struct slice bytes = chunks_read(chunks, CHUNK_TALLY, chunk);
     const struct tally_entry *entries = bytes.data;
@@ -74,13 +74,13 @@ static struct spot seek(struct chunks *chunks, uint64_t chunk, uint64_t key, uin
             high = middle;
     }
     bool found = low < count && entries[low].key == key && entries[low].item == item;
-    return (struct spot){chunk, entries, count, low, found};
+    return (struct tally_spot){chunk, entries, count, low, found};
 }
 
 /* Returns how the number of entries changed. */
 static int add_in_chunk(struct chunks *chunks, uint64_t chunk, struct tally_entry change)
 {
-    struct spot spot = seek(chunks, chunk, change.key, change.item);
+    struct tally_spot spot = seek(chunks, chunk, change.key, change.item);
     size_t bytes = spot.count * sizeof change;
     size_t tail = (spot.count - spot.at) * sizeof change;
     struct tally_entry *entries =
@@ -101,7 +101,7 @@ static int add_in_chunk(struct chunks *chunks, uint64_t chunk, struct tally_entr
 
 uint64_t tally_size(struct chunks *chunks, uint64_t key)
 {
-    struct spot spot = seek(chunks, key % HOMES, key, 0);
+    struct tally_spot spot = seek(chunks, key % HOMES, key, 0);
     size_t end = spot.at;
     while (end < spot.count && spot.entries[end].key == key)
         end++;
@@ -113,7 +113,7 @@ uint64_t tally_size(struct chunks *chunks, uint64_t key)
 static void list_chunk(struct chunks *chunks, uint64_t chunk, uint64_t key,
                        struct tally_entries *entries, struct arena *arena)
 {
-    struct spot spot = seek(chunks, chunk, key, 0);
+    struct tally_spot spot = seek(chunks, chunk, key, 0);
     for (size_t at = spot.at; at < spot.count && spot.entries[at].key == key; at++)
         *LIST_PUSH(arena, entries) = spot.entries[at];
 }
@@ -172,7 +172,7 @@ int tally_add(struct chunks *chunks, uint64_t key, uint64_t item, int64_t count)
 int64_t tally_count(struct chunks *chunks, uint64_t key, uint64_t item)
 {
     uint32_t shards = shards_for(tally_size(chunks, key));
-    struct spot spot = seek(chunks, chunk_of(key, item, shards), key, item);
+    struct tally_spot spot = seek(chunks, chunk_of(key, item, shards), key, item);
     return spot.found ? spot.entries[spot.at].count : 0;
 }
 

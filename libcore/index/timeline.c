@@ -8,7 +8,7 @@
 
 /* CHUNK_TIMELINE is a run of these, by group and hold. After its parts and its taken bits, each
  * repeats its size in 8 bytes, so that a new group finds its place from the end. */
-struct entry {
+struct stored_span {
     uint64_t group;
     int64_t start;
     int64_t end;
@@ -25,34 +25,35 @@ struct entry {
 };
 
 /* A moment when an entry starts or stops taking its amounts. */
-struct step {
+struct level_change {
     int64_t time;
     int sign;
-    const struct entry *entry;
+    const struct stored_span *entry;
 };
 
-struct steps {
-    LIST_OF(struct step);
+struct level_changes {
+    LIST_OF(struct level_change);
 };
 
 static size_t entry_size(uint32_t parts, uint32_t words)
 {
-    return sizeof(struct entry) + parts * sizeof(struct stored_part) +
+    return sizeof(struct stored_span) + parts * sizeof(struct stored_part) +
            (words + 1) * sizeof(uint64_t);
 }
 
-static uint64_t *entry_taken(const struct entry *entry)
+static uint64_t *entry_taken(const struct stored_span *entry)
 {
     return (uint64_t *)(entry->parts + entry->part_count);
 }
 
 /* The entry after `entry`, or the first if that is NULL; NULL at the end. */
-static const struct entry *next_entry(struct slice timeline, const struct entry *entry)
+static const struct stored_span *next_entry(struct slice timeline, const struct stored_span *entry)
 {
     if (!entry)
         return timeline.data;
     const char *next = (const char *)entry + entry_size(entry->part_count, entry->words);
-    return next < (const char *)timeline.data + timeline.size ? (const struct entry *)next : NULL;
+    return next < (const char *)timeline.data + timeline.size ? (const struct stored_span *)next
+                                                              : NULL;
 }
 
 static void set_times(struct index *index, uint32_t position, int64_t next_end,
@@ -80,7 +81,7 @@ static size_t insertion_offset(struct slice timeline, const struct span *span)
     while (offset > 0) {
         const char *at = (const char *)timeline.data + offset;
         uint64_t size = ((const uint64_t *)at)[-1];
-        const struct entry *before = (const struct entry *)(at - size);
+        const struct stored_span *before = (const struct stored_span *)(at - size);
         if (before->group < span->group ||
             (before->group == span->group && before->hold < span->hold))
             break;
@@ -98,8 +99,8 @@ void timeline_add(struct index *index, uint32_t position, const struct span *spa
     char *at =
         (char *)chunks_write(index->chunks, CHUNK_TIMELINE, position, old.size + size) + offset;
     memmove(at + size, at, old.size - offset);
-    struct entry *entry = (struct entry *)at;
-    *entry = (struct entry){
+    struct stored_span *entry = (struct stored_span *)at;
+    *entry = (struct stored_span){
         .group = span->group,
         .start = span->start,
         .end = span->end,
@@ -129,7 +130,7 @@ void timeline_remove(struct index *index, uint32_t position, const struct span *
     int64_t next_reserved = TIME_NEVER;
     size_t offset = 0;
     size_t size = 0;
-    for (const struct entry *entry = NULL; (entry = next_entry(old, entry));) {
+    for (const struct stored_span *entry = NULL; (entry = next_entry(old, entry));) {
         if (entry->group == span->group && entry->hold == span->hold) {
             offset = (size_t)((const char *)entry - (const char *)old.data);
             size = entry_size(entry->part_count, entry->words);
@@ -152,7 +153,7 @@ int64_t window_end(const struct window *window)
     return window->duration ? number_add(window->start, window->duration) : TIME_NEVER;
 }
 
-static struct span span_at(const struct entry *entry, int64_t now)
+static struct span span_at(const struct stored_span *entry, int64_t now)
 {
     struct span span = {.reserved = entry->reserved, .start = entry->start, .end = entry->end};
     if (span.reserved && span.start < now) {
@@ -164,12 +165,12 @@ static struct span span_at(const struct entry *entry, int64_t now)
 
 static int step_order(const void *left, const void *right)
 {
-    const struct step *a = left;
-    const struct step *b = right;
+    const struct level_change *a = left;
+    const struct level_change *b = right;
     return a->time != b->time ? NUMBER_ORDER(a->time, b->time) : b->sign - a->sign;
 }
 
-static void add_amounts(int64_t *free, const struct entry *entry, int sign)
+static void add_amounts(int64_t *free, const struct stored_span *entry, int sign)
 {
     for (uint32_t i = 0; i < entry->part_count; i++)
         free[entry->parts[i].column] =
@@ -177,7 +178,7 @@ static void add_amounts(int64_t *free, const struct entry *entry, int sign)
 }
 
 /* Lowers `free` to the least that the steps ever leave of `level`. */
-static void lower_to_trough(int64_t *free, int64_t *level, struct steps *steps)
+static void lower_to_trough(int64_t *free, int64_t *level, struct level_changes *steps)
 {
     if (steps->count > 1)
         qsort(steps->items, steps->count, sizeof *steps->items, step_order);
@@ -197,17 +198,17 @@ static void reserve_amounts(struct standing *standing, struct slice timeline,
     struct arena_mark mark = arena_mark(arena);
     int64_t *level = arena_copy(arena, standing->free, columns * sizeof *level);
     int64_t end = window_end(window);
-    struct steps steps = {0};
-    for (const struct entry *entry = NULL; (entry = next_entry(timeline, entry));) {
+    struct level_changes steps = {0};
+    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
         struct span span = span_at(entry, window->now);
         bool over = span.end <= window->start;
         if (span.reserved ? over || span.start >= end : over && window->planned)
             continue;
         if (span.reserved)
             *LIST_PUSH(arena, &steps) =
-                (struct step){number_max(span.start, window->start), -1, entry};
+                (struct level_change){number_max(span.start, window->start), -1, entry};
         if (span.end < end)
-            *LIST_PUSH(arena, &steps) = (struct step){span.end, 1, entry};
+            *LIST_PUSH(arena, &steps) = (struct level_change){span.end, 1, entry};
     }
     lower_to_trough(standing->free, level, &steps);
     arena_rewind(arena, mark);
@@ -232,7 +233,7 @@ static void release_ended(struct standing *standing, struct slice timeline,
 {
     uint32_t occupants = block->occupants[slot];
     uint32_t seals = block->seals[slot];
-    const struct entry *entry = NULL;
+    const struct stored_span *entry = NULL;
     while (window->planned && (entry = next_entry(timeline, entry))) {
         if (entry->reserved || entry->end > window->start)
             continue;
@@ -251,7 +252,7 @@ static void add_reservations(struct standing *standing, struct slice timeline,
 {
     int64_t end = window_end(window);
     standing->next_end = TIME_NEVER;
-    for (const struct entry *entry = NULL; (entry = next_entry(timeline, entry));) {
+    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
         struct span span = span_at(entry, window->now);
         if (span.end <= window->start)
             continue;
@@ -298,13 +299,13 @@ static bool covers(const int64_t *level, const struct demand *demand)
 }
 
 /* Moves `level` on to the window's start, and gives the steps from there up to `horizon`. */
-static struct steps steps_ahead(struct slice timeline, const struct window *window, int64_t horizon,
-                                int64_t *level, struct arena *arena)
+static struct level_changes steps_ahead(struct slice timeline, const struct window *window,
+                                        int64_t horizon, int64_t *level, struct arena *arena)
 {
-    struct steps steps = {0};
-    for (const struct entry *entry = NULL; (entry = next_entry(timeline, entry));) {
+    struct level_changes steps = {0};
+    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
         struct span span = span_at(entry, window->now);
-        const struct step both[] = {{span.end, 1, entry}, {span.start, -1, entry}};
+        const struct level_change both[] = {{span.end, 1, entry}, {span.start, -1, entry}};
         for (int i = 0; i <= span.reserved; i++) {
             if (both[i].time <= window->start)
                 add_amounts(level, entry, both[i].sign);
@@ -326,8 +327,8 @@ int64_t timeline_opening(struct index *index, uint32_t position, const struct wi
     for (uint32_t column = 0; column < index->survey.columns; column++)
         level[column] = block->free[column * BLOCK_NODES + position % BLOCK_NODES];
     int64_t duration = window->duration ? window->duration : TIME_NEVER;
-    struct steps steps = steps_ahead(chunks_read(index->chunks, CHUNK_TIMELINE, position), window,
-                                     number_add(latest, duration), level, arena);
+    struct level_changes steps = steps_ahead(chunks_read(index->chunks, CHUNK_TIMELINE, position),
+                                             window, number_add(latest, duration), level, arena);
     int64_t opening = covers(level, demand) ? window->start : TIME_NEVER;
     /* Ends come first at one time, so the level is never lower than it will be after them all. */
     LIST_EACH(step, &steps) {

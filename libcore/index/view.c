@@ -156,9 +156,9 @@ uint64_t view_fits(struct view *view, uint32_t block, uint64_t sites, const stru
     return sites;
 }
 
-enum question { IS_SHORT, IS_SEALED, IS_OCCUPIED, IS_RESERVED };
+enum view_question { IS_SHORT, IS_SEALED, IS_OCCUPIED, IS_RESERVED };
 
-static bool answer_of(const struct standing *standing, enum question question,
+static bool answer_of(const struct standing *standing, enum view_question question,
                       struct demand_part part)
 {
     if (question == IS_SHORT)
@@ -170,7 +170,7 @@ static bool answer_of(const struct standing *standing, enum question question,
 
 /* `by_plane` is the plane's answer. A reservation can only turn a no into a yes. */
 static uint64_t ask(struct view *view, uint32_t block, uint64_t sites, uint64_t by_plane,
-                    enum question question, struct demand_part part)
+                    enum view_question question, struct demand_part part)
 {
     uint64_t doubtful = gaining(view, block, sites) | losing(view, block, sites & ~by_plane);
     uint64_t yes = sites & by_plane & ~doubtful;
@@ -255,17 +255,17 @@ static uint32_t pick_by_load(struct view *view, const uint64_t *nodes, const str
                              bool fullest)
 {
     uint32_t blocks = view->index->survey.node_blocks;
-    uint64_t promise = UINT64_MAX;
+    uint64_t best_bound = UINT64_MAX;
     for (uint32_t block = 0; block < blocks; block++) {
         uint64_t possible = best_possible(view, block, fullest);
-        if (possible < promise && !ruled_out(view, block, nodes[block], demand))
-            promise = possible;
+        if (possible < best_bound && !ruled_out(view, block, nodes[block], demand))
+            best_bound = possible;
     }
-    if (promise == UINT64_MAX)
+    if (best_bound == UINT64_MAX)
         return NO_POSITION;
-    uint32_t first = (uint32_t)promise / BLOCK_NODES;
+    uint32_t first = (uint32_t)best_bound / BLOCK_NODES;
     uint64_t best = best_of_block(view, first, nodes[first], demand, fullest);
-    if (best >> 32 == promise >> 32 && best != UINT64_MAX)
+    if (best >> 32 == best_bound >> 32 && best != UINT64_MAX)
         return (uint32_t)best;
     for (uint32_t block = 0; block < blocks; block++) {
         if (block == first || best_possible(view, block, fullest) >= best)

@@ -48,7 +48,8 @@ uint64_t view_occupied(struct view *view, uint32_t block, uint64_t sites);
 uint64_t view_reserved(struct view *view, uint32_t block, uint64_t sites);
 
 /* The node of the set `nodes` that meets the demand and that the policy tries first, or
- * NO_POSITION. pack takes the highest load and spread the lowest; ties go to the lowest position.
+ * NO_POSITION. pack takes the highest load and spread the lowest; at equal loads, the lowest
+ * position.
  */
 uint32_t view_pick(struct view *view, const uint64_t *nodes, const struct demand *demand,
                    enum match_policy policy);

@@ -13,17 +13,16 @@
 #include "index/bytes.h"
 #include "index/timeline.h"
 
-/* Sorts a block after the sites of the same time, so that a tie opens no more blocks than needed.
- */
+/* Sorts a block after the sites of the same time, so that no more blocks open than needed. */
 #define WHOLE_BLOCK (UINT32_C(1) << 31)
 
-struct moment {
+struct end_event {
     int64_t time;
     uint32_t where; /* a position, or WHOLE_BLOCK and a block */
     int64_t *rooms; /* the site's last count for each need; NULL before its first event */
 };
 
-struct search {
+struct start_search {
     struct matcher *matcher;
     struct index *index;
     struct arena *arena;
@@ -38,23 +37,23 @@ struct search {
 
 static bool precedes(const void *left, const void *right)
 {
-    const struct moment *a = left;
-    const struct moment *b = right;
+    const struct end_event *a = left;
+    const struct end_event *b = right;
     return a->time != b->time ? a->time < b->time : a->where < b->where;
 }
 
-static void expect(struct search *search, int64_t time, uint32_t where)
+static void expect(struct start_search *search, int64_t time, uint32_t where)
 {
     if (time == TIME_NEVER)
         return;
-    struct moment *moment = ARENA_NEW(search->arena, struct moment, 1);
-    *moment = (struct moment){time, where, NULL};
+    struct end_event *moment = ARENA_NEW(search->arena, struct end_event, 1);
+    *moment = (struct end_event){time, where, NULL};
     heap_push(&search->heap, search->arena, moment);
 }
 
-static int64_t next_time(const struct search *search)
+static int64_t next_time(const struct start_search *search)
 {
-    const struct moment *moment = heap_first(&search->heap);
+    const struct end_event *moment = heap_first(&search->heap);
     return moment ? moment->time : TIME_NEVER;
 }
 
@@ -63,7 +62,7 @@ static int64_t most_per_node(const struct need *need)
     return number_min(need->per_node, need->count);
 }
 
-static void count_first_rooms(struct search *search)
+static void count_first_rooms(struct start_search *search)
 {
     struct view *view = view_open(search->index, &search->first, search->arena);
     search->totals = ARENA_NEW(search->arena, int64_t, search->needs.count);
@@ -83,7 +82,7 @@ static void count_first_rooms(struct search *search)
 }
 
 /* Fills `rooms` for the site in the window, and gives the site's next end. */
-static int64_t measure(struct search *search, uint32_t position, const struct window *window,
+static int64_t measure(struct start_search *search, uint32_t position, const struct window *window,
                        int64_t *rooms)
 {
     struct arena_mark mark = arena_mark(search->arena);
@@ -99,14 +98,15 @@ static int64_t measure(struct search *search, uint32_t position, const struct wi
     return next_end;
 }
 
-static void add_rooms(struct search *search, const int64_t *rooms, int sign)
+static void add_rooms(struct start_search *search, const int64_t *rooms, int sign)
 {
     for (uint32_t i = 0; i < search->needs.count; i++)
         search->totals[i] = number_add(search->totals[i], sign * rooms[i]);
 }
 
 /* Behind a long queue, a site has room at few of its many ends. */
-static int64_t next_opening(struct search *search, uint32_t position, const struct window *window)
+static int64_t next_opening(struct start_search *search, uint32_t position,
+                            const struct window *window)
 {
     int64_t opening = TIME_NEVER;
     LIST_EACH(need, &search->needs)
@@ -117,7 +117,7 @@ static int64_t next_opening(struct search *search, uint32_t position, const stru
     return opening;
 }
 
-static bool has_room(const struct search *search, const int64_t *rooms)
+static bool has_room(const struct start_search *search, const int64_t *rooms)
 {
     for (uint32_t i = 0; i < search->needs.count; i++)
         if (rooms[i] > 0)
@@ -126,7 +126,7 @@ static bool has_room(const struct search *search, const int64_t *rooms)
 }
 
 /* Puts off a site that has had no room so far until it has some. False if it has some now. */
-static bool leap(struct search *search, struct moment *moment)
+static bool leap(struct start_search *search, struct end_event *moment)
 {
     if (!search->leaps || (moment->rooms && has_room(search, moment->rooms)))
         return false;
@@ -142,9 +142,9 @@ static bool leap(struct search *search, struct moment *moment)
     return true;
 }
 
-static void take_event(struct search *search)
+static void take_event(struct start_search *search)
 {
-    struct moment *moment = heap_pop(&search->heap);
+    struct end_event *moment = heap_pop(&search->heap);
     if (moment->where & WHOLE_BLOCK) {
         uint32_t number = moment->where & ~WHOLE_BLOCK;
         const struct block *block = plane_block(search->index, PLANE_NOW, number);
@@ -165,7 +165,7 @@ static void take_event(struct search *search)
         heap_push(&search->heap, search->arena, moment);
 }
 
-static bool needs_met(const struct search *search)
+static bool needs_met(const struct start_search *search)
 {
     for (uint32_t i = 0; i < search->needs.count; i++)
         if (search->totals[i] < search->needs.items[i].count)
@@ -173,14 +173,14 @@ static bool needs_met(const struct search *search)
     return true;
 }
 
-static bool fits_after_every_end(struct search *search)
+static bool fits_after_every_end(struct start_search *search)
 {
     struct window last = search->first;
     last.start = TIME_NEVER - 1;
     return matcher_fits(search->matcher, &last) == FIT_YES;
 }
 
-static int64_t walk_ends(struct search *search, int64_t latest, struct holds *holds)
+static int64_t walk_ends(struct start_search *search, int64_t latest, struct holds *holds)
 {
     int64_t tried = search->first.start;
     /* An undecided placement is slow, so each one doubles the moments passed over next. */
@@ -211,7 +211,7 @@ static int64_t walk_ends(struct search *search, int64_t latest, struct holds *ho
 int64_t matcher_earliest(struct matcher *matcher, const struct window *window, int64_t latest,
                          struct holds *holds)
 {
-    struct search search = {
+    struct start_search search = {
         .matcher = matcher,
         .index = matcher->scope.index,
         .arena = matcher->scope.arena,

@@ -197,7 +197,7 @@ static const struct breed *find_breed(const struct breeds *breeds, uint64_t hash
 static void a_term_selects_what_a_scan_would(void **state)
 {
     struct town *town = *state;
-    struct inquiry inquiry = {town->index, &town->arena, NULL};
+    struct census_query inquiry = {town->index, &town->arena, NULL};
     for (int trial = 0; trial < 100; trial++) {
         struct peer_term term = random_term(&town->arena);
         struct breeds breeds = census_select(&inquiry, &term);
@@ -213,7 +213,7 @@ static void a_term_selects_what_a_scan_would(void **state)
     }
 }
 
-static bool bars(const struct inquiry *inquiry, const struct traits *rival,
+static bool bars(const struct census_query *inquiry, const struct traits *rival,
                  const struct traits *own)
 {
     return (rival->repels.count && census_term_matches(inquiry, rival->repels.items, own)) ||
@@ -227,7 +227,7 @@ static bool bars(const struct inquiry *inquiry, const struct traits *rival,
 static void no_rival_is_missed(void **state)
 {
     struct town *town = *state;
-    struct inquiry inquiry = {town->index, &town->arena, NULL};
+    struct census_query inquiry = {town->index, &town->arena, NULL};
     for (uint32_t trial = 0; trial < 100; trial++) {
         struct traits own = random_traits(&town->arena, trial);
         struct traits_list rivals = census_rivals(&inquiry, &own);
@@ -245,7 +245,7 @@ static void an_undescribed_namespace_is_unchecked_only_if_its_labels_matter(void
 {
     struct town *town = *state;
     struct strings unchecked = {0};
-    struct inquiry inquiry = {town->index, &town->arena, &unchecked};
+    struct census_query inquiry = {town->index, &town->arena, &unchecked};
     struct selector selector = {0};
     struct peer_term term = {.namespace_selector = &selector};
     assert_int_equal(census_select(&inquiry, &term).count, BREEDS);

@@ -79,7 +79,7 @@ bool board_met(const struct board *board)
         if (team->placed < team->least)
             return false;
         /* Only the last slice of a whole role may be short. */
-        const struct link *sliced = ties_find(team, TIE_SLICED);
+        const struct tie_link *sliced = ties_find(team, TIE_SLICED);
         if (sliced && !sliced->tie->waived && sliced->tie->ragged > (team->placed == team->most) &&
             team->placed > 0)
             return false;
@@ -87,18 +87,19 @@ bool board_met(const struct board *board)
     return board->placed >= board->least;
 }
 
-struct slot *board_find_slot(const struct board *board, uint32_t position)
+struct node_slot *board_find_slot(const struct board *board, uint32_t position)
 {
     return map_find(&board->slots_by_position, position);
 }
 
-struct slot *board_slot(struct board *board, uint32_t position)
+struct node_slot *board_slot(struct board *board, uint32_t position)
 {
     void **known = map_slot(&board->slots_by_position, &board->arena, position);
     if (*known)
         return *known;
     uint32_t columns = board->gang->columns.count;
-    struct slot *slot = arena_alloc(&board->arena, 1, sizeof *slot + columns * sizeof *slot->free);
+    struct node_slot *slot =
+        arena_alloc(&board->arena, 1, sizeof *slot + columns * sizeof *slot->free);
     slot->position = position;
     for (uint32_t i = 0; i < columns; i++)
         slot->free[i] = view_free(board->view, position, board->gang->columns.items[i]);
@@ -107,21 +108,21 @@ struct slot *board_slot(struct board *board, uint32_t position)
     return slot;
 }
 
-static struct share *find_share(const struct slot *slot, const struct team *team)
+static struct slot_share *find_share(const struct node_slot *slot, const struct team *team)
 {
-    struct share *share = slot->shares;
+    struct slot_share *share = slot->shares;
     while (share && share->team != team->number)
         share = share->next;
     return share;
 }
 
-int64_t slot_members(const struct slot *slot, const struct team *team)
+int64_t slot_members(const struct node_slot *slot, const struct team *team)
 {
-    const struct share *share = find_share(slot, team);
+    const struct slot_share *share = find_share(slot, team);
     return share ? share->count : 0;
 }
 
-int64_t slot_room(const struct board *board, const struct slot *slot, const struct team *team,
+int64_t slot_room(const struct board *board, const struct node_slot *slot, const struct team *team,
                   int64_t most)
 {
     const struct squad *squad = team->squad;
@@ -147,18 +148,19 @@ int64_t board_room(const struct board *board, const struct team *team, uint32_t 
     most = ties_room(team, position, number_min(most, team->per_node), false);
     if (most == 0)
         return 0;
-    const struct slot *slot = board_find_slot(board, position);
+    const struct node_slot *slot = board_find_slot(board, position);
     return slot ? slot_room(board, slot, team, most)
                 : view_room(board->view, position, &team->squad->demand, most);
 }
 
-static void count_members(struct board *board, struct team *team, struct slot *slot, int64_t count)
+static void count_members(struct board *board, struct team *team, struct node_slot *slot,
+                          int64_t count)
 {
     const struct squad *squad = team->squad;
-    struct share *share = find_share(slot, team);
+    struct slot_share *share = find_share(slot, team);
     if (!share) {
-        share = ARENA_NEW(&board->arena, struct share, 1);
-        *share = (struct share){slot->shares, team->number, 0};
+        share = ARENA_NEW(&board->arena, struct slot_share, 1);
+        *share = (struct slot_share){slot->shares, team->number, 0};
         slot->shares = share;
     }
     share->count += count;
@@ -174,7 +176,7 @@ static void count_members(struct board *board, struct team *team, struct slot *s
     ties_count(team, slot->position, count);
 }
 
-void board_put(struct board *board, struct team *team, struct slot *slot, int64_t count)
+void board_put(struct board *board, struct team *team, struct node_slot *slot, int64_t count)
 {
     *LIST_PUSH(&board->arena, &board->moves) = (struct move){slot, team, count};
     count_members(board, team, slot, count);
@@ -185,7 +187,7 @@ int64_t board_offer(struct board *board, struct team *team, uint32_t position, i
     int64_t count = ties_room(team, position, most, true);
     if (count == 0)
         return 0;
-    struct slot *slot = board_slot(board, position);
+    struct node_slot *slot = board_slot(board, position);
     count = slot_room(board, slot, team, count);
     if (count > 0)
         board_put(board, team, slot, count);

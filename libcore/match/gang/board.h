@@ -79,7 +79,7 @@ struct tie {
     bool entered;       /* together: the greedy pass is trying a domain */
 };
 
-struct link {
+struct tie_link {
     struct tie *tie;
     bool holds;
     bool feeds;
@@ -92,7 +92,7 @@ struct team {
     const uint64_t *open; /* where the plane and other pods let it go */
     struct bars bars;     /* what other pods and topology add to the squad's */
     struct {
-        LIST_OF(struct link);
+        LIST_OF(struct tie_link);
     } links;
     int64_t per_node;
     int64_t least; /* the goal is from `least` to `most` members */
@@ -100,25 +100,25 @@ struct team {
     int64_t placed;
 };
 
-struct share {
-    struct share *next;
+struct slot_share {
+    struct slot_share *next;
     uint32_t team;
     int64_t count;
 };
 
-struct slot {
+struct node_slot {
     uint32_t position;
     uint32_t place;  /* in the search's pool */
     uint64_t rank;   /* by load, while it is in a heap */
     int64_t members; /* on the board */
     int64_t company; /* those that an exclusive member would mind */
     bool sealed;     /* by an exclusive member */
-    struct share *shares;
+    struct slot_share *shares;
     int64_t free[]; /* by the gang's columns */
 };
 
 struct move {
-    struct slot *slot;
+    struct node_slot *slot;
     struct team *team;
     int64_t count;
 };
@@ -144,7 +144,7 @@ struct board {
     } ties;
     struct map slots_by_position;
     struct {
-        LIST_OF(struct slot *);
+        LIST_OF(struct node_slot *);
     } slots;
     struct moves moves;
     int64_t placed;
@@ -167,17 +167,17 @@ void board_aim(struct board *board, int64_t copies, bool full);
 bool board_met(const struct board *board);
 
 /* NULL for a node that has no slot yet. */
-struct slot *board_find_slot(const struct board *board, uint32_t position);
-struct slot *board_slot(struct board *board, uint32_t position);
-int64_t slot_members(const struct slot *slot, const struct team *team);
+struct node_slot *board_find_slot(const struct board *board, uint32_t position);
+struct node_slot *board_slot(struct board *board, uint32_t position);
+int64_t slot_members(const struct node_slot *slot, const struct team *team);
 /* These take a node that a walk gave for the team, and return how many more members it has room
  * for, up to `most`. The first leaves the ties aside, and the second those that need an order. */
-int64_t slot_room(const struct board *board, const struct slot *slot, const struct team *team,
+int64_t slot_room(const struct board *board, const struct node_slot *slot, const struct team *team,
                   int64_t most);
 int64_t board_room(const struct board *board, const struct team *team, uint32_t position,
                    int64_t most);
 
-void board_put(struct board *board, struct team *team, struct slot *slot, int64_t count);
+void board_put(struct board *board, struct team *team, struct node_slot *slot, int64_t count);
 /* Puts as many as may arrive now, up to `most`, and returns how many. */
 int64_t board_offer(struct board *board, struct team *team, uint32_t position, int64_t most);
 /* Takes back all but the first `moves` moves. */
@@ -228,7 +228,7 @@ void ties_link(struct board *board);
 /* Whether a member may move to any node that has room for it, and nothing else changes. */
 bool team_is_loose(const struct team *team);
 /* The team's first link of a kind that it holds, or NULL. */
-const struct link *ties_find(const struct team *team, enum tie_kind kind);
+const struct tie_link *ties_find(const struct team *team, enum tie_kind kind);
 
 void tie_feed(struct tie *tie, uint32_t domain, int64_t count);
 void ties_count(const struct team *team, uint32_t position, int64_t count);
@@ -236,7 +236,7 @@ void ties_count(const struct team *team, uint32_t position, int64_t count);
  * come now, before any others. */
 int64_t ties_room(const struct team *team, uint32_t position, int64_t most, bool arriving);
 /* The same for one arriving team and one tie, but for affinity, whose ties answer together. */
-int64_t link_room(const struct link *link, uint32_t position, int64_t most);
+int64_t link_room(const struct tie_link *link, uint32_t position, int64_t most);
 /* The tie that keeps a member from arriving, or NULL. */
 const struct tie *ties_blocker(const struct team *team, uint32_t position);
 

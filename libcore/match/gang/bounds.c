@@ -85,7 +85,7 @@ static int64_t *domain_rooms(const struct outlook *outlook, const struct tie *ti
     const int64_t *least = least_amounts(outlook, teams);
     const struct tie *apart = separator(outlook, teams);
     for (uint32_t node = 0; node < outlook->count; node++) {
-        const struct slot *slot = outlook->nodes[node].slot;
+        const struct node_slot *slot = outlook->nodes[node].slot;
         int64_t room = 0;
         BITMAP_EACH(team, teams, board->teams.count)
             room += *room_of(outlook, node, team);

@@ -22,7 +22,7 @@ static bool copies_merge(const struct board *board)
 {
     LIST_EACH(team, &board->teams) {
         const struct role *role = team->squad->role;
-        const struct link *sliced = ties_find(team, TIE_SLICED);
+        const struct tie_link *sliced = ties_find(team, TIE_SLICED);
         if (sliced && (role->one_per_node || role->count % sliced->tie->size != 0))
             return false;
     }

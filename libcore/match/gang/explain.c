@@ -16,7 +16,7 @@ static void count_nodes(struct board *board, const struct team *team, struct rea
 }
 
 /* Returns whether the gang's own members are what keeps another off the node. */
-static bool explain_slot(struct board *board, const struct team *team, const struct slot *slot,
+static bool explain_slot(struct board *board, const struct team *team, const struct node_slot *slot,
                          struct reasons *reasons)
 {
     const struct gang *gang = board->gang;
@@ -41,13 +41,13 @@ static bool explain_slot(struct board *board, const struct team *team, const str
 static void explain_node(struct board *board, const struct team *team, uint32_t position,
                          struct reasons *reasons)
 {
-    const struct slot *slot = board_find_slot(board, position);
+    const struct node_slot *slot = board_find_slot(board, position);
     if (slot && team->squad->must && slot_members(slot, team) > 0)
         return;
     if (slot && explain_slot(board, team, slot, reasons))
         return;
     const struct tie *tie = ties_blocker(team, position);
-    const struct link *sliced = ties_find(team, TIE_SLICED);
+    const struct tie_link *sliced = ties_find(team, TIE_SLICED);
     if (!tie && sliced)
         tie = sliced->tie;
     count_nodes(board, team, reasons, tie ? tie->code : REASON_PACKING, tie ? tie->key : NULL, 1);

@@ -2,7 +2,7 @@
 #include "base/heap.h"
 #include "match/gang/solve.h"
 
-static void fill_by_position(struct board *board, struct team *team, struct walk *walk,
+static void fill_by_position(struct board *board, struct team *team, struct node_walk *walk,
                              int64_t count)
 {
     for (uint32_t position; count > 0 && (position = walk_step(walk)) != NO_POSITION;)
@@ -13,7 +13,7 @@ static void fill_by_position(struct board *board, struct team *team, struct walk
 static uint64_t rank_of(struct board *board, uint32_t position)
 {
     enum match_policy policy = board->policy;
-    const struct slot *slot = board_find_slot(board, position);
+    const struct node_slot *slot = board_find_slot(board, position);
     if (!slot || slot->members == 0)
         return load_rank(policy, view_load(board->view, position, NULL, 0), position);
     struct demand_part parts[LIMIT_RESOURCES];
@@ -29,11 +29,11 @@ static uint64_t rank_of(struct board *board, uint32_t position)
 
 static bool is_used(const struct board *board, uint32_t position)
 {
-    const struct slot *slot = board_find_slot(board, position);
+    const struct node_slot *slot = board_find_slot(board, position);
     return slot && slot->members > 0;
 }
 
-static uint32_t next_unused(struct walk *walk)
+static uint32_t next_unused(struct node_walk *walk)
 {
     WALK_EACH(position, walk)
         if (!is_used(walk->board, position))
@@ -43,16 +43,16 @@ static uint32_t next_unused(struct walk *walk)
 
 static bool ranks_before(const void *a, const void *b)
 {
-    return ((const struct slot *)a)->rank < ((const struct slot *)b)->rank;
+    return ((const struct node_slot *)a)->rank < ((const struct node_slot *)b)->rank;
 }
 
-static void push_slot(struct heap *heap, struct board *board, struct slot *slot)
+static void push_slot(struct heap *heap, struct board *board, struct node_slot *slot)
 {
     slot->rank = rank_of(board, slot->position);
     heap_push(heap, &board->scratch, slot);
 }
 
-static void push_used_nodes(struct heap *heap, const struct walk *walk)
+static void push_used_nodes(struct heap *heap, const struct node_walk *walk)
 {
     struct board *board = walk->board;
     LIST_EACH(slot, &board->slots) {
@@ -65,14 +65,15 @@ static void push_used_nodes(struct heap *heap, const struct walk *walk)
 
 /* The view knows the order of the unused nodes, so the best of them stands for them all, and
  * competes with a heap of the nodes that have members. */
-static void fill_by_load(struct board *board, struct team *team, struct walk *walk, int64_t count)
+static void fill_by_load(struct board *board, struct team *team, struct node_walk *walk,
+                         int64_t count)
 {
     bool one_at_a_time = walk->policy == POLICY_SPREAD;
     struct heap used = {.precedes = ranks_before};
     push_used_nodes(&used, walk);
     uint32_t unused = next_unused(walk);
     while (used.count > 0 || unused != NO_POSITION) {
-        const struct slot *best = heap_first(&used);
+        const struct node_slot *best = heap_first(&used);
         bool fresh = !best || (unused != NO_POSITION && rank_of(board, unused) < best->rank);
         uint32_t position = fresh ? unused : best->position;
         if (!fresh)
@@ -89,16 +90,16 @@ static void fill_by_load(struct board *board, struct team *team, struct walk *wa
 }
 
 /* The nodes of one domain, in the policy's order, and the one to try next. */
-struct lane {
+struct domain_lane {
     LIST_OF(uint32_t);
     uint32_t next;
 };
 
 struct lanes {
-    LIST_OF(struct lane);
+    LIST_OF(struct domain_lane);
 };
 
-static struct lanes lanes_of(struct board *board, const struct tie *tie, struct walk *walk)
+static struct lanes lanes_of(struct board *board, const struct tie *tie, struct node_walk *walk)
 {
     struct lanes lanes = {0};
     uint32_t *numbers = ARENA_NEW(&board->scratch, uint32_t, tie->topology->domains);
@@ -110,14 +111,15 @@ static struct lanes lanes_of(struct board *board, const struct tie *tie, struct 
             (void)LIST_PUSH(&board->scratch, &lanes);
             numbers[domain] = lanes.count;
         }
-        struct lane *lane = &lanes.items[numbers[domain] - 1];
+        struct domain_lane *lane = &lanes.items[numbers[domain] - 1];
         *LIST_PUSH(&board->scratch, lane) = position;
     }
     return lanes;
 }
 
 /* One offer that is taken, if any node of the lane takes one. */
-static int64_t serve_lane(struct board *board, struct team *team, struct lane *lane, int64_t most)
+static int64_t serve_lane(struct board *board, struct team *team, struct domain_lane *lane,
+                          int64_t most)
 {
     bool one_at_a_time = board->policy == POLICY_SPREAD;
     for (uint32_t tries = 0; tries < lane->count; tries++) {
@@ -131,8 +133,8 @@ static int64_t serve_lane(struct board *board, struct team *team, struct lane *l
 }
 
 /* A domain that is too far ahead opens again as the others catch up, so they take turns. */
-static void fill_in_turns(struct board *board, struct team *team, const struct link *spread,
-                          struct walk *walk, int64_t count)
+static void fill_in_turns(struct board *board, struct team *team, const struct tie_link *spread,
+                          struct node_walk *walk, int64_t count)
 {
     struct lanes lanes = lanes_of(board, spread->tie, walk);
     for (int64_t before = count + 1; count > 0 && count < before;) {
@@ -144,9 +146,9 @@ static void fill_in_turns(struct board *board, struct team *team, const struct l
 }
 
 /* Of the spreads that count the team's own members, the one with the fewest domains. */
-static const struct link *coarsest_spread(const struct team *team)
+static const struct tie_link *coarsest_spread(const struct team *team)
 {
-    const struct link *coarsest = NULL;
+    const struct tie_link *coarsest = NULL;
     LIST_EACH(link, &team->links)
         if (link->tie->kind == TIE_SPREAD && link->holds && link->feeds &&
             (!coarsest || link->tie->topology->domains < coarsest->tie->topology->domains))
@@ -159,8 +161,8 @@ static void fill_zone(struct board *board, struct team *team, const uint64_t *zo
     if (count <= 0)
         return;
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct walk walk = walk_start(board, team, zone, board->policy);
-    const struct link *spread = count > 1 ? coarsest_spread(team) : NULL;
+    struct node_walk walk = walk_start(board, team, zone, board->policy);
+    const struct tie_link *spread = count > 1 ? coarsest_spread(team) : NULL;
     if (spread)
         fill_in_turns(board, team, spread, &walk, count);
     else if (policy_goes_by_load(walk.policy))
@@ -205,7 +207,7 @@ static void fill_sliced(struct board *board, struct team *team, const struct tie
 
 void fill_team(struct board *board, struct team *team, const uint64_t *zone, int64_t count)
 {
-    const struct link *sliced = ties_find(team, TIE_SLICED);
+    const struct tie_link *sliced = ties_find(team, TIE_SLICED);
     if (team->squad->must || count <= 0)
         return;
     if (sliced)
@@ -217,7 +219,7 @@ void fill_team(struct board *board, struct team *team, const uint64_t *zone, int
 void fill_every_node(struct board *board, struct team *team)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct walk walk = walk_start(board, team, team->squad->must, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, team, team->squad->must, POLICY_LONODE);
     WALK_EACH(position, &walk)
         if (board_room(board, team, position, team->per_node) == team->per_node)
             board_put(board, team, board_slot(board, position), team->per_node);

@@ -23,7 +23,7 @@ static struct moves net_moves(struct board *board)
         return board->moves;
     struct moves moves = {0};
     LIST_EACH(slot, &board->slots)
-        for (const struct share *share = (*slot)->shares; share; share = share->next)
+        for (const struct slot_share *share = (*slot)->shares; share; share = share->next)
             if (share->count > 0)
                 *LIST_PUSH(&board->arena, &moves) =
                     (struct move){*slot, &board->teams.items[share->team], share->count};
@@ -84,7 +84,7 @@ struct needs gang_needs(struct gang *gang)
 static const uint64_t *candidates_of(struct board *board, const struct team *team)
 {
     uint64_t *nodes = ARENA_NEW(board->gang->scope->arena, uint64_t, board->words);
-    struct walk walk = walk_start(board, team, NULL, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, team, NULL, POLICY_LONODE);
     WALK_EACH(position, &walk)
         if (ties_room(team, position, 1, true) > 0)
             bitmap_set(nodes, position);

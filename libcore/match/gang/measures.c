@@ -30,7 +30,7 @@ static void accumulate(const struct pool *pool, struct measure *measure)
 static void measure_room(struct pool *pool, uint32_t team)
 {
     struct measure *measure = new_measure(pool);
-    *LIST_PUSH(&pool->board->scratch, measure) = (struct weight){team, 1};
+    *LIST_PUSH(&pool->board->scratch, measure) = (struct role_weight){team, 1};
     for (uint32_t place = 0; place < pool->count; place++)
         measure->supply[place] = pool->items[place].room[team];
     accumulate(pool, measure);
@@ -51,13 +51,13 @@ static void weigh_exclusive(const struct pool *pool, struct measure *measure, ui
             return;
         }
     }
-    *LIST_PUSH(&pool->board->scratch, measure) = (struct weight){team, least};
+    *LIST_PUSH(&pool->board->scratch, measure) = (struct role_weight){team, least};
 }
 
 static int lightest_first(const void *a, const void *b)
 {
-    const struct weight *first = a;
-    const struct weight *second = b;
+    const struct role_weight *first = a;
+    const struct role_weight *second = b;
     int order = NUMBER_ORDER(first->each, second->each);
     return order ? order : NUMBER_ORDER(first->team, second->team);
 }
@@ -70,7 +70,7 @@ static void measure_column(struct pool *pool, uint64_t teams, uint32_t column, i
     LIST_EACH(team, &board->teams)
         if ((teams & bitmap_bit(team->number)) && team->squad->amounts[column] >= unit)
             *LIST_PUSH(&board->scratch, measure) =
-                (struct weight){team->number, team->squad->amounts[column] / unit};
+                (struct role_weight){team->number, team->squad->amounts[column] / unit};
     for (uint32_t place = 0; place < pool->count; place++) {
         const struct pool_node *node = &pool->items[place];
         int64_t usable = 0;

@@ -13,7 +13,7 @@
 
 struct peers {
     struct board *board;
-    struct inquiry inquiry;
+    struct census_query inquiry;
     bool permanent_only;
     struct map selections; /* struct breeds, by the hash of a term */
     struct map ties;       /* by a hash of what makes two the same */
@@ -400,7 +400,7 @@ void peers_tie(struct board *board)
     }
 }
 
-static void doubt_terms(const struct inquiry *inquiry, const struct request *request,
+static void doubt_terms(const struct census_query *inquiry, const struct request *request,
                         const struct peer_terms *terms)
 {
     LIST_EACH(term, terms) {
@@ -415,7 +415,7 @@ static void doubt_terms(const struct inquiry *inquiry, const struct request *req
 
 void peers_doubt(const struct gang *gang, const struct role *role, struct strings *unchecked)
 {
-    struct inquiry inquiry = {gang->scope->index, gang->scope->arena, unchecked};
+    struct census_query inquiry = {gang->scope->index, gang->scope->arena, unchecked};
     doubt_terms(&inquiry, gang->request, &role->attracts);
     if (!role->traits)
         return;

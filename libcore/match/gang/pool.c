@@ -16,8 +16,8 @@ struct ranks {
 };
 
 /* Nodes that are the same to the gang. */
-struct family {
-    const struct slot *last;
+struct twins {
+    const struct node_slot *last;
     int64_t size;
 };
 
@@ -161,8 +161,8 @@ bool pool_gather(struct pool *pool, struct board *board, const uint64_t *zone, u
         struct pool_node node = node_at(pool, fitting, (uint32_t)*rank);
         void **known = map_slot(&families, &board->scratch, likeness(board, &node));
         if (!*known)
-            *known = ARENA_NEW(&board->scratch, struct family, 1);
-        struct family *family = *known;
+            *known = ARENA_NEW(&board->scratch, struct twins, 1);
+        struct twins *family = *known;
         /* No placement uses more of a family's nodes than it has members. */
         if (family->size++ >= members)
             continue;

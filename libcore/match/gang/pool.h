@@ -10,9 +10,9 @@
 #include "match/gang/solve.h"
 
 struct pool_node {
-    struct slot *slot;
-    const struct slot *twin; /* the last earlier node that is the same to this gang, or NULL */
-    int32_t *room;           /* by team, were it the only one */
+    struct node_slot *slot;
+    const struct node_slot *twin; /* the last earlier node that is the same to this gang, or NULL */
+    int32_t *room;                /* by team, were it the only one */
 };
 
 /* A team's part in the search. */
@@ -47,15 +47,15 @@ static inline int64_t pool_allows(const struct pool *pool, uint32_t team)
 
 /* gang_measures.c: bounds on amounts. */
 
-struct weight {
+struct role_weight {
     uint32_t team;
     int64_t each;
 };
 
 /* Members weigh something, and no node bears more than its supply. */
 struct measure {
-    LIST_OF(struct weight); /* lightest first */
-    int64_t *supply;        /* by place: of the nodes from there on */
+    LIST_OF(struct role_weight); /* lightest first */
+    int64_t *supply;             /* by place: of the nodes from there on */
 };
 
 /* The first measures are the teams' own rooms, in the teams' order. */

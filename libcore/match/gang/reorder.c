@@ -32,7 +32,7 @@ static int roomiest_first(const void *a, const void *b)
 static struct berths berths_of(struct board *board, const struct team *team, const uint64_t *zone)
 {
     struct berths berths = {0};
-    struct walk walk = walk_start(board, team, zone, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, team, zone, POLICY_LONODE);
     WALK_EACH(position, &walk) {
         int64_t room = slot_room(board, board_slot(board, position), team, team->most);
         if (room > 0)
@@ -43,7 +43,7 @@ static struct berths berths_of(struct board *board, const struct team *team, con
     return berths;
 }
 
-static bool needs_others(const struct link *link)
+static bool needs_others(const struct tie_link *link)
 {
     return link->tie->kind == TIE_NEAR && link->holds && !link->feeds;
 }

@@ -54,7 +54,7 @@ static bool restore_broken_tie(struct board *board, uint64_t start, int64_t *ste
     return broken;
 }
 
-static enum fit search_round(struct board *board, struct attempt *attempt)
+static enum fit search_round(struct board *board, struct search_run *attempt)
 {
     uint32_t floor = board->moves.count;
     waive_all(board, true);
@@ -78,7 +78,7 @@ static bool all_loose(const struct board *board)
 
 enum fit search_place(struct board *board, const uint64_t *zone)
 {
-    struct attempt attempt = {zone, .ration = all_loose(board) ? INT64_MAX : FIRST_STEPS};
+    struct search_run attempt = {zone, .ration = all_loose(board) ? INT64_MAX : FIRST_STEPS};
     enum fit fit = search_once(board, &attempt);
     /* Each round takes the nodes and the ties in another order. */
     while (fit == FIT_UNKNOWN && attempt.steps && *attempt.steps > 0) {

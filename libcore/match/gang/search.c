@@ -21,7 +21,7 @@ enum {
     BOUNDED_POOL = 1024,
 };
 
-struct search {
+struct gang_search {
     struct pool pool;
     struct board *board;
     uint32_t floor; /* the moves that were there before */
@@ -51,13 +51,14 @@ static uint64_t mark_of(const struct team *team, uint32_t position)
     return hash_number(~(uint64_t)team->number << 32) + seen_as;
 }
 
-static void put(struct search *search, struct team *team, struct slot *slot, int64_t count)
+static void put(struct gang_search *search, struct team *team, struct node_slot *slot,
+                int64_t count)
 {
     if (count > 0)
         board_put(search->board, team, slot, count);
 }
 
-static int64_t room_now(const struct search *search, const struct pool_node *node,
+static int64_t room_now(const struct gang_search *search, const struct pool_node *node,
                         const struct team *team)
 {
     int64_t most = number_min(node->room[team->number], pool_allows(&search->pool, team->number));
@@ -67,12 +68,12 @@ static int64_t room_now(const struct search *search, const struct pool_node *nod
 }
 
 /* What the team lacks beyond the room of the nodes after this place. */
-static int64_t shortfall(const struct search *search, uint32_t place, uint32_t team)
+static int64_t shortfall(const struct gang_search *search, uint32_t place, uint32_t team)
 {
     return pool_lacks(&search->pool, team) - search->pool.measures.items[team].supply[place + 1];
 }
 
-static bool level_with_twin(const struct search *search, const struct pool_node *node)
+static bool level_with_twin(const struct gang_search *search, const struct pool_node *node)
 {
     const struct team *teams = search->board->teams.items;
     for (uint32_t team = 0; node->twin && team < search->team; team++)
@@ -83,7 +84,7 @@ static bool level_with_twin(const struct search *search, const struct pool_node 
 }
 
 /* Gives each team not yet decided on as many as the node takes. */
-static bool load_node(struct search *search)
+static bool load_node(struct gang_search *search)
 {
     const struct pool_node *node = &search->pool.items[search->place];
     bool level = level_with_twin(search, node);
@@ -103,7 +104,7 @@ static bool load_node(struct search *search)
     return true;
 }
 
-static bool node_is_full(const struct search *search)
+static bool node_is_full(const struct gang_search *search)
 {
     const struct pool_node *node = &search->pool.items[search->place];
     for (uint32_t team = search->board->teams.count; team-- > 0;)
@@ -113,14 +114,14 @@ static bool node_is_full(const struct search *search)
     return true;
 }
 
-static bool node_took_members(const struct search *search)
+static bool node_took_members(const struct gang_search *search)
 {
     const struct moves *moves = &search->board->moves;
     return moves->count > search->floor &&
            moves->items[moves->count - 1].slot->place == search->place;
 }
 
-static bool first_visit(struct search *search)
+static bool first_visit(struct gang_search *search)
 {
     const struct moves *moves = &search->board->moves;
     uint64_t state = search->states[search->place];
@@ -140,7 +141,7 @@ static bool first_visit(struct search *search)
 }
 
 /* Whether the node's load may be part of the placement. */
-static bool may_go_on(struct search *search)
+static bool may_go_on(struct gang_search *search)
 {
     const struct pool *pool = &search->pool;
     uint32_t next = search->place + 1;
@@ -152,7 +153,7 @@ static bool may_go_on(struct search *search)
 }
 
 /* Takes one member off the last move that can spare it. False when there is none. */
-static bool step_back(struct search *search)
+static bool step_back(struct gang_search *search)
 {
     struct board *board = search->board;
     while (board->moves.count > search->floor) {
@@ -171,7 +172,7 @@ static bool step_back(struct search *search)
     return false;
 }
 
-static enum fit explore(struct search *search)
+static enum fit explore(struct gang_search *search)
 {
     struct board *board = search->board;
     while (*search->pool.steps >= 0) {
@@ -193,7 +194,7 @@ static enum fit explore(struct search *search)
 }
 
 /* Of the teams that the node has room for, the one that is furthest from its goal. */
-static struct team *furthest_behind(const struct search *search, const struct pool_node *node)
+static struct team *furthest_behind(const struct gang_search *search, const struct pool_node *node)
 {
     struct team *furthest = NULL;
     LIST_EACH(team, &search->board->teams) {
@@ -208,7 +209,7 @@ static struct team *furthest_behind(const struct search *search, const struct po
 
 /* Loads each node with the teams in proportion. Roles that need different resources share nodes
  * this way, which neither the greedy pass nor the first branches of the search would try. */
-static bool blend(struct search *search)
+static bool blend(struct gang_search *search)
 {
     struct board *board = search->board;
     int64_t steps = BLEND_STEPS;
@@ -224,7 +225,7 @@ static bool blend(struct search *search)
     return false;
 }
 
-static enum fit search_pool(struct search *search)
+static enum fit search_pool(struct gang_search *search)
 {
     search->states = ARENA_NEW(&search->board->scratch, uint64_t, search->pool.count + 1);
     measures_take(&search->pool);
@@ -233,10 +234,10 @@ static enum fit search_pool(struct search *search)
     return blend(search) ? FIT_YES : explore(search);
 }
 
-enum fit search_once(struct board *board, struct attempt *attempt)
+enum fit search_once(struct board *board, struct search_run *attempt)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct search search = {.board = board, .floor = board->moves.count};
+    struct gang_search search = {.board = board, .floor = board->moves.count};
     enum fit fit = FIT_UNKNOWN;
     if (pool_gather(&search.pool, board, attempt->zone, attempt->shuffle)) {
         int64_t set_aside = steps_ration(search.pool.steps, attempt->ration);

@@ -19,7 +19,7 @@ bool greedy_meets(struct board *board, const uint64_t *zone, uint32_t forced, in
 bool greedy_reorder(struct board *board, const uint64_t *zone);
 
 /* One run of the search. */
-struct attempt {
+struct search_run {
     const uint64_t *zone;
     uint32_t shuffle; /* seeds the order of the nodes; 0 for the policy's */
     int64_t ration;   /* the most steps to spend */
@@ -27,7 +27,7 @@ struct attempt {
 };
 
 /* gang_search.c and gang_retry.c: both add to what is on the board, and only on FIT_YES. */
-enum fit search_once(struct board *board, struct attempt *attempt);
+enum fit search_once(struct board *board, struct search_run *attempt);
 enum fit search_place(struct board *board, const uint64_t *zone);
 /* gang_sequence.c: can the members on the board arrive one by one, each passing every tie? */
 enum fit sequence_find(struct board *board, int64_t *steps);

@@ -27,8 +27,8 @@ void ties_link(struct board *board)
     LIST_EACH(tie, &board->ties) {
         board->ordered = board->ordered || tie_is_ordered(*tie);
         LIST_EACH(team, &board->teams) {
-            struct link link = {*tie, bitmap_test((*tie)->holders, team->number),
-                                bitmap_test((*tie)->feeders, team->number)};
+            struct tie_link link = {*tie, bitmap_test((*tie)->holders, team->number),
+                                    bitmap_test((*tie)->feeders, team->number)};
             if (link.holds || link.feeds)
                 *LIST_PUSH(&board->arena, &team->links) = link;
         }
@@ -43,7 +43,7 @@ bool team_is_loose(const struct team *team)
     return true;
 }
 
-const struct link *ties_find(const struct team *team, enum tie_kind kind)
+const struct tie_link *ties_find(const struct team *team, enum tie_kind kind)
 {
     LIST_EACH(link, &team->links)
         if (link->holds && link->tie->kind == kind)
@@ -98,7 +98,7 @@ void ties_count(const struct team *team, uint32_t position, int64_t count)
     }
 }
 
-static int64_t room_apart(const struct link *link, uint32_t domain, int64_t most)
+static int64_t room_apart(const struct tie_link *link, uint32_t domain, int64_t most)
 {
     if (domain == NO_DOMAIN)
         return most;
@@ -107,7 +107,7 @@ static int64_t room_apart(const struct link *link, uint32_t domain, int64_t most
     return link->holds && link->feeds ? number_min(most, 1) : most;
 }
 
-static int64_t room_spread(const struct link *link, uint32_t domain, int64_t most)
+static int64_t room_spread(const struct tie_link *link, uint32_t domain, int64_t most)
 {
     const struct tie *tie = link->tie;
     if (!link->holds)
@@ -125,7 +125,7 @@ static bool may_join(const struct tie *tie, uint32_t domain)
     return domain != NO_DOMAIN && (tie->total == 0 || tie->fed[domain] > 0);
 }
 
-int64_t link_room(const struct link *link, uint32_t position, int64_t most)
+int64_t link_room(const struct tie_link *link, uint32_t position, int64_t most)
 {
     uint32_t domain = tie_domain(link->tie, position);
     if (tie_is_slack(link->tie))

@@ -6,15 +6,15 @@
 #include "base/text.h"
 
 /* One node, across its holds. */
-struct stock {
+struct unit_stock {
     const struct layout *layout;
     uint64_t *used;
     struct amounts spare; /* of pools that earlier holds took whole */
 };
 
 /* Takes units until they cover `amount`, and gives what is then left over. */
-static int64_t cover(struct stock *stock, const char *resource, int64_t amount, bool descending,
-                     uint64_t *taken)
+static int64_t cover(struct unit_stock *stock, const char *resource, int64_t amount,
+                     bool descending, uint64_t *taken)
 {
     const struct unit_runs *runs = &stock->layout->runs;
     for (uint32_t i = 0; i < runs->count && amount > 0; i++) {
@@ -34,7 +34,7 @@ static int64_t cover(struct stock *stock, const char *resource, int64_t amount, 
     return -amount;
 }
 
-static void cover_hold(const struct scope *scope, struct stock *stock, struct hold *hold)
+static void cover_hold(const struct scope *scope, struct unit_stock *stock, struct hold *hold)
 {
     LIST_EACH(each, &hold->each) {
         int64_t value = each->value;
@@ -47,7 +47,7 @@ static void cover_hold(const struct scope *scope, struct stock *stock, struct ho
     }
 }
 
-static void take_rest(struct stock *stock, struct hold *hold)
+static void take_rest(struct unit_stock *stock, struct hold *hold)
 {
     for (uint32_t word = 0; word < hold->taken.count; word++) {
         uint64_t all = bitmap_range_word(word, 0, layout_bits(stock->layout));
@@ -56,15 +56,15 @@ static void take_rest(struct stock *stock, struct hold *hold)
     }
 }
 
-static struct stock *stock_for(const struct scope *scope, struct view *view, struct map *stocks,
-                               uint32_t node)
+static struct unit_stock *stock_for(const struct scope *scope, struct view *view,
+                                    struct map *stocks, uint32_t node)
 {
     void **slot = map_slot(stocks, scope->arena, node);
     uint32_t position = *slot ? NO_POSITION : index_position(scope->index, node);
     const struct layout *layout =
         position == NO_POSITION ? NULL : index_layout(scope->index, position);
     if (layout) {
-        struct stock *stock = ARENA_NEW(scope->arena, struct stock, 1);
+        struct unit_stock *stock = ARENA_NEW(scope->arena, struct unit_stock, 1);
         size_t size = bitmap_words(layout_bits(layout)) * sizeof(uint64_t);
         stock->layout = layout;
         stock->used = arena_copy(scope->arena, view_taken(view, position), size);
@@ -77,14 +77,14 @@ void units_assign(const struct scope *scope, struct view *view, struct holds *ho
 {
     struct map stocks = {0};
     LIST_EACH(hold, holds) {
-        struct stock *stock = stock_for(scope, view, &stocks, hold->node);
+        struct unit_stock *stock = stock_for(scope, view, &stocks, hold->node);
         if (!stock)
             continue;
         hold->taken = layout_no_bits(stock->layout, scope->arena);
         cover_hold(scope, stock, hold);
     }
     LIST_EACH(hold, holds) {
-        struct stock *stock = map_find(&stocks, hold->node);
+        struct unit_stock *stock = map_find(&stocks, hold->node);
         if (stock && hold->exclusive)
             take_rest(stock, hold);
         hold->granted = hold->taken;

@@ -9,10 +9,10 @@ enum { PICKS_BEFORE_SORTING = 48 };
 /* Keeps the fraction in a prospect's `ease`. */
 enum { EASE_SCALE = 1 << 20 };
 
-struct walk walk_start(struct board *board, const struct team *team, const uint64_t *zone,
-                       enum match_policy policy)
+struct node_walk walk_start(struct board *board, const struct team *team, const uint64_t *zone,
+                            enum match_policy policy)
 {
-    struct walk walk = {board, &team->squad->demand, team->open, .policy = policy};
+    struct node_walk walk = {board, &team->squad->demand, team->open, .policy = policy};
     if (zone) {
         uint64_t *nodes = ARENA_NEW(&board->scratch, uint64_t, board->words);
         for (uint32_t word = 0; word < board->words; word++)
@@ -22,12 +22,12 @@ struct walk walk_start(struct board *board, const struct team *team, const uint6
     return walk;
 }
 
-static uint64_t fitting(const struct walk *walk, uint32_t block, uint64_t sites)
+static uint64_t fitting(const struct node_walk *walk, uint32_t block, uint64_t sites)
 {
     return sites ? view_fits(walk->board->view, block, sites, walk->demand) : 0;
 }
 
-static uint32_t next_by_position(struct walk *walk)
+static uint32_t next_by_position(struct node_walk *walk)
 {
     bool descends = policy_descends(walk->policy);
     if (walk->given == 1) {
@@ -50,7 +50,7 @@ static int descending(const void *a, const void *b)
     return NUMBER_ORDER(*(const uint64_t *)b, *(const uint64_t *)a);
 }
 
-static void sort_rest(struct walk *walk)
+static void sort_rest(struct node_walk *walk)
 {
     struct board *board = walk->board;
     for (uint32_t block = 0; block < board->words; block++) {
@@ -64,7 +64,7 @@ static void sort_rest(struct walk *walk)
         qsort(walk->sorted.items, walk->sorted.count, sizeof *walk->sorted.items, descending);
 }
 
-static uint32_t next_by_load(struct walk *walk)
+static uint32_t next_by_load(struct node_walk *walk)
 {
     struct board *board = walk->board;
     if (!walk->rest)
@@ -77,7 +77,7 @@ static uint32_t next_by_load(struct walk *walk)
     return walk->sorted.count ? (uint32_t)walk->sorted.items[--walk->sorted.count] : NO_POSITION;
 }
 
-uint32_t walk_step(struct walk *walk)
+uint32_t walk_step(struct node_walk *walk)
 {
     if (walk->given == 0)
         walk->last = view_pick(walk->board->view, walk->nodes, walk->demand, walk->policy);
@@ -92,7 +92,7 @@ uint32_t walk_step(struct walk *walk)
 int64_t walk_room(struct board *board, const struct team *team, const uint64_t *zone, int64_t most)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct walk walk = walk_start(board, team, zone, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, team, zone, POLICY_LONODE);
     int64_t room = 0;
     for (uint32_t position; room < most && (position = walk_step(&walk)) != NO_POSITION;)
         room += board_room(board, team, position, most - room);
@@ -114,7 +114,7 @@ static void measure_team(struct ranking *ranking, const struct team *team, const
 {
     struct board *board = ranking->board;
     bool descends = policy_descends(board->policy);
-    struct walk walk = walk_start(board, team, zone, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, team, zone, POLICY_LONODE);
     WALK_EACH(position, &walk) {
         uint32_t domain = tie_domain(ranking->tie, position);
         int64_t room = domain == NO_DOMAIN ? 0 : board_room(board, team, position, LIMIT_MEMBERS);

@@ -8,7 +8,7 @@
 #include "match/gang/board.h"
 
 /* The nodes that could take a member if the board were empty, in a policy's order. */
-struct walk {
+struct node_walk {
     struct board *board;
     const struct demand *demand;
     const uint64_t *nodes;
@@ -23,10 +23,10 @@ struct walk {
     } sorted;
 };
 
-struct walk walk_start(struct board *board, const struct team *team, const uint64_t *zone,
-                       enum match_policy policy);
+struct node_walk walk_start(struct board *board, const struct team *team, const uint64_t *zone,
+                            enum match_policy policy);
 /* NO_POSITION at the end, after which it must not be called again. */
-uint32_t walk_step(struct walk *walk);
+uint32_t walk_step(struct node_walk *walk);
 
 #define WALK_EACH(position, walk)                                                                  \
     for (uint32_t position = walk_step(walk); (position) != NO_POSITION;                           \

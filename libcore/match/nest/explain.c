@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-struct inquiry {
+struct diagnosis {
     struct nest *nest;
     struct view *view;
     const char *role;
@@ -21,25 +21,25 @@ struct inquiry {
     const char *hint;
 };
 
-static void blame(struct inquiry *inquiry, enum reason_code code, const char *key, uint32_t nodes)
+static void blame(struct diagnosis *inquiry, enum reason_code code, const char *key, uint32_t nodes)
 {
     explain_count(&inquiry->reasons, inquiry->nest->scope->arena,
                   (struct reason){.code = code, .role = inquiry->role, .key = key, .nodes = nodes});
 }
 
-static uint64_t *usable_nodes(struct inquiry *inquiry)
+static uint64_t *usable_nodes(struct diagnosis *inquiry)
 {
     return explain_bars(inquiry->nest->scope, view_window(inquiry->view)->plane, inquiry->role,
                         &inquiry->nest->eligibility.bars, &inquiry->reasons);
 }
 
-static uint32_t count_nodes(const struct inquiry *inquiry, const uint64_t *nodes)
+static uint32_t count_nodes(const struct diagnosis *inquiry, const uint64_t *nodes)
 {
     return bitmap_count_range(nodes, 0, index_survey(inquiry->nest->scope->index)->nodes);
 }
 
 /* What runs out first on a node that is filled with matches of the step. */
-static const char *scarcest(const struct inquiry *inquiry, const struct step *step,
+static const char *scarcest(const struct diagnosis *inquiry, const struct plan_step *step,
                             uint32_t position)
 {
     const char *resource = step->shape->type;
@@ -66,7 +66,7 @@ static const char *home_of(const struct layout *layout, const char *type)
 }
 
 /* A jobspec that skips a level fails on nodes that look roomy, so it is worth a word. */
-static const char *skipped_level(const struct layout *layout, const struct step *step,
+static const char *skipped_level(const struct layout *layout, const struct plan_step *step,
                                  const char *parent, struct arena *arena)
 {
     const char *type = step->shape->type;
@@ -82,10 +82,10 @@ static const char *skipped_level(const struct layout *layout, const struct step 
     return NULL;
 }
 
-static void blame_shape(struct inquiry *inquiry, const struct step *step, uint32_t position)
+static void blame_shape(struct diagnosis *inquiry, const struct plan_step *step, uint32_t position)
 {
     const struct scope *scope = inquiry->nest->scope;
-    const struct step *inside =
+    const struct plan_step *inside =
         step->kind == STEP_NODE && step->with.count ? step->with.items : step;
     if (!inquiry->hint)
         inquiry->hint = text_or(
@@ -94,7 +94,7 @@ static void blame_shape(struct inquiry *inquiry, const struct step *step, uint32
 }
 
 /* For a node, or for what a top-level step wants of each node. */
-static void ask_nodes(struct inquiry *inquiry, struct step *step, int64_t count)
+static void ask_nodes(struct diagnosis *inquiry, struct plan_step *step, int64_t count)
 {
     const struct scope *scope = inquiry->nest->scope;
     uint64_t *nodes = usable_nodes(inquiry);
@@ -113,7 +113,7 @@ static void ask_nodes(struct inquiry *inquiry, struct step *step, int64_t count)
 }
 
 /* A pool of which some domain of the step's type has too little, or NULL. */
-static const char *scarce_pool(const struct inquiry *inquiry, const struct step *step)
+static const char *scarce_pool(const struct diagnosis *inquiry, const struct plan_step *step)
 {
     struct index *index = inquiry->nest->scope->index;
     const struct survey *survey = index_survey(index);
@@ -126,7 +126,7 @@ static const char *scarce_pool(const struct inquiry *inquiry, const struct step 
 }
 
 /* Asks the nodes below a step, and notes what fell short on the way down to them. */
-static void ask_domains(struct inquiry *inquiry, struct step *step, int64_t copies)
+static void ask_domains(struct diagnosis *inquiry, struct plan_step *step, int64_t copies)
 {
     int64_t count = number_multiply(copies, step->shape->count.min);
     if (step->kind == STEP_NODE) {
@@ -143,7 +143,7 @@ static void ask_domains(struct inquiry *inquiry, struct step *step, int64_t copi
         ask_domains(inquiry, child, count);
 }
 
-static void forget_failures(struct steps *steps)
+static void forget_failures(struct plan_steps *steps)
 {
     LIST_EACH(step, steps) {
         step->fell_short = false;
@@ -151,7 +151,7 @@ static void forget_failures(struct steps *steps)
     }
 }
 
-static void ask_above_nodes(struct inquiry *inquiry, struct step *step)
+static void ask_above_nodes(struct diagnosis *inquiry, struct plan_step *step)
 {
     ask_domains(inquiry, step, 1);
     if (inquiry->too_few)
@@ -165,7 +165,7 @@ static void ask_above_nodes(struct inquiry *inquiry, struct step *step)
         blame(inquiry, REASON_PACKING, NULL, nodes);
 }
 
-static const char *ask_why(struct inquiry *inquiry)
+static const char *ask_why(struct diagnosis *inquiry)
 {
     struct nest *nest = inquiry->nest;
     struct arena *arena = nest->scope->arena;
@@ -176,7 +176,7 @@ static const char *ask_why(struct inquiry *inquiry)
     }
     forget_failures(&nest->plan.steps);
     search_begin(nest, inquiry->view, true);
-    struct step *step = search_request(nest);
+    struct plan_step *step = search_request(nest);
     if (!step || nest->effort < 0)
         return "the search for a placement ran out of steps";
     const struct shape *slot =
@@ -194,7 +194,7 @@ static const char *ask_why(struct inquiry *inquiry)
 
 struct refusal nest_explain(struct nest *nest, struct view *view)
 {
-    struct inquiry inquiry = {.nest = nest, .view = view};
+    struct diagnosis inquiry = {.nest = nest, .view = view};
     const char *lead = ask_why(&inquiry);
     const char *message = explain_sentence(lead, &inquiry.reasons, nest->scope->arena);
     /* Every node would do, and there are too few: the lead says so already. */

@@ -47,8 +47,8 @@ enum fit nest_place(struct nest *nest, struct view *view, bool least, struct hol
 }
 
 /* Each of the `copies` of a step's parent has nodes of its own. */
-static void add_needs(const struct nest *nest, const struct steps *steps, int64_t copies, bool top,
-                      struct needs *needs)
+static void add_needs(const struct nest *nest, const struct plan_steps *steps, int64_t copies,
+                      bool top, struct needs *needs)
 {
     LIST_EACH(step, steps) {
         int64_t count = number_multiply(copies, step->shape->count.min);
@@ -73,23 +73,23 @@ struct needs nest_needs(struct nest *nest)
 
 /* For a slot of nodes, those that could be its first. A slot of racks or of a rack's pools does not
  * choose among nodes, so it lists none. */
-static const uint64_t *slot_candidates(struct nest *nest, struct step *slot, bool vacant)
+static const uint64_t *slot_candidates(struct nest *nest, struct plan_step *slot, bool vacant)
 {
     uint64_t *nodes =
         ARENA_NEW(nest->scope->arena, uint64_t, index_survey(nest->scope->index)->node_blocks);
-    struct step *step = slot->above_nodes ? slot->nodes : slot;
+    struct plan_step *step = slot->above_nodes ? slot->nodes : slot;
     if (!step || nest->plan.absent)
         return nodes;
     struct demand demand = step->each;
     demand.vacant |= vacant;
-    struct walk walk = tree_nodes(nest, NULL, &demand);
+    struct site_walk walk = tree_nodes(nest, NULL, &demand);
     for (uint32_t position; (position = walk_next(&walk)) != NO_POSITION;)
         if (search_node(nest, step, position))
             bitmap_set(nodes, position);
     return nodes;
 }
 
-static void add_candidates(struct nest *nest, const struct steps *steps, bool vacant,
+static void add_candidates(struct nest *nest, const struct plan_steps *steps, bool vacant,
                            struct candidate_sets *sets)
 {
     LIST_EACH(step, steps) {

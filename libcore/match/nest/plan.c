@@ -7,7 +7,7 @@
 #include "model/shape.h"
 
 /* What the cluster has of one type. */
-struct stock {
+struct type_stock {
     enum step_kind kind;
     bool on_domains;
     uint64_t *domains;
@@ -22,13 +22,13 @@ struct planner {
     struct plan plan;
 };
 
-static struct stock *stock_of(struct map *catalogue, const char *type, enum step_kind kind,
-                              struct arena *arena)
+static struct type_stock *stock_of(struct map *catalogue, const char *type, enum step_kind kind,
+                                   struct arena *arena)
 {
     void **slot = map_slot_string(catalogue, arena, type);
     if (!*slot) {
-        *slot = ARENA_NEW(arena, struct stock, 1);
-        ((struct stock *)*slot)->kind = kind;
+        *slot = ARENA_NEW(arena, struct type_stock, 1);
+        ((struct type_stock *)*slot)->kind = kind;
     }
     return *slot;
 }
@@ -39,7 +39,7 @@ static void add_layout(struct map *catalogue, const struct layout *layout, bool 
     for (uint32_t part = 1; part < layout->parts.count; part++)
         stock_of(catalogue, layout->parts.items[part].type, STEP_PART, arena);
     LIST_EACH(run, &layout->runs) {
-        struct stock *stock = stock_of(catalogue, run->type, STEP_UNITS, arena);
+        struct type_stock *stock = stock_of(catalogue, run->type, STEP_UNITS, arena);
         bool known = false;
         stock->on_domains |= domain;
         LIST_EACH(measure, &stock->measures)
@@ -64,7 +64,7 @@ static void add_sites(struct map *catalogue, struct index *index, uint32_t first
         if (!domain)
             continue;
         const char *type = index_layout(index, position)->parts.items[0].type;
-        struct stock *stock = stock_of(catalogue, type, STEP_DOMAIN, arena);
+        struct type_stock *stock = stock_of(catalogue, type, STEP_DOMAIN, arena);
         if (!stock->domains)
             stock->domains = ARENA_NEW(arena, uint64_t, survey->blocks);
         bitmap_set(stock->domains, position);
@@ -72,7 +72,7 @@ static void add_sites(struct map *catalogue, struct index *index, uint32_t first
 }
 
 /* The types of the domains and their pools, or of all that lies in nodes. */
-static const struct stock *find_stock(struct index *index, const char *type, bool of_domains)
+static const struct type_stock *find_stock(struct index *index, const char *type, bool of_domains)
 {
     const struct survey *survey = index_survey(index);
     const char *key = of_domains ? "domain types" : "node types";
@@ -100,7 +100,7 @@ static void demand_add(struct demand *demand, uint32_t column, int64_t value, st
 }
 
 /* The least amount that covers `count` of the step in pools of one measure. */
-static int64_t amount_in(const struct step *step, int64_t count, const char *measure)
+static int64_t amount_in(const struct plan_step *step, int64_t count, const char *measure)
 {
     const char *type = step->shape->type;
     int64_t bytes = pool_bytes(type, measure);
@@ -109,13 +109,13 @@ static int64_t amount_in(const struct step *step, int64_t count, const char *mea
     return number_multiply(count, unit_amount(type, measure));
 }
 
-static int64_t least_amount(struct index *index, const struct step *step, int64_t count)
+static int64_t least_amount(struct index *index, const struct plan_step *step, int64_t count)
 {
     if (unit_is_processor(step->shape->type))
         return amount_in(step, count, NULL);
     int64_t least = INT64_MAX;
     for (int of_domains = 0; of_domains < 2; of_domains++) {
-        const struct stock *stock = find_stock(index, step->shape->type, of_domains);
+        const struct type_stock *stock = find_stock(index, step->shape->type, of_domains);
         for (uint32_t i = 0; stock && i < stock->measures.count; i++)
             least = number_min(least, amount_in(step, count, stock->measures.items[i]));
     }
@@ -123,7 +123,7 @@ static int64_t least_amount(struct index *index, const struct step *step, int64_
 }
 
 /* Nodes, cores and GPUs are known without a look at the nodes' layouts. */
-static void classify(struct index *index, struct step *step)
+static void classify(struct index *index, struct plan_step *step)
 {
     const struct survey *survey = index_survey(index);
     const struct shape *shape = step->shape;
@@ -133,12 +133,12 @@ static void classify(struct index *index, struct step *step)
         step->kind = STEP_NODE;
     } else if (unit_is_processor(shape->type)) {
         step->kind = index_column(index, unit_resource(shape->type)) < 0 ? STEP_ABSENT : STEP_UNITS;
-        const struct stock *stock = find_stock(index, shape->type, true);
+        const struct type_stock *stock = find_stock(index, shape->type, true);
         step->on_domains = stock && stock->on_domains;
     } else if (shape_is(shape, TYPE_CLUSTER) && survey->end <= survey->first_domain) {
         step->kind = STEP_DOMAIN;
     } else {
-        const struct stock *stock = find_stock(index, shape->type, true);
+        const struct type_stock *stock = find_stock(index, shape->type, true);
         stock = stock ? stock : find_stock(index, shape->type, false);
         step->kind = stock ? stock->kind : STEP_ABSENT;
         step->on_domains = stock && stock->on_domains;
@@ -147,7 +147,7 @@ static void classify(struct index *index, struct step *step)
     step->above_nodes = step->kind == STEP_NODE || step->kind == STEP_DOMAIN;
 }
 
-static void add_units(const struct scope *scope, const struct step *step, int64_t count,
+static void add_units(const struct scope *scope, const struct plan_step *step, int64_t count,
                       struct demand *demand)
 {
     int column = index_column(scope->index, unit_resource(step->shape->type));
@@ -155,7 +155,7 @@ static void add_units(const struct scope *scope, const struct step *step, int64_
 }
 
 /* A site that lacks the sum of the minimums below a step cannot match it. */
-static void sum_up(const struct scope *scope, struct step *step)
+static void sum_up(const struct scope *scope, struct plan_step *step)
 {
     bool slot = step->kind == STEP_SLOT;
     step->on_domains |= slot;
@@ -181,9 +181,10 @@ static void sum_up(const struct scope *scope, struct step *step)
         step->each.vacant = true;
 }
 
-static struct steps plan_steps(struct planner *planner, const struct shapes *shapes, bool in_slot);
+static struct plan_steps plan_steps(struct planner *planner, const struct shapes *shapes,
+                                    bool in_slot);
 
-static void plan_step(struct planner *planner, struct step *step, bool in_slot)
+static void plan_step(struct planner *planner, struct plan_step *step, bool in_slot)
 {
     const struct shape *shape = step->shape;
     step->held = shape_is_held(shape, in_slot);
@@ -201,13 +202,14 @@ static void plan_step(struct planner *planner, struct step *step, bool in_slot)
     sum_up(planner->scope, step);
 }
 
-static struct steps plan_steps(struct planner *planner, const struct shapes *shapes, bool in_slot)
+static struct plan_steps plan_steps(struct planner *planner, const struct shapes *shapes,
+                                    bool in_slot)
 {
-    struct steps steps = {0};
+    struct plan_steps steps = {0};
     if (shapes->count)
-        steps.items = ARENA_NEW(planner->scope->arena, struct step, shapes->count);
+        steps.items = ARENA_NEW(planner->scope->arena, struct plan_step, shapes->count);
     LIST_EACH(shape, shapes) {
-        struct step *step = &steps.items[steps.count];
+        struct plan_step *step = &steps.items[steps.count];
         step->shape = shape;
         classify(planner->scope->index, step);
         /* R has no word for memory, so its absence says nothing of the nodes. */

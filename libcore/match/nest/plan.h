@@ -14,15 +14,15 @@ enum step_kind {
     STEP_ABSENT, /* the cluster has nothing of the type */
 };
 
-struct steps {
-    LIST_OF(struct step);
+struct plan_steps {
+    LIST_OF(struct plan_step);
 };
 
-struct step {
+struct plan_step {
     const struct shape *shape;
     enum step_kind kind;
-    struct steps with;
-    struct step *nodes; /* the first step of nodes at or below it, or NULL */
+    struct plan_steps with;
+    struct plan_step *nodes; /* the first step of nodes at or below it, or NULL */
     bool held;
     bool grants_all;         /* R shows all that lies below */
     bool wraps_slot;         /* a slot lies below */
@@ -34,7 +34,7 @@ struct step {
     struct demand each;      /* of one match; of one of its count for units */
 
     /* The search is in each step at most once at a time, so its state there lives here. */
-    struct walk walk;         /* the sites still to try */
+    struct site_walk walk;    /* the sites still to try */
     uint32_t passed;          /* the parts or runs that are used up */
     int64_t settled;          /* the count that the first slot under this parent got; or 0 */
     int64_t found;            /* at the last try */
@@ -44,9 +44,9 @@ struct step {
 };
 
 struct plan {
-    struct steps steps;
+    struct plan_steps steps;
     bool has_ranges;
-    const struct step *absent; /* the first such step, or NULL */
+    const struct plan_step *absent; /* the first such step, or NULL */
 };
 
 struct plan plan_shapes(const struct scope *scope, const struct shapes *shapes,

@@ -15,10 +15,10 @@
 /* Both are far above what a job that fills the largest cluster needs. */
 enum { MOST_EFFORT = 1 << 26, MOST_PICKS = 1 << 22 };
 
-static const struct vertex root = {0};
+static const struct nest_vertex root = {0};
 static const struct demand nothing = {0};
 
-static int64_t gather(struct nest *nest, struct step *step, const struct vertex *parent,
+static int64_t gather(struct nest *nest, struct plan_step *step, const struct nest_vertex *parent,
                       int64_t wanted);
 
 static bool may_go_on(struct nest *nest)
@@ -28,7 +28,7 @@ static bool may_go_on(struct nest *nest)
     return --nest->effort >= 0;
 }
 
-static void start(struct nest *nest, struct step *step, const struct vertex *parent)
+static void start(struct nest *nest, struct plan_step *step, const struct nest_vertex *parent)
 {
     step->passed = 0;
     step->settled = 0;
@@ -42,7 +42,7 @@ static void start(struct nest *nest, struct step *step, const struct vertex *par
 }
 
 /* Takes an acceptable count of a started step. On failure the caller undoes what was taken. */
-static bool take(struct nest *nest, struct step *step, const struct vertex *parent)
+static bool take(struct nest *nest, struct plan_step *step, const struct nest_vertex *parent)
 {
     const struct count_range *range = &step->shape->count;
     int64_t least = step->settled ? step->settled : range->min;
@@ -63,7 +63,8 @@ static bool take(struct nest *nest, struct step *step, const struct vertex *pare
     return true;
 }
 
-static bool take_children(struct nest *nest, struct step *step, const struct vertex *vertex)
+static bool take_children(struct nest *nest, struct plan_step *step,
+                          const struct nest_vertex *vertex)
 {
     uint32_t mark = nest->trail.picks.count;
     LIST_EACH(child, &step->with) {
@@ -77,7 +78,7 @@ static bool take_children(struct nest *nest, struct step *step, const struct ver
 }
 
 /* A node, or a part of one. */
-static bool claim_part(struct nest *nest, struct step *step, const struct vertex *vertex)
+static bool claim_part(struct nest *nest, struct plan_step *step, const struct nest_vertex *vertex)
 {
     if (!spot_is_free(vertex->spot, vertex->part, step->held) || !take_children(nest, step, vertex))
         return false;
@@ -89,7 +90,8 @@ static bool claim_part(struct nest *nest, struct step *step, const struct vertex
     return true;
 }
 
-static bool claim_domain(struct nest *nest, struct step *step, const struct vertex *vertex)
+static bool claim_domain(struct nest *nest, struct plan_step *step,
+                         const struct nest_vertex *vertex)
 {
     if (vertex->spot && !spot_is_free(vertex->spot, 0, false))
         return false;
@@ -101,8 +103,8 @@ static bool claim_domain(struct nest *nest, struct step *step, const struct vert
     return true;
 }
 
-static int64_t gather_sites(struct nest *nest, struct step *step, const struct vertex *parent,
-                            int64_t wanted)
+static int64_t gather_sites(struct nest *nest, struct plan_step *step,
+                            const struct nest_vertex *parent, int64_t wanted)
 {
     bool domains = step->kind == STEP_DOMAIN;
     /* A cluster that R describes has no domain: the root stands for it. */
@@ -113,7 +115,7 @@ static int64_t gather_sites(struct nest *nest, struct step *step, const struct v
          found < wanted && may_go_on(nest) && (at = walk_next(&step->walk)) != NO_POSITION;) {
         if (domains && parent && !tree_is_child(nest, at, parent))
             continue;
-        struct vertex vertex = {trail_spot(&nest->trail, at), 0};
+        struct nest_vertex vertex = {trail_spot(&nest->trail, at), 0};
         found += domains ? claim_domain(nest, step, &vertex) : claim_part(nest, step, &vertex);
     }
     return found;
@@ -125,13 +127,13 @@ static uint32_t nth(const struct nest *nest, uint32_t passed, uint32_t count)
     return policy_descends(nest->scope->policy) ? count - 1 - passed : passed;
 }
 
-static int64_t gather_parts(struct nest *nest, struct step *step, const struct vertex *parent,
-                            int64_t wanted)
+static int64_t gather_parts(struct nest *nest, struct plan_step *step,
+                            const struct nest_vertex *parent, int64_t wanted)
 {
     const struct parts *parts = &parent->spot->layout->parts;
     int64_t found = 0;
     while (found < wanted && step->passed < parts->count && may_go_on(nest)) {
-        struct vertex vertex = {parent->spot, nth(nest, step->passed++, parts->count)};
+        struct nest_vertex vertex = {parent->spot, nth(nest, step->passed++, parts->count)};
         const struct part *part = &parts->items[vertex.part];
         if (vertex.part && part->parent == parent->part &&
             text_equal(part->type, step->shape->type))
@@ -141,7 +143,7 @@ static int64_t gather_parts(struct nest *nest, struct step *step, const struct v
 }
 
 /* Takes up to `wanted` free units of a run, and says how many. */
-static int64_t take_from_run(struct nest *nest, struct spot *spot, const struct unit_run *run,
+static int64_t take_from_run(struct nest *nest, struct site_spot *spot, const struct unit_run *run,
                              int64_t wanted)
 {
     uint32_t end = run->first_bit + run->count;
@@ -159,8 +161,8 @@ static int64_t take_from_run(struct nest *nest, struct spot *spot, const struct 
 }
 
 /* Pools are taken whole, so this may find more than is wanted. */
-static int64_t gather_units(struct nest *nest, struct step *step, const struct vertex *parent,
-                            int64_t wanted)
+static int64_t gather_units(struct nest *nest, struct plan_step *step,
+                            const struct nest_vertex *parent, int64_t wanted)
 {
     const struct unit_runs *runs = &parent->spot->layout->runs;
     int64_t scale = step->scale ? step->scale : 1;
@@ -180,7 +182,7 @@ static int64_t gather_units(struct nest *nest, struct step *step, const struct v
     return covered / scale;
 }
 
-static bool fill_slot(struct nest *nest, struct step *slot, const struct vertex *parent)
+static bool fill_slot(struct nest *nest, struct plan_step *slot, const struct nest_vertex *parent)
 {
     uint32_t mark = nest->trail.picks.count;
     nest->slot = (struct slot_mark){slot->shape->label, ++nest->slots};
@@ -196,8 +198,8 @@ static bool fill_slot(struct nest *nest, struct step *slot, const struct vertex 
     return true;
 }
 
-static int64_t gather_slots(struct nest *nest, struct step *slot, const struct vertex *parent,
-                            int64_t wanted)
+static int64_t gather_slots(struct nest *nest, struct plan_step *slot,
+                            const struct nest_vertex *parent, int64_t wanted)
 {
     struct slot_mark outer = nest->slot;
     int64_t found = 0;
@@ -208,28 +210,28 @@ static int64_t gather_slots(struct nest *nest, struct step *slot, const struct v
     return found;
 }
 
-static int64_t gather_afresh(struct nest *nest, struct step *step, const struct vertex *parent,
-                             int64_t wanted)
+static int64_t gather_afresh(struct nest *nest, struct plan_step *step,
+                             const struct nest_vertex *parent, int64_t wanted)
 {
     start(nest, step, parent);
     return wanted > 0 ? gather(nest, step, parent, wanted) : 0;
 }
 
 /* Under each part of a site in turn. */
-static int64_t gather_in_site(struct nest *nest, struct step *step, uint32_t position,
+static int64_t gather_in_site(struct nest *nest, struct plan_step *step, uint32_t position,
                               int64_t wanted)
 {
-    struct spot *spot = trail_spot(&nest->trail, position);
+    struct site_spot *spot = trail_spot(&nest->trail, position);
     uint32_t parts = spot->layout->parts.count;
     int64_t found = 0;
     for (uint32_t passed = 0; passed < parts && found < wanted; passed++) {
-        struct vertex parent = {spot, nth(nest, passed, parts)};
+        struct nest_vertex parent = {spot, nth(nest, passed, parts)};
         found = number_add(found, gather_afresh(nest, step, &parent, wanted - found));
     }
     return found;
 }
 
-static int64_t gather_in_sites(struct nest *nest, struct step *step, struct walk walk,
+static int64_t gather_in_sites(struct nest *nest, struct plan_step *step, struct site_walk walk,
                                int64_t wanted)
 {
     int64_t found = 0;
@@ -240,23 +242,23 @@ static int64_t gather_in_sites(struct nest *nest, struct step *step, struct walk
 
 /* Slots of nodes or domains, under a vertex and each domain below it. A domain's own nodes follow
  * those of its child domains. */
-static int64_t gather_in_domains(struct nest *nest, struct step *slot, const struct vertex *vertex,
-                                 int64_t wanted)
+static int64_t gather_in_domains(struct nest *nest, struct plan_step *slot,
+                                 const struct nest_vertex *vertex, int64_t wanted)
 {
     bool descending = policy_descends(nest->scope->policy);
     int64_t found = descending ? gather_afresh(nest, slot, vertex, wanted) : 0;
-    struct walk walk = tree_domains(nest, vertex, slot, &nothing);
+    struct site_walk walk = tree_domains(nest, vertex, slot, &nothing);
     for (uint32_t at;
          found < wanted && may_go_on(nest) && (at = walk_next(&walk)) != NO_POSITION;) {
         if (!tree_is_child(nest, at, vertex))
             continue;
-        struct vertex child = {trail_spot(&nest->trail, at), 0};
+        struct nest_vertex child = {trail_spot(&nest->trail, at), 0};
         found += gather_in_domains(nest, slot, &child, wanted - found);
     }
     return descending ? found : found + gather_afresh(nest, slot, vertex, wanted - found);
 }
 
-static int64_t gather_anywhere(struct nest *nest, struct step *step, int64_t wanted)
+static int64_t gather_anywhere(struct nest *nest, struct plan_step *step, int64_t wanted)
 {
     if (step->above_nodes)
         return gather_in_domains(nest, step, &root, wanted);
@@ -266,12 +268,12 @@ static int64_t gather_anywhere(struct nest *nest, struct step *step, int64_t wan
     /* Policies that take whole nodes leave domains shared. */
     struct demand amounts = step->each;
     amounts.vacant = false;
-    struct walk domains = tree_domains(nest, &root, step, &amounts);
+    struct site_walk domains = tree_domains(nest, &root, step, &amounts);
     return number_add(found, gather_in_sites(nest, step, domains, wanted - found));
 }
 
 /* Takes as many as qualify, up to `wanted`, and says how many. */
-static int64_t gather(struct nest *nest, struct step *step, const struct vertex *parent,
+static int64_t gather(struct nest *nest, struct plan_step *step, const struct nest_vertex *parent,
                       int64_t wanted)
 {
     if (step->kind == STEP_NODE || step->kind == STEP_DOMAIN)
@@ -296,7 +298,7 @@ void search_begin(struct nest *nest, struct view *view, bool least)
     nest->slots = 0;
 }
 
-struct step *search_request(struct nest *nest)
+struct plan_step *search_request(struct nest *nest)
 {
     LIST_EACH(step, &nest->plan.steps) {
         start(nest, step, NULL);
@@ -306,10 +308,10 @@ struct step *search_request(struct nest *nest)
     return NULL;
 }
 
-bool search_node(struct nest *nest, struct step *step, uint32_t position)
+bool search_node(struct nest *nest, struct plan_step *step, uint32_t position)
 {
     uint32_t mark = nest->trail.picks.count;
-    struct vertex node = {trail_spot(&nest->trail, position), 0};
+    struct nest_vertex node = {trail_spot(&nest->trail, position), 0};
     bool found = step->kind == STEP_NODE ? claim_part(nest, step, &node)
                                          : gather_in_site(nest, step, position, 1) > 0;
     trail_undo(&nest->trail, mark);

@@ -22,8 +22,8 @@ struct nest {
 
 void search_begin(struct nest *nest, struct view *view, bool least);
 /* Takes the whole request onto the trail. Gives the top-level step that failed, or NULL. */
-struct step *search_request(struct nest *nest);
+struct plan_step *search_request(struct nest *nest);
 /* Whether one match of a node, or of what lies in one, is possible there. It takes nothing. */
-bool search_node(struct nest *nest, struct step *step, uint32_t position);
+bool search_node(struct nest *nest, struct plan_step *step, uint32_t position);
 
 #endif

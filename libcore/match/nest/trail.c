@@ -4,7 +4,7 @@
 #include <string.h>
 
 struct pick {
-    struct spot *spot;
+    struct site_spot *spot;
     const char *label;
     uint64_t taken; /* bits that were free before */
     uint64_t granted;
@@ -13,14 +13,14 @@ struct pick {
 };
 
 /* A hold in the making. A site has one for each label. */
-struct share {
+struct spot_share {
     struct hold hold;
     uint32_t last_slot;
-    struct share *next;
+    struct spot_share *next;
 };
 
 struct spots {
-    LIST_OF(struct spot *);
+    LIST_OF(struct site_spot *);
 };
 
 void trail_begin(struct trail *trail, struct view *view)
@@ -30,17 +30,17 @@ void trail_begin(struct trail *trail, struct view *view)
     trail->picks.count = 0;
 }
 
-static uint32_t words_of(const struct spot *spot)
+static uint32_t words_of(const struct site_spot *spot)
 {
     return bitmap_words(layout_bits(spot->layout));
 }
 
-struct spot *trail_spot(struct trail *trail, uint32_t position)
+struct site_spot *trail_spot(struct trail *trail, uint32_t position)
 {
     void **slot = map_slot(&trail->spots, trail->arena, position);
-    struct spot *spot = *slot;
+    struct site_spot *spot = *slot;
     if (!spot) {
-        *slot = spot = ARENA_NEW(trail->arena, struct spot, 1);
+        *slot = spot = ARENA_NEW(trail->arena, struct site_spot, 1);
         spot->position = position;
         spot->layout = index_layout(trail->index, position);
         spot->used = ARENA_NEW(trail->arena, uint64_t, words_of(spot));
@@ -53,15 +53,15 @@ struct spot *trail_spot(struct trail *trail, uint32_t position)
     return spot;
 }
 
-bool spot_is_free(const struct spot *spot, uint32_t part, bool wholly)
+bool spot_is_free(const struct site_spot *spot, uint32_t part, bool wholly)
 {
     const struct part *bits = &spot->layout->parts.items[part];
     uint32_t end = wholly ? bits->end_bit : bits->first_bit + 1;
     return bitmap_next(spot->used, bits->first_bit, end) == end;
 }
 
-void trail_take(struct trail *trail, struct spot *spot, uint32_t word, uint64_t bits, bool grant,
-                struct slot_mark slot)
+void trail_take(struct trail *trail, struct site_spot *spot, uint32_t word, uint64_t bits,
+                bool grant, struct slot_mark slot)
 {
     *LIST_PUSH(trail->arena, &trail->picks) = (struct pick){
         spot, slot.label, bits & ~spot->used[word], grant ? bits : 0, word, slot.number,
@@ -69,7 +69,7 @@ void trail_take(struct trail *trail, struct spot *spot, uint32_t word, uint64_t 
     spot->used[word] |= bits;
 }
 
-void trail_take_part(struct trail *trail, struct spot *spot, uint32_t part, bool grant,
+void trail_take_part(struct trail *trail, struct site_spot *spot, uint32_t part, bool grant,
                      struct slot_mark slot)
 {
     uint32_t first = spot->layout->parts.items[part].first_bit;
@@ -88,13 +88,13 @@ void trail_undo(struct trail *trail, uint32_t count)
 
 /* What lies outside any slot goes with the site's first label. Labels are unique in a jobspec, so
  * their addresses tell them apart. */
-static struct share *share_for(struct spot *spot, const char *label, struct arena *arena)
+static struct spot_share *share_for(struct site_spot *spot, const char *label, struct arena *arena)
 {
-    struct share **link = &spot->shares;
+    struct spot_share **link = &spot->shares;
     while (*link && label && (*link)->hold.role && (*link)->hold.role != label)
         link = &(*link)->next;
     if (!*link) {
-        *link = ARENA_NEW(arena, struct share, 1);
+        *link = ARENA_NEW(arena, struct spot_share, 1);
         (*link)->hold.taken = layout_no_bits(spot->layout, arena);
     }
     if (label)
@@ -102,8 +102,8 @@ static struct share *share_for(struct spot *spot, const char *label, struct aren
     return *link;
 }
 
-static void add_holds(struct trail *trail, const struct spot *spot, bool whole, struct arena *arena,
-                      struct holds *holds)
+static void add_holds(struct trail *trail, const struct site_spot *spot, bool whole,
+                      struct arena *arena, struct holds *holds)
 {
     uint32_t bits = layout_bits(spot->layout);
     /* A node that is held only because its rack is was not matched, and may be down. */
@@ -112,7 +112,7 @@ static void add_holds(struct trail *trail, const struct spot *spot, bool whole, 
         spot->granted[word] = bitmap_range_word(word, 0, bits);
         spot->shares->hold.taken.items[word] |= spot->granted[word] & ~spot->used[word];
     }
-    for (struct share *share = spot->shares; share; share = share->next) {
+    for (struct spot_share *share = spot->shares; share; share = share->next) {
         struct hold *hold = &share->hold;
         hold->node = index_site(trail->index, spot->position)->id;
         hold->exclusive = whole || bitmap_test(spot->used, 0);
@@ -128,13 +128,13 @@ struct holds trail_holds(struct trail *trail, bool whole_nodes, struct arena *ar
     uint32_t nodes = index_survey(trail->index)->nodes;
     struct spots spots = {0};
     LIST_EACH(pick, &trail->picks) {
-        struct spot *spot = pick->spot;
+        struct site_spot *spot = pick->spot;
         const char *label = spot->position < nodes ? pick->label : NULL;
         if (!spot->shares) {
             *LIST_PUSH(arena, &spots) = spot;
             spot->granted = ARENA_NEW(arena, uint64_t, words_of(spot));
         }
-        struct share *share = share_for(spot, label, arena);
+        struct spot_share *share = share_for(spot, label, arena);
         share->hold.taken.items[pick->word] |= pick->taken;
         spot->granted[pick->word] |= pick->granted;
         if (label && share->last_slot != pick->slot) {

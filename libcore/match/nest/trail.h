@@ -6,12 +6,12 @@
 #include "index/view.h"
 
 /* A site that the search has looked into. */
-struct spot {
+struct site_spot {
     uint32_t position;
     uint32_t search; /* the rest holds for this search alone */
     const struct layout *layout;
     uint64_t *used; /* taken by others, or by this search */
-    struct share *shares;
+    struct spot_share *shares;
     uint64_t *granted;
 };
 
@@ -33,15 +33,15 @@ struct trail {
 };
 
 void trail_begin(struct trail *trail, struct view *view);
-struct spot *trail_spot(struct trail *trail, uint32_t position);
+struct site_spot *trail_spot(struct trail *trail, uint32_t position);
 /* Whether nobody holds the part; with `wholly`, nor anything in it. */
-bool spot_is_free(const struct spot *spot, uint32_t part, bool wholly);
+bool spot_is_free(const struct site_spot *spot, uint32_t part, bool wholly);
 
 /* Takes those of the bits that are free, and with `grant` shows them all in R. With no bits, it
  * records only that the slot is there. */
-void trail_take(struct trail *trail, struct spot *spot, uint32_t word, uint64_t bits, bool grant,
-                struct slot_mark slot);
-void trail_take_part(struct trail *trail, struct spot *spot, uint32_t part, bool grant,
+void trail_take(struct trail *trail, struct site_spot *spot, uint32_t word, uint64_t bits,
+                bool grant, struct slot_mark slot);
+void trail_take_part(struct trail *trail, struct site_spot *spot, uint32_t part, bool grant,
                      struct slot_mark slot);
 /* Gives back all but the first `count` picks. */
 void trail_undo(struct trail *trail, uint32_t count);

@@ -9,7 +9,7 @@ static const struct survey *survey_of(const struct nest *nest)
 }
 
 /* The sites at and below a vertex. */
-static struct site extent_of(const struct nest *nest, const struct vertex *vertex)
+static struct site extent_of(const struct nest *nest, const struct nest_vertex *vertex)
 {
     const struct survey *survey = survey_of(nest);
     if (vertex->spot)
@@ -31,14 +31,14 @@ static uint32_t first_loose_node(const struct nest *nest)
     return first;
 }
 
-struct walk tree_nodes(const struct nest *nest, const struct vertex *parent,
-                       const struct demand *demand)
+struct site_walk tree_nodes(const struct nest *nest, const struct nest_vertex *parent,
+                            const struct demand *demand)
 {
-    struct walk walk = {.scope = nest->scope,
-                        .view = nest->trail.view,
-                        .sites = nest->nodes,
-                        .demand = demand,
-                        .end = survey_of(nest)->nodes};
+    struct site_walk walk = {.scope = nest->scope,
+                             .view = nest->trail.view,
+                             .sites = nest->nodes,
+                             .demand = demand,
+                             .end = survey_of(nest)->nodes};
     if (parent) {
         struct site extent = extent_of(nest, parent);
         walk.first = parent->spot ? extent.own_node : first_loose_node(nest);
@@ -48,7 +48,7 @@ struct walk tree_nodes(const struct nest *nest, const struct vertex *parent,
 }
 
 /* The first node in the policy's direction that has room for a step of nodes. */
-static uint32_t first_with_room(const struct nest *nest, struct step *nodes)
+static uint32_t first_with_room(const struct nest *nest, struct plan_step *nodes)
 {
     if (nodes->asked_in != nest->trail.search) {
         bool descending = policy_descends(nest->scope->policy);
@@ -60,7 +60,7 @@ static uint32_t first_with_room(const struct nest *nest, struct step *nodes)
 }
 
 /* Passes over the domains that lie wholly before that node, so that full racks cost nothing. */
-static void skip_to_node(const struct nest *nest, uint32_t node, struct walk *walk)
+static void skip_to_node(const struct nest *nest, uint32_t node, struct site_walk *walk)
 {
     struct index *index = nest->scope->index;
     uint32_t parent = node == NO_POSITION ? NO_POSITION : index_site(index, node)->parent;
@@ -77,10 +77,10 @@ static void skip_to_node(const struct nest *nest, uint32_t node, struct walk *wa
     walk->first = (uint32_t)number_max(walk->first, first);
 }
 
-struct walk tree_domains(const struct nest *nest, const struct vertex *parent,
-                         const struct step *step, const struct demand *demand)
+struct site_walk tree_domains(const struct nest *nest, const struct nest_vertex *parent,
+                              const struct plan_step *step, const struct demand *demand)
 {
-    struct walk walk = tree_nodes(nest, NULL, demand);
+    struct site_walk walk = tree_nodes(nest, NULL, demand);
     walk.sites = step->domains;
     walk.first = parent->spot ? parent->spot->position + 1 : survey_of(nest)->first_domain;
     walk.end = extent_of(nest, parent).end_domain;
@@ -89,7 +89,7 @@ struct walk tree_domains(const struct nest *nest, const struct vertex *parent,
     return walk;
 }
 
-bool tree_is_child(const struct nest *nest, uint32_t position, const struct vertex *parent)
+bool tree_is_child(const struct nest *nest, uint32_t position, const struct nest_vertex *parent)
 {
     uint32_t above = index_site(nest->scope->index, position)->parent;
     return above == (parent->spot ? parent->spot->position : NO_POSITION);
@@ -118,7 +118,7 @@ static bool sites_are_vacant(struct nest *nest, uint32_t first, uint32_t end, bo
     return true;
 }
 
-bool tree_may_hold(struct nest *nest, const struct vertex *domain)
+bool tree_may_hold(struct nest *nest, const struct nest_vertex *domain)
 {
     struct site below = extent_of(nest, domain);
     uint32_t first = domain->spot ? domain->spot->position : below.end_domain;
@@ -137,7 +137,7 @@ static void hold_sites(struct nest *nest, uint32_t first, uint32_t end, bool nod
                             grant && (!nodes || in_set(nest->nodes, at)), (struct slot_mark){0});
 }
 
-void tree_hold(struct nest *nest, const struct vertex *domain, bool grant)
+void tree_hold(struct nest *nest, const struct nest_vertex *domain, bool grant)
 {
     struct site below = extent_of(nest, domain);
     hold_sites(nest, below.first_node, below.end_node, true, grant);

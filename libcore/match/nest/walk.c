@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static uint32_t next_in_order(struct walk *walk)
+static uint32_t next_in_order(struct site_walk *walk)
 {
     bool descending = policy_descends(walk->scope->policy);
     while (!walk->ready) {
@@ -31,7 +31,7 @@ static int greatest_first(const void *a, const void *b)
     return NUMBER_ORDER(*(const uint64_t *)b, *(const uint64_t *)a);
 }
 
-static uint32_t next_by_load(struct walk *walk)
+static uint32_t next_by_load(struct site_walk *walk)
 {
     uint32_t flip = walk->scope->policy == POLICY_PACK ? UINT32_MAX : 0;
     if (walk->first < walk->end) {
@@ -46,7 +46,7 @@ static uint32_t next_by_load(struct walk *walk)
 }
 
 /* The view finds its first node faster than a walk would, and most jobs need no second. */
-static uint32_t pick_first(struct walk *walk, bool by_load)
+static uint32_t pick_first(struct site_walk *walk, bool by_load)
 {
     uint32_t node = view_pick(walk->view, walk->sites, walk->demand, walk->scope->policy);
     walk->picked = node;
@@ -59,7 +59,7 @@ static uint32_t pick_first(struct walk *walk, bool by_load)
     return node;
 }
 
-uint32_t walk_next(struct walk *walk)
+uint32_t walk_next(struct site_walk *walk)
 {
     const struct survey *survey = index_survey(walk->scope->index);
     enum match_policy policy = walk->scope->policy;

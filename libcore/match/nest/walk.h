@@ -4,7 +4,7 @@
 
 #include "match/common/scope.h"
 
-struct walk {
+struct site_walk {
     const struct scope *scope;
     struct view *view;
     const uint64_t *sites; /* by position; NULL for all in the range */
@@ -23,6 +23,6 @@ struct walk {
 };
 
 /* NO_POSITION at the end. The range holds nodes alone or domains alone. */
-uint32_t walk_next(struct walk *walk);
+uint32_t walk_next(struct site_walk *walk);
 
 #endif
