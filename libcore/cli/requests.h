@@ -3,7 +3,7 @@
 #define CLI_REQUESTS_H
 
 #include "cli/cli.h"
-#include "ops/admit/submit.h"
+#include "ops/admit/requests.h"
 #include "ops/reconcile/load.h"
 
 /* The target of REQUEST_FLAGS, and of each command's own. */

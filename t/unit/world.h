@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "model/schema.h"
 #include "ops/admit/admit.h"
-#include "ops/group/release.h"
+#include "ops/group/end.h"
 #include "ops/inspect/state.h"
 #include "ops/queue/dispatch.h"
 

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "ops/admit/admit.h"
-#include "ops/group/release.h"
+#include "ops/group/end.h"
 
 static void appoint(struct run *run, int64_t time, enum happening what, struct job *job)
 {

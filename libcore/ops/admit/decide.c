@@ -4,7 +4,7 @@
 #include "index/usage.h"
 #include "match/common/filter.h"
 #include "match/lower.h"
-#include "ops/admit/binding.h"
+#include "ops/admit/places.h"
 #include "ops/group/first.h"
 #include "ops/policy/chain.h"
 #include "ops/queue/dispatch.h"

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "input/fields.h"
-#include "ops/group/release.h"
+#include "ops/group/end.h"
 
 /* A group as the operator gave it: by name, by id, or by both. */
 struct target {

@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "ops/group/end.h"
 #include "ops/group/overcommit.h"
-#include "ops/group/release.h"
 #include "ops/reconcile/waiting.h"
 
 static uint64_t fact_key(const char *kind, const char *namespace, const char *name)

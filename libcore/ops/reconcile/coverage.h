@@ -3,7 +3,7 @@
 #define OPS_RECONCILE_COVERAGE_H
 
 #include "ops/group/report.h"
-#include "ops/reconcile/verdict.h"
+#include "ops/reconcile/evidence.h"
 
 #define SYSTEM_NAMESPACE "kube-system"
 

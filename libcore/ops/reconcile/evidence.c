@@ -1,5 +1,5 @@
 /* The snapshot table. */
-#include "ops/reconcile/verdict.h"
+#include "ops/reconcile/evidence.h"
 
 static bool is_since(int64_t finished, int64_t since)
 {

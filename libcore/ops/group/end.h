@@ -1,6 +1,6 @@
 /* Ending groups: the one path behind rm-cancel, purges and the simulator. */
-#ifndef OPS_GROUP_RELEASE_H
-#define OPS_GROUP_RELEASE_H
+#ifndef OPS_GROUP_END_H
+#define OPS_GROUP_END_H
 
 #include "ops/group/report.h"
 

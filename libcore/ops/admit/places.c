@@ -1,4 +1,4 @@
-#include "ops/admit/binding.h"
+#include "ops/admit/places.h"
 
 #include "base/map.h"
 #include "base/number.h"

@@ -1,6 +1,6 @@
 /* The snapshot table: what a sighting means for a group. All of it is pure. */
-#ifndef OPS_RECONCILE_VERDICT_H
-#define OPS_RECONCILE_VERDICT_H
+#ifndef OPS_RECONCILE_EVIDENCE_H
+#define OPS_RECONCILE_EVIDENCE_H
 
 #include "ops/reconcile/observation.h"
 

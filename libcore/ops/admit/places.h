@@ -1,6 +1,6 @@
 /* Binding: a gang whose members are real pods, some of which may be bound already. */
-#ifndef OPS_ADMIT_BINDING_H
-#define OPS_ADMIT_BINDING_H
+#ifndef OPS_ADMIT_PLACES_H
+#define OPS_ADMIT_PLACES_H
 
 #include "model/snapshot.h"
 #include "ops/group/members.h"

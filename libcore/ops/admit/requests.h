@@ -1,6 +1,6 @@
 /* rm-match and rm-grpcheck: from input to answers. */
-#ifndef OPS_ADMIT_SUBMIT_H
-#define OPS_ADMIT_SUBMIT_H
+#ifndef OPS_ADMIT_REQUESTS_H
+#define OPS_ADMIT_REQUESTS_H
 
 #include "ops/admit/admit.h"
 

@@ -1,10 +1,10 @@
-#include "ops/admit/submit.h"
+#include "ops/admit/requests.h"
 
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "format/intake.h"
 #include "match/common/filter.h"
-#include "ops/admit/binding.h"
+#include "ops/admit/places.h"
 #include "ops/admit/together.h"
 
 #include <inttypes.h>

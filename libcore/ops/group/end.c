@@ -1,4 +1,4 @@
-#include "ops/group/release.h"
+#include "ops/group/end.h"
 
 #include "index/usage.h"
 
