@@ -7,7 +7,7 @@
 #include "ops/inspect/list.h"
 
 static void take_group(void *context, struct ledger *ledger, const struct group *group,
-                       const struct branch *branch)
+                       const struct tree_place *branch)
 {
     struct output *output = context;
     struct buffer *out = output_begin(output);

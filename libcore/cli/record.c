@@ -227,7 +227,7 @@ static void write_group(struct buffer *out, struct ledger *ledger, const struct 
 }
 
 void record_group(struct buffer *out, struct ledger *ledger, const struct group *group,
-                  const struct branch *branch, int64_t now, struct arena *scratch)
+                  const struct tree_place *branch, int64_t now, struct arena *scratch)
 {
     static const enum status statuses[] = {
         [GROUP_ALLOCATED] = STATUS_ALLOCATED,

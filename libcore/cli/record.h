@@ -13,7 +13,7 @@ void record_answer(struct buffer *out, struct ledger *ledger, const struct answe
                    int64_t now, struct arena *scratch);
 /* `branch` is its place in a tree, or NULL. */
 void record_group(struct buffer *out, struct ledger *ledger, const struct group *group,
-                  const struct branch *branch, int64_t now, struct arena *scratch);
+                  const struct tree_place *branch, int64_t now, struct arena *scratch);
 void record_event(struct buffer *out, const struct event *event);
 /* `message` and `reasons`, where it has them. */
 void record_refusal(struct buffer *out, const struct refusal *refusal);

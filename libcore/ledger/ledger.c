@@ -10,7 +10,7 @@
 /* In TABLE_CHUNKS, beside the chunks. */
 #define VERSION_KEY NUMBERS(CHUNK_KINDS)
 
-struct call {
+struct ledger_call {
     enum access access;
     bool (*work)(struct ledger *ledger, void *context, struct error *error);
     void *context;
@@ -127,7 +127,7 @@ void ledger_flush(struct ledger *ledger)
     store_put(ledger->store, TABLE_META, COUNTERS_KEY,
               NUMBERS(counters->next_group, counters->next_node, counters->next_ending,
                       (uint64_t)counters->snapshot_time, counters->saw_kube_system,
-                      counters->ties));
+                      counters->same_second));
 }
 
 static void open_ledger(struct ledger *ledger)
@@ -144,7 +144,7 @@ static void open_ledger(struct ledger *ledger)
         .next_ending = number_at(counters, 2),
         .snapshot_time = (int64_t)number_at(counters, 3),
         .saw_kube_system = number_at(counters, 4) != 0,
-        .ties = number_at(counters, 5),
+        .same_second = number_at(counters, 5),
     };
     if (store_count(ledger->store, TABLE_META) > 1)
         ledger_decode(ledger, &schema_config, store_get(ledger->store, TABLE_META, CONFIG_KEY),
@@ -167,7 +167,7 @@ static void close_ledger(void *context)
 
 static bool run(struct store *store, void *context, struct error *error)
 {
-    const struct call *call = context;
+    const struct ledger_call *call = context;
     struct ledger *ledger = memory_zeroed(1, sizeof *ledger);
     ledger->store = store;
     store_on_end(store, close_ledger, ledger);
@@ -183,7 +183,7 @@ bool ledger_transact(struct store *store, enum access access,
                      bool (*work)(struct ledger *ledger, void *context, struct error *error),
                      void *context, struct error *error)
 {
-    return store_transact(store, access, run, &(struct call){access, work, context}, error);
+    return store_transact(store, access, run, &(struct ledger_call){access, work, context}, error);
 }
 
 struct ledger_mark ledger_mark(struct ledger *ledger)

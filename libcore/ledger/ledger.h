@@ -22,7 +22,8 @@ struct counters {
     uint64_t next_ending;
     int64_t snapshot_time; /* of the last one applied, or TIME_NONE */
     bool saw_kube_system;  /* the last snapshot had pods there */
-    uint64_t ties; /* snapshots, dated by the clock, that came in the same second as the last */
+    uint64_t
+        same_second; /* snapshots, dated by the clock, that came in the same second as the last */
 };
 
 /* store_transact() with a ledger. An index of another version is rebuilt first. */

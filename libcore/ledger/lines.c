@@ -4,7 +4,7 @@
 #include "ledger/private.h"
 
 /* TABLE_LINES:    line, lane, ordinary, demerit, id -> reserved, shape, duration
- * TABLE_PROMISES: line, ordinary, demerit, id       -> start, lane
+ * TABLE_RESERVATIONS: line, ordinary, demerit, id       -> start, lane
  * TABLE_USERS:    line or EVERY_LINE, user          -> running, managers */
 
 struct lane {
@@ -27,7 +27,7 @@ uint64_t line_of_queue(const struct config *config, const struct queue *queue)
 uint64_t line_of(const struct config *config, const struct group *group)
 {
     return group->queued ? line_of_queue(config, config_queue(config, group->request.queue))
-                         : LINE_BOOKINGS;
+                         : LINE_UNQUEUED;
 }
 
 const struct queue *line_queue(const struct config *config, uint64_t line)
@@ -37,15 +37,15 @@ const struct queue *line_queue(const struct config *config, uint64_t line)
 
 static uint64_t lane_of(const struct config *config, const struct group *group)
 {
-    uint64_t parent = group->favoured ? group->parent : 0;
+    uint64_t parent = group->goes_first ? group->parent : 0;
     uint64_t lane = parent << 1 | (group->request.children != NULL);
     return config_limits_users(config) ? hash_string(group->request.user, lane) : lane;
 }
 
 struct rank rank_of(const struct group *group)
 {
-    return (struct rank){!group->favoured, (uint64_t)INT64_MAX - (uint64_t)group->request.priority,
-                         group->id};
+    return (struct rank){!group->goes_first,
+                         (uint64_t)INT64_MAX - (uint64_t)group->request.priority, group->id};
 }
 
 bool rank_outranks(const struct rank *a, const struct rank *b)
@@ -125,7 +125,8 @@ void lines_count_group(struct ledger *ledger, const struct group *group, int sig
     ledger_derive(ledger, TABLE_LINES, NUMBERS(line, lane, rank.ordinary, rank.demerit, rank.id),
                   NUMBERS(reserved, shape, (uint64_t)(span ? span : TIME_NEVER)), sign);
     if (reserved)
-        ledger_derive(ledger, TABLE_PROMISES, NUMBERS(line, rank.ordinary, rank.demerit, rank.id),
+        ledger_derive(ledger, TABLE_RESERVATIONS,
+                      NUMBERS(line, rank.ordinary, rank.demerit, rank.id),
                       NUMBERS((uint64_t)group->start, lane), sign);
 }
 
@@ -204,34 +205,34 @@ uint32_t *line_walk_lane_counter(struct line_walk *walk)
     return &walk->current->counter;
 }
 
-struct waiters ledger_promises(struct ledger *ledger, uint64_t line, const struct rank *behind,
-                               uint32_t most, struct arena *arena)
+struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const struct rank *behind,
+                                   uint32_t most, struct arena *arena)
 {
-    struct waiters promises = {0};
-    if (store_count(ledger->store, TABLE_PROMISES) == 0)
-        return promises;
+    struct waiters reservations = {0};
+    if (store_count(ledger->store, TABLE_RESERVATIONS) == 0)
+        return reservations;
     struct scan scan;
     struct rank from =
         behind ? (struct rank){behind->ordinary, behind->demerit, UINT64_MAX} : (struct rank){0};
-    store_scan(ledger->store, TABLE_PROMISES,
+    store_scan(ledger->store, TABLE_RESERVATIONS,
                NUMBERS(line == EVERY_LINE ? 0 : line, from.ordinary, from.demerit, from.id),
                line == EVERY_LINE ? 0 : sizeof line, &scan);
-    while (promises.count < most && scan_next(&scan))
-        *LIST_PUSH(arena, &promises) = (struct waiter){
+    while (reservations.count < most && scan_next(&scan))
+        *LIST_PUSH(arena, &reservations) = (struct waiter){
             .line = number_at(scan.key, 0),
             .lane = number_at(scan.value, 1),
             .rank = rank_at(scan.key, 1),
             .reserved = true,
             .start = (int64_t)number_at(scan.value, 0),
         };
-    return promises;
+    return reservations;
 }
 
-bool ledger_is_promised(struct ledger *ledger, const struct waiter *waiter)
+bool ledger_is_reserved(struct ledger *ledger, const struct waiter *waiter)
 {
     const struct rank *rank = &waiter->rank;
-    return store_count(ledger->store, TABLE_PROMISES) > 0 &&
-           store_get(ledger->store, TABLE_PROMISES,
+    return store_count(ledger->store, TABLE_RESERVATIONS) > 0 &&
+           store_get(ledger->store, TABLE_RESERVATIONS,
                      NUMBERS(waiter->line, rank->ordinary, rank->demerit, rank->id))
                .data;
 }

@@ -11,7 +11,7 @@
 #include "ledger/ledger.h"
 
 /* Lines are numbered: these two, and then the configuration's queues in order. */
-enum { LINE_BOOKINGS, LINE_UNNAMED, LINE_FIRST_QUEUE };
+enum { LINE_UNQUEUED, LINE_UNNAMED, LINE_FIRST_QUEUE };
 
 /* Lower goes first: the children of running parents, then by priority, then by age. */
 struct rank {
@@ -25,7 +25,7 @@ struct waiter {
     uint64_t lane;
     struct rank rank;
     bool reserved;
-    int64_t start;    /* of a reservation, as ledger_promises() gives it */
+    int64_t start;    /* of a reservation, as ledger_reservations() gives it */
     uint64_t shape;   /* equal for requests that differ in nothing that placing reads but time */
     int64_t duration; /* of the hold that it needs; TIME_NEVER for no limit */
 };
@@ -61,10 +61,10 @@ uint32_t *line_walk_lane_counter(struct line_walk *walk);
 
 /* At most `most` of the reserved groups of a line, in order; only those that `behind` outranks,
  * unless that is NULL. They have no `shape` or `duration`. */
-struct waiters ledger_promises(struct ledger *ledger, uint64_t line, const struct rank *behind,
-                               uint32_t most, struct arena *arena);
+struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const struct rank *behind,
+                                   uint32_t most, struct arena *arena);
 
-bool ledger_is_promised(struct ledger *ledger, const struct waiter *waiter);
+bool ledger_is_reserved(struct ledger *ledger, const struct waiter *waiter);
 
 struct user_totals {
     int64_t running;

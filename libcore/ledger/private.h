@@ -39,7 +39,7 @@ void ledger_derive_group(struct ledger *ledger, const struct group *group);
 void ledger_derive_dependants(struct ledger *ledger);
 void ledger_derive_endings(struct ledger *ledger);
 
-/* Counts a group into its line, the promises and its user's totals, or out of them. */
+/* Counts a group into its line, the reservations and its user's totals, or out of them. */
 void lines_count_group(struct ledger *ledger, const struct group *group, int sign);
 
 #endif

@@ -110,7 +110,7 @@ struct pod {
     struct workload_ref workload;
     const char *role; /* the role of its workload that it fills, if a label tells */
     uint32_t node;
-    uint64_t group; /* the id that the last snapshot or match tied it to, or 0 */
+    uint64_t group; /* the id that the last snapshot or match gave it to, or 0 */
     struct amounts amounts;
     const struct traits *traits; /* never NULL; stored once, under its hash */
 };

@@ -59,7 +59,7 @@ struct group {
     /* Once it has outlived its parent, the nearest ancestor in the state. Only a cancel follows it.
      */
     uint64_t ancestor;
-    bool favoured; /* it waits as the child of a running parent, or for such a child's sake */
+    bool goes_first; /* it waits as the child of a running parent, or for such a child's sake */
     int64_t children_completed;
     int64_t children_failed;
     int64_t children_cancelled;

@@ -326,7 +326,7 @@ static const struct codec_field group_fields[] = {
     [10] = {PLAIN(group, end)},
     [11] = {PLAIN(group, queued)},
     [12] = {PLAIN(group, parent)},
-    [13] = {PLAIN(group, favoured)},
+    [13] = {.name = "favoured", .offset = offsetof(struct group, goes_first), .type = CODEC_BOOL},
     [14] = {PLAIN(group, children_completed)},
     [15] = {PLAIN(group, children_failed)},
     [16] = {PLAIN(group, children_cancelled)},

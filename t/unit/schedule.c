@@ -13,8 +13,8 @@ struct play {
     bool orderly;
     bool drained[WORLD_NODES];
     uint32_t draining;
-    int64_t promised[STEPS + 1]; /* by id: the start last given, or 0 */
-    uint64_t last_started;       /* of the queued groups */
+    int64_t reserved_for[STEPS + 1]; /* by id: the start last given, or 0 */
+    uint64_t last_started;           /* of the queued groups */
 };
 
 static bool covers(const struct group *group, int64_t time, int64_t now)
@@ -85,16 +85,16 @@ static void check_plans(struct play *play)
     int64_t last = now;
     for (uint32_t i = 0; i < world->count && play->orderly; i++) {
         const struct group *group = world->groups[i];
-        int64_t *promised = &play->promised[group->id];
-        if (*promised)
-            assert_true(group->status != GROUP_PENDING && group->start <= *promised);
+        int64_t *reservationd = &play->reservationd[group->id];
+        if (*reservationd)
+            assert_true(group->status != GROUP_PENDING && group->start <= *reservationd);
         if (group->status == GROUP_PENDING)
             continue;
-        if (group->queued && !*promised && world->config.queue_policy == QUEUE_FCFS) {
+        if (group->queued && !*reservationd && world->config.queue_policy == QUEUE_FCFS) {
             assert_true(group->id > play->last_started);
             play->last_started = group->id;
         }
-        *promised = group->start;
+        *reservationd = group->start;
         last = number_max(last, group->end);
     }
     for (uint32_t node = 0; node < world->nodes; node++)
@@ -240,7 +240,7 @@ static void play_all(bool orderly)
     }
 }
 
-static void answers_are_the_models_and_no_promise_is_broken(void **state)
+static void answers_are_the_models_and_no_reservation_is_broken(void **state)
 {
     (void)state;
     play_all(true);
@@ -255,7 +255,7 @@ static void no_core_is_held_twice_whatever_goes_wrong(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(answers_are_the_models_and_no_promise_is_broken),
+        cmocka_unit_test(answers_are_the_models_and_no_reservation_is_broken),
         cmocka_unit_test(no_core_is_held_twice_whatever_goes_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -102,7 +102,7 @@ static void hold_back(struct script *script, struct job *job, struct job_link **
 }
 
 /* A name that the script lacks is left to admit(), which may know it from the snapshot. */
-static void tie_job(struct script *script, const struct map *names, struct job *job)
+static void link_job(struct script *script, const struct map *names, struct job *job)
 {
     struct request request = job_request(job, &script->scratch);
     struct job *parent =
@@ -121,7 +121,7 @@ static void tie_job(struct script *script, const struct map *names, struct job *
 }
 
 /* A name that is used again means the nearest job above that has it, or else the first below. */
-static void tie_families(struct script *script)
+static void link_families(struct script *script)
 {
     struct arena arena = {0};
     struct map names = {0};
@@ -130,7 +130,7 @@ static void tie_families(struct script *script)
             *map_slot_string(&names, &arena, script->jobs.items[i]->name) = script->jobs.items[i];
     LIST_EACH(job, &script->jobs) {
         if ((*job)->related)
-            tie_job(script, &names, *job);
+            link_job(script, &names, *job);
         if ((*job)->name)
             *map_slot_string(&names, &arena, (*job)->name) = *job;
     }
@@ -161,7 +161,7 @@ bool script_finish(struct script *script, const struct fact_source *facts, struc
         sorted &= i == 0 || script->jobs.items[i - 1]->submit <= script->jobs.items[i]->submit;
     }
     if (related)
-        tie_families(script);
+        link_families(script);
     if (!sorted)
         qsort((void *)script->jobs.items, script->jobs.count, sizeof *script->jobs.items,
               arrival_order);

@@ -61,7 +61,7 @@ struct script {
 
 /* The script starts zeroed, but for `report`, which takes warnings, and the intake's options. */
 bool script_read(struct script *script, const struct strings *files, struct error *error);
-/* Adds the Kubernetes workloads, ties the families and sorts. False if there is no job. */
+/* Adds the Kubernetes workloads, links the families and sorts. False if there is no job. */
 bool script_finish(struct script *script, const struct fact_source *facts, struct error *error);
 void script_free(struct script *script);
 

@@ -69,7 +69,7 @@ static bool play_instant(struct simulation *simulation, struct error *error)
     struct session *session = run->session;
     struct appointment appointment;
     bool freed = false;
-    session->promises_kept = false;
+    session->reservations_made = false;
     while (agenda_take(&run->agenda, session->now, true, &appointment)) {
         freed |= run_end(run, &appointment);
         if (!finish_step(simulation, error))

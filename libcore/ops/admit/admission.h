@@ -18,8 +18,8 @@ struct admission {
      * lives on in the new one, with its id and its times. */
     const struct group *standing;
     bool continued;
-    struct pods tied;   /* stored pods that are its members */
-    struct holds fixed; /* and all its members that are bound */
+    struct pods own_pods; /* stored pods that are its members */
+    struct holds fixed;   /* and all its members that are bound */
 
     /* When binding: the standing group's places for the unbound members, and for absent ones. */
     struct holds offered;

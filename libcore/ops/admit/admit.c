@@ -113,7 +113,7 @@ static bool meet_standing(struct admission *admission, const struct group *stand
     const struct admit_options *options = admission->options;
     struct session *session = admission->session;
     const struct request *request = &admission->group->request;
-    if (options->bind && presence_is_stranger(request, &standing->request, session->scratch)) {
+    if (options->bind && existing_is_stranger(request, &standing->request, session->scratch)) {
         refuse(admission, STATUS_CONFLICT,
                (struct reason){.code = REASON_CONFLICT, .key = standing->name},
                arena_format(session->scratch, "%s is the name of another workload's group",
@@ -168,8 +168,8 @@ static void continue_standing(struct admission *admission)
         group->request.children = standing->request.children;
         group->request.queue = text_or(standing->request.queue, group->request.queue);
         group->request.startup = standing->request.startup;
-        binding_divide(standing, &group->request, &admission->offered, &admission->kept,
-                       admission->session->scratch);
+        places_divide(standing, &group->request, &admission->offered, &admission->kept,
+                      admission->session->scratch);
     }
     if (admission->options->policy != POLICY_UNSAID)
         group->policy = admission->options->policy;
@@ -192,14 +192,14 @@ static void gather_fixed(struct admission *admission, const struct request *aske
         !index_survey(ledger_index(session->ledger))->can.runs_pods)
         return;
     if (admission->options->bind && has_bound_member(&asked->notes.members)) {
-        struct pods stored = presence_pods(session, asked, admission->standing);
-        admission->fixed = binding_fixed(session, asked, &stored, &admission->tied);
+        struct pods stored = existing_pods(session, asked, admission->standing);
+        admission->fixed = places_fixed(session, asked, &stored, &admission->own_pods);
     } else if (!admission->options->bind) {
-        struct pods stored = presence_pods(session, asked, admission->standing);
-        admission->tied = presence_members(asked, &stored, session->scratch);
-        if (admission->tied.count)
+        struct pods stored = existing_pods(session, asked, admission->standing);
+        admission->own_pods = existing_members(asked, &stored, session->scratch);
+        if (admission->own_pods.count)
             admission->fixed =
-                members_bound(&asked->roles, &admission->tied, NULL, session->scratch);
+                members_bound(&asked->roles, &admission->own_pods, NULL, session->scratch);
     }
 }
 
@@ -288,9 +288,9 @@ static void take_in(struct admission *admission)
             return;
         }
         if (!admission->standing || admission->standing->status != GROUP_ALLOCATED)
-            group->favoured = group->favoured || favour_is_owed(session, group->name);
+            group->goes_first = group->goes_first || first_is_owed(session, group->name);
     }
-    dispatch_keep_promises(session);
+    dispatch_make_reservations(session);
     gather_fixed(admission, &asked);
     if (continued)
         keep_exclusive(admission);
@@ -300,9 +300,9 @@ static void take_in(struct admission *admission)
         admission_mark(admission);
         ledger_change_group(session->ledger, admission->standing, NULL);
     }
-    if (options->check && !options->additional && presence_suspected(session, &group->request)) {
+    if (options->check && !options->additional && existing_suspected(session, &group->request)) {
         admission_mark(admission);
-        admission->answer.replaces = presence_remove(session, &group->request);
+        admission->answer.replaces = existing_lift(session, &group->request);
     }
     try_request(admission);
 }
@@ -325,7 +325,7 @@ struct answer admit(struct session *session, const struct request *request,
     vet_apply_defaults(ledger_config(session->ledger), asked, arena);
     uint64_t digest = options->check ? 1 : vet_digest(asked, arena);
     const struct group *standing =
-        options->check ? NULL : presence_standing(session, asked, options->bind);
+        options->check ? NULL : existing_group(session, asked, options->bind);
     admission.group = ARENA_NEW(arena, struct group, 1);
     *admission.group = group_of(asked, session->now);
     admission.group->name = asked->group;
@@ -340,10 +340,10 @@ struct answer admit(struct session *session, const struct request *request,
     if (admission.marked) {
         bool keep = admission.answer.group && (!options->check || options->together);
         (keep ? ledger_keep : ledger_rollback)(session->ledger, &admission.mark);
-        session->promises_kept = false;
+        session->reservations_made = false;
     }
     if (options->bind && admission.continued && admission.answer.status == STATUS_BUSY)
-        binding_refused(session, admission.standing, asked->notes.missing > 0, &admission.kept);
+        places_refused(session, admission.standing, asked->notes.missing > 0, &admission.kept);
     admission.answer.request = admission.answer.existing ? asked : admission.answer.request;
     return admission.answer;
 }

@@ -67,21 +67,21 @@ static bool is_incomplete(struct admission *admission, struct refusal *refusal)
     return missing > 0;
 }
 
-/* A higher priority need not respect what the queue has promised to lower ones. */
-static void displace_promises(struct admission *admission)
+/* A higher priority need not respect what the queue has reserved for lower ones. */
+static void displace_reservations(struct admission *admission)
 {
     struct session *session = admission->session;
     struct rank rank = rank_of(admission->group);
     uint64_t line = queue_line(ledger_config(session->ledger), admission->group);
     /* A child starts whatever is reserved, and takes the head's place only if it has to wait. */
-    if (admission->group->favoured || admission->options->reserve || admission->continued)
+    if (admission->group->goes_first || admission->options->reserve || admission->continued)
         return;
     struct waiters behind =
-        ledger_promises(session->ledger, line, &rank, UINT32_MAX, session->scratch);
-    LIST_EACH(promise, &behind) {
+        ledger_reservations(session->ledger, line, &rank, UINT32_MAX, session->scratch);
+    LIST_EACH(reservation, &behind) {
         admission_mark(admission);
         queue_lift(session,
-                   ledger_listed_group(session->ledger, promise->rank.id, session->scratch));
+                   ledger_listed_group(session->ledger, reservation->rank.id, session->scratch));
     }
 }
 
@@ -138,7 +138,7 @@ static void count_own(struct admission *admission, int sign)
 {
     struct index *index = admission->attempt.scope.index;
     struct arena *arena = admission->session->scratch;
-    if (admission->kept.count + admission->tied.count == 0)
+    if (admission->kept.count + admission->own_pods.count == 0)
         return;
     bool shares = shares_whole_nodes(admission);
     struct group absent = {.end = TIME_NEVER};
@@ -151,7 +151,7 @@ static void count_own(struct admission *admission, int sign)
     usage_count_group(index, &absent, sign);
     if (!shares)
         return;
-    LIST_EACH(pod, &admission->tied)
+    LIST_EACH(pod, &admission->own_pods)
         if (!pod->traits->permanent)
             *LIST_PUSH(arena, &absent.holds) = (struct hold){.node = pod->node, .count = 1};
     usage_count_occupants(index, &absent.holds, -sign);
@@ -172,7 +172,7 @@ static bool stands_in_line(const struct admission *admission)
     const char *excess;
     if (held.shapes.count)
         held = lower_shapes(&held, arena, &(struct strings){0});
-    return !lineage_covers(&held, request, arena, &excess);
+    return !chain_covers(&held, request, arena, &excess);
 }
 
 static void enqueue(struct admission *admission, bool needs_room, struct refusal why)
@@ -180,7 +180,7 @@ static void enqueue(struct admission *admission, bool needs_room, struct refusal
     struct session *session = admission->session;
     struct attempt *attempt = &admission->attempt;
     uint64_t line = queue_line(ledger_config(session->ledger), admission->group);
-    if (needs_room && !admission->group->favoured && queue_owes_promise(session, line)) {
+    if (needs_room && !admission->group->goes_first && queue_owes_reservation(session, line)) {
         int64_t start = attempt_plan(attempt, session->now, TIME_NEVER);
         if (start != TIME_NONE || attempt_plan_open(attempt)) {
             admission_accept(admission, GROUP_RESERVED, start, &attempt->holds);
@@ -191,7 +191,7 @@ static void enqueue(struct admission *admission, bool needs_room, struct refusal
     admission->answer.refusal = why;
     if (!needs_room)
         queue_joined_harmlessly(session);
-    session->promises_kept &= !admission->group->favoured;
+    session->reservations_made &= !admission->group->goes_first;
 }
 
 static void wait_or_refuse(struct admission *admission, enum verdict verdict, bool held_back,
@@ -237,7 +237,7 @@ void admission_decide(struct admission *admission)
     if (held_back && options->copies)
         admission->answer.copies = 0;
     if (!held_back) {
-        displace_promises(admission);
+        displace_reservations(admission);
         count_own(admission, 1);
         verdict = try_now(admission);
         why = attempt->refusal;
@@ -274,9 +274,9 @@ static void inherit(struct admission *admission, struct group *group)
         const struct group *child = ledger_listed_group(session->ledger, *id, session->scratch);
         struct group moved = *child;
         moved.parent = group->id;
-        moved.favoured |= child->status != GROUP_ALLOCATED && group->status == GROUP_ALLOCATED;
+        moved.goes_first |= child->status != GROUP_ALLOCATED && group->status == GROUP_ALLOCATED;
         ledger_change_group(session->ledger, child, &moved);
-        favour_dependencies(session, &moved);
+        first_for_dependencies(session, &moved);
     }
     struct ids orphans = ledger_orphans(session->ledger, standing->id, session->scratch);
     LIST_EACH(id, &orphans) {
@@ -299,8 +299,8 @@ static void record(struct admission *admission, struct group *group)
     LIST_EACH(name, &admission->awaited)
         ledger_add_dependency(session->ledger, &(struct dependency){group->id, *name});
     ledger_change_group(session->ledger, NULL, group);
-    favour_dependencies(session, group);
-    LIST_EACH(pod, &admission->tied) {
+    first_for_dependencies(session, group);
+    LIST_EACH(pod, &admission->own_pods) {
         pod->group = group->id;
         ledger_put_pod(session->ledger, pod);
     }
@@ -314,8 +314,8 @@ void admission_accept(struct admission *admission, enum group_status status, int
     struct group *group = admission->group;
     struct answer *answer = &admission->answer;
     group->status = status;
-    group->favoured &= status != GROUP_ALLOCATED;
-    group->seen_running |= admission->tied.count > 0;
+    group->goes_first &= status != GROUP_ALLOCATED;
+    group->seen_running |= admission->own_pods.count > 0;
     group->holds = admission->fixed.count ? admission->fixed : *holds;
     group->holds.capacity = 0;
     for (uint32_t i = 0; admission->fixed.count && i < holds->count; i++)
@@ -326,10 +326,10 @@ void admission_accept(struct admission *admission, enum group_status status, int
     if (options->bind && (!admission->continued || group->bound_at))
         group->bound_at = session->now;
     if (options->bind)
-        answer->bindings = binding_assign(session, &group->request, holds);
+        answer->bindings = places_assign(session, &group->request, holds);
     if (admission->kept.count)
         group->request.roles =
-            binding_roles(admission->standing, &group->request, &admission->kept, session->scratch);
+            places_roles(admission->standing, &group->request, &admission->kept, session->scratch);
     LIST_EACH(hold, &admission->kept)
         *LIST_PUSH(session->scratch, &group->holds) = *hold;
 

@@ -25,7 +25,7 @@ static bool is_other_kind(const struct request *request, const struct request *h
     return true;
 }
 
-bool presence_is_stranger(const struct request *request, const struct request *holder,
+bool existing_is_stranger(const struct request *request, const struct request *holder,
                           struct arena *arena)
 {
     if (holder->workloads.count == 0 || (request->gang && text_equal(request->gang, holder->gang)))
@@ -70,14 +70,13 @@ static const struct group *group_of_workload(struct session *session, const stru
     return NULL;
 }
 
-const struct group *presence_standing(struct session *session, struct request *request,
-                                      bool of_pods)
+const struct group *existing_group(struct session *session, struct request *request, bool of_pods)
 {
     const struct group *standing = group_named(session, request->group);
     if (request->workloads.count == 0 || !request->group)
         return standing;
     bool taken =
-        standing && (of_pods ? presence_is_stranger(request, &standing->request, session->scratch)
+        standing && (of_pods ? existing_is_stranger(request, &standing->request, session->scratch)
                              : is_other_kind(request, &standing->request));
     if (!request->notes.renamed && (!standing || taken)) {
         if (!standing &&
@@ -99,7 +98,7 @@ static bool has_pods(struct session *session)
     return store_count(ledger_store(session->ledger), TABLE_PODS) > 0;
 }
 
-struct pods presence_pods(struct session *session, const struct request *request,
+struct pods existing_pods(struct session *session, const struct request *request,
                           const struct group *standing)
 {
     struct pods pods = {0};
@@ -136,7 +135,7 @@ static bool fills(const struct pod *pod, const struct role *role)
     return true;
 }
 
-struct pods presence_members(const struct request *request, const struct pods *pods,
+struct pods existing_members(const struct request *request, const struct pods *pods,
                              struct arena *arena)
 {
     struct pods members = {0};
@@ -150,7 +149,7 @@ struct pods presence_members(const struct request *request, const struct pods *p
     return members;
 }
 
-bool presence_suspected(struct session *session, const struct request *request)
+bool existing_suspected(struct session *session, const struct request *request)
 {
     return request->workloads.count ||
            (request->group && ledger_group_id(session->ledger, request->group));
@@ -210,7 +209,7 @@ static bool remove_surplus(struct session *session, struct request *request, str
     }
 }
 
-const char *presence_remove(struct session *session, struct request *request)
+const char *existing_lift(struct session *session, struct request *request)
 {
     const char *replaced = NULL;
     int64_t live = 0;
@@ -246,6 +245,6 @@ const char *presence_remove(struct session *session, struct request *request)
         request->roles.items[0].min = request->roles.items[0].count;
     }
     request->notes.runs_already |= live > 0;
-    session->promises_kept &= !replaced;
+    session->reservations_made &= !replaced;
     return replaced;
 }

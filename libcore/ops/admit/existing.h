@@ -8,27 +8,26 @@
 /* The group that the request is a retry of or conflicts with, or NULL. Gives the request the name
  * namespace/name:kind where another kind holds its own. With `of_pods`, any group of its
  * workload is its own, whatever that is called. */
-const struct group *presence_standing(struct session *session, struct request *request,
-                                      bool of_pods);
+const struct group *existing_group(struct session *session, struct request *request, bool of_pods);
 
 /* Whether the two have nothing in common: no workload and no pod group. A native request's group
  * is a stranger to none. */
-bool presence_is_stranger(const struct request *request, const struct request *holder,
+bool existing_is_stranger(const struct request *request, const struct request *holder,
                           struct arena *arena);
 
 /* The stored pods of the request's workloads that no other group has. `standing` may be NULL. */
-struct pods presence_pods(struct session *session, const struct request *request,
+struct pods existing_pods(struct session *session, const struct request *request,
                           const struct group *standing);
 /* Those of them that can be its members: of this incarnation, staying, and as large as their role.
  */
-struct pods presence_members(const struct request *request, const struct pods *pods,
+struct pods existing_members(const struct request *request, const struct pods *pods,
                              struct arena *arena);
 
 /* Takes the workload's pods and groups out, so that the request can be judged as its replacement.
  * The caller rolls that back. Gives the name of what it replaces, or NULL. A request that gave no
  * count gets that of the live pods. */
-const char *presence_remove(struct session *session, struct request *request);
-/* Whether presence_remove() could find anything. */
-bool presence_suspected(struct session *session, const struct request *request);
+const char *existing_lift(struct session *session, struct request *request);
+/* Whether existing_lift() could find anything. */
+bool existing_suspected(struct session *session, const struct request *request);
 
 #endif

@@ -94,8 +94,8 @@ void binding_learn(struct session *session, const struct seen_pods *pods)
         ledger_change_group(session->ledger, lesson->old, lesson->group);
 }
 
-struct holds binding_fixed(struct session *session, const struct request *request,
-                           const struct pods *stored, struct pods *tied)
+struct holds places_fixed(struct session *session, const struct request *request,
+                          const struct pods *stored, struct pods *own_pods)
 {
     struct arena *arena = session->scratch;
     struct index *index = ledger_index(session->ledger);
@@ -115,23 +115,23 @@ struct holds binding_fixed(struct session *session, const struct request *reques
                                                   .each = pod ? pod->amounts : role->resources,
                                                   .bound = true};
         if (pod)
-            *LIST_PUSH(arena, tied) = *pod;
+            *LIST_PUSH(arena, own_pods) = *pod;
     }
     return holds;
 }
 
 /* How well a held place suits a member of the role, the best first. */
-enum likeness { SAME_AMOUNTS, SAME_NAME, ANY_PLACE, LIKENESSES };
+enum suitability { SAME_AMOUNTS, SAME_NAME, ANY_PLACE, LIKENESSES };
 
-static bool suits(const struct hold *hold, const struct role *role, enum likeness likeness)
+static bool suits(const struct hold *hold, const struct role *role, enum suitability likeness)
 {
     if (likeness == SAME_AMOUNTS)
         return amounts_equal(&hold->each, &role->resources);
     return likeness == ANY_PLACE || text_equal(hold->role, role->name);
 }
 
-void binding_divide(const struct group *standing, const struct request *request,
-                    struct holds *offered, struct holds *kept, struct arena *arena)
+void places_divide(const struct group *standing, const struct request *request,
+                   struct holds *offered, struct holds *kept, struct arena *arena)
 {
     uint32_t *waiting = ARENA_NEW(arena, uint32_t, request->roles.count);
     struct holds open = {0};
@@ -140,7 +140,7 @@ void binding_divide(const struct group *standing, const struct request *request,
     LIST_EACH(hold, &standing->holds)
         if (!hold->bound)
             *LIST_PUSH(arena, &open) = *hold;
-    for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++) {
+    for (enum suitability likeness = 0; likeness < LIKENESSES; likeness++) {
         for (uint32_t role = 0; role < request->roles.count; role++) {
             LIST_EACH(hold, &open) {
                 uint32_t count = (uint32_t)number_min(waiting[role], hold->count);
@@ -170,8 +170,8 @@ static struct role *role_named(const struct roles *roles, const char *name)
     return NULL;
 }
 
-struct roles binding_roles(const struct group *standing, const struct request *request,
-                           const struct holds *kept, struct arena *arena)
+struct roles places_roles(const struct group *standing, const struct request *request,
+                          const struct holds *kept, struct arena *arena)
 {
     struct roles roles = {0};
     LIST_EACH(role, &request->roles)
@@ -190,8 +190,8 @@ struct roles binding_roles(const struct group *standing, const struct request *r
     return roles;
 }
 
-void binding_refused(struct session *session, const struct group *standing, bool incomplete,
-                     const struct holds *kept)
+void places_refused(struct session *session, const struct group *standing, bool incomplete,
+                    const struct holds *kept)
 {
     if (incomplete && standing->bound_at) {
         struct group group = *standing;
@@ -203,12 +203,12 @@ void binding_refused(struct session *session, const struct group *standing, bool
                 *LIST_PUSH(session->scratch, &group.holds) = *hold;
         ledger_change_group(session->ledger, standing, &group);
     }
-    contest_yield(session, standing->id, false);
-    session->promises_kept = false;
+    overcommit_yield(session, standing->id, false);
+    session->reservations_made = false;
 }
 
-const char *const *binding_assign(struct session *session, const struct request *request,
-                                  const struct holds *placed)
+const char *const *places_assign(struct session *session, const struct request *request,
+                                 const struct holds *placed)
 {
     const struct members *members = &request->notes.members;
     const char **nodes = ARENA_NEW(session->scratch, const char *, members->count);

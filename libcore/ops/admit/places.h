@@ -10,25 +10,25 @@
  * them. One that went where its group held room takes that room over. */
 void binding_learn(struct session *session, const struct seen_pods *pods);
 
-/* The holds of the request's bound members. Those among `stored` are added to `tied`. */
-struct holds binding_fixed(struct session *session, const struct request *request,
-                           const struct pods *stored, struct pods *tied);
+/* The holds of the request's bound members. Those among `stored` are added to `own_pods`. */
+struct holds places_fixed(struct session *session, const struct request *request,
+                          const struct pods *stored, struct pods *own_pods);
 
 /* Divides the room that `standing` holds with no pod in it: one place is `offered` for each
  * unbound member of the request, and the rest is `kept` for pods that do not exist yet. */
-void binding_divide(const struct group *standing, const struct request *request,
-                    struct holds *offered, struct holds *kept, struct arena *arena);
+void places_divide(const struct group *standing, const struct request *request,
+                   struct holds *offered, struct holds *kept, struct arena *arena);
 /* The request's roles, grown by the kept members. */
-struct roles binding_roles(const struct group *standing, const struct request *request,
-                           const struct holds *kept, struct arena *arena);
+struct roles places_roles(const struct group *standing, const struct request *request,
+                          const struct holds *kept, struct arena *arena);
 
-/* For a standing group whose pods were refused. It gives up room that is contested, which would
+/* For a standing group whose pods were refused. It gives up room that is overcommitted, which would
  * keep its rival unbound too; and if binding began it and it is incomplete, its pods' room. */
-void binding_refused(struct session *session, const struct group *standing, bool incomplete,
-                     const struct holds *kept);
+void places_refused(struct session *session, const struct group *standing, bool incomplete,
+                    const struct holds *kept);
 
 /* The node for each member that is unbound and has a place among `placed`; NULL for the rest. */
-const char *const *binding_assign(struct session *session, const struct request *request,
-                                  const struct holds *placed);
+const char *const *places_assign(struct session *session, const struct request *request,
+                                 const struct holds *placed);
 
 #endif

@@ -10,7 +10,7 @@
 #include "ops/admit/vet.h"
 #include "ops/policy/attempt.h"
 
-struct entry {
+struct set_request {
     struct request request;
     const char *replaces;
     struct answer answer;
@@ -21,7 +21,7 @@ struct entry {
 struct set {
     struct session *session;
     struct admit_options options;
-    LIST_OF(struct entry);
+    LIST_OF(struct set_request);
 };
 
 /* True if every answer is a yes; otherwise the ledger is as it was. */
@@ -36,7 +36,7 @@ static bool admit_in_turn(struct set *set)
         all &= entry->answer.group != NULL;
     }
     (all ? ledger_keep : ledger_rollback)(set->session->ledger, &mark);
-    set->session->promises_kept = false;
+    set->session->reservations_made = false;
     return all;
 }
 
@@ -112,8 +112,8 @@ static bool starts_afresh(struct set *set)
         struct request request = *entry->answer.request;
         if (set->options.check || entry->answer.existing)
             continue;
-        const struct group *standing = presence_standing(set->session, &request, false);
-        if ((standing && !entry->emptied) || presence_pods(set->session, &request, standing).count)
+        const struct group *standing = existing_group(set->session, &request, false);
+        if ((standing && !entry->emptied) || existing_pods(set->session, &request, standing).count)
             return false;
     }
     return !set->options.bind;
@@ -144,11 +144,11 @@ static bool admit_jointly(struct set *set)
 }
 
 /* Leaves a running group that the entry replaces only its pods. False if there is none. */
-static bool empty_replaced(struct session *session, const struct entry *entry)
+static bool empty_replaced(struct session *session, const struct set_request *entry)
 {
     struct request request = *entry->answer.request;
     const struct group *standing =
-        entry->answer.existing ? NULL : presence_standing(session, &request, false);
+        entry->answer.existing ? NULL : existing_group(session, &request, false);
     if (!standing || standing->status != GROUP_ALLOCATED ||
         standing->digest == vet_digest(&request, session->scratch))
         return false;
@@ -221,10 +221,10 @@ void admit_together(struct session *session, const struct requests *requests,
     set.options.additional = true;
     /* All that is replaced comes out first, since one workload may grow into what another frees. */
     LIST_EACH(request, requests) {
-        struct entry *entry = LIST_PUSH(session->scratch, &set);
+        struct set_request *entry = LIST_PUSH(session->scratch, &set);
         entry->request = *request;
         if (options->check && !options->additional && !request->notes.error)
-            entry->replaces = presence_remove(session, &entry->request);
+            entry->replaces = existing_lift(session, &entry->request);
     }
     if (!admit_in_turn(&set) && !admit_or_replace_jointly(&set) && !options->check)
         withdraw(&set);

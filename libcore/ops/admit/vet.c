@@ -133,11 +133,11 @@ static bool vet_parent(struct vetting *vetting)
     const struct group *parent = ledger_listed_group(session->ledger, id, session->scratch);
     const char *excess;
     if (parent->request.children &&
-        !lineage_covers(parent->request.children, request, session->scratch, &excess))
+        !chain_covers(parent->request.children, request, session->scratch, &excess))
         return DENY(vetting, REASON_CHILD_TOO_LARGE, excess,
                     "it is larger than the child that %s declared: %s", parent->name, excess);
     group->parent = id;
-    group->favoured = parent->status == GROUP_ALLOCATED;
+    group->goes_first = parent->status == GROUP_ALLOCATED;
     request->user = text_or(request->user, parent->request.user);
     return true;
 }

@@ -14,8 +14,8 @@ void vet_apply_defaults(const struct config *config, struct request *request, st
  * came from. Never 0. */
 uint64_t vet_digest(const struct request *request, struct arena *arena);
 
-/* False if the request is denied. Otherwise ties the group to its parent, whose user it takes if it
- * has none, and gives the dependencies that have yet to complete. Its id is that of the group
+/* False if the request is denied. Otherwise links the group to its parent, whose user it takes if
+ * it has none, and gives the dependencies that have yet to complete. Its id is that of the group
  * that it replaces, or 0. */
 bool vet_group(struct session *session, struct group *group, struct strings *awaited,
                struct refusal *refusal);

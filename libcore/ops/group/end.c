@@ -166,7 +166,7 @@ static void spread(struct ripple *ripple)
         arena_rewind(session->scratch, mark);
     }
     arena_free(&ripple->arena);
-    session->promises_kept = false;
+    session->reservations_made = false;
 }
 
 void release_group(struct session *session, const struct group *group,

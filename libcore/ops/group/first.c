@@ -3,46 +3,46 @@
 #include "base/map.h"
 
 /* Writes the change, and gives the group as it then is. */
-static struct group set_favour(struct session *session, const struct group *group, bool favoured)
+static struct group set_first(struct session *session, const struct group *group, bool goes_first)
 {
     struct group next = *group;
-    next.favoured = favoured;
+    next.goes_first = goes_first;
     ledger_change_group(session->ledger, group, &next);
     return next;
 }
 
-/* Returns whether the group waits and had no favour before. */
+/* Returns whether the group waits and did not go first before. */
 static bool grant(struct session *session, uint64_t id)
 {
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
-    bool gains = group->status != GROUP_ALLOCATED && !group->favoured;
+    bool gains = group->status != GROUP_ALLOCATED && !group->goes_first;
     if (gains) {
-        set_favour(session, group, true);
-        session->promises_kept = false;
+        set_first(session, group, true);
+        session->reservations_made = false;
     }
     arena_rewind(session->scratch, mark);
     return gains;
 }
 
-void favour_dependencies(struct session *session, const struct group *group)
+void first_for_dependencies(struct session *session, const struct group *group)
 {
-    if (!group->favoured || group->request.after.count == 0)
+    if (!group->goes_first || group->request.after.count == 0)
         return;
-    struct ids favoured = {0};
-    *LIST_PUSH(session->scratch, &favoured) = group->id;
-    for (uint32_t i = 0; i < favoured.count; i++) {
+    struct ids goes_first = {0};
+    *LIST_PUSH(session->scratch, &goes_first) = group->id;
+    for (uint32_t i = 0; i < goes_first.count; i++) {
         struct strings names =
-            ledger_dependencies(session->ledger, favoured.items[i], UINT32_MAX, session->scratch);
+            ledger_dependencies(session->ledger, goes_first.items[i], UINT32_MAX, session->scratch);
         LIST_EACH(name, &names) {
             uint64_t id = ledger_group_id(session->ledger, *name);
             if (id && grant(session, id))
-                *LIST_PUSH(session->scratch, &favoured) = id;
+                *LIST_PUSH(session->scratch, &goes_first) = id;
         }
     }
 }
 
-bool favour_children(struct session *session, uint64_t parent)
+bool first_for_children(struct session *session, uint64_t parent)
 {
     bool any = false;
     struct ids children = ledger_children(session->ledger, parent, session->scratch);
@@ -50,8 +50,8 @@ bool favour_children(struct session *session, uint64_t parent)
         struct arena_mark mark = arena_mark(session->scratch);
         const struct group *child = ledger_listed_group(session->ledger, *id, session->scratch);
         if (child->status != GROUP_ALLOCATED) {
-            const struct group first = set_favour(session, child, true);
-            favour_dependencies(session, &first);
+            const struct group first = set_first(session, child, true);
+            first_for_dependencies(session, &first);
             any = true;
         }
         arena_rewind(session->scratch, mark);
@@ -70,7 +70,7 @@ struct dependants {
     LIST_OF(const struct group *);
 };
 
-/* Gathers the favoured groups that wait for the name, until one has a running parent. */
+/* Gathers the groups that go first and wait for the name, until one has a running parent. */
 static bool find_child(struct session *session, const char *name, struct dependants *passed)
 {
     struct map seen = {0};
@@ -82,7 +82,7 @@ static bool find_child(struct session *session, const char *name, struct dependa
                 continue;
             *slot = id;
             const struct group *group = ledger_listed_group(session->ledger, *id, session->scratch);
-            if (!group->favoured)
+            if (!group->goes_first)
                 continue;
             if (has_running_parent(session, group))
                 return true;
@@ -93,21 +93,21 @@ static bool find_child(struct session *session, const char *name, struct dependa
     return false;
 }
 
-bool favour_is_owed(struct session *session, const char *name)
+bool first_is_owed(struct session *session, const char *name)
 {
     return store_count(ledger_store(session->ledger), TABLE_DEPENDANTS) > 0 &&
            find_child(session, name, &(struct dependants){0});
 }
 
-bool favour_lapses(struct session *session, const struct group *group)
+bool first_lapses(struct session *session, const struct group *group)
 {
     struct dependants passed = {0};
-    if (!group->favoured || has_running_parent(session, group) ||
+    if (!group->goes_first || has_running_parent(session, group) ||
         find_child(session, group->name, &passed))
         return false;
     *LIST_PUSH(session->scratch, &passed) = group;
     LIST_EACH(stale, &passed)
-        set_favour(session, *stale, false);
-    session->promises_kept = false;
+        set_first(session, *stale, false);
+    session->reservations_made = false;
     return true;
 }

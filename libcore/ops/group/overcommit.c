@@ -15,7 +15,7 @@ static struct view *view_now(struct session *session, struct arena *arena)
     return view_open(ledger_index(session->ledger), &window, arena);
 }
 
-void contest_report(struct session *session, struct arena *arena)
+void overcommit_report(struct session *session, struct arena *arena)
 {
     struct index *index = ledger_index(session->ledger);
     const struct survey *survey = index_survey(index);
@@ -38,7 +38,7 @@ static bool lacks(struct index *index, struct view *view, uint32_t position, con
     return column >= 0 && view_free(view, position, (uint32_t)column) < 0;
 }
 
-static void find_shortages(struct session *session, const struct holds *holds, bool *contested)
+static void find_shortages(struct session *session, const struct holds *holds, bool *overcommitted)
 {
     struct index *index = ledger_index(session->ledger);
     struct view *view = view_now(session, session->scratch);
@@ -46,14 +46,14 @@ static void find_shortages(struct session *session, const struct holds *holds, b
         uint32_t position = index_position(index, holds->items[i].node);
         if (position == NO_POSITION)
             continue;
-        contested[i] = lacks(index, view, position, RESOURCE_PODS);
+        overcommitted[i] = lacks(index, view, position, RESOURCE_PODS);
         LIST_EACH(amount, &holds->items[i].each)
-            contested[i] |= amount->value > 0 && lacks(index, view, position, amount->name);
+            overcommitted[i] |= amount->value > 0 && lacks(index, view, position, amount->name);
     }
 }
 
 /* Where another group has the node to itself, or this one would but for another. */
-static void find_rivals(struct session *session, const struct group *group, bool *contested)
+static void find_rivals(struct session *session, const struct group *group, bool *overcommitted)
 {
     struct index *index = ledger_index(session->ledger);
     struct map own_pods = {0};
@@ -69,28 +69,28 @@ static void find_rivals(struct session *session, const struct group *group, bool
             continue;
         uint32_t block = position / BLOCK_NODES;
         uint64_t site = bitmap_bit(position % BLOCK_NODES);
-        contested[i] |= view_sealed(view, block, site) ||
-                        (hold->exclusive && !map_find(&own_pods, hold->node) &&
-                         view_occupied(view, block, site));
+        overcommitted[i] |= view_sealed(view, block, site) ||
+                            (hold->exclusive && !map_find(&own_pods, hold->node) &&
+                             view_occupied(view, block, site));
     }
     usage_count_group(index, group, 1);
 }
 
-void contest_yield(struct session *session, uint64_t id, bool once_bound)
+void overcommit_yield(struct session *session, uint64_t id, bool once_bound)
 {
     struct arena *arena = session->scratch;
     const struct group *old = ledger_group(session->ledger, id, arena);
     if (!old || old->status != GROUP_ALLOCATED)
         return;
-    bool *contested = ARENA_NEW(arena, bool, old->holds.count);
-    find_shortages(session, &old->holds, contested);
-    find_rivals(session, old, contested);
+    bool *overcommitted = ARENA_NEW(arena, bool, old->holds.count);
+    find_shortages(session, &old->holds, overcommitted);
+    find_rivals(session, old, overcommitted);
     struct group group = *old;
     group.holds = (struct holds){0};
     group.vacancies.capacity = 0;
     for (uint32_t i = 0; i < old->holds.count; i++) {
         const struct hold *hold = &old->holds.items[i];
-        if (!contested[i] || hold->bound || (once_bound && !hold->vacated))
+        if (!overcommitted[i] || hold->bound || (once_bound && !hold->vacated))
             *LIST_PUSH(arena, &group.holds) = *hold;
         else if (hold->vacated)
             *LIST_PUSH(arena, &group.vacancies) = *hold;

@@ -1,14 +1,14 @@
-/* Contested room: nodes where more is held and used than there is. */
+/* Overcommitted room: nodes where more is held and used than there is. */
 #ifndef OPS_GROUP_OVERCOMMIT_H
 #define OPS_GROUP_OVERCOMMIT_H
 
 #include "ops/group/report.h"
 
 /* An `overcommitted` event for each such node. */
-void contest_report(struct session *session, struct arena *arena);
+void overcommit_report(struct session *session, struct arena *arena);
 
-/* Makes a running group give up the contested holds that no pod fills; with `once_bound`, only
+/* Makes a running group give up the overcommitted holds that no pod fills; with `once_bound`, only
  * those of members that have had a pod. The group may be gone. */
-void contest_yield(struct session *session, uint64_t id, bool once_bound);
+void overcommit_yield(struct session *session, uint64_t id, bool once_bound);
 
 #endif

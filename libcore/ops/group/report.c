@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-struct call {
+struct command_call {
     const struct command *command;
     bool (*work)(struct session *session, void *context, struct error *error);
     void *context;
@@ -12,7 +12,7 @@ struct call {
 
 static bool run(struct ledger *ledger, void *context, struct error *error)
 {
-    struct call *call = context;
+    struct command_call *call = context;
     const struct command *command = call->command;
     /* The clock is read under the lock, so that allocations are stamped in the order made. */
     struct session session = {
@@ -30,7 +30,7 @@ bool command_transact(const struct command *command, enum access access,
                       bool (*work)(struct session *session, void *context, struct error *error),
                       void *context, struct error *error)
 {
-    struct call call = {command, work, context, {0}};
+    struct command_call call = {command, work, context, {0}};
     if (command->dry_run && access != ACCESS_READ)
         access = access == ACCESS_WRITE ? ACCESS_READ : ACCESS_TRY;
     bool done = ledger_transact(command->store, access, run, &call, error);

@@ -95,7 +95,7 @@ struct command {
 struct line_head {
     uint64_t line;    /* 0 if none was walked */
     uint64_t changes; /* the ledger's, then */
-    uint64_t parent;  /* of the request that asked, if it was favoured */
+    uint64_t parent;  /* of the request that asked, if that goes first */
     struct rank rank; /* of the first that waits only for room; its id is 0 if none does */
 };
 
@@ -106,7 +106,7 @@ struct session {
     int64_t now;
     struct arena *scratch; /* rewind it after each request or group */
     /* Every reservation that the queue policies owe is made. Ending a group clears it. */
-    bool promises_kept;
+    bool reservations_made;
     uint64_t full_line; /* while so, a line with as many as its depth allows; or 0 */
     struct line_head head;
 };

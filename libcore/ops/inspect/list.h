@@ -18,7 +18,7 @@ struct brood {
 };
 
 /* In a tree, each group follows its parent, or a descendant of an elder sibling. */
-struct branch {
+struct tree_place {
     uint32_t depth;
     const struct brood *children; /* NULL for a group that neither had nor declared any */
 };
@@ -59,7 +59,7 @@ struct queue_row {
 struct lister {
     /* `branch` is NULL but in a tree. */
     void (*group)(void *context, struct ledger *ledger, const struct group *group,
-                  const struct branch *branch);
+                  const struct tree_place *branch);
     void (*node)(void *context, const struct node_row *row);
     void (*summary)(void *context, const struct summary_row *row);
     void (*queue)(void *context, const struct queue_row *row);

@@ -45,19 +45,19 @@ void list_groups(struct session *session, const struct lister *lister)
     }
 }
 
-struct relative {
+struct tree_group {
     uint64_t id;
     uint64_t parent_id;
     bool running;
     bool listed;
     struct brood brood;
-    struct relative *parent;
-    struct relative *first_child;
-    struct relative *next_sibling;
+    struct tree_group *parent;
+    struct tree_group *first_child;
+    struct tree_group *next_sibling;
 };
 
 struct relatives {
-    LIST_OF(struct relative);
+    LIST_OF(struct tree_group);
 };
 
 static struct relatives read_relatives(const struct session *session)
@@ -68,7 +68,7 @@ static struct relatives read_relatives(const struct session *session)
         const struct group *group = ledger_group_after(session->ledger, id, session->scratch);
         if (!group)
             return all;
-        struct relative relative = {
+        struct tree_group relative = {
             .id = group->id,
             .parent_id = group->parent,
             .running = group->status == GROUP_ALLOCATED,
@@ -89,8 +89,8 @@ static void link_relatives(const struct relatives *all, struct arena *arena)
         *map_slot(&by_id, arena, relative->id) = relative;
     /* Backwards, so that siblings end up in the order of their ids. */
     for (uint32_t i = all->count; i-- > 0;) {
-        struct relative *child = &all->items[i];
-        struct relative *parent = map_find(&by_id, child->parent_id);
+        struct tree_group *child = &all->items[i];
+        struct tree_group *parent = map_find(&by_id, child->parent_id);
         if (!parent)
             continue;
         child->parent = parent;
@@ -102,7 +102,7 @@ static void link_relatives(const struct relatives *all, struct arena *arena)
 }
 
 static void list_relative(struct session *session, const struct lister *lister,
-                          struct relative *relative, uint32_t depth)
+                          struct tree_group *relative, uint32_t depth)
 {
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group = ledger_group(session->ledger, relative->id, session->scratch);
@@ -110,16 +110,17 @@ static void list_relative(struct session *session, const struct lister *lister,
     bool is_parent = relative->first_child || group->request.children || brood->completed ||
                      brood->failed || brood->cancelled;
     lister->group(lister->context, session->ledger, group,
-                  &(struct branch){depth, is_parent ? brood : NULL});
+                  &(struct tree_place){depth, is_parent ? brood : NULL});
     warn_of_startup(session, group);
     relative->listed = true;
     arena_rewind(session->scratch, mark);
 }
 
-static void list_family(struct session *session, const struct lister *lister, struct relative *root)
+static void list_family(struct session *session, const struct lister *lister,
+                        struct tree_group *root)
 {
     uint32_t depth = 0;
-    for (struct relative *at = root;;) {
+    for (struct tree_group *at = root;;) {
         list_relative(session, lister, at, depth);
         if (at->first_child) {
             at = at->first_child;

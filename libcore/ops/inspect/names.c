@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 
-struct gathering {
+struct name_gathering {
     enum name_kind kind;
     struct arena *arena;
     struct strings *names;
@@ -11,14 +11,14 @@ struct gathering {
     struct arena scratch;
 };
 
-static void add_name(struct gathering *gathering, const char *name)
+static void add_name(struct name_gathering *gathering, const char *name)
 {
     if (name && !map_find_string(&gathering->seen, name))
         *LIST_PUSH(gathering->arena, gathering->names) =
             map_intern(&gathering->seen, gathering->arena, name);
 }
 
-static void gather_from_groups(struct gathering *gathering, struct ledger *ledger)
+static void gather_from_groups(struct name_gathering *gathering, struct ledger *ledger)
 {
     const struct group *group;
     for (uint64_t id = 0; (group = ledger_group_after(ledger, id, &gathering->scratch));) {
@@ -36,7 +36,7 @@ static void gather_from_groups(struct gathering *gathering, struct ledger *ledge
 static bool gather(struct ledger *ledger, void *context, struct error *error)
 {
     (void)error;
-    struct gathering *gathering = context;
+    struct name_gathering *gathering = context;
     if (gathering->kind == NAMES_OF_NODES) {
         struct index *index = ledger_index(ledger);
         for (uint32_t position = 0; position < index_survey(index)->nodes; position++)
@@ -54,7 +54,7 @@ bool ops_names(struct store *store, enum name_kind kind, struct arena *arena, st
                struct error *error)
 {
     *names = (struct strings){0};
-    struct gathering gathering = {.kind = kind, .arena = arena, .names = names};
+    struct name_gathering gathering = {.kind = kind, .arena = arena, .names = names};
     bool done = ledger_transact(store, ACCESS_TRY, gather, &gathering, error);
     arena_free(&gathering.scratch);
     return done;

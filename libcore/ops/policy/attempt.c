@@ -40,7 +40,7 @@ struct window attempt_window(const struct attempt *attempt)
         .now = attempt->session->now,
         .start = attempt->session->now,
         .duration = group_span(attempt->group),
-        .ignore_reservations = attempt->group->favoured,
+        .ignore_reservations = attempt->group->goes_first,
     };
 }
 
@@ -102,7 +102,7 @@ bool attempt_can_head(struct attempt *attempt)
     struct session *session = attempt->session;
     const struct group *group = attempt->group;
     size_t mark = chunks_mark(index_chunks(attempt->scope.index));
-    for (int depth = 0; attempt->group->favoured && group->parent && depth < LIMIT_FAMILY_DEPTH;
+    for (int depth = 0; attempt->group->goes_first && group->parent && depth < LIMIT_FAMILY_DEPTH;
          depth++) {
         const struct group *parent = ledger_group(session->ledger, group->parent, session->scratch);
         if (!parent || parent->status != GROUP_ALLOCATED)
@@ -132,7 +132,7 @@ static bool place_eventually(struct attempt *attempt)
     if (matcher_place(attempt->matcher, &in_service, &attempt->holds) == FIT_YES)
         return true;
     struct ids managers = ledger_running_managers(session->ledger, NULL, session->scratch);
-    if (managers.count == 0 || attempt->group->favoured)
+    if (managers.count == 0 || attempt->group->goes_first)
         return false;
     size_t mark = chunks_mark(index_chunks(attempt->scope.index));
     LIST_EACH(id, &managers)
@@ -145,7 +145,7 @@ static bool place_eventually(struct attempt *attempt)
 
 bool attempt_plan_open(struct attempt *attempt)
 {
-    if ((attempt->group->favoured && !attempt_can_head(attempt)) || !place_eventually(attempt))
+    if ((attempt->group->goes_first && !attempt_can_head(attempt)) || !place_eventually(attempt))
         return false;
     /* Not knowing when the rest comes free, it can let nothing in beside it. */
     LIST_EACH(hold, &attempt->holds) {

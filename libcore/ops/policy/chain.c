@@ -26,7 +26,7 @@ static void narrow(struct shapes *shapes, struct arena *arena)
     }
 }
 
-const struct request *lineage_at_minimum(const struct request *request, struct arena *arena)
+const struct request *chain_at_minimum(const struct request *request, struct arena *arena)
 {
     struct request *least = arena_copy(arena, request, sizeof *request);
     least->roles.items =
@@ -62,9 +62,8 @@ static enum fit place_in_turn(const struct scope *scope, struct joint_parts *par
     return fit;
 }
 
-enum fit lineage_fits(struct session *session, const struct scope *scope,
-                      const struct request *first, bool declared, enum plane plane,
-                      struct holds *placed, struct refusal *refusal)
+enum fit chain_fits(struct session *session, const struct scope *scope, const struct request *first,
+                    bool declared, enum plane plane, struct holds *placed, struct refusal *refusal)
 {
     const struct config *config = ledger_config(session->ledger);
     struct scope setting = *scope;
@@ -73,7 +72,7 @@ enum fit lineage_fits(struct session *session, const struct scope *scope,
     setting.fixed = NULL;
     setting.avoid = NULL;
     if (first->shapes.count && first->children)
-        first = lineage_at_minimum(first, scope->arena);
+        first = chain_at_minimum(first, scope->arena);
     for (const struct request *level = first; level; level = level->children)
         *LIST_PUSH(scope->arena, &parts) = (struct joint_part){
             .request = level != first || declared ? at_full_size(level, scope->arena) : level,
@@ -189,8 +188,8 @@ static bool covers_level(const struct request *declared, const struct request *c
     return true;
 }
 
-bool lineage_covers(const struct request *declared, const struct request *child,
-                    struct arena *arena, const char **excess)
+bool chain_covers(const struct request *declared, const struct request *child, struct arena *arena,
+                  const char **excess)
 {
     for (; child; child = child->children, declared = declared->children) {
         *excess = "children";

@@ -1,4 +1,5 @@
-/* A lineage: a request, its largest child, that one's largest child and so on, all running at once.
+/* A child chain: a request, its largest child, that one's largest child and so on, all running at
+ * once.
  */
 #ifndef OPS_POLICY_CHAIN_H
 #define OPS_POLICY_CHAIN_H
@@ -6,19 +7,18 @@
 #include "match/joint.h"
 #include "ops/group/report.h"
 
-/* Whether the lineage from `first` has room in a plane other than PLANE_NOW. `scope` gives all but
- * the queues. `placed`, unless NULL, gets the holds of `first`. A declared child counts at its
+/* Whether the child chain from `first` has room in a plane other than PLANE_NOW. `scope` gives all
+ * but the queues. `placed`, unless NULL, gets the holds of `first`. A declared child counts at its
  * full size, since a real one may be that large; so does `first` if it is `declared`. */
-enum fit lineage_fits(struct session *session, const struct scope *scope,
-                      const struct request *first, bool declared, enum plane plane,
-                      struct holds *placed, struct refusal *refusal);
+enum fit chain_fits(struct session *session, const struct scope *scope, const struct request *first,
+                    bool declared, enum plane plane, struct holds *placed, struct refusal *refusal);
 
 /* The request with each role and each count range at its least. */
-const struct request *lineage_at_minimum(const struct request *request, struct arena *arena);
+const struct request *chain_at_minimum(const struct request *request, struct arena *arena);
 
 /* Whether a real child fits wherever the declared one does, and declares no more in its turn.
  * If not, `excess` names what is larger. */
-bool lineage_covers(const struct request *declared, const struct request *child,
-                    struct arena *arena, const char **excess);
+bool chain_covers(const struct request *declared, const struct request *child, struct arena *arena,
+                  const char **excess);
 
 #endif

@@ -19,7 +19,7 @@ static bool admit_copy(const struct attempt *original, const struct request *req
         attempt_start(&attempt, NULL) != VERDICT_STARTS)
         return false;
     group.status = GROUP_ALLOCATED;
-    group.favoured = false;
+    group.goes_first = false;
     group.holds = attempt.holds;
     group_begin(&group, session->now);
     ledger_name_group(session->ledger, &group, session->scratch);
@@ -30,7 +30,7 @@ static bool admit_copy(const struct attempt *original, const struct request *req
 static int64_t count_managers(const struct attempt *attempt, int64_t most)
 {
     struct session *session = attempt->session;
-    const struct request *least = lineage_at_minimum(&attempt->group->request, session->scratch);
+    const struct request *least = chain_at_minimum(&attempt->group->request, session->scratch);
     struct ledger_mark mark = ledger_mark(session->ledger);
     int64_t count = 0;
     while (count < most && admit_copy(attempt, least))

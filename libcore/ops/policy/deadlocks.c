@@ -30,18 +30,18 @@ struct relative {
     struct relative *set;   /* towards the first of the parents that are stuck with it */
 };
 
-struct progress {
+struct family_progress {
     bool ended;
     uint32_t children; /* that have not ended */
 };
 
-struct inquiry {
+struct deadlock_search {
     struct session *session;
     struct index *index;
     struct {
         LIST_OF(struct relative *);
     } relatives;
-    struct progress *progress;
+    struct family_progress *progress;
     struct map slots;
 };
 
@@ -50,12 +50,12 @@ static bool is_running(const struct relative *relative)
     return relative->group->status == GROUP_ALLOCATED;
 }
 
-static struct user_totals *slots_of(struct inquiry *inquiry, const char *user,
+static struct user_totals *slots_of(struct deadlock_search *search, const char *user,
                                     const struct queue *queue)
 {
-    struct arena *arena = inquiry->session->scratch;
-    void **slot = map_slot(&inquiry->slots, arena,
-                           hash_string(user, queue ? hash_string(queue->name, 0) : 0));
+    struct arena *arena = search->session->scratch;
+    void **slot =
+        map_slot(&search->slots, arena, hash_string(user, queue ? hash_string(queue->name, 0) : 0));
     if (!*slot)
         *slot = ARENA_NEW(arena, struct user_totals, 1);
     return *slot;
@@ -67,23 +67,23 @@ static struct user_totals find_slots(void *context, const char *user, const stru
 }
 
 /* PLANE_IDLE, which ignores drains, stands for the cluster once all else has ended. */
-static void count_running(struct inquiry *inquiry, const struct relative *relative, int sign)
+static void count_running(struct deadlock_search *search, const struct relative *relative, int sign)
 {
     const struct request *request = &relative->group->request;
     const struct queue *queue =
-        config_queue(ledger_config(inquiry->session->ledger), request->queue);
+        config_queue(ledger_config(search->session->ledger), request->queue);
     for (int scope = 0; scope < 1 + (queue != NULL); scope++) {
-        struct user_totals *totals = slots_of(inquiry, request->user, scope ? queue : NULL);
+        struct user_totals *totals = slots_of(search, request->user, scope ? queue : NULL);
         totals->running += sign;
         totals->managers += request->children ? sign : 0;
     }
-    usage_count_holds(inquiry->index, PLANE_IDLE, &relative->group->holds, sign);
+    usage_count_holds(search->index, PLANE_IDLE, &relative->group->holds, sign);
 }
 
 /* The waiting groups and the running parents. */
-static void read_relatives(struct inquiry *inquiry)
+static void read_relatives(struct deadlock_search *search)
 {
-    struct session *session = inquiry->session;
+    struct session *session = search->session;
     struct arena *arena = session->scratch;
     struct map by_id = {0};
     struct arena_mark mark = arena_mark(arena);
@@ -97,18 +97,18 @@ static void read_relatives(struct inquiry *inquiry)
         }
         struct relative *relative = ARENA_NEW(arena, struct relative, 1);
         *relative = (struct relative){.group = group,
-                                      .number = inquiry->relatives.count,
+                                      .number = search->relatives.count,
                                       .need = shape_of(&group->request) + group->policy};
-        *LIST_PUSH(arena, &inquiry->relatives) = relative;
+        *LIST_PUSH(arena, &search->relatives) = relative;
         *map_slot(&by_id, arena, id) = relative;
         mark = arena_mark(arena);
     }
-    inquiry->progress = ARENA_NEW(arena, struct progress, inquiry->relatives.count);
-    LIST_EACH(each, &inquiry->relatives) {
+    search->progress = ARENA_NEW(arena, struct family_progress, search->relatives.count);
+    LIST_EACH(each, &search->relatives) {
         struct relative *relative = *each;
         relative->parent = map_find(&by_id, relative->group->parent);
         if (relative->parent)
-            inquiry->progress[relative->parent->number].children++;
+            search->progress[relative->parent->number].children++;
         struct strings names =
             ledger_dependencies(session->ledger, relative->group->id, UINT32_MAX, arena);
         LIST_EACH(name, &names) {
@@ -117,31 +117,31 @@ static void read_relatives(struct inquiry *inquiry)
                 *LIST_PUSH(arena, &relative->awaited) = awaited;
         }
         if (is_running(relative))
-            count_running(inquiry, relative, 1);
+            count_running(search, relative, 1);
     }
 }
 
-static struct relative *first_awaited(const struct inquiry *inquiry,
+static struct relative *first_awaited(const struct deadlock_search *search,
                                       const struct relative *relative)
 {
     LIST_EACH(awaited, &relative->awaited)
-        if (!inquiry->progress[(*awaited)->number].ended)
+        if (!search->progress[(*awaited)->number].ended)
             return *awaited;
     return NULL;
 }
 
 /* `known` maps a need to the first relative that asked for it since anything was last freed. */
-static bool can_run(struct inquiry *inquiry, struct relative *relative, struct map *known)
+static bool can_run(struct deadlock_search *search, struct relative *relative, struct map *known)
 {
-    struct session *session = inquiry->session;
+    struct session *session = search->session;
     const struct request *request = &relative->group->request;
     struct reason reason;
     relative->refusal = (struct refusal){0};
-    if (first_awaited(inquiry, relative))
+    if (first_awaited(search, relative))
         return false;
     if (!limits_have_room(ledger_config(session->ledger),
-                          &(struct totals_source){find_slots, inquiry}, request->user, request,
-                          true, &reason)) {
+                          &(struct totals_source){find_slots, search}, request->user, request, true,
+                          &reason)) {
         relative->refusal = refusal_of(session->scratch, reason,
                                        limits_sentence(&reason, request->user, session->scratch));
         return false;
@@ -151,38 +151,38 @@ static bool can_run(struct inquiry *inquiry, struct relative *relative, struct m
     struct refusal refusal;
     if (twin)
         relative->refusal = twin->refusal;
-    else if (lineage_fits(session, &scope, request, false, PLANE_IDLE, NULL, &refusal) == FIT_NO)
+    else if (chain_fits(session, &scope, request, false, PLANE_IDLE, NULL, &refusal) == FIT_NO)
         relative->refusal = refusal;
     *map_slot(known, session->scratch, relative->need) = relative;
     return relative->refusal.message == NULL;
 }
 
-static void end(struct inquiry *inquiry, const struct relative *relative)
+static void end(struct deadlock_search *search, const struct relative *relative)
 {
-    inquiry->progress[relative->number].ended = true;
+    search->progress[relative->number].ended = true;
     if (relative->parent)
-        inquiry->progress[relative->parent->number].children--;
+        search->progress[relative->parent->number].children--;
     if (is_running(relative))
-        count_running(inquiry, relative, -1);
+        count_running(search, relative, -1);
 }
 
 /* Gives how many running parents are left. */
-static uint32_t let_end(struct inquiry *inquiry)
+static uint32_t let_end(struct deadlock_search *search)
 {
     uint32_t left = 0;
     for (bool progressed = true; progressed;) {
         struct map known = {0};
         progressed = false;
         left = 0;
-        LIST_EACH(each, &inquiry->relatives) {
+        LIST_EACH(each, &search->relatives) {
             struct relative *relative = *each;
-            const struct progress *progress = &inquiry->progress[relative->number];
+            const struct family_progress *progress = &search->progress[relative->number];
             if (progress->ended || (is_running(relative) ? progress->children > 0
-                                                         : !can_run(inquiry, relative, &known))) {
+                                                         : !can_run(search, relative, &known))) {
                 left += !progress->ended && is_running(relative);
                 continue;
             }
-            end(inquiry, relative);
+            end(search, relative);
             progressed = true;
             if (is_running(relative))
                 known = (struct map){0};
@@ -191,9 +191,9 @@ static uint32_t let_end(struct inquiry *inquiry)
     return left;
 }
 
-static bool is_stuck(const struct inquiry *inquiry, const struct relative *relative)
+static bool is_stuck(const struct deadlock_search *search, const struct relative *relative)
 {
-    return !inquiry->progress[relative->number].ended;
+    return !search->progress[relative->number].ended;
 }
 
 static struct relative *set_of(struct relative *relative)
@@ -216,74 +216,74 @@ static void join(struct relative *a, struct relative *b)
 
 /* Parents are stuck together if they are kin, or if their children lack the same thing: one user's
  * slots, or one resource. */
-static void form_sets(struct inquiry *inquiry)
+static void form_sets(struct deadlock_search *search)
 {
     struct map by_cause = {0};
-    LIST_EACH(each, &inquiry->relatives) {
+    LIST_EACH(each, &search->relatives) {
         struct relative *relative = *each;
-        if (!is_stuck(inquiry, relative))
+        if (!is_stuck(search, relative))
             continue;
         if (relative->parent)
             join(relative, relative->parent);
-        if (first_awaited(inquiry, relative))
-            join(relative, first_awaited(inquiry, relative));
+        if (first_awaited(search, relative))
+            join(relative, first_awaited(search, relative));
         if (is_running(relative) || relative->refusal.reasons.count == 0)
             continue;
         const struct reason *reason = &relative->refusal.reasons.items[0];
         uint64_t cause = reason->code == REASON_LIMIT
                              ? hash_string(relative->group->request.user, 1)
                              : hash_string(reason->key, 0);
-        void **first = map_slot(&by_cause, inquiry->session->scratch, cause);
+        void **first = map_slot(&by_cause, search->session->scratch, cause);
         if (*first)
             join(relative, *first);
         *first = relative;
     }
 }
 
-static void cancel_with_descendants(struct inquiry *inquiry, const struct relative *ancestor)
+static void cancel_with_descendants(struct deadlock_search *search, const struct relative *ancestor)
 {
-    LIST_EACH(each, &inquiry->relatives) {
+    LIST_EACH(each, &search->relatives) {
         const struct relative *above = *each;
         while (above && above != ancestor)
             above = above->parent;
-        if (above && is_stuck(inquiry, *each))
-            end(inquiry, *each);
+        if (above && is_stuck(search, *each))
+            end(search, *each);
     }
 }
 
 /* How many running groups are cancelled or still stuck if this one is cancelled. */
-static uint32_t cost_of_cancelling(struct inquiry *inquiry, const struct relative *candidate)
+static uint32_t cost_of_cancelling(struct deadlock_search *search, const struct relative *candidate)
 {
-    struct progress *before = inquiry->progress;
-    inquiry->progress =
-        arena_copy(inquiry->session->scratch, before, inquiry->relatives.count * sizeof *before);
-    cancel_with_descendants(inquiry, candidate);
+    struct family_progress *before = search->progress;
+    search->progress =
+        arena_copy(search->session->scratch, before, search->relatives.count * sizeof *before);
+    cancel_with_descendants(search, candidate);
     uint32_t cost = 0;
-    LIST_EACH(each, &inquiry->relatives)
-        cost += is_running(*each) && !before[(*each)->number].ended && !is_stuck(inquiry, *each);
-    cost += let_end(inquiry);
-    LIST_EACH(each, &inquiry->relatives)
-        if (is_running(*each) && !before[(*each)->number].ended && !is_stuck(inquiry, *each))
-            count_running(inquiry, *each, 1);
-    inquiry->progress = before;
+    LIST_EACH(each, &search->relatives)
+        cost += is_running(*each) && !before[(*each)->number].ended && !is_stuck(search, *each);
+    cost += let_end(search);
+    LIST_EACH(each, &search->relatives)
+        if (is_running(*each) && !before[(*each)->number].ended && !is_stuck(search, *each))
+            count_running(search, *each, 1);
+    search->progress = before;
     return cost;
 }
 
 /* Of equal choices the youngest goes, which has the least work to lose. */
-static struct strings choose_cancellations(struct inquiry *inquiry, const struct relative *set)
+static struct strings choose_cancellations(struct deadlock_search *search,
+                                           const struct relative *set)
 {
     struct strings names = {0};
     for (;;) {
         const struct relative *best = NULL;
         uint32_t least = UINT32_MAX;
         uint32_t trials = 0;
-        for (uint32_t i = inquiry->relatives.count; i > 0 && trials < CANCEL_TRIALS && least > 1;
+        for (uint32_t i = search->relatives.count; i > 0 && trials < CANCEL_TRIALS && least > 1;
              i--) {
-            struct relative *candidate = inquiry->relatives.items[i - 1];
-            if (!is_running(candidate) || !is_stuck(inquiry, candidate) || set_of(candidate) != set)
+            struct relative *candidate = search->relatives.items[i - 1];
+            if (!is_running(candidate) || !is_stuck(search, candidate) || set_of(candidate) != set)
                 continue;
-            uint32_t cost =
-                names.count < CANCEL_TRIALS ? cost_of_cancelling(inquiry, candidate) : 0;
+            uint32_t cost = names.count < CANCEL_TRIALS ? cost_of_cancelling(search, candidate) : 0;
             trials++;
             if (cost < least) {
                 least = cost;
@@ -292,29 +292,29 @@ static struct strings choose_cancellations(struct inquiry *inquiry, const struct
         }
         if (!best)
             return names;
-        *LIST_PUSH(inquiry->session->scratch, &names) = best->group->name;
-        cancel_with_descendants(inquiry, best);
+        *LIST_PUSH(search->session->scratch, &names) = best->group->name;
+        cancel_with_descendants(search, best);
         if (names.count < CANCEL_TRIALS)
-            let_end(inquiry);
+            let_end(search);
     }
 }
 
 static bool find_deadlocks(struct session *session, void *context, struct error *error)
 {
-    struct inquiry inquiry = {.session = session, .index = ledger_index(session->ledger)};
+    struct deadlock_search search = {.session = session, .index = ledger_index(session->ledger)};
     struct arena *arena = session->scratch;
     (void)context;
     (void)error;
-    read_relatives(&inquiry);
-    if (let_end(&inquiry) == 0)
+    read_relatives(&search);
+    if (let_end(&search) == 0)
         return true;
-    form_sets(&inquiry);
-    struct event *events = ARENA_NEW(arena, struct event, inquiry.relatives.count);
+    form_sets(&search);
+    struct event *events = ARENA_NEW(arena, struct event, search.relatives.count);
     /* A child tells the cause better than a bystander that lacks the same thing. */
-    bool *of_child = ARENA_NEW(arena, bool, inquiry.relatives.count);
-    LIST_EACH(each, &inquiry.relatives) {
+    bool *of_child = ARENA_NEW(arena, bool, search.relatives.count);
+    LIST_EACH(each, &search.relatives) {
         struct event *event = &events[set_of(*each)->number];
-        if (!is_stuck(&inquiry, *each))
+        if (!is_stuck(&search, *each))
             continue;
         if (is_running(*each)) {
             *LIST_PUSH(arena, &event->groups) = (*each)->group->name;
@@ -328,12 +328,12 @@ static bool find_deadlocks(struct session *session, void *context, struct error 
                                  (*each)->refusal.reasons};
         }
     }
-    LIST_EACH(each, &inquiry.relatives) {
+    LIST_EACH(each, &search.relatives) {
         struct event *event = &events[(*each)->number];
         if (event->groups.count == 0)
             continue;
         event->name = "deadlock";
-        event->cancel = choose_cancellations(&inquiry, *each);
+        event->cancel = choose_cancellations(&search, *each);
         report_event(session, event);
     }
     return true;

@@ -85,7 +85,7 @@ static bool can_finish(struct bank *bank, const struct manager *manager, struct 
         return false;
     struct scope scope = attempt_scope(session, request, manager->group->policy);
     scope.without = bank->attempt->scope.without;
-    if (lineage_fits(session, &scope, request->children, true, PLANE_MANAGED, NULL, refusal) ==
+    if (chain_fits(session, &scope, request->children, true, PLANE_MANAGED, NULL, refusal) ==
         FIT_YES)
         return true;
     bank->lacked_room = true;
@@ -223,16 +223,17 @@ static struct request pinned_to(const struct scope *scope, const struct request 
     return pinned;
 }
 
-/* Tries the very places that it has in a placement together with its lineage. Once ordinary jobs
- * have ended those are free, which is why a sub-manager that was counted on can always start. */
+/* Tries the very places that it has in a placement together with its child chain. Once ordinary
+ * jobs have ended those are free, which is why a sub-manager that was counted on can always start.
+ */
 static bool move_beside_child(struct bank *bank, const struct request *request,
                               const struct window *window, struct holds *holds)
 {
     struct scope scope = bank->attempt->scope;
     struct refusal unused;
     struct holds planned;
-    if (scope.fixed || lineage_fits(bank->session, &scope, request, false, PLANE_MANAGED, &planned,
-                                    &unused) != FIT_YES)
+    if (scope.fixed || chain_fits(bank->session, &scope, request, false, PLANE_MANAGED, &planned,
+                                  &unused) != FIT_YES)
         return false;
     if (request->shapes.count || planned.count > LIMIT_ROLES) {
         uint64_t *elsewhere = filter_every_node(scope.index, scope.arena);
@@ -253,7 +254,7 @@ static bool move_to_safety(struct bank *bank, const struct window *window, struc
 {
     static const enum match_policy policies[] = {POLICY_PACK, POLICY_SPREAD, POLICY_HINODE};
     struct scope scope = bank->attempt->scope;
-    const struct request *request = lineage_at_minimum(&bank->newcomer.group->request, scope.arena);
+    const struct request *request = chain_at_minimum(&bank->newcomer.group->request, scope.arena);
     if (move_beside_child(bank, request, window, holds))
         return true;
     for (size_t i = 0;
@@ -331,7 +332,7 @@ enum fit family_possible(struct attempt *attempt)
     if (limits_have_room(ledger_config(session->ledger),
                          &(struct totals_source){nothing_running, NULL}, request->user, request,
                          true, &reason))
-        fit = lineage_fits(session, &attempt->scope, request, false, PLANE_IDLE, NULL, &refusal);
+        fit = chain_fits(session, &attempt->scope, request, false, PLANE_IDLE, NULL, &refusal);
     else
         refusal = refusal_of(session->scratch, reason,
                              arena_format(session->scratch, "the limit %s is %lld", reason.key,

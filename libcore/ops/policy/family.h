@@ -2,7 +2,7 @@
  *
  * Ordinary jobs are assumed to end, which leaves PLANE_MANAGED and the slots
  * that managers hold. A manager can finish there if its running sub-managers
- * can, and its largest child has room, with that child's own lineage. Finishing
+ * can, and its largest child has room, with that child's own child chain. Finishing
  * only frees, so any order of those that can finish is as good as another. And
  * once the newcomer has finished, the rest are no worse off than without it: so
  * it is safe as soon as it can finish itself, which usually takes one placement.

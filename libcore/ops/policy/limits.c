@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-struct question {
+struct limit_question {
     const struct config *config;
     const struct totals_source *source;
     const char *user;
@@ -22,7 +22,7 @@ static bool within(const char *key, int64_t limit, int64_t used, int64_t more,
     return false;
 }
 
-static bool room_in(const struct question *question, const struct queue *queue,
+static bool room_in(const struct limit_question *question, const struct queue *queue,
                     struct reason *reason)
 {
     const struct limits *limits = queue ? &queue->limits : &question->config->limits;
@@ -49,7 +49,7 @@ bool limits_have_room(const struct config *config, const struct totals_source *s
                       const char *user, const struct request *first, bool descend,
                       struct reason *reason)
 {
-    struct question question = {config, source, user, first, descend};
+    struct limit_question question = {config, source, user, first, descend};
     for (const struct request *level = first; level; level = descend ? level->children : NULL) {
         const struct queue *queue = config_queue(config, level->queue);
         if (queue && !room_in(&question, queue, reason))

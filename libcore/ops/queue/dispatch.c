@@ -20,7 +20,7 @@ struct failure {
     enum verdict verdict;
 };
 
-static bool keeps_promise(struct pass *pass, uint64_t line)
+static bool keeps_reservation(struct pass *pass, uint64_t line)
 {
     enum queue_policy policy = queue_policy_of(pass->config, line);
     return policy == QUEUE_CONSERVATIVE || (policy == QUEUE_EASY && !pass->lines[line].has_head);
@@ -37,13 +37,13 @@ static enum verdict serve(struct pass *pass, const struct waiter *waiter, bool *
     enum verdict verdict = VERDICT_UNSAFE;
     if (group->status == GROUP_ALLOCATED)
         return VERDICT_STARTS;
-    if (favour_lapses(session, group)) {
+    if (first_lapses(session, group)) {
         pass->again = true; /* its turn comes further back */
         return VERDICT_STARTS;
     }
     if (group->status == GROUP_RESERVED) {
         pass_note(pass, group)->served = true;
-        if (!keeps_promise(pass, waiter->line))
+        if (!keeps_reservation(pass, waiter->line))
             group = queue_lift(session, group);
     }
     bool queue_known = !pass->config->queues.count || !group->request.queue ||
@@ -66,7 +66,7 @@ static enum verdict serve(struct pass *pass, const struct waiter *waiter, bool *
             pass_repair(pass);
         return serve(pass, waiter, reserved);
     }
-    *reserved = verdict != VERDICT_STARTS && ledger_is_promised(session->ledger, waiter);
+    *reserved = verdict != VERDICT_STARTS && ledger_is_reserved(session->ledger, waiter);
     if (*reserved)
         pass_note(pass, group)->served = true;
     return verdict;
@@ -95,7 +95,7 @@ static enum verdict judge(struct pass *pass, const struct waiter *waiter, bool *
     if (failure)
         return failure->verdict;
     *reserved =
-        waiter->reserved && !pass->starts && ledger_is_promised(pass->session->ledger, waiter);
+        waiter->reserved && !pass->starts && ledger_is_reserved(pass->session->ledger, waiter);
     if (*reserved)
         return VERDICT_NO_ROOM;
     struct arena_mark mark = arena_mark(pass->session->scratch);
@@ -109,17 +109,17 @@ static enum verdict judge(struct pass *pass, const struct waiter *waiter, bool *
 /* False when the rest of the waiter's lane need not be looked at. */
 static bool take_turn(struct pass *pass, const struct waiter *waiter, uint32_t *lane_count)
 {
-    struct line *line = &pass->lines[waiter->line];
+    struct line_progress *line = &pass->lines[waiter->line];
     enum queue_policy policy = queue_policy_of(pass->config, waiter->line);
-    uint32_t depth = waiter->line == LINE_BOOKINGS ? UINT32_MAX : queue_depth(pass->config);
+    uint32_t depth = waiter->line == LINE_UNQUEUED ? UINT32_MAX : queue_depth(pass->config);
     if (waiter->rank.ordinary && (line->blocked || line->examined >= depth))
         return false;
-    if (!pass->starts && (policy == QUEUE_FCFS || line->has_head || waiter->line == LINE_BOOKINGS))
+    if (!pass->starts && (policy == QUEUE_FCFS || line->has_head || waiter->line == LINE_UNQUEUED))
         return false;
     bool reserved = false;
     enum verdict verdict = judge(pass, waiter, &reserved);
     if (verdict == VERDICT_OVER_LIMIT)
-        return waiter->line == LINE_BOOKINGS;
+        return waiter->line == LINE_UNQUEUED;
     if (policy == QUEUE_EASY && waiter->reserved && !reserved && line->passed && !line->has_head)
         line->has_head = pass_plan(pass, line->passed, pass->session->now);
     if (verdict == VERDICT_STARTS)
@@ -140,8 +140,8 @@ static bool take_turn(struct pass *pass, const struct waiter *waiter, uint32_t *
 
 static void walk_lines(struct pass *pass)
 {
-    pass->lines =
-        ARENA_NEW(&pass->arena, struct line, LINE_FIRST_QUEUE + pass->config->queues.count);
+    pass->lines = ARENA_NEW(&pass->arena, struct line_progress,
+                            LINE_FIRST_QUEUE + pass->config->queues.count);
     pass->failures = (struct map){0};
     pass->passed_any = false;
     pass->walks++;
@@ -154,15 +154,15 @@ static void walk_lines(struct pass *pass)
 /* Reservations in lanes that the walk dropped must still start, or be given up. */
 static void serve_stragglers(struct pass *pass)
 {
-    struct waiters promises =
-        ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
-    LIST_EACH(promise, &promises) {
-        const struct before *before = map_find(&pass->noted, promise->rank.id);
+    struct waiters reservations =
+        ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+    LIST_EACH(reservation, &reservations) {
+        const struct before *before = map_find(&pass->noted, reservation->rank.id);
         if (before && (before->served || before->status == GROUP_PENDING))
             continue;
         struct arena_mark mark = arena_mark(pass->session->scratch);
         bool reserved = false;
-        serve(pass, promise, &reserved);
+        serve(pass, reservation, &reserved);
         pass->again |= !reserved;
         arena_rewind(pass->session->scratch, mark);
     }
@@ -170,14 +170,14 @@ static void serve_stragglers(struct pass *pass)
 
 static struct pass begin_pass(struct session *session, bool starts)
 {
-    session->promises_kept = false;
+    session->reservations_made = false;
     return (struct pass){
         .session = session, .config = ledger_config(session->ledger), .starts = starts};
 }
 
 static void end_pass(struct pass *pass)
 {
-    pass->session->promises_kept = true;
+    pass->session->reservations_made = true;
     pass->session->full_line = 0;
     arena_free(&pass->arena);
 }
@@ -197,9 +197,9 @@ void dispatch(struct session *session)
     end_pass(&pass);
 }
 
-void dispatch_keep_promises(struct session *session)
+void dispatch_make_reservations(struct session *session)
 {
-    if (session->promises_kept)
+    if (session->reservations_made)
         return;
     struct pass pass = begin_pass(session, false);
     if (ledger_has_waiters(session->ledger))
@@ -215,7 +215,7 @@ void dispatch_retry(struct session *session, uint64_t id)
     struct attempt attempt;
     struct error error;
     enum verdict verdict;
-    if (favour_lapses(session, group))
+    if (first_lapses(session, group))
         group = ledger_listed_group(session->ledger, id, session->scratch);
     if (attempt_begin(&attempt, session, group, NULL, &error)) {
         if (group->status == GROUP_RESERVED && !pass_advance(&pass, &attempt, true, &verdict))

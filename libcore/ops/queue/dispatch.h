@@ -8,7 +8,7 @@
 void dispatch(struct session *session);
 
 /* Makes the reservations that the queue policies owe, starting and reporting nothing. */
-void dispatch_keep_promises(struct session *session);
+void dispatch_make_reservations(struct session *session);
 /* Starts one reserved group if its resources are free now, reporting nothing. */
 void dispatch_retry(struct session *session, uint64_t id);
 

@@ -85,15 +85,15 @@ static int start_order(const void *left, const void *right)
 
 void pass_repair(struct pass *pass)
 {
-    struct waiters promises =
-        ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+    struct waiters reservations =
+        ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     pass->repaired = true;
-    if (promises.count > 1)
-        qsort(promises.items, promises.count, sizeof *promises.items, start_order);
-    LIST_EACH(promise, &promises)
-        pass_lift(pass, promise->rank.id);
-    LIST_EACH(promise, &promises)
-        pass_plan(pass, promise->rank.id, promise->start);
+    if (reservations.count > 1)
+        qsort(reservations.items, reservations.count, sizeof *reservations.items, start_order);
+    LIST_EACH(reservation, &reservations)
+        pass_lift(pass, reservation->rank.id);
+    LIST_EACH(reservation, &reservations)
+        pass_plan(pass, reservation->rank.id, reservation->start);
 }
 
 void pass_start(struct pass *pass, const struct attempt *attempt)
@@ -143,16 +143,16 @@ static int64_t try_under_open(struct attempt *attempt, enum verdict *verdict)
     struct map own = {0};
     LIST_EACH(hold, &attempt->group->holds)
         *map_slot(&own, session->scratch, hold->node) = hold;
-    struct waiters promises =
-        ledger_promises(session->ledger, EVERY_LINE, NULL, UINT32_MAX, session->scratch);
+    struct waiters reservations =
+        ledger_reservations(session->ledger, EVERY_LINE, NULL, UINT32_MAX, session->scratch);
     struct {
         LIST_OF(const struct group *);
     } above = {0};
-    LIST_EACH(promise, &promises) {
-        if (promise->start != TIME_NONE)
+    LIST_EACH(reservation, &reservations) {
+        if (reservation->start != TIME_NONE)
             continue;
         const struct group *open =
-            ledger_listed_group(session->ledger, promise->rank.id, session->scratch);
+            ledger_listed_group(session->ledger, reservation->rank.id, session->scratch);
         bool overlaps = false;
         LIST_EACH(hold, &open->holds)
             overlaps |= map_find(&own, hold->node) != NULL;
@@ -170,7 +170,7 @@ static int64_t try_under_open(struct attempt *attempt, enum verdict *verdict)
 bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum verdict *verdict)
 {
     const struct group *group = attempt->group;
-    int64_t promised = number_max(group->start, pass->session->now);
+    int64_t reserved_for = number_max(group->start, pass->session->now);
     replan |= group->start <= pass->session->now;
     *verdict = VERDICT_NO_ROOM;
     if (!replan && has_no_room(attempt))
@@ -181,7 +181,7 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
     /* The same start on other nodes is taken only in the first walk, so that walks come to an end.
      */
     bool moves =
-        earliest != TIME_NONE && (earliest != promised || group->start == TIME_NONE ||
+        earliest != TIME_NONE && (earliest != reserved_for || group->start == TIME_NONE ||
                                   (pass->walks <= 1 && !same_holds(group, &attempt->holds)));
     pass->again |= pass->passed_any && (*verdict == VERDICT_STARTS || moves);
     if (*verdict == VERDICT_STARTS) {
@@ -204,19 +204,19 @@ enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t lin
     struct rank rank = rank_of(attempt->group);
     struct waiters behind = {0};
     struct ledger_mark mark;
-    if (line != LINE_BOOKINGS)
-        behind = ledger_promises(session->ledger, line, &rank, UINT32_MAX, session->scratch);
+    if (line != LINE_UNQUEUED)
+        behind = ledger_reservations(session->ledger, line, &rank, UINT32_MAX, session->scratch);
     if (behind.count)
         mark = ledger_mark(session->ledger);
-    LIST_EACH(promise, &behind)
-        pass_lift(pass, promise->rank.id);
+    LIST_EACH(reservation, &behind)
+        pass_lift(pass, reservation->rank.id);
     enum verdict verdict = attempt_start(attempt, NULL);
     if (verdict == VERDICT_STARTS && !pass->starts)
         verdict = VERDICT_NO_ROOM;
     if (verdict == VERDICT_STARTS)
         pass_start(pass, attempt);
     bool gained = verdict == VERDICT_STARTS ||
-                  (waits_for_room(verdict) && queue_owes_promise(session, line) &&
+                  (waits_for_room(verdict) && queue_owes_reservation(session, line) &&
                    plan(pass, attempt, session->now));
     if (behind.count)
         (gained ? ledger_keep : ledger_rollback)(session->ledger, &mark);
@@ -230,19 +230,19 @@ enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t lin
  * no start keeps every other off its nodes, even one that is ahead of it. */
 void pass_clear_the_way(struct pass *pass, bool lift_open)
 {
-    struct waiters promises =
-        ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+    struct waiters reservations =
+        ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     bool late = false;
-    LIST_EACH(promise, &promises)
-        late |= promise->start != TIME_NONE && promise->start < pass->session->now;
-    if (late && promises.count > 1) {
+    LIST_EACH(reservation, &reservations)
+        late |= reservation->start != TIME_NONE && reservation->start < pass->session->now;
+    if (late && reservations.count > 1) {
         pass_repair(pass);
-        promises =
-            ledger_promises(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
+        reservations =
+            ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     }
-    LIST_EACH(promise, &promises)
-        if (lift_open && promise->start == TIME_NONE)
-            pass_lift(pass, promise->rank.id);
+    LIST_EACH(reservation, &reservations)
+        if (lift_open && reservation->start == TIME_NONE)
+            pass_lift(pass, reservation->rank.id);
 }
 
 void pass_report_plans(struct pass *pass)

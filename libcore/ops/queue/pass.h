@@ -11,7 +11,7 @@
 #include "ops/policy/attempt.h"
 #include "ops/queue/queue.h"
 
-struct line {
+struct line_progress {
     bool blocked;      /* under fcfs */
     bool has_head;     /* under easy, in this walk */
     uint32_t examined; /* that stayed waiting */
@@ -37,7 +37,7 @@ struct pass {
     bool passed_any; /* this walk has left a waiter with no reservation */
     bool again;      /* one that it has passed may have room after all, or has moved ahead */
     struct arena arena;
-    struct line *lines;
+    struct line_progress *lines;
     struct map failures; /* by shape */
     struct map noted;
     struct {

@@ -6,7 +6,7 @@
 
 enum queue_policy queue_policy_of(const struct config *config, uint64_t line)
 {
-    return line == LINE_BOOKINGS ? QUEUE_CONSERVATIVE
+    return line == LINE_UNQUEUED ? QUEUE_CONSERVATIVE
                                  : config_queue_policy(config, line_queue(config, line));
 }
 
@@ -70,7 +70,7 @@ bool queue_holds_back(struct session *session, const struct group *group, struct
     const struct config *config = ledger_config(session->ledger);
     struct line_head asked = {queue_line(config, group),
                               ledger_changes(session->ledger),
-                              group->favoured ? group->parent : 0,
+                              group->goes_first ? group->parent : 0,
                               {0}};
     struct line_head *head = &session->head;
     if (queue_policy_of(config, asked.line) != QUEUE_FCFS || !ledger_has_waiters(session->ledger))
@@ -100,7 +100,7 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
     const struct config *config = ledger_config(session->ledger);
     uint64_t line = queue_line(config, group);
     uint32_t depth = queue_depth(config);
-    if (group->favoured || queue_policy_of(config, line) == QUEUE_FCFS ||
+    if (group->goes_first || queue_policy_of(config, line) == QUEUE_FCFS ||
         store_count(ledger_store(session->ledger), TABLE_LINES) < depth)
         return false;
     struct rank rank = queue_last_rank(group);
@@ -132,17 +132,17 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
     return true;
 }
 
-bool queue_owes_promise(struct session *session, uint64_t line)
+bool queue_owes_reservation(struct session *session, uint64_t line)
 {
     const struct config *config = ledger_config(session->ledger);
     enum queue_policy policy = queue_policy_of(config, line);
     uint32_t most = policy == QUEUE_EASY ? 1 : queue_depth(config);
-    if (line == LINE_BOOKINGS)
+    if (line == LINE_UNQUEUED)
         return true;
-    if (policy == QUEUE_FCFS || (session->promises_kept && session->full_line == line))
+    if (policy == QUEUE_FCFS || (session->reservations_made && session->full_line == line))
         return false;
-    if (store_count(ledger_store(session->ledger), TABLE_PROMISES) < most ||
-        ledger_promises(session->ledger, line, NULL, most, session->scratch).count < most)
+    if (store_count(ledger_store(session->ledger), TABLE_RESERVATIONS) < most ||
+        ledger_reservations(session->ledger, line, NULL, most, session->scratch).count < most)
         return true;
     session->full_line = line;
     return false;
@@ -154,7 +154,7 @@ static struct group *changed(struct session *session, const struct group *group,
     struct group *next = arena_copy(session->scratch, group, sizeof *group);
     next->status = status;
     next->holds = *holds;
-    next->favoured &= status != GROUP_ALLOCATED;
+    next->goes_first &= status != GROUP_ALLOCATED;
     group_begin(next, start);
     ledger_change_group(session->ledger, group, next);
     session->full_line = 0;
@@ -163,7 +163,7 @@ static struct group *changed(struct session *session, const struct group *group,
 
 const struct group *queue_lift(struct session *session, const struct group *group)
 {
-    session->promises_kept = false;
+    session->reservations_made = false;
     return changed(session, group, GROUP_PENDING, TIME_NONE, &(struct holds){0});
 }
 
@@ -174,10 +174,10 @@ const struct group *queue_reserve(struct session *session, const struct group *g
 }
 
 const struct group *queue_start(struct session *session, const struct group *group,
-                                const struct holds *holds, bool *favoured)
+                                const struct holds *holds, bool *goes_first)
 {
     const struct group *started = changed(session, group, GROUP_ALLOCATED, session->now, holds);
-    *favoured |= favour_children(session, group->id);
-    session->promises_kept = false;
+    *goes_first |= first_for_children(session, group->id);
+    session->reservations_made = false;
     return started;
 }

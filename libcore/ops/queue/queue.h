@@ -19,15 +19,15 @@ void queue_joined_harmlessly(struct session *session);
 /* Under backfill: whether it would stand too far back for a dispatch to look at it. */
 bool queue_too_deep(struct session *session, const struct group *group, struct refusal *refusal);
 /* Whether the policy gives the next request of this line that cannot start a reservation. */
-bool queue_owes_promise(struct session *session, uint64_t line);
+bool queue_owes_reservation(struct session *session, uint64_t line);
 
 /* These three write the change, and give the group as it then is, in the scratch arena. */
 const struct group *queue_lift(struct session *session, const struct group *group);
 /* `start` is TIME_NONE if it is not known. */
 const struct group *queue_reserve(struct session *session, const struct group *group, int64_t start,
                                   const struct holds *holds);
-/* `favoured` tells that it had waiting children, which now go first. */
+/* `goes_first` tells that it had waiting children, which now go first. */
 const struct group *queue_start(struct session *session, const struct group *group,
-                                const struct holds *holds, bool *favoured);
+                                const struct holds *holds, bool *goes_first);
 
 #endif

@@ -36,7 +36,7 @@ static struct bits *taken_on(struct adoption *adoption, const struct node *node)
 
 static void mark_hold(struct adoption *adoption, const struct hold *hold, bool held)
 {
-    const struct roster_node *entry = roster_by_id(&adoption->application->roster, hold->node);
+    const struct known_node *entry = nodes_by_id(&adoption->application->nodes, hold->node);
     if (!entry || !entry->node.layout)
         return;
     struct bits *taken = taken_on(adoption, &entry->node);
@@ -74,10 +74,10 @@ static bool refuse(const struct adoption *adoption, const char *node, const char
 /* Flux may repeat a name, so a rank that agrees with the name goes first. */
 static const struct node *node_of(const struct adoption *adoption, const struct seen_share *share)
 {
-    const struct roster_node *entry =
-        share->ranked ? map_find(&adoption->application->roster.by_rank, share->rank) : NULL;
+    const struct known_node *entry =
+        share->ranked ? map_find(&adoption->application->nodes.by_rank, share->rank) : NULL;
     if (share->node && (!entry || !text_equal(entry->node.name, share->node)))
-        entry = roster_find(&adoption->application->roster, share->node, 0);
+        entry = nodes_find(&adoption->application->nodes, share->node, 0);
     if (entry)
         return &entry->node;
     refuse(adoption,
@@ -201,7 +201,7 @@ static bool holds_of(struct adoption *adoption, struct holds *holds)
 {
     adoption->own = (struct map){0};
     LIST_EACH(share, &adoption->record->shares) {
-        if (share->count == 0 && !adoption->application->roster.can.has_units)
+        if (share->count == 0 && !adoption->application->nodes.can.has_units)
             continue;
         const struct node *node = node_of(adoption, share);
         if (!node)
@@ -226,7 +226,7 @@ static uint64_t footprint(const struct adoption *adoption, const struct holds *h
 {
     uint64_t sum = 0;
     LIST_EACH(hold, holds) {
-        const struct roster_node *entry = roster_by_id(&adoption->application->roster, hold->node);
+        const struct known_node *entry = nodes_by_id(&adoption->application->nodes, hold->node);
         if (!entry || entry->node.domain)
             continue;
         if (!entry->node.layout) {
@@ -251,7 +251,7 @@ static struct group group_of_record(const struct adoption *adoption)
     const struct seen_record *record = adoption->record;
     int64_t start = record->start;
     if (start == TIME_NONE)
-        start = number_min(adoption->application->testimony->moment.time, record->end);
+        start = number_min(adoption->application->coverage->moment.time, record->end);
     struct request request = record->request;
     int64_t span = record->end - request.startup;
     if (record->end != TIME_NEVER && (request.duration == 0 || request.duration > span)) {
@@ -309,7 +309,7 @@ static bool adopt_record(struct adoption *adoption)
     struct group group = old ? *old : recorded;
     if (old) {
         group.status = GROUP_ALLOCATED;
-        group.favoured = false;
+        group.goes_first = false;
         group_begin(&group, recorded.start);
     } else {
         ledger_name_group(ledger, &group, adoption->scratch);
@@ -320,7 +320,7 @@ static bool adopt_record(struct adoption *adoption)
     group.seen_running = true;
     ledger_change_group(ledger, old, &group);
     if (old && !running)
-        favour_children(session, group.id);
+        first_for_children(session, group.id);
     warn_if_unsized(adoption);
     report_event(
         session,
@@ -330,13 +330,13 @@ static bool adopt_record(struct adoption *adoption)
 
 bool adopt_records(struct application *application, struct error *error)
 {
-    const struct seen_records *records = &application->testimony->snapshot->records;
+    const struct seen_records *records = &application->coverage->snapshot->records;
     struct adoption adoption = {
         .application = application,
         .scratch = application->session->scratch,
         .error = error,
     };
-    if (records->count > 0 && application->roster.can.has_units)
+    if (records->count > 0 && application->nodes.can.has_units)
         mark_stored_groups(&adoption);
     LIST_EACH(record, records) {
         struct arena_mark mark = arena_mark(adoption.scratch);

@@ -35,24 +35,24 @@ static struct map workloads_with_pods(const struct snapshot *snapshot, struct ar
  * a workload stays only while the workload has pods. */
 static void drop_stale_facts(struct application *application)
 {
-    const struct testimony *testimony = application->testimony;
+    const struct coverage *coverage = application->coverage;
     struct arena *arena = application->arena;
     struct facts stored = ledger_facts(application->session->ledger, arena);
     if (stored.count == 0)
         return;
-    struct map running = workloads_with_pods(testimony->snapshot, arena);
+    struct map running = workloads_with_pods(coverage->snapshot, arena);
     struct map kinds = {0};
     struct map given = {0};
-    LIST_EACH(fact, &testimony->snapshot->facts) {
+    LIST_EACH(fact, &coverage->snapshot->facts) {
         map_intern(&kinds, arena, fact->kind);
         *map_slot(&given, arena, fact_key(fact->kind, fact->namespace, fact->name)) = fact;
     }
     LIST_EACH(fact, &stored) {
-        if (!reach_has(&testimony->judged, fact->namespace) ||
+        if (!reach_has(&coverage->judged, fact->namespace) ||
             map_find(&given, fact_key(fact->kind, fact->namespace, fact->name)))
             continue;
         const char *kind = workload_kind(fact);
-        bool orphaned = kind && reach_has(&testimony->pods, fact->namespace) &&
+        bool orphaned = kind && reach_has(&coverage->pods, fact->namespace) &&
                         !map_find(&running, fact_key(kind, fact->namespace, fact->name));
         if (orphaned || map_find_string(&kinds, fact->kind))
             ledger_delete_fact(application->session->ledger, fact);
@@ -61,11 +61,11 @@ static void drop_stale_facts(struct application *application)
 
 static void apply_facts(struct application *application)
 {
-    if (application->testimony->complete)
+    if (application->coverage->complete)
         drop_stale_facts(application);
-    LIST_EACH(fact, &application->testimony->snapshot->facts)
+    LIST_EACH(fact, &application->coverage->snapshot->facts)
         ledger_put_fact(application->session->ledger, fact);
-    waiting_apply(application->session->ledger, application->testimony, application->arena);
+    waiting_apply(application->session->ledger, application->coverage, application->arena);
 }
 
 static uint64_t pod_key(const struct pod *pod)
@@ -75,12 +75,12 @@ static uint64_t pod_key(const struct pod *pod)
 
 static void drop_stale_pods(struct application *application)
 {
-    const struct testimony *testimony = application->testimony;
+    const struct coverage *coverage = application->coverage;
     struct session *session = application->session;
     struct arena_mark start = arena_mark(session->scratch);
     struct map given = {0};
-    LIST_EACH(seen, &testimony->snapshot->pods)
-        if (pod_is_live(*seen) || testimony->keeps_pods)
+    LIST_EACH(seen, &coverage->snapshot->pods)
+        if (pod_is_live(*seen) || coverage->keeps_pods)
             *map_slot(&given, session->scratch, pod_key(&(*seen)->pod)) = *seen;
 
     struct arena_mark mark = arena_mark(session->scratch);
@@ -88,28 +88,28 @@ static void drop_stale_pods(struct application *application)
     ledger_pods(session->ledger, NULL, &walk);
     while (pod_walk_next(&walk, session->scratch)) {
         const struct seen_pod *seen = map_find(&given, pod_key(&walk.pod));
-        bool stale = seen ? !pod_is_live(seen) : !testimony->keeps_pods;
-        if (stale && reach_has(&testimony->pods, walk.pod.workload.namespace))
+        bool stale = seen ? !pod_is_live(seen) : !coverage->keeps_pods;
+        if (stale && reach_has(&coverage->pods, walk.pod.workload.namespace))
             ledger_delete_pod(session->ledger, &walk.pod);
         arena_rewind(session->scratch, mark);
     }
     arena_rewind(session->scratch, start);
 }
 
-static void apply_pods(struct application *application, const struct sightings *sightings)
+static void apply_pods(struct application *application, const struct observations *observations)
 {
-    const struct testimony *testimony = application->testimony;
+    const struct coverage *coverage = application->coverage;
     struct ledger *ledger = application->session->ledger;
-    bool reaches = testimony->pods.all || testimony->pods.names.count > 0;
+    bool reaches = coverage->pods.all || coverage->pods.names.count > 0;
     if (reaches && store_count(ledger_store(ledger), TABLE_PODS) > 0)
         drop_stale_pods(application);
-    for (uint32_t i = 0; i < testimony->snapshot->pods.count; i++) {
-        const struct seen_pod *seen = testimony->snapshot->pods.items[i];
+    for (uint32_t i = 0; i < coverage->snapshot->pods.count; i++) {
+        const struct seen_pod *seen = coverage->snapshot->pods.items[i];
         if (!pod_is_live(seen))
             continue;
         struct pod pod = seen->pod;
-        pod.node = roster_id(&application->roster, seen->node);
-        pod.group = sightings->of_pod[i] ? sightings->of_pod[i]->id : 0;
+        pod.node = nodes_id(&application->nodes, seen->node);
+        pod.group = observations->of_pod[i] ? observations->of_pod[i]->id : 0;
         ledger_put_pod(ledger, &pod);
     }
 }
@@ -124,18 +124,18 @@ struct purges {
 };
 
 static struct purges follow_groups(struct application *application,
-                                   const struct sighting_list *sightings)
+                                   const struct observation_list *observations)
 {
-    const struct testimony *testimony = application->testimony;
+    const struct coverage *coverage = application->coverage;
     struct arena *scratch = application->session->scratch;
     struct purges purges = {0};
-    LIST_EACH(item, sightings) {
-        const struct sighting *sighting = *item;
+    LIST_EACH(item, observations) {
+        const struct observation *observation = *item;
         struct arena_mark mark = arena_mark(scratch);
         struct evidence evidence;
-        const struct group *group = follow_group(application, sighting, &evidence);
-        const char *reason = verdict_purge_reason(group, &evidence, &testimony->moment);
-        if (reason && reach_has(&testimony->judged, sighting->namespace))
+        const struct group *group = follow_group(application, observation, &evidence);
+        const char *reason = evidence_purge_reason(group, &evidence, &coverage->moment);
+        if (reason && reach_has(&coverage->judged, observation->namespace))
             *LIST_PUSH(application->arena, &purges) = (struct purge){
                 group->id, {.purged = true, .reason = reason, .outcome = evidence.outcome}};
         arena_rewind(scratch, mark);
@@ -154,7 +154,7 @@ static void purge_groups(struct session *session, const struct purges *purges)
     }
 }
 
-static void settle_stray(struct session *session, const struct sighting *stray)
+static void settle_stray(struct session *session, const struct observation *stray)
 {
     if (strlen(stray->name) > LIMIT_NAME_BYTES)
         return;
@@ -164,12 +164,12 @@ static void settle_stray(struct session *session, const struct sighting *stray)
 }
 
 /* A group purged for its finished pods has no outcome until a snapshot shows their owner. */
-static void settle_strays(struct application *application, const struct sighting_list *strays)
+static void settle_strays(struct application *application, const struct observation_list *strays)
 {
     struct session *session = application->session;
     LIST_EACH(stray, strays) {
         struct arena_mark mark = arena_mark(session->scratch);
-        if (reach_has(&application->testimony->judged, (*stray)->namespace))
+        if (reach_has(&application->coverage->judged, (*stray)->namespace))
             settle_stray(session, *stray);
         arena_rewind(session->scratch, mark);
     }
@@ -177,43 +177,42 @@ static void settle_strays(struct application *application, const struct sighting
 
 static void apply_groups(struct application *application)
 {
-    const struct testimony *testimony = application->testimony;
+    const struct coverage *coverage = application->coverage;
     struct session *session = application->session;
-    bool runs_pods = application->roster.can.runs_pods;
-    struct sightings sightings = sightings_gather(session->ledger, testimony->snapshot, runs_pods,
-                                                  application->arena, session->scratch);
+    bool runs_pods = application->nodes.can.runs_pods;
+    struct observations observations = observations_gather(
+        session->ledger, coverage->snapshot, runs_pods, application->arena, session->scratch);
     if (runs_pods)
-        apply_pods(application, &sightings);
-    else if (testimony->snapshot->pods.count > 0)
+        apply_pods(application, &observations);
+    else if (coverage->snapshot->pods.count > 0)
         report_warning(session, "pods name no cores, so on a Flux cluster they only show which "
                                 "groups are alive, and are not counted as usage");
 
-    struct purges purges = follow_groups(application, &sightings.groups);
-    application->held_back = testimony->max_purge >= 0 && purges.count > testimony->max_purge;
+    struct purges purges = follow_groups(application, &observations.groups);
+    application->held_back = coverage->max_purge >= 0 && purges.count > coverage->max_purge;
     if (application->held_back) {
         report_warning(session, "%u stale group%s, over --max-purge %lld; none was purged",
-                       purges.count, purges.count == 1 ? "" : "s", (long long)testimony->max_purge);
+                       purges.count, purges.count == 1 ? "" : "s", (long long)coverage->max_purge);
         return;
     }
     purge_groups(session, &purges);
-    settle_strays(application, &sightings.strays);
+    settle_strays(application, &observations.strays);
 }
 
 bool apply_snapshot(struct application *application, struct error *error)
 {
-    const struct testimony *testimony = application->testimony;
+    const struct coverage *coverage = application->coverage;
     struct session *session = application->session;
-    LIST_EACH(warning, &testimony->snapshot->warnings)
+    LIST_EACH(warning, &coverage->snapshot->warnings)
         report_warning(session, "%s", *warning);
 
     ledger_suspend_index(session->ledger);
-    if (!roster_update(&application->roster, &testimony->snapshot->nodes, testimony->complete,
-                       error))
+    if (!nodes_update(&application->nodes, &coverage->snapshot->nodes, coverage->complete, error))
         return false;
     apply_facts(application);
     /* Pods must find the groups that records describe, and a record may need the cores of a group
      * that is stale. The first can only happen on Kubernetes, and the second only on Flux. */
-    bool runs_pods = application->roster.can.runs_pods;
+    bool runs_pods = application->nodes.can.runs_pods;
     if (runs_pods && !adopt_records(application, error))
         return false;
     apply_groups(application);
@@ -222,15 +221,15 @@ bool apply_snapshot(struct application *application, struct error *error)
     struct ids returned = application->returned;
     returned.items =
         arena_copy(session->scratch, returned.items, returned.count * sizeof *returned.items);
-    /* The index needs about as much memory as the roster and the sightings took. */
+    /* The index needs about as much memory as the nodes and the observations took. */
     arena_free(application->arena);
     ledger_reindex(session->ledger);
     LIST_EACH(id, &returned) {
         struct arena_mark mark = arena_mark(session->scratch);
-        contest_yield(session, *id, true);
+        overcommit_yield(session, *id, true);
         arena_rewind(session->scratch, mark);
     }
     if (runs_pods)
-        contest_report(session, application->arena);
+        overcommit_report(session, application->arena);
     return true;
 }

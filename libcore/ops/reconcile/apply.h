@@ -11,14 +11,14 @@
 
 struct application {
     struct session *session;
-    const struct testimony *testimony;
-    struct arena *arena; /* of the roster and the sightings; apply_snapshot() frees it */
-    struct roster roster;
+    const struct coverage *coverage;
+    struct arena *arena; /* of the nodes and the observations; apply_snapshot() frees it */
+    struct known_nodes nodes;
     bool held_back;      /* by `max_purge` */
     struct ids returned; /* groups that may hold room again that they had given up */
 };
 
-/* The whole of it. The caller has opened the roster. */
+/* The whole of it. The caller has opened the nodes. */
 bool apply_snapshot(struct application *application, struct error *error);
 
 /* Adopts the records as running, or makes the groups of their names follow them. */
@@ -26,8 +26,8 @@ bool adopt_records(struct application *application, struct error *error);
 
 /* Makes a group follow what was seen of it, or adds it if it is adopted, and reports the change.
  * Returns it as it is now stored, in the session's scratch arena. */
-const struct group *follow_group(struct application *application, const struct sighting *sighting,
-                                 struct evidence *evidence);
+const struct group *follow_group(struct application *application,
+                                 const struct observation *observation, struct evidence *evidence);
 
 /* These two are parts of follow_group(). The first brings the workloads that the group remembers up
  * to date, and tells how their incarnations changed. */
@@ -37,12 +37,12 @@ enum renewal {
     RENEWAL_WHOLE, /* nothing of the earlier run is left */
 };
 
-enum renewal remember_workloads(struct group *group, const struct sighting *sighting,
+enum renewal remember_workloads(struct group *group, const struct observation *observation,
                                 struct arena *arena);
 /* The deadline, its clock, and when the gang's `members` had all come up. */
 void follow_time(const struct application *application, struct group *group,
-                 const struct sighting *sighting, uint64_t members);
+                 const struct observation *observation, uint64_t members);
 /* When the work that was seen began, at the latest the snapshot's time. */
-int64_t follow_start(const struct sighting *sighting, int64_t time);
+int64_t follow_start(const struct observation *observation, int64_t time);
 
 #endif

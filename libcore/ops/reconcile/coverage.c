@@ -5,14 +5,14 @@
 #include "base/text.h"
 #include "ops/reconcile/load.h"
 
-void testimony_take(struct testimony *testimony, struct snapshot *snapshot,
-                    const struct command *command, int64_t modified)
+void coverage_take(struct coverage *coverage, struct snapshot *snapshot,
+                   const struct command *command, int64_t modified)
 {
     /* A file from a host whose clock is ahead must not age the groups. */
     bool dated = !command->now_given && modified != TIME_NONE;
-    testimony->snapshot = snapshot;
-    testimony->max_purge = -1;
-    testimony->moment = (struct moment){
+    coverage->snapshot = snapshot;
+    coverage->max_purge = -1;
+    coverage->moment = (struct moment){
         .time = dated ? number_min(modified, command->now) : command->now,
         .grace = DEFAULT_GRACE,
         .first_later_id = UINT64_MAX,
@@ -22,13 +22,13 @@ void testimony_take(struct testimony *testimony, struct snapshot *snapshot,
     LIST_EACH(seen, &snapshot->pods) {
         const char *namespace = (*seen)->pod.workload.namespace;
         if (!text_equal(namespace, last))
-            last = map_intern(&testimony->pods.names, &snapshot->arena, namespace);
+            last = map_intern(&coverage->pods.names, &snapshot->arena, namespace);
     }
     LIST_EACH(record, &snapshot->records)
-        map_intern(&testimony->listed, &snapshot->arena, record->request.group);
+        map_intern(&coverage->listed, &snapshot->arena, record->request.group);
 }
 
-bool testimony_has_system_pods(const struct snapshot *snapshot)
+bool coverage_has_system_pods(const struct snapshot *snapshot)
 {
     LIST_EACH(seen, &snapshot->pods)
         if (text_equal((*seen)->pod.workload.namespace, SYSTEM_NAMESPACE))
@@ -36,13 +36,13 @@ bool testimony_has_system_pods(const struct snapshot *snapshot)
     return false;
 }
 
-int64_t testimony_clock(const struct command *command)
+int64_t coverage_clock(const struct command *command)
 {
     return command->clock ? command->clock() : command->now;
 }
 
-bool testimony_check_stdin(const char *file, const char *flag, const struct strings *files,
-                           struct error *error)
+bool coverage_check_stdin(const char *file, const char *flag, const struct strings *files,
+                          struct error *error)
 {
     LIST_EACH(other, files)
         if (text_equal(file, "-") && text_equal(*other, "-"))

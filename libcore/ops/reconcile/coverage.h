@@ -19,7 +19,7 @@ static inline bool reach_has(const struct reach *reach, const char *namespace)
 }
 
 /* The maps live in the snapshot's arena. */
-struct testimony {
+struct coverage {
     const struct snapshot *snapshot;
     bool complete;       /* it has every node, if it has any */
     bool keeps_pods;     /* it adds pods, and removes only those that it shows finished */
@@ -32,14 +32,14 @@ struct testimony {
 
 /* Believes what rm-load does: the pods of the namespaces that have some, and the records.
  * `modified` is the input's mtime, or TIME_NONE. Names that are `listed` already stay. */
-void testimony_take(struct testimony *testimony, struct snapshot *snapshot,
-                    const struct command *command, int64_t modified);
+void coverage_take(struct coverage *coverage, struct snapshot *snapshot,
+                   const struct command *command, int64_t modified);
 
-bool testimony_has_system_pods(const struct snapshot *snapshot);
+bool coverage_has_system_pods(const struct snapshot *snapshot);
 /* The time now, which is later than the command's start if the input was slow to come. */
-int64_t testimony_clock(const struct command *command);
+int64_t coverage_clock(const struct command *command);
 /* Fails if `file`, the value of `flag`, and one of `files` are both stdin. */
-bool testimony_check_stdin(const char *file, const char *flag, const struct strings *files,
-                           struct error *error);
+bool coverage_check_stdin(const char *file, const char *flag, const struct strings *files,
+                          struct error *error);
 
 #endif

@@ -15,15 +15,15 @@ static int64_t earlier(int64_t time, int64_t other)
     return other == TIME_NONE ? time : number_min(time, other);
 }
 
-int64_t follow_start(const struct sighting *sighting, int64_t time)
+int64_t follow_start(const struct observation *observation, int64_t time)
 {
     int64_t start = TIME_NEVER;
-    LIST_EACH(workload, &sighting->workloads)
+    LIST_EACH(workload, &observation->workloads)
         if (!workload_is_finished(*workload))
             start = earlier(start, (*workload)->clock_start);
     if (start != TIME_NEVER)
         return number_min(start, time);
-    LIST_EACH(seen, &sighting->pods)
+    LIST_EACH(seen, &observation->pods)
         if (pod_is_live(*seen))
             time = earlier(earlier(time, (*seen)->clock_start), (*seen)->up);
     return time;
@@ -51,10 +51,10 @@ static void take_latest(struct deadline *latest, struct deadline other, int64_t 
         *latest = other;
 }
 
-static struct deadline deadline_seen(const struct sighting *sighting, int64_t start)
+static struct deadline deadline_seen(const struct observation *observation, int64_t start)
 {
     struct deadline latest = {0};
-    LIST_EACH(item, &sighting->workloads) {
+    LIST_EACH(item, &observation->workloads) {
         const struct seen_workload *workload = *item;
         struct deadline own = {true, workload->deadline, workload->clock_start,
                                workload->deadline_from};
@@ -64,7 +64,7 @@ static struct deadline deadline_seen(const struct sighting *sighting, int64_t st
             return (struct deadline){0};
         take_latest(&latest, own, start);
     }
-    LIST_EACH(item, &sighting->pods) {
+    LIST_EACH(item, &observation->pods) {
         const struct seen_pod *seen = *item;
         int64_t clock_start = seen->deadline ? seen->clock_start : TIME_NONE;
         if (pod_is_bare(seen) && !pod_is_finished(seen))
@@ -99,10 +99,10 @@ static void fall_back(const struct session *session, struct group *group)
 }
 
 static void follow_deadline(const struct session *session, struct group *group,
-                            const struct sighting *sighting)
+                            const struct observation *observation)
 {
     struct request *request = &group->request;
-    struct deadline deadline = deadline_seen(sighting, group->start);
+    struct deadline deadline = deadline_seen(observation, group->start);
     /* The configuration only stands in for a deadline that the workload lacks. */
     if (deadline.duration > 0 && limit_is_configured(request)) {
         request->duration = 0;
@@ -168,20 +168,20 @@ static void warn_of_slow_start(const struct session *session, const struct group
 }
 
 void follow_time(const struct application *application, struct group *group,
-                 const struct sighting *sighting, uint64_t members)
+                 const struct observation *observation, uint64_t members)
 {
     const struct session *session = application->session;
-    int64_t time = application->testimony->moment.time;
-    if (sighting->pods.count + sighting->workloads.count == 0)
+    int64_t time = application->coverage->moment.time;
+    if (observation->pods.count + observation->workloads.count == 0)
         return;
-    follow_deadline(session, group, sighting);
-    bool up =
-        group->ready != TIME_NONE || has_come_up(group, &sighting->pods, members, session->scratch);
+    follow_deadline(session, group, observation);
+    bool up = group->ready != TIME_NONE ||
+              has_come_up(group, &observation->pods, members, session->scratch);
     if (up && group->ready == TIME_NONE)
         return;
 
     bool unfinished = false;
-    LIST_EACH(seen, &sighting->pods)
+    LIST_EACH(seen, &observation->pods)
         unfinished |= !pod_is_finished(*seen);
     if (unfinished && group->request.duration > 0)
         warn_of_slow_start(session, group, time);

@@ -41,11 +41,11 @@ static void count_pods(struct evidence *evidence, const struct seen_pods *pods, 
         evidence->outcome = outcome;
 }
 
-struct evidence evidence_of(const struct sighting *sighting, int64_t since, bool seen_running)
+struct evidence evidence_of(const struct observation *observation, int64_t since, bool seen_running)
 {
     struct evidence evidence = {0};
-    count_pods(&evidence, &sighting->pods, since);
-    LIST_EACH(item, &sighting->workloads) {
+    count_pods(&evidence, &observation->pods, since);
+    LIST_EACH(item, &observation->workloads) {
         const struct seen_workload *workload = *item;
         if (workload->state == WORKLOAD_ACTIVE) {
             evidence.active++;
@@ -83,8 +83,8 @@ bool moment_precedes(const struct moment *moment, const struct group *group)
     return moment->time < group_made(group) || group->id >= moment->first_later_id;
 }
 
-const char *verdict_purge_reason(const struct group *group, const struct evidence *evidence,
-                                 const struct moment *moment)
+const char *evidence_purge_reason(const struct group *group, const struct evidence *evidence,
+                                  const struct moment *moment)
 {
     if (shows_life(evidence) || moment_precedes(moment, group))
         return NULL;
@@ -99,12 +99,12 @@ const char *verdict_purge_reason(const struct group *group, const struct evidenc
     return moment->time - group->start > moment->grace ? "never-started" : NULL;
 }
 
-bool verdict_is_outdated(const struct precedence *precedence)
+bool precedence_is_outdated(const struct precedence *precedence)
 {
     if (precedence->last == TIME_NONE)
         return false;
     /* A run that began after this one and ended before it saw more. Whole seconds cannot show that
-     * in a tie, and neither can a clock that has stepped back meanwhile. */
+     * in one second, and neither can a clock that has stepped back meanwhile. */
     if (precedence->overtaken && !precedence->time_given)
         return precedence->time <= precedence->last || precedence->time > precedence->clock;
     return precedence->time < precedence->last && precedence->last <= precedence->clock;

@@ -1,10 +1,11 @@
-/* The snapshot table: what a sighting means for a group. All of it is pure. */
+/* The snapshot table: what an observation means for a group. All of it is pure. */
 #ifndef OPS_RECONCILE_EVIDENCE_H
 #define OPS_RECONCILE_EVIDENCE_H
 
 #include "ops/reconcile/observation.h"
 
-/* What counts of a sighting. Work that finished before the group was made is an earlier run's. */
+/* What counts of an observation. Work that finished before the group was made is an earlier run's.
+ */
 struct evidence {
     bool listed; /* by --live, or by a record */
     uint32_t live_pods;
@@ -18,7 +19,8 @@ struct evidence {
 };
 
 /* `since` is when the group was made. */
-struct evidence evidence_of(const struct sighting *sighting, int64_t since, bool seen_running);
+struct evidence evidence_of(const struct observation *observation, int64_t since,
+                            bool seen_running);
 bool evidence_counts_pod(const struct seen_pod *seen, int64_t since);
 bool evidence_shows_workload(const struct evidence *evidence);
 
@@ -35,8 +37,8 @@ struct moment {
 bool moment_precedes(const struct moment *moment, const struct group *group);
 
 /* finished, gone, suspended or never-started; NULL to keep the group. */
-const char *verdict_purge_reason(const struct group *group, const struct evidence *evidence,
-                                 const struct moment *moment);
+const char *evidence_purge_reason(const struct group *group, const struct evidence *evidence,
+                                  const struct moment *moment);
 
 /* The times by which a snapshot is put in order with the last one applied. */
 struct precedence {
@@ -47,6 +49,6 @@ struct precedence {
     bool overtaken;  /* that one was applied while this one was read */
 };
 
-bool verdict_is_outdated(const struct precedence *precedence);
+bool precedence_is_outdated(const struct precedence *precedence);
 
 #endif

@@ -10,30 +10,30 @@
 
 struct following {
     struct application *application;
-    const struct sighting *sighting;
+    const struct observation *observation;
     const struct evidence *evidence;
     struct arena *arena;
 };
 
-static struct group new_group(const struct sighting *sighting, int64_t time)
+static struct group new_group(const struct observation *observation, int64_t time)
 {
-    struct request request = {.group = sighting->name};
-    const struct seen_workload_list *objects = &sighting->workloads;
+    struct request request = {.group = observation->name};
+    const struct seen_workload_list *objects = &observation->workloads;
     if (objects->count > 0) {
         request.user = objects->items[0]->user;
         request.queue = objects->items[0]->queue;
         request.priority = objects->items[0]->priority;
     }
-    struct group group = group_of(&request, follow_start(sighting, time));
-    group.id = sighting->id;
-    group.name = sighting->name;
+    struct group group = group_of(&request, follow_start(observation, time));
+    group.id = observation->id;
+    group.name = observation->name;
     group.adopted = true;
     return group;
 }
 
 static struct attendance attendance_of(const struct following *following, const struct group *group)
 {
-    const struct moment *moment = &following->application->testimony->moment;
+    const struct moment *moment = &following->application->coverage->moment;
     uint32_t live = following->evidence->live_pods;
     struct attendance attendance = {
         .live = {ARENA_NEW(following->arena, struct pod, live), 0, live},
@@ -41,11 +41,11 @@ static struct attendance attendance_of(const struct following *following, const 
         .time = moment->time,
         .grace = moment->grace,
     };
-    LIST_EACH(item, &following->sighting->pods) {
+    LIST_EACH(item, &following->observation->pods) {
         const struct seen_pod *seen = *item;
         struct pod pod = seen->pod;
         if (seen->node)
-            pod.node = roster_id(&following->application->roster, seen->node);
+            pod.node = nodes_id(&following->application->nodes, seen->node);
         if (!pod_is_finished(seen))
             *LIST_PUSH(following->arena, seen->node ? &attendance.live : &attendance.waiting) = pod;
         else if (evidence_counts_pod(seen, group->start))
@@ -57,18 +57,18 @@ static struct attendance attendance_of(const struct following *following, const 
 /* A workload that runs although its group still waits has been placed by something else. */
 static void start_running(const struct following *following, struct group *group)
 {
-    int64_t time = following->application->testimony->moment.time;
+    int64_t time = following->application->coverage->moment.time;
     group->holds = (struct holds){0};
     group->status = GROUP_ALLOCATED;
-    group->favoured = false;
-    group_begin(group, number_max(follow_start(following->sighting, time),
+    group->goes_first = false;
+    group_begin(group, number_max(follow_start(following->observation, time),
                                   number_min(group->submitted, time)));
 }
 
 static void forget_earlier_run(const struct following *following, struct group *group)
 {
-    int64_t time = following->application->testimony->moment.time;
-    group->start = number_max(group->start, follow_start(following->sighting, time));
+    int64_t time = following->application->coverage->moment.time;
+    group->start = number_max(group->start, follow_start(following->observation, time));
     group->clock_start = TIME_NONE;
     group->ready = TIME_NONE;
     group->first_deadline = 0;
@@ -80,9 +80,9 @@ static bool follow_pods(const struct following *following, struct group *group)
     const struct application *application = following->application;
     const struct evidence *evidence = following->evidence;
     bool starts = group->status != GROUP_ALLOCATED && evidence->live_pods > 0;
-    if (starts && application->roster.can.runs_pods)
+    if (starts && application->nodes.can.runs_pods)
         start_running(following, group);
-    enum renewal renewal = remember_workloads(group, following->sighting, following->arena);
+    enum renewal renewal = remember_workloads(group, following->observation, following->arena);
     if (group->status != GROUP_ALLOCATED)
         return false;
     if (renewal == RENEWAL_WHOLE)
@@ -93,12 +93,12 @@ static bool follow_pods(const struct following *following, struct group *group)
         members = (uint64_t)number_max(evidence->live_pods + evidence->unbound_pods,
                                        (int64_t)evidence->wanted);
     bool moved = false;
-    if (application->roster.can.runs_pods &&
-        reach_has(&application->testimony->pods, following->sighting->namespace)) {
+    if (application->nodes.can.runs_pods &&
+        reach_has(&application->coverage->pods, following->observation->namespace)) {
         struct attendance attendance = attendance_of(following, group);
         moved = members_follow(group, &attendance, following->arena);
     }
-    follow_time(application, group, following->sighting, members);
+    follow_time(application, group, following->observation, members);
     group->seen_running |= evidence->listed || evidence->live_pods > 0;
     return moved || renewal != RENEWAL_NONE;
 }
@@ -108,7 +108,7 @@ static void add_nodes(const struct following *following, const struct holds *hol
                       struct strings *names)
 {
     LIST_EACH(hold, holds) {
-        const struct roster_node *entry = roster_by_id(&following->application->roster, hold->node);
+        const struct known_node *entry = nodes_by_id(&following->application->nodes, hold->node);
         if (entry && (entry->node.gone || !gone_only))
             *LIST_PUSH(following->arena, names) = entry->node.name;
     }
@@ -130,7 +130,7 @@ static void drop_lost_vacancies(const struct following *following, struct group 
 {
     struct holds kept = {0};
     LIST_EACH(hold, &group->vacancies) {
-        const struct roster_node *entry = roster_by_id(&following->application->roster, hold->node);
+        const struct known_node *entry = nodes_by_id(&following->application->nodes, hold->node);
         if (entry && !entry->node.gone)
             *LIST_PUSH(following->arena, &kept) = *hold;
     }
@@ -141,48 +141,48 @@ static void drop_lost_vacancies(const struct following *following, struct group 
 static void follow_lost_nodes(const struct following *following, const struct group *old,
                               struct group *group)
 {
-    const struct testimony *testimony = following->application->testimony;
+    const struct coverage *coverage = following->application->coverage;
     struct strings lost = {0};
     add_nodes(following, &group->holds, true, &lost);
     if (old && members_held(&group->holds) < members_held(&old->holds))
         add_nodes(following, &old->holds, true, &lost);
-    bool leaving = reach_has(&testimony->judged, following->sighting->namespace) &&
-                   verdict_purge_reason(group, following->evidence, &testimony->moment);
+    bool leaving = reach_has(&coverage->judged, following->observation->namespace) &&
+                   evidence_purge_reason(group, following->evidence, &coverage->moment);
     if (lost.count == 0) {
         group->degraded = false;
-    } else if (testimony->complete && !group->degraded && !leaving) {
+    } else if (coverage->complete && !group->degraded && !leaving) {
         group->degraded = true;
         report_nodes(following, "degraded", group, lost);
     }
 }
 
-/* Of a group that no pod or object was tied to, only these can have changed. */
-static bool is_untouched(const struct sighting *sighting, const struct group *old,
+/* Of a group that no pod or object belongs to, only these can have changed. */
+static bool is_untouched(const struct observation *observation, const struct group *old,
                          const struct group *group)
 {
-    return old && sighting->pods.count + sighting->workloads.count == 0 &&
+    return old && observation->pods.count + observation->workloads.count == 0 &&
            old->holds.items == group->holds.items && old->vacancies.count == 0 &&
            old->degraded == group->degraded && old->seen_running == group->seen_running &&
            old->seen_workload == group->seen_workload;
 }
 
-const struct group *follow_group(struct application *application, const struct sighting *sighting,
-                                 struct evidence *evidence)
+const struct group *follow_group(struct application *application,
+                                 const struct observation *observation, struct evidence *evidence)
 {
-    const struct testimony *testimony = application->testimony;
+    const struct coverage *coverage = application->coverage;
     struct session *session = application->session;
     struct arena *arena = session->scratch;
     const struct group *old =
-        sighting->adopted ? NULL : ledger_group(session->ledger, sighting->id, arena);
+        observation->adopted ? NULL : ledger_group(session->ledger, observation->id, arena);
     struct group *group = ARENA_NEW(arena, struct group, 1);
-    *group = old ? *old : new_group(sighting, testimony->moment.time);
-    group->holds = roster_translate(&application->roster, &group->holds, arena);
+    *group = old ? *old : new_group(observation, coverage->moment.time);
+    group->holds = nodes_translate(&application->nodes, &group->holds, arena);
 
-    *evidence = evidence_of(sighting, group_made(group), group->seen_running);
-    evidence->listed = map_find_string(&testimony->listed, group->name) != NULL;
+    *evidence = evidence_of(observation, group_made(group), group->seen_running);
+    evidence->listed = map_find_string(&coverage->listed, group->name) != NULL;
     group->seen_workload |= evidence_shows_workload(evidence);
 
-    struct following following = {application, sighting, evidence, arena};
+    struct following following = {application, observation, evidence, arena};
     if (follow_pods(&following, group)) {
         struct strings nodes = {0};
         add_nodes(&following, &group->holds, false, &nodes);
@@ -192,9 +192,9 @@ const struct group *follow_group(struct application *application, const struct s
         *LIST_PUSH(application->arena, &application->returned) = group->id;
     follow_lost_nodes(&following, old, group);
     drop_lost_vacancies(&following, group);
-    if (!is_untouched(sighting, old, group))
+    if (!is_untouched(observation, old, group))
         ledger_change_group(session->ledger, old, group);
     if (old && old->status != group->status)
-        favour_children(session, group->id);
+        first_for_children(session, group->id);
     return group;
 }

@@ -11,7 +11,7 @@ struct loading {
     const struct load_options *options;
     struct config config;
     struct snapshot snapshot;
-    struct testimony testimony;
+    struct coverage coverage;
     struct arena arena; /* of one run of the transaction */
 };
 
@@ -19,14 +19,14 @@ struct loading {
 static void note_snapshot(struct session *session, const struct loading *loading)
 {
     struct counters *counters = ledger_counters(session->ledger);
-    int64_t time = loading->testimony.moment.time;
-    bool in_future = counters->snapshot_time > testimony_clock(loading->command);
+    int64_t time = loading->coverage.moment.time;
+    bool in_future = counters->snapshot_time > coverage_clock(loading->command);
     bool shows_cluster = loading->snapshot.nodes.count + loading->snapshot.pods.count > 0;
-    counters->ties +=
+    counters->same_second +=
         shows_cluster && !loading->command->now_given && time == counters->snapshot_time;
     if (shows_cluster && (time > counters->snapshot_time || in_future))
         counters->snapshot_time = time;
-    counters->saw_kube_system |= testimony_has_system_pods(&loading->snapshot);
+    counters->saw_kube_system |= coverage_has_system_pods(&loading->snapshot);
 }
 
 static bool load(struct session *session, void *context, struct error *error)
@@ -39,8 +39,8 @@ static bool load(struct session *session, void *context, struct error *error)
         ledger_put_config(session->ledger, &loading->config);
     arena_reset(&loading->arena);
     struct application application = {
-        .session = session, .testimony = &loading->testimony, .arena = &loading->arena};
-    roster_open(&application.roster, session->ledger, &loading->arena);
+        .session = session, .coverage = &loading->coverage, .arena = &loading->arena};
+    nodes_open(&application.nodes, session->ledger, &loading->arena);
     note_snapshot(session, loading);
     return apply_snapshot(&application, error);
 }
@@ -49,7 +49,7 @@ static bool read_input(struct loading *loading, struct error *error)
 {
     const struct load_options *options = loading->options;
     struct snapshot *snapshot = &loading->snapshot;
-    if (!testimony_check_stdin(options->config, "--config", &options->files, error))
+    if (!coverage_check_stdin(options->config, "--config", &options->files, error))
         return false;
     if (options->config &&
         !snapshot_read_config(options->config, &snapshot->arena, &loading->config, error))
@@ -70,8 +70,8 @@ bool ops_load(const struct command *command, const struct load_options *options,
     struct snapshot *snapshot = &loading.snapshot;
     bool loaded = read_input(&loading, error);
     if (loaded) {
-        testimony_take(&loading.testimony, snapshot, command, snapshot->modified);
-        loading.testimony.keeps_pods = snapshot->cut_short || snapshot->one_page;
+        coverage_take(&loading.coverage, snapshot, command, snapshot->modified);
+        loading.coverage.keeps_pods = snapshot->cut_short || snapshot->one_page;
         loaded = command_transact(command, ACCESS_CREATE, load, &loading, error);
     }
     arena_free(&loading.arena);

@@ -6,63 +6,64 @@
 #include "base/number.h"
 #include "model/schema.h"
 
-static struct roster_node *find(const struct roster *roster, const char *name, uint32_t twin)
+static struct known_node *find(const struct known_nodes *known, const char *name, uint32_t twin)
 {
-    return map_find(&roster->by_name, hash_string(name, twin));
+    return map_find(&known->by_name, hash_string(name, twin));
 }
 
-const struct roster_node *roster_find(const struct roster *roster, const char *name, uint32_t twin)
+const struct known_node *nodes_find(const struct known_nodes *known, const char *name,
+                                    uint32_t twin)
 {
-    return find(roster, name, twin);
+    return find(known, name, twin);
 }
 
-const struct roster_node *roster_by_id(const struct roster *roster, uint32_t id)
+const struct known_node *nodes_by_id(const struct known_nodes *known, uint32_t id)
 {
-    return map_find(&roster->by_id, id);
+    return map_find(&known->by_id, id);
 }
 
-static struct roster_node *enter(struct roster *roster, const struct node *node)
+static struct known_node *enter(struct known_nodes *known, const struct node *node)
 {
-    struct roster_node *entry = ARENA_NEW(roster->arena, struct roster_node, 1);
+    struct known_node *entry = ARENA_NEW(known->arena, struct known_node, 1);
     entry->node = *node;
     if (node->id == 0)
-        ledger_put_node(roster->ledger, &entry->node);
-    *LIST_PUSH(roster->arena, &roster->all) = entry;
-    *map_slot(&roster->by_name, roster->arena, hash_string(node->name, node->twin)) = entry;
-    *map_slot(&roster->by_id, roster->arena, entry->node.id) = entry;
-    if (!roster->can.has_units)
-        roster->can = node_capabilities(node);
+        ledger_put_node(known->ledger, &entry->node);
+    *LIST_PUSH(known->arena, &known->all) = entry;
+    *map_slot(&known->by_name, known->arena, hash_string(node->name, node->twin)) = entry;
+    *map_slot(&known->by_id, known->arena, entry->node.id) = entry;
+    if (!known->can.has_units)
+        known->can = node_capabilities(node);
     return entry;
 }
 
-void roster_open(struct roster *roster, struct ledger *ledger, struct arena *arena)
+void nodes_open(struct known_nodes *known, struct ledger *ledger, struct arena *arena)
 {
-    *roster = (struct roster){.ledger = ledger, .arena = arena, .can = node_capabilities(NULL)};
+    *known = (struct known_nodes){.ledger = ledger, .arena = arena, .can = node_capabilities(NULL)};
     struct nodes nodes = ledger_nodes(ledger, arena);
     LIST_EACH(node, &nodes)
-        enter(roster, node);
+        enter(known, node);
 }
 
-static bool is_present(const struct roster_node *entry)
+static bool is_present(const struct known_node *entry)
 {
     return entry && !entry->node.gone && !entry->node.domain;
 }
 
-bool roster_is_foreign(const struct roster *roster, const struct nodes *nodes)
+bool nodes_is_foreign(const struct known_nodes *known, const struct nodes *nodes)
 {
     LIST_EACH(node, nodes)
-        if (is_present(find(roster, node->name, node->twin)))
+        if (is_present(find(known, node->name, node->twin)))
             return false;
-    LIST_EACH(entry, &roster->all)
+    LIST_EACH(entry, &known->all)
         if (is_present(*entry))
             return nodes->count > 0;
     return false;
 }
 
-uint32_t roster_id(struct roster *roster, const char *name)
+uint32_t nodes_id(struct known_nodes *known, const char *name)
 {
-    const struct roster_node *entry = find(roster, name, 0);
-    return (entry ? entry : enter(roster, &(struct node){.name = name, .gone = true}))->node.id;
+    const struct known_node *entry = find(known, name, 0);
+    return (entry ? entry : enter(known, &(struct node){.name = name, .gone = true}))->node.id;
 }
 
 static bool layouts_differ(const struct layout *a, const struct layout *b)
@@ -70,30 +71,30 @@ static bool layouts_differ(const struct layout *a, const struct layout *b)
     return a && b && codec_hash(&schema_layout, a) != codec_hash(&schema_layout, b);
 }
 
-static void update_node(struct roster *roster, const struct node *node)
+static void update_node(struct known_nodes *known, const struct node *node)
 {
-    struct roster_node *entry = find(roster, node->name, node->twin);
+    struct known_node *entry = find(known, node->name, node->twin);
     if (!entry) {
-        enter(roster, node)->listed = true;
+        enter(known, node)->listed = true;
         return;
     }
     if (!entry->former && layouts_differ(entry->node.layout, node->layout))
         entry->former = entry->node.layout;
-    roster->relaid |= entry->former != NULL;
+    known->relaid |= entry->former != NULL;
     uint32_t id = entry->node.id;
     entry->node = *node;
     entry->node.id = id;
     entry->listed = true;
-    ledger_put_node(roster->ledger, &entry->node);
+    ledger_put_node(known->ledger, &entry->node);
 }
 
-static bool check_limits(const struct roster *roster, struct error *error)
+static bool check_limits(const struct known_nodes *known, struct error *error)
 {
     struct map resources = {0};
     int64_t present = 0;
     int64_t labels = 0;
     int64_t most_units = 0;
-    LIST_EACH(entry, &roster->all) {
+    LIST_EACH(entry, &known->all) {
         const struct node *node = &(*entry)->node;
         if (node->gone)
             continue;
@@ -102,7 +103,7 @@ static bool check_limits(const struct roster *roster, struct error *error)
         if (++present > LIMIT_NODES)
             return fail_input(error, "over the limit of %d nodes in one state", LIMIT_NODES);
         LIST_EACH(amount, &node->capacity)
-            map_intern(&resources, roster->arena, amount->name);
+            map_intern(&resources, known->arena, amount->name);
         if (resources.count > LIMIT_RESOURCES)
             return fail_input(error, "node %s: over the limit of %d resource names in one state",
                               node->name, LIMIT_RESOURCES);
@@ -121,14 +122,14 @@ static bool check_limits(const struct roster *roster, struct error *error)
 }
 
 /* R names nodes by rank, so it could not describe a placement on two that share one. */
-static bool check_ranks(struct roster *roster, struct error *error)
+static bool check_ranks(struct known_nodes *known, struct error *error)
 {
-    LIST_EACH(entry, &roster->all) {
-        if (!roster->can.ranked || !is_present(*entry))
+    LIST_EACH(entry, &known->all) {
+        if (!known->can.ranked || !is_present(*entry))
             continue;
         const struct node *node = &(*entry)->node;
-        void **slot = map_slot(&roster->by_rank, roster->arena, node->rank);
-        const struct roster_node *other = *slot;
+        void **slot = map_slot(&known->by_rank, known->arena, node->rank);
+        const struct known_node *other = *slot;
         if (other)
             return fail_input(error,
                               "nodes %s and %s both have rank %u; to replace a cluster, use "
@@ -139,37 +140,37 @@ static bool check_ranks(struct roster *roster, struct error *error)
     return true;
 }
 
-bool roster_update(struct roster *roster, const struct nodes *nodes, bool complete,
-                   struct error *error)
+bool nodes_update(struct known_nodes *known, const struct nodes *nodes, bool complete,
+                  struct error *error)
 {
     LIST_EACH(node, nodes) {
-        if (roster->all.count > 0 && roster->can.has_units != node_capabilities(node).has_units)
+        if (known->all.count > 0 && known->can.has_units != node_capabilities(node).has_units)
             return fail_input(error,
                               "node %s: Kubernetes and Flux nodes do not mix in one state; "
                               "keep a state for each cluster (--state)",
                               node->name);
-        update_node(roster, node);
+        update_node(known, node);
     }
-    LIST_EACH(item, &roster->all) {
-        struct roster_node *entry = *item;
+    LIST_EACH(item, &known->all) {
+        struct known_node *entry = *item;
         if (complete && nodes->count > 0 && !entry->listed && !entry->node.gone) {
             entry->node.gone = true;
-            ledger_put_node(roster->ledger, &entry->node);
+            ledger_put_node(known->ledger, &entry->node);
         }
     }
-    return check_limits(roster, error) && check_ranks(roster, error);
+    return check_limits(known, error) && check_ranks(known, error);
 }
 
-struct holds roster_translate(const struct roster *roster, const struct holds *holds,
-                              struct arena *arena)
+struct holds nodes_translate(const struct known_nodes *known, const struct holds *holds,
+                             struct arena *arena)
 {
-    if (!roster->relaid)
+    if (!known->relaid)
         return *holds;
     struct holds translated = {0};
     LIST_EACH(hold, holds) {
         struct hold *copy = LIST_PUSH(arena, &translated);
         *copy = *hold;
-        const struct roster_node *entry = roster_by_id(roster, hold->node);
+        const struct known_node *entry = nodes_by_id(known, hold->node);
         if (entry && entry->former) {
             copy->taken = layout_translate(entry->former, entry->node.layout, &hold->taken, arena);
             copy->granted =

@@ -1,4 +1,4 @@
-/* Tying the pods and workload objects of a snapshot to groups. */
+/* Assigning the pods and workload objects of a snapshot to groups. */
 #include "ops/reconcile/observation.h"
 
 #include "base/hash.h"
@@ -14,7 +14,7 @@
 struct gathering {
     struct ledger *ledger;
     struct arena *arena;
-    struct sightings result;
+    struct observations result;
     struct map by_workload; /* to lists: a workload may have a group for each of several gangs */
     struct map by_pair;     /* of workload and gang */
     struct map by_gang;
@@ -66,91 +66,94 @@ static const char *namespace_of(const char *name, struct arena *arena)
     return slash ? arena_substring(arena, name, (size_t)(slash - name)) : NULL;
 }
 
-static void add_once(struct map *map, struct arena *arena, uint64_t key, struct sighting *sighting)
+static void add_once(struct map *map, struct arena *arena, uint64_t key,
+                     struct observation *observation)
 {
     void **slot = map_slot(map, arena, key);
     if (!*slot)
-        *slot = sighting;
+        *slot = observation;
 }
 
-static void file_by_workload(struct gathering *gathering, struct sighting *sighting,
+static void file_by_workload(struct gathering *gathering, struct observation *observation,
                              const struct workload_ref *workload)
 {
     struct arena *arena = gathering->arena;
     uint64_t key = workload_hash(workload);
     void **slot = map_slot(&gathering->by_workload, arena, key);
     if (!*slot)
-        *slot = ARENA_NEW(arena, struct sighting_list, 1);
-    struct sighting_list *list = *slot;
-    if (list->count == 0 || list->items[list->count - 1] != sighting)
-        *LIST_PUSH(arena, list) = sighting;
-    if (sighting->gang)
-        add_once(&gathering->by_pair, arena, hash_string(sighting->gang, key), sighting);
+        *slot = ARENA_NEW(arena, struct observation_list, 1);
+    struct observation_list *list = *slot;
+    if (list->count == 0 || list->items[list->count - 1] != observation)
+        *LIST_PUSH(arena, list) = observation;
+    if (observation->gang)
+        add_once(&gathering->by_pair, arena, hash_string(observation->gang, key), observation);
 }
 
-static void file_by_gang(struct gathering *gathering, struct sighting *sighting, const char *gang)
+static void file_by_gang(struct gathering *gathering, struct observation *observation,
+                         const char *gang)
 {
-    sighting->gang = gang;
+    observation->gang = gang;
     if (gang)
-        add_once(&gathering->by_gang, gathering->arena, name_key(gang), sighting);
+        add_once(&gathering->by_gang, gathering->arena, name_key(gang), observation);
 }
 
-static struct sighting *add_group(struct gathering *gathering, uint64_t id, const char *name)
+static struct observation *add_group(struct gathering *gathering, uint64_t id, const char *name)
 {
-    struct sighting *sighting = ARENA_NEW(gathering->arena, struct sighting, 1);
-    sighting->id = id;
-    sighting->name = name;
-    *LIST_PUSH(gathering->arena, &gathering->result.groups) = sighting;
-    add_once(&gathering->by_name, gathering->arena, name_key(name), sighting);
-    return sighting;
+    struct observation *observation = ARENA_NEW(gathering->arena, struct observation, 1);
+    observation->id = id;
+    observation->name = name;
+    *LIST_PUSH(gathering->arena, &gathering->result.groups) = observation;
+    add_once(&gathering->by_name, gathering->arena, name_key(name), observation);
+    return observation;
 }
 
 static void add_stored_group(struct gathering *gathering, const struct group *group)
 {
     struct arena *arena = gathering->arena;
     const struct request *request = &group->request;
-    struct sighting *sighting = add_group(gathering, group->id, arena_string(arena, group->name));
-    sighting->unclaimed = request->workloads.count == 0 && !request->gang;
-    sighting->namespace = request->workloads.count > 0
-                              ? arena_string(arena, request->workloads.items[0].namespace)
-                              : namespace_of(text_or(request->gang, group->name), arena);
-    file_by_gang(gathering, sighting, arena_string(arena, request->gang));
+    struct observation *observation =
+        add_group(gathering, group->id, arena_string(arena, group->name));
+    observation->unclaimed = request->workloads.count == 0 && !request->gang;
+    observation->namespace = request->workloads.count > 0
+                                 ? arena_string(arena, request->workloads.items[0].namespace)
+                                 : namespace_of(text_or(request->gang, group->name), arena);
+    file_by_gang(gathering, observation, arena_string(arena, request->gang));
     LIST_EACH(workload, &request->workloads)
-        file_by_workload(gathering, sighting, workload);
+        file_by_workload(gathering, observation, workload);
 }
 
 /* From now on the group answers to this workload and gang, and no longer to its name. */
-static struct sighting *claim(struct gathering *gathering, struct sighting *sighting,
-                              const struct workload_ref *workload, const char *gang)
+static struct observation *claim(struct gathering *gathering, struct observation *observation,
+                                 const struct workload_ref *workload, const char *gang)
 {
-    sighting->unclaimed = false;
-    sighting->namespace = workload->namespace;
-    if (!sighting->gang)
-        file_by_gang(gathering, sighting, gang);
-    sighting->gang_seen |= gang != NULL;
-    file_by_workload(gathering, sighting, workload);
-    return sighting;
+    observation->unclaimed = false;
+    observation->namespace = workload->namespace;
+    if (!observation->gang)
+        file_by_gang(gathering, observation, gang);
+    observation->gang_seen |= gang != NULL;
+    file_by_workload(gathering, observation, workload);
+    return observation;
 }
 
-static struct sighting *find_by_pair(struct gathering *gathering, const struct ancestry *ancestry,
-                                     const char *gang)
+static struct observation *find_by_pair(struct gathering *gathering,
+                                        const struct ancestry *ancestry, const char *gang)
 {
     for (uint32_t i = 0; gang && i < ancestry->count; i++) {
         uint64_t key = hash_string(gang, workload_hash(&ancestry->refs[i]));
-        struct sighting *sighting = map_find(&gathering->by_pair, key);
-        if (sighting) {
-            sighting->gang_seen = true;
-            return sighting;
+        struct observation *observation = map_find(&gathering->by_pair, key);
+        if (observation) {
+            observation->gang_seen = true;
+            return observation;
         }
     }
     return NULL;
 }
 
-static struct sighting *find_by_workload(const struct gathering *gathering,
-                                         const struct ancestry *ancestry)
+static struct observation *find_by_workload(const struct gathering *gathering,
+                                            const struct ancestry *ancestry)
 {
     for (uint32_t i = 0; i < ancestry->count; i++) {
-        const struct sighting_list *list =
+        const struct observation_list *list =
             map_find(&gathering->by_workload, workload_hash(&ancestry->refs[i]));
         if (list)
             return list->items[0];
@@ -161,44 +164,46 @@ static struct sighting *find_by_workload(const struct gathering *gathering,
     if (!text_equal(outer.kind, KIND_JOB))
         return NULL;
     outer.kind = KIND_MINICLUSTER;
-    const struct sighting_list *list = map_find(&gathering->by_workload, workload_hash(&outer));
+    const struct observation_list *list = map_find(&gathering->by_workload, workload_hash(&outer));
     return list ? list->items[0] : NULL;
 }
 
-static struct sighting *find_by_gang(struct gathering *gathering,
-                                     const struct workload_ref *workload, const char *gang)
+static struct observation *find_by_gang(struct gathering *gathering,
+                                        const struct workload_ref *workload, const char *gang)
 {
     uint64_t key = name_key(gang);
-    struct sighting *sighting = map_find(&gathering->by_gang, key);
-    if (sighting)
-        return claim(gathering, sighting, workload, gang);
-    sighting = map_find(&gathering->by_name, key);
-    if (sighting && sighting->unclaimed)
-        return claim(gathering, sighting, workload, gang);
-    sighting = map_find(&gathering->by_name, parts_key(NULL, without_namespace(gang)));
-    return sighting && sighting->unclaimed ? claim(gathering, sighting, workload, gang) : NULL;
+    struct observation *observation = map_find(&gathering->by_gang, key);
+    if (observation)
+        return claim(gathering, observation, workload, gang);
+    observation = map_find(&gathering->by_name, key);
+    if (observation && observation->unclaimed)
+        return claim(gathering, observation, workload, gang);
+    observation = map_find(&gathering->by_name, parts_key(NULL, without_namespace(gang)));
+    return observation && observation->unclaimed ? claim(gathering, observation, workload, gang)
+                                                 : NULL;
 }
 
-static struct sighting *find_by_name(struct gathering *gathering,
-                                     const struct workload_ref *workload)
+static struct observation *find_by_name(struct gathering *gathering,
+                                        const struct workload_ref *workload)
 {
-    struct sighting *sighting =
+    struct observation *observation =
         map_find(&gathering->by_name, parts_key(workload->namespace, workload->name));
-    if (!sighting || !sighting->unclaimed)
-        sighting = map_find(&gathering->by_name, parts_key(NULL, workload->name));
-    return sighting && sighting->unclaimed ? claim(gathering, sighting, workload, NULL) : NULL;
+    if (!observation || !observation->unclaimed)
+        observation = map_find(&gathering->by_name, parts_key(NULL, workload->name));
+    return observation && observation->unclaimed ? claim(gathering, observation, workload, NULL)
+                                                 : NULL;
 }
 
-static struct sighting *find_loosely(struct gathering *gathering, const struct ancestry *ancestry,
-                                     const char *gang)
+static struct observation *find_loosely(struct gathering *gathering,
+                                        const struct ancestry *ancestry, const char *gang)
 {
     const struct workload_ref *workload = &ancestry->refs[ancestry->count - 1];
-    struct sighting *owning = find_by_workload(gathering, ancestry);
+    struct observation *owning = find_by_workload(gathering, ancestry);
     if (owning && !(gang && owning->gang))
         return owning;
-    struct sighting *sighting = gang ? find_by_gang(gathering, workload, gang) : NULL;
-    if (sighting)
-        return sighting;
+    struct observation *observation = gang ? find_by_gang(gathering, workload, gang) : NULL;
+    if (observation)
+        return observation;
     /* Where no pod of a workload has the gang that its manifest gave, something renamed it.
      * Where some have, this is a further gang. */
     if (owning && !owning->gang_seen && !text_equal(workload->kind, KIND_POD))
@@ -232,23 +237,23 @@ static const char *free_name(const struct gathering *gathering, const struct see
     return usable ? name : NULL;
 }
 
-static struct sighting *adopt_pod(struct gathering *gathering, const struct seen_pod *seen)
+static struct observation *adopt_pod(struct gathering *gathering, const struct seen_pod *seen)
 {
     struct group group = {.request.group = free_name(gathering, seen)};
     group.name = group.request.group;
     ledger_name_group(gathering->ledger, &group, gathering->arena);
-    struct sighting *sighting = add_group(gathering, group.id, group.name);
-    sighting->adopted = true;
-    return claim(gathering, sighting, &seen->pod.workload, seen->gang);
+    struct observation *observation = add_group(gathering, group.id, group.name);
+    observation->adopted = true;
+    return claim(gathering, observation, &seen->pod.workload, seen->gang);
 }
 
-static struct sighting *stray_of(struct gathering *gathering, const struct workload_ref *workload,
-                                 const char *gang)
+static struct observation *stray_of(struct gathering *gathering,
+                                    const struct workload_ref *workload, const char *gang)
 {
     uint64_t key = gang ? name_key(gang) : parts_key(workload->namespace, workload->name);
     void **slot = map_slot(&gathering->strays, gathering->arena, key);
     if (!*slot) {
-        struct sighting *stray = ARENA_NEW(gathering->arena, struct sighting, 1);
+        struct observation *stray = ARENA_NEW(gathering->arena, struct observation, 1);
         stray->name = plain_name(workload, gang, gathering->arena);
         stray->namespace = workload->namespace;
         *LIST_PUSH(gathering->arena, &gathering->result.strays) = stray;
@@ -257,71 +262,71 @@ static struct sighting *stray_of(struct gathering *gathering, const struct workl
     return *slot;
 }
 
-/* Exact ties come first, since they tell a renamed gang from a further one. Live pods come before
- * the others, which may belong to a group that one of them begins. */
+/* Exact matches come first, since they tell a renamed gang from a further one. Live pods come
+ * before the others, which may belong to a group that one of them begins. */
 enum round {
     ROUND_EXACT,
     ROUND_LIVE,
     ROUND_REST,
 };
 
-static struct sighting *tie_pod(struct gathering *gathering, const struct seen_pod *seen,
-                                enum round round, bool adopt)
+static struct observation *assign_pod(struct gathering *gathering, const struct seen_pod *seen,
+                                      enum round round, bool adopt)
 {
     if (round == ROUND_EXACT ? !seen->gang : pod_is_live(seen) != (round == ROUND_LIVE))
         return NULL;
-    struct sighting *sighting = NULL;
+    struct observation *observation = NULL;
     if (gathering->result.groups.count > 0) {
         struct ancestry ancestry = pod_ancestry(seen);
-        sighting = find_by_pair(gathering, &ancestry, seen->gang);
-        if (!sighting && round != ROUND_EXACT)
-            sighting = find_loosely(gathering, &ancestry, seen->gang);
+        observation = find_by_pair(gathering, &ancestry, seen->gang);
+        if (!observation && round != ROUND_EXACT)
+            observation = find_loosely(gathering, &ancestry, seen->gang);
     }
-    if (!sighting && adopt && round == ROUND_LIVE && seen->adoptable)
+    if (!observation && adopt && round == ROUND_LIVE && seen->adoptable)
         return adopt_pod(gathering, seen);
-    return sighting;
+    return observation;
 }
 
-static void tie_pods(struct gathering *gathering, const struct seen_pods *pods, bool adopt)
+static void assign_pods(struct gathering *gathering, const struct seen_pods *pods, bool adopt)
 {
     struct arena *arena = gathering->arena;
-    struct sighting **of_pod = ARENA_NEW(arena, struct sighting *, pods->count);
+    struct observation **of_pod = ARENA_NEW(arena, struct observation *, pods->count);
     for (enum round round = ROUND_EXACT; round <= ROUND_REST; round++)
         for (uint32_t i = 0; i < pods->count; i++)
             if (!of_pod[i])
-                of_pod[i] = tie_pod(gathering, pods->items[i], round, adopt);
+                of_pod[i] = assign_pod(gathering, pods->items[i], round, adopt);
 
     for (uint32_t i = 0; i < pods->count; i++) {
         struct seen_pod *seen = pods->items[i];
-        struct sighting *sighting = of_pod[i];
-        if (!sighting && pod_is_bare(seen) && (seen->gang || pod_is_finished(seen)))
-            sighting = stray_of(gathering, &seen->pod.workload, seen->gang);
-        if (sighting)
-            *LIST_PUSH(arena, &sighting->pods) = seen;
+        struct observation *observation = of_pod[i];
+        if (!observation && pod_is_bare(seen) && (seen->gang || pod_is_finished(seen)))
+            observation = stray_of(gathering, &seen->pod.workload, seen->gang);
+        if (observation)
+            *LIST_PUSH(arena, &observation->pods) = seen;
     }
     gathering->result.of_pod = of_pod;
 }
 
-static void tie_workload(struct gathering *gathering, const struct seen_workload *workload)
+static void assign_workload(struct gathering *gathering, const struct seen_workload *workload)
 {
     struct arena *arena = gathering->arena;
     uint64_t key = workload_hash(&workload->ref);
-    const struct sighting_list *groups = map_find(&gathering->by_workload, key);
+    const struct observation_list *groups = map_find(&gathering->by_workload, key);
     if (groups) {
-        LIST_EACH(sighting, groups)
-            *LIST_PUSH(arena, &(*sighting)->workloads) = workload;
+        LIST_EACH(observation, groups)
+            *LIST_PUSH(arena, &(*observation)->workloads) = workload;
         return;
     }
     struct ancestry ancestry = {{workload->ref}, 1};
-    struct sighting *sighting = find_loosely(gathering, &ancestry, workload->gang);
-    if (!sighting && (workload->gang || workload_is_finished(workload)))
-        sighting = stray_of(gathering, &workload->ref, workload->gang);
-    if (sighting)
-        *LIST_PUSH(arena, &sighting->workloads) = workload;
+    struct observation *observation = find_loosely(gathering, &ancestry, workload->gang);
+    if (!observation && (workload->gang || workload_is_finished(workload)))
+        observation = stray_of(gathering, &workload->ref, workload->gang);
+    if (observation)
+        *LIST_PUSH(arena, &observation->workloads) = workload;
 }
 
-struct sightings sightings_gather(struct ledger *ledger, const struct snapshot *snapshot,
-                                  bool adopt, struct arena *arena, struct arena *scratch)
+struct observations observations_gather(struct ledger *ledger, const struct snapshot *snapshot,
+                                        bool adopt, struct arena *arena, struct arena *scratch)
 {
     struct gathering gathering = {.ledger = ledger, .arena = arena};
     struct arena_mark mark = arena_mark(scratch);
@@ -331,8 +336,8 @@ struct sightings sightings_gather(struct ledger *ledger, const struct snapshot *
         add_stored_group(&gathering, group);
         arena_rewind(scratch, mark);
     }
-    tie_pods(&gathering, &snapshot->pods, adopt);
+    assign_pods(&gathering, &snapshot->pods, adopt);
     LIST_EACH(workload, &snapshot->workloads)
-        tie_workload(&gathering, workload);
+        assign_workload(&gathering, workload);
     return gathering.result;
 }

@@ -1,7 +1,8 @@
-/* Sightings: the pods and workload objects of a snapshot, sorted by the group that they belong to.
+/* Observations: the pods and workload objects of a snapshot, sorted by the group that they belong
+ * to.
  *
- * They are tied by owner, label and name, never by a remembered id, so this
- * works on an empty state too. The closest tie wins: a workload that the group
+ * They are assigned by owner, label and name, never by a remembered id, so this
+ * works on an empty state too. The closest match wins: a workload that the group
  * remembers, then its gang, then its name.
  */
 #ifndef OPS_RECONCILE_OBSERVATION_H
@@ -15,32 +16,33 @@ struct seen_workload_list {
     LIST_OF(const struct seen_workload *);
 };
 
-struct sighting {
+struct observation {
     uint64_t id;
     const char *name;
     const char *namespace; /* NULL if nothing tells */
     const char *gang;
     bool adopted;   /* the state lacks it; its id and name are taken already */
-    bool unclaimed; /* it has neither workload nor gang yet, so its name alone may tie it */
+    bool unclaimed; /* it has neither workload nor gang yet, so its name alone may match it */
     bool gang_seen; /* a pod of its workload carries its gang's name */
 
     struct seen_pods pods;
     struct seen_workload_list workloads;
 };
 
-struct sighting_list {
-    LIST_OF(struct sighting *);
+struct observation_list {
+    LIST_OF(struct observation *);
 };
 
-struct sightings {
-    struct sighting_list groups; /* every group of the state and then the adopted, by id */
-    struct sighting_list strays; /* finished work with no group, by the name that one would have */
-    struct sighting **of_pod;    /* for each pod of the snapshot, its group or NULL */
+struct observations {
+    struct observation_list groups; /* every group of the state and then the adopted, by id */
+    struct observation_list
+        strays;                  /* finished work with no group, by the name that one would have */
+    struct observation **of_pod; /* for each pod of the snapshot, its group or NULL */
 };
 
 /* With `adopt`, live pods of a gang or a batch workload that the state lacks begin a new group. */
-struct sightings sightings_gather(struct ledger *ledger, const struct snapshot *snapshot,
-                                  bool adopt, struct arena *arena, struct arena *scratch);
+struct observations observations_gather(struct ledger *ledger, const struct snapshot *snapshot,
+                                        bool adopt, struct arena *arena, struct arena *scratch);
 
 static inline bool pod_is_finished(const struct seen_pod *seen)
 {

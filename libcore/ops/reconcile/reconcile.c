@@ -17,7 +17,7 @@ struct reconciliation {
     const struct reconcile_options *options;
     struct counters at_start; /* before the input was read */
     struct snapshot snapshot;
-    struct testimony testimony;
+    struct coverage coverage;
     struct arena arena; /* of one run of the transaction */
     bool held_back;
 };
@@ -35,11 +35,11 @@ static bool check_whole(const struct snapshot *snapshot, const struct reconcile_
     return true;
 }
 
-static bool check_not_empty(const struct testimony *testimony,
+static bool check_not_empty(const struct coverage *coverage,
                             const struct reconcile_options *options, struct error *error)
 {
-    const struct snapshot *snapshot = testimony->snapshot;
-    if (snapshot->pods.count > 0 || testimony->listed.count > 0 || options->allow_empty)
+    const struct snapshot *snapshot = coverage->snapshot;
+    if (snapshot->pods.count > 0 || coverage->listed.count > 0 || options->allow_empty)
         return true;
     if (options->live)
         return fail_input(error,
@@ -61,13 +61,13 @@ static bool check_cluster(const struct reconciliation *reconciliation,
     const struct snapshot *snapshot = &reconciliation->snapshot;
     if (options->force)
         return true;
-    if (roster_is_foreign(&application->roster, &snapshot->nodes))
+    if (nodes_is_foreign(&application->nodes, &snapshot->nodes))
         return fail_input(error, "the input has nodes, but none that the state knows, so it may be "
                                  "another cluster's" UNCHANGED " (--force if they were replaced)");
     if (ledger_counters(application->session->ledger)->saw_kube_system &&
         options->namespaces.count == 0 && snapshot->pods.count > 0 &&
-        reach_has(&reconciliation->testimony.judged, SYSTEM_NAMESPACE) &&
-        !testimony_has_system_pods(snapshot))
+        reach_has(&reconciliation->coverage.judged, SYSTEM_NAMESPACE) &&
+        !coverage_has_system_pods(snapshot))
         return fail_input(error, "the input has no pods from " SYSTEM_NAMESPACE
                                  ", and the last snapshot had some" UNCHANGED
                                  " (list with -A; or --namespace NS if it is one namespace's, or "
@@ -83,26 +83,26 @@ static bool time_is_given(const struct reconciliation *reconciliation)
 static bool is_outdated(const struct reconciliation *reconciliation,
                         const struct counters *counters)
 {
-    return verdict_is_outdated(&(struct precedence){
-        .time = reconciliation->testimony.moment.time,
+    return precedence_is_outdated(&(struct precedence){
+        .time = reconciliation->coverage.moment.time,
         .time_given = time_is_given(reconciliation),
-        .clock = testimony_clock(reconciliation->command),
+        .clock = coverage_clock(reconciliation->command),
         .last = counters->snapshot_time,
         .overtaken = counters->snapshot_time != reconciliation->at_start.snapshot_time ||
-                     counters->ties != reconciliation->at_start.ties,
+                     counters->same_second != reconciliation->at_start.same_second,
     });
 }
 
 static bool reconcile(struct session *session, void *context, struct error *error)
 {
     struct reconciliation *reconciliation = context;
-    const struct testimony *testimony = &reconciliation->testimony;
+    const struct coverage *coverage = &reconciliation->coverage;
     struct counters *counters = ledger_counters(session->ledger);
     reconciliation->held_back = false;
     arena_reset(&reconciliation->arena);
     struct application application = {
-        .session = session, .testimony = testimony, .arena = &reconciliation->arena};
-    roster_open(&application.roster, session->ledger, &reconciliation->arena);
+        .session = session, .coverage = coverage, .arena = &reconciliation->arena};
+    nodes_open(&application.nodes, session->ledger, &reconciliation->arena);
     if (is_outdated(reconciliation, counters)) {
         report_event(session, &(struct event){
                                   .name = "skipped",
@@ -114,11 +114,11 @@ static bool reconcile(struct session *session, void *context, struct error *erro
     if (!check_cluster(reconciliation, &application, error))
         return false;
 
-    counters->ties +=
-        !time_is_given(reconciliation) && counters->snapshot_time == testimony->moment.time;
-    counters->snapshot_time = testimony->moment.time;
-    if (reach_has(&testimony->pods, SYSTEM_NAMESPACE))
-        counters->saw_kube_system = testimony_has_system_pods(testimony->snapshot);
+    counters->same_second +=
+        !time_is_given(reconciliation) && counters->snapshot_time == coverage->moment.time;
+    counters->snapshot_time = coverage->moment.time;
+    if (reach_has(&coverage->pods, SYSTEM_NAMESPACE))
+        counters->saw_kube_system = coverage_has_system_pods(coverage->snapshot);
     if (!apply_snapshot(&application, error))
         return false;
     reconciliation->held_back = application.held_back;
@@ -144,14 +144,14 @@ static void believe(struct reconciliation *reconciliation)
 {
     const struct reconcile_options *options = reconciliation->options;
     struct snapshot *snapshot = &reconciliation->snapshot;
-    struct testimony *testimony = &reconciliation->testimony;
-    testimony->complete = true;
-    testimony->max_purge = options->max_purge;
-    testimony->moment.grace = options->grace;
+    struct coverage *coverage = &reconciliation->coverage;
+    coverage->complete = true;
+    coverage->max_purge = options->max_purge;
+    coverage->moment.grace = options->grace;
     if (options->as_of != TIME_NONE)
-        testimony->moment.time = options->as_of;
+        coverage->moment.time = options->as_of;
     if (!time_is_given(reconciliation))
-        testimony->moment.first_later_id = reconciliation->at_start.next_group;
+        coverage->moment.first_later_id = reconciliation->at_start.next_group;
 
     /* Records, like loose pods, cannot show that they are all there. */
     bool podless = snapshot->pods.count == 0 && (options->live || snapshot->records.count > 0);
@@ -161,25 +161,24 @@ static void believe(struct reconciliation *reconciliation)
             "--force to take them as all there are)";
         return;
     }
-    testimony->judged = spoken_for(snapshot, options);
+    coverage->judged = spoken_for(snapshot, options);
     if (podless)
         return;
-    testimony->pods.all = testimony->judged.all;
-    for (size_t i = 0; i < testimony->judged.names.capacity; i++)
-        map_intern(&testimony->pods.names, &snapshot->arena,
-                   testimony->judged.names.slots[i].value);
+    coverage->pods.all = coverage->judged.all;
+    for (size_t i = 0; i < coverage->judged.names.capacity; i++)
+        map_intern(&coverage->pods.names, &snapshot->arena, coverage->judged.names.slots[i].value);
 }
 
 static bool read_input(struct reconciliation *reconciliation, struct error *error)
 {
     const struct reconcile_options *options = reconciliation->options;
     struct snapshot *snapshot = &reconciliation->snapshot;
-    struct testimony *testimony = &reconciliation->testimony;
-    if (!testimony_check_stdin(options->live, "--live", &options->files, error))
+    struct coverage *coverage = &reconciliation->coverage;
+    if (!coverage_check_stdin(options->live, "--live", &options->files, error))
         return false;
     int64_t modified = TIME_NEVER;
     if (options->live &&
-        !snapshot_read_live(options->live, &snapshot->arena, &testimony->listed, &modified, error))
+        !snapshot_read_live(options->live, &snapshot->arena, &coverage->listed, &modified, error))
         return false;
     if (!options->live || options->files.count > 0) {
         if (!snapshot_read(&options->files, snapshot, error))
@@ -188,9 +187,9 @@ static bool read_input(struct reconciliation *reconciliation, struct error *erro
         if (!options->live || snapshot->pods.count > 0)
             modified = number_min(modified, snapshot->modified);
     }
-    testimony_take(testimony, snapshot, reconciliation->command, modified);
+    coverage_take(coverage, snapshot, reconciliation->command, modified);
     believe(reconciliation);
-    return check_whole(snapshot, options, error) && check_not_empty(testimony, options, error);
+    return check_whole(snapshot, options, error) && check_not_empty(coverage, options, error);
 }
 
 static bool note_counters(struct ledger *ledger, void *context, struct error *error)

@@ -71,23 +71,23 @@ static void see_pod(struct memories *memories, const struct seen_pod *seen)
     memory->runs |= text_equal(memory->uid, ref->uid);
 }
 
-enum renewal remember_workloads(struct group *group, const struct sighting *sighting,
+enum renewal remember_workloads(struct group *group, const struct observation *observation,
                                 struct arena *arena)
 {
     struct request *request = &group->request;
-    if (sighting->pods.count + sighting->workloads.count == 0)
+    if (observation->pods.count + observation->workloads.count == 0)
         return RENEWAL_NONE;
     struct memories memories = {.arena = arena};
     LIST_EACH(ref, &request->workloads)
         recall(&memories, ref);
-    LIST_EACH(workload, &sighting->workloads)
+    LIST_EACH(workload, &observation->workloads)
         see_object(&memories, *workload);
-    LIST_EACH(seen, &sighting->pods)
+    LIST_EACH(seen, &observation->pods)
         see_pod(&memories, *seen);
 
     bool renewed = false;
     bool continued = false;
-    request->gang = sighting->gang;
+    request->gang = observation->gang;
     request->workloads = (struct workload_refs){
         ARENA_NEW(arena, struct workload_ref, memories.count), 0, memories.count};
     LIST_EACH(item, &memories) {
@@ -102,7 +102,7 @@ enum renewal remember_workloads(struct group *group, const struct sighting *sigh
         /* The gang's label finds them again, and one that lives long would gather names for ever.
          */
         bool departed =
-            request->gang && memory->ref.uid && !memory->seen && sighting->pods.count > 0;
+            request->gang && memory->ref.uid && !memory->seen && observation->pods.count > 0;
         if (!departed)
             *LIST_PUSH(arena, &request->workloads) = memory->ref;
     }

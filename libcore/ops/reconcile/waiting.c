@@ -16,14 +16,14 @@ static const char *fact_name(const struct workload_ref *workload, struct arena *
     return arena_format(arena, "%s/%s", workload->kind, workload->name);
 }
 
-void waiting_apply(struct ledger *ledger, const struct testimony *testimony, struct arena *arena)
+void waiting_apply(struct ledger *ledger, const struct coverage *coverage, struct arena *arena)
 {
     struct facts stored = ledger_facts_of_kind(ledger, FACT_WAITING, arena);
     LIST_EACH(fact, &stored)
-        if (reach_has(&testimony->pods, fact->namespace) && !testimony->keeps_pods)
+        if (reach_has(&coverage->pods, fact->namespace) && !coverage->keeps_pods)
             ledger_delete_fact(ledger, fact);
     struct map counts = {0};
-    LIST_EACH(item, &testimony->snapshot->pods) {
+    LIST_EACH(item, &coverage->snapshot->pods) {
         const struct seen_pod *seen = *item;
         bool is_batch = seen->adoptable && !seen->gang;
         if (seen->node || pod_is_finished(seen) || pod_is_bare(seen) || is_batch ||

@@ -6,7 +6,7 @@
 #include "ops/reconcile/coverage.h"
 
 /* Replaces the counts of the namespaces whose pods the snapshot replaces. */
-void waiting_apply(struct ledger *ledger, const struct testimony *testimony, struct arena *arena);
+void waiting_apply(struct ledger *ledger, const struct coverage *coverage, struct arena *arena);
 int64_t waiting_pods(struct ledger *ledger, const struct workload_ref *workload,
                      struct arena *arena);
 
