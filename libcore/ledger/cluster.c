@@ -195,3 +195,26 @@ void ledger_delete_drain(struct ledger *ledger, const char *node)
 {
     store_delete(ledger->store, TABLE_DRAINS, NAME_KEY(node));
 }
+
+static const char *waiting_name(const struct workload_ref *workload, struct arena *arena)
+{
+    return arena_format(arena, "%s/%s", workload->kind, workload->name);
+}
+
+void ledger_put_waiting(struct ledger *ledger, const struct workload_ref *workload, uint32_t pods,
+                        struct arena *arena)
+{
+    ledger_put_fact(ledger, &(struct fact){.kind = FACT_WAITING,
+                                           .namespace = workload->namespace,
+                                           .name = waiting_name(workload, arena),
+                                           .text = arena_format(arena, "%u", pods)});
+}
+
+uint32_t ledger_waiting(struct ledger *ledger, const struct workload_ref *workload,
+                        struct arena *arena)
+{
+    struct facts found =
+        find_facts(ledger, FACT_WAITING, workload->namespace, waiting_name(workload, arena), arena);
+    return found.count && found.items[0].text ? (uint32_t)strtoul(found.items[0].text, NULL, 10)
+                                              : 0;
+}

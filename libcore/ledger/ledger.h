@@ -83,6 +83,14 @@ struct facts ledger_facts_of_kind(struct ledger *ledger, const char *kind, struc
 void ledger_put_fact(struct ledger *ledger, const struct fact *fact);
 void ledger_delete_fact(struct ledger *ledger, const struct fact *fact);
 
+/* How many of a service's pods wait for a node. The state stores bound pods alone, so this count
+ * is a fact, which completes the live replicas where no object gives them. */
+#define FACT_WAITING "waiting"
+void ledger_put_waiting(struct ledger *ledger, const struct workload_ref *workload, uint32_t pods,
+                        struct arena *arena);
+uint32_t ledger_waiting(struct ledger *ledger, const struct workload_ref *workload,
+                        struct arena *arena);
+
 struct drains {
     LIST_OF(struct drain);
 };

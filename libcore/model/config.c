@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/times.h"
 
 /* A policy's own name comes before its aliases. */
 static const struct {
@@ -77,4 +78,11 @@ bool config_limits_users(const struct config *config)
         if (queue->limits.user_running || queue->limits.user_managers)
             return true;
     return config->limits.user_running || config->limits.user_managers;
+}
+
+int64_t config_duration_limit(const struct config *config, const struct queue *queue)
+{
+    int64_t limit =
+        queue && queue->limits.duration ? queue->limits.duration : config->limits.duration;
+    return limit == TIME_NEVER ? 0 : limit;
 }

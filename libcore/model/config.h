@@ -74,5 +74,7 @@ const struct queue *config_queue(const struct config *config, const char *name);
 /* Never QUEUE_UNSAID. `queue` may be NULL. */
 enum queue_policy config_queue_policy(const struct config *config, const struct queue *queue);
 bool config_limits_users(const struct config *config);
+/* The longest duration that a request in the queue may have; 0 for any. */
+int64_t config_duration_limit(const struct config *config, const struct queue *queue);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/times.h"
 #include "model/cluster.h"
+#include "model/config.h"
 #include "model/refusal.h"
 
 /* A NULL key, value or effect matches any. */
@@ -175,5 +176,9 @@ struct request {
 struct requests {
     LIST_OF(struct request);
 };
+
+/* Gives the request and its declared children the configured queue and duration. */
+void request_apply_defaults(const struct config *config, struct request *request,
+                            struct arena *arena);
 
 #endif

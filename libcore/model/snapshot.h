@@ -7,6 +7,9 @@
 /* A fact that the cluster has a workload is of this kind, followed by the workload's own. */
 #define FACT_WORKLOAD "workload:"
 
+/* The kind of a bare pod's workload. */
+#define KIND_POD "Pod"
+
 enum phase {
     PHASE_WAITING, /* unbound, or bound and not yet up */
     PHASE_RUNNING,
@@ -125,5 +128,33 @@ struct snapshot {
     uint64_t documents; /* that a reader knew, empty lists included */
     int64_t modified;   /* the oldest mtime if all input is regular files, else TIME_NONE */
 };
+
+static inline bool pod_is_finished(const struct seen_pod *seen)
+{
+    return seen->phase == PHASE_SUCCEEDED || seen->phase == PHASE_FAILED;
+}
+
+static inline bool pod_is_live(const struct seen_pod *seen)
+{
+    return seen->node && !pod_is_finished(seen);
+}
+
+static inline bool workload_is_finished(const struct seen_workload *workload)
+{
+    return workload->state == WORKLOAD_COMPLETED || workload->state == WORKLOAD_FAILED;
+}
+
+/* What a group is called when another kind holds its name. */
+const char *name_with_kind(const char *name, const char *kind, struct arena *arena);
+
+bool pod_is_bare(const struct seen_pod *seen);
+
+/* What a group may remember a pod by, innermost first: itself, its owner, its workload. */
+struct ancestry {
+    struct workload_ref refs[3];
+    uint32_t count;
+};
+
+struct ancestry pod_ancestry(const struct seen_pod *seen);
 
 #endif

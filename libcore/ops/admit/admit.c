@@ -322,7 +322,7 @@ struct answer admit(struct session *session, const struct request *request,
     if (asked->notes.error)
         return admission.answer;
 
-    vet_apply_defaults(ledger_config(session->ledger), asked, arena);
+    request_apply_defaults(ledger_config(session->ledger), asked, arena);
     uint64_t digest = options->check ? 1 : vet_digest(asked, arena);
     const struct group *standing =
         options->check ? NULL : existing_group(session, asked, options->bind);

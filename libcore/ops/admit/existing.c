@@ -5,8 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "index/usage.h"
-#include "ops/reconcile/observation.h"
-#include "ops/reconcile/waiting.h"
+#include "model/snapshot.h"
 
 static const struct group *group_named(struct session *session, const char *name)
 {
@@ -237,7 +236,7 @@ const char *existing_lift(struct session *session, struct request *request)
     }
     int64_t replicas = live;
     for (uint32_t i = 0; request->notes.count_omitted && i < request->workloads.count; i++)
-        replicas += waiting_pods(session->ledger, &request->workloads.items[i], session->scratch);
+        replicas += ledger_waiting(session->ledger, &request->workloads.items[i], session->scratch);
     if (request->notes.count_omitted && replicas > 0 && request->roles.count == 1) {
         request->roles.items =
             arena_copy(session->scratch, request->roles.items, sizeof(struct role));

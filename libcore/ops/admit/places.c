@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "index/usage.h"
 #include "ops/group/overcommit.h"
-#include "ops/reconcile/observation.h"
 
 /* 0 for a name that the state does not know. */
 static uint32_t node_id(struct index *index, const char *name)

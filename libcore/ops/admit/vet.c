@@ -30,34 +30,6 @@ const char *vet_names(const struct request *request, struct arena *arena)
     return NULL;
 }
 
-/* 0 for none. */
-static int64_t duration_limit(const struct config *config, const struct queue *queue)
-{
-    int64_t limit =
-        queue && queue->limits.duration ? queue->limits.duration : config->limits.duration;
-    return limit == TIME_NEVER ? 0 : limit;
-}
-
-void vet_apply_defaults(const struct config *config, struct request *request, struct arena *arena)
-{
-    request->queue = text_or(request->queue, config->default_queue);
-    for (struct request *level = request; level->children;) {
-        struct request *child = arena_copy(arena, level->children, sizeof *child);
-        child->queue = text_or(child->queue, config->default_queue);
-        level->children = child;
-        level = child;
-    }
-    if (request->duration)
-        return;
-    const struct queue *queue = config_queue(config, request->queue);
-    int64_t limit = duration_limit(config, queue);
-    int64_t usual =
-        queue && queue->default_duration ? queue->default_duration : config->default_duration;
-    bool by_default = usual && usual != TIME_NEVER && (!limit || usual <= limit);
-    request->duration = by_default ? usual : limit;
-    request->duration_from = by_default ? "default_duration" : limit ? "limits.duration" : NULL;
-}
-
 uint64_t vet_digest(const struct request *request, struct arena *arena)
 {
     struct request same = *request;
@@ -92,7 +64,7 @@ static bool vet_duration(struct vetting *vetting, const struct request *level)
     const struct config *config = ledger_config(vetting->session->ledger);
     struct arena *arena = vetting->session->scratch;
     int64_t duration = level->duration;
-    int64_t limit = duration_limit(config, config_queue(config, level->queue));
+    int64_t limit = config_duration_limit(config, config_queue(config, level->queue));
     if (limit == 0 || duration <= limit)
         return !level->children || vet_duration(vetting, level->children);
     *vetting->refusal = refusal_of(

@@ -7,9 +7,6 @@
 /* The cause if a name is empty or too long, else NULL. */
 const char *vet_names(const struct request *request, struct arena *arena);
 
-/* Gives the request and its declared children the configured queue and duration. */
-void vet_apply_defaults(const struct config *config, struct request *request, struct arena *arena);
-
 /* Equal for a retry: it leaves out what a manifest gains by being applied, and where its duration
  * came from. Never 0. */
 uint64_t vet_digest(const struct request *request, struct arena *arena);

@@ -6,67 +6,6 @@
 #include "base/text.h"
 #include "ops/group/end.h"
 #include "ops/group/overcommit.h"
-#include "ops/reconcile/waiting.h"
-
-static uint64_t fact_key(const char *kind, const char *namespace, const char *name)
-{
-    return workload_hash(&(struct workload_ref){namespace, kind, name, NULL});
-}
-
-static const char *workload_kind(const struct fact *fact)
-{
-    return text_starts(fact->kind, FACT_WORKLOAD) ? fact->kind + strlen(FACT_WORKLOAD) : NULL;
-}
-
-static struct map workloads_with_pods(const struct snapshot *snapshot, struct arena *arena)
-{
-    struct map workloads = {0};
-    LIST_EACH(item, &snapshot->pods) {
-        struct seen_pod *seen = *item;
-        if (!pod_is_bare(seen))
-            *map_slot(&workloads, arena, workload_hash(&seen->pod.workload)) = seen;
-        if (seen->owner.kind)
-            *map_slot(&workloads, arena, workload_hash(&seen->owner)) = seen;
-    }
-    return workloads;
-}
-
-/* Input with no fact of a kind may never have asked for that kind, so those facts stay. One about
- * a workload stays only while the workload has pods. */
-static void drop_stale_facts(struct application *application)
-{
-    const struct coverage *coverage = application->coverage;
-    struct arena *arena = application->arena;
-    struct facts stored = ledger_facts(application->session->ledger, arena);
-    if (stored.count == 0)
-        return;
-    struct map running = workloads_with_pods(coverage->snapshot, arena);
-    struct map kinds = {0};
-    struct map given = {0};
-    LIST_EACH(fact, &coverage->snapshot->facts) {
-        map_intern(&kinds, arena, fact->kind);
-        *map_slot(&given, arena, fact_key(fact->kind, fact->namespace, fact->name)) = fact;
-    }
-    LIST_EACH(fact, &stored) {
-        if (!reach_has(&coverage->judged, fact->namespace) ||
-            map_find(&given, fact_key(fact->kind, fact->namespace, fact->name)))
-            continue;
-        const char *kind = workload_kind(fact);
-        bool orphaned = kind && reach_has(&coverage->pods, fact->namespace) &&
-                        !map_find(&running, fact_key(kind, fact->namespace, fact->name));
-        if (orphaned || map_find_string(&kinds, fact->kind))
-            ledger_delete_fact(application->session->ledger, fact);
-    }
-}
-
-static void apply_facts(struct application *application)
-{
-    if (application->coverage->complete)
-        drop_stale_facts(application);
-    LIST_EACH(fact, &application->coverage->snapshot->facts)
-        ledger_put_fact(application->session->ledger, fact);
-    waiting_apply(application->session->ledger, application->coverage, application->arena);
-}
 
 static uint64_t pod_key(const struct pod *pod)
 {

@@ -21,6 +21,8 @@ struct application {
 /* The whole of it. The caller has opened the nodes. */
 bool apply_snapshot(struct application *application, struct error *error);
 
+void apply_facts(struct application *application);
+
 /* Adopts the records as running, or makes the groups of their names follow them. */
 bool adopt_records(struct application *application, struct error *error);
 

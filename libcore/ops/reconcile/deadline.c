@@ -4,7 +4,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "ops/admit/vet.h"
 
 #include <stdlib.h>
 
@@ -92,7 +91,7 @@ static void fall_back(const struct session *session, struct group *group)
 {
     struct request bare = {.queue = group->request.queue};
     if (group->digest != 0)
-        vet_apply_defaults(ledger_config(session->ledger), &bare, session->scratch);
+        request_apply_defaults(ledger_config(session->ledger), &bare, session->scratch);
     group->request.duration = bare.duration;
     group->request.duration_from = bare.duration_from;
     group->first_deadline = 0;

@@ -5,9 +5,6 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-#include <ctype.h>
-
-#define KIND_POD "Pod"
 #define KIND_JOB "Job"
 #define KIND_MINICLUSTER "MiniCluster"
 
@@ -21,24 +18,6 @@ struct gathering {
     struct map by_name;
     struct map strays;
 };
-
-bool pod_is_bare(const struct seen_pod *seen)
-{
-    return text_equal(seen->pod.workload.kind, KIND_POD);
-}
-
-struct ancestry pod_ancestry(const struct seen_pod *seen)
-{
-    const struct pod *pod = &seen->pod;
-    struct ancestry ancestry = {0};
-    if (!pod_is_bare(seen))
-        ancestry.refs[ancestry.count++] =
-            (struct workload_ref){pod->workload.namespace, KIND_POD, pod->name, pod->uid};
-    if (seen->owner.kind)
-        ancestry.refs[ancestry.count++] = seen->owner;
-    ancestry.refs[ancestry.count++] = pod->workload;
-    return ancestry;
-}
 
 /* Of namespace/name, without spelling it out. `namespace` is NULL for a name that has none. */
 static uint64_t parts_key(const char *namespace, const char *name)
@@ -215,14 +194,6 @@ static const char *plain_name(const struct workload_ref *workload, const char *g
                               struct arena *arena)
 {
     return gang ? gang : arena_format(arena, "%s/%s", workload->namespace, workload->name);
-}
-
-const char *name_with_kind(const char *name, const char *kind, struct arena *arena)
-{
-    char *longer = arena_format(arena, "%s:%s", name, kind);
-    for (char *letter = longer + strlen(name); *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    return longer;
 }
 
 /* NULL if every name is taken, so that the group is called by its id. */

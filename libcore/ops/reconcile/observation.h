@@ -44,32 +44,4 @@ struct observations {
 struct observations observations_gather(struct ledger *ledger, const struct snapshot *snapshot,
                                         bool adopt, struct arena *arena, struct arena *scratch);
 
-static inline bool pod_is_finished(const struct seen_pod *seen)
-{
-    return seen->phase == PHASE_SUCCEEDED || seen->phase == PHASE_FAILED;
-}
-
-static inline bool pod_is_live(const struct seen_pod *seen)
-{
-    return seen->node && !pod_is_finished(seen);
-}
-
-static inline bool workload_is_finished(const struct seen_workload *workload)
-{
-    return workload->state == WORKLOAD_COMPLETED || workload->state == WORKLOAD_FAILED;
-}
-
-/* What a group is called when another kind holds its name. */
-const char *name_with_kind(const char *name, const char *kind, struct arena *arena);
-
-bool pod_is_bare(const struct seen_pod *seen);
-
-/* What a group may remember a pod by, innermost first: itself, its owner, its workload. */
-struct ancestry {
-    struct workload_ref refs[3];
-    uint32_t count;
-};
-
-struct ancestry pod_ancestry(const struct seen_pod *seen);
-
 #endif

@@ -1,0 +1,24 @@
+#include "model/request.h"
+
+#include "base/text.h"
+
+void request_apply_defaults(const struct config *config, struct request *request,
+                            struct arena *arena)
+{
+    request->queue = text_or(request->queue, config->default_queue);
+    for (struct request *level = request; level->children;) {
+        struct request *child = arena_copy(arena, level->children, sizeof *child);
+        child->queue = text_or(child->queue, config->default_queue);
+        level->children = child;
+        level = child;
+    }
+    if (request->duration)
+        return;
+    const struct queue *queue = config_queue(config, request->queue);
+    int64_t limit = config_duration_limit(config, queue);
+    int64_t usual =
+        queue && queue->default_duration ? queue->default_duration : config->default_duration;
+    bool by_default = usual && usual != TIME_NEVER && (!limit || usual <= limit);
+    request->duration = by_default ? usual : limit;
+    request->duration_from = by_default ? "default_duration" : limit ? "limits.duration" : NULL;
+}

@@ -1,0 +1,31 @@
+#include "model/snapshot.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+
+bool pod_is_bare(const struct seen_pod *seen)
+{
+    return text_equal(seen->pod.workload.kind, KIND_POD);
+}
+
+struct ancestry pod_ancestry(const struct seen_pod *seen)
+{
+    const struct pod *pod = &seen->pod;
+    struct ancestry ancestry = {0};
+    if (!pod_is_bare(seen))
+        ancestry.refs[ancestry.count++] =
+            (struct workload_ref){pod->workload.namespace, KIND_POD, pod->name, pod->uid};
+    if (seen->owner.kind)
+        ancestry.refs[ancestry.count++] = seen->owner;
+    ancestry.refs[ancestry.count++] = pod->workload;
+    return ancestry;
+}
+
+const char *name_with_kind(const char *name, const char *kind, struct arena *arena)
+{
+    char *longer = arena_format(arena, "%s:%s", name, kind);
+    for (char *letter = longer + strlen(name); *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return longer;
+}
