@@ -7,9 +7,11 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-# libarchive and libsmartcols are opened only when needed, which keeps start-up short.
-LINKED := jansson yaml-0.1 lmdb
-HEADERS_ONLY := libxxhash libarchive smartcols
+# Each shared library adds some 5% to a one-shot command. So libarchive is opened only when needed,
+# and libyaml is linked from its static archive; without one, set YAML_LIBS=-lyaml.
+LINKED := jansson lmdb smartcols
+HEADERS_ONLY := libxxhash libarchive yaml-0.1
+YAML_LIBS ?= -l:libyaml.a
 
 # Each asks pkg-config once, on first use: `make deps test` installs the libraries before that.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \
@@ -25,7 +27,7 @@ RM_CPPFLAGS = -Ilibcore -D_GNU_SOURCE $(FORTIFY) $(LIBRARY_CFLAGS)
 RM_CFLAGS := -std=c11 -Wall -Wextra -Wformat-security -pthread -fPIE -fstack-protector-strong \
 	-fstack-clash-protection
 RM_LDFLAGS := -pthread -pie -Wl,-z,relro,-z,now,-z,noexecstack -Wl,--as-needed
-RM_LIBS = $(LIBRARY_LIBS) -lm -ldl
+RM_LIBS = $(LIBRARY_LIBS) $(YAML_LIBS) -lm -ldl
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))

@@ -1,41 +1,14 @@
-/* libsmartcols is opened only when a table is wanted: linking it would slow every start. */
 #include "cli/grid.h"
 
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <dlfcn.h>
 #include <libsmartcols.h>
 #include <locale.h>
 #include <stdlib.h>
 
-#define SMARTCOLS_FUNCTIONS(X)                                                                     \
-    X(new_table)                                                                                   \
-    X(unref_table)                                                                                 \
-    X(table_set_termforce)                                                                         \
-    X(table_new_column)                                                                            \
-    X(table_new_line)                                                                              \
-    X(line_set_data)                                                                               \
-    X(print_table_to_string)
-
-#define DECLARE(name) __typeof__(scols_##name) *name;
-static struct {
-    SMARTCOLS_FUNCTIONS(DECLARE)
-} scols;
-
 /* The library recurses through a tree, and indents by the depth. Deeper rows are drawn at this. */
 enum { DEEPEST_DRAWN = 32 };
-
-static bool open_library(struct error *error)
-{
-    void *library = dlopen("libsmartcols.so.1", RTLD_LAZY);
-#define FIND(name) &&(*(void **)&scols.name = dlsym(library, "scols_" #name))
-    if (!(library SMARTCOLS_FUNCTIONS(FIND)))
-        return fail_system(error, "cannot draw a table (-o json needs no library): %s", dlerror());
-    /* It measures and escapes text by the user's locale. */
-    setlocale(LC_CTYPE, "");
-    return true;
-}
 
 static void must(bool allocated)
 {
@@ -66,7 +39,7 @@ static struct column_numbers add_columns(struct libscols_table *table, const str
         int flags = column->right ? SCOLS_FL_RIGHT : 0;
         if (number == 0 && grid->form->tree)
             flags |= SCOLS_FL_TREE;
-        must(scols.table_new_column(table, column->title, 0, flags) != NULL);
+        must(scols_table_new_column(table, column->title, 0, flags) != NULL);
         *LIST_PUSH(arena, &shown) = number;
     }
     return shown;
@@ -78,32 +51,30 @@ static void add_rows(struct libscols_table *table, const struct grid *grid,
     struct libscols_line *ancestors[DEEPEST_DRAWN + 1] = {0};
     LIST_EACH(row, grid) {
         uint32_t depth = row->depth < DEEPEST_DRAWN ? row->depth : DEEPEST_DRAWN;
-        ancestors[depth] = scols.table_new_line(table, depth > 0 ? ancestors[depth - 1] : NULL);
+        ancestors[depth] = scols_table_new_line(table, depth > 0 ? ancestors[depth - 1] : NULL);
         must(ancestors[depth] != NULL);
         for (uint32_t i = 0; i < shown->count; i++) {
             const char *cell = text_or(row->cells[shown->items[i]], "-");
-            must(scols.line_set_data(ancestors[depth], i, cell) == 0);
+            must(scols_line_set_data(ancestors[depth], i, cell) == 0);
         }
     }
 }
 
-bool grid_render(struct buffer *out, const struct grid *grid, struct arena *arena,
-                 struct error *error)
+void grid_render(struct buffer *out, const struct grid *grid, struct arena *arena)
 {
-    if (!scols.print_table_to_string && !open_library(error))
-        return false;
-    struct libscols_table *table = scols.new_table();
+    /* The library measures and escapes text by the user's locale. */
+    setlocale(LC_CTYPE, "");
+    struct libscols_table *table = scols_new_table();
     must(table != NULL);
     /* A long line wraps, rather than lose the end of a name or a reason. */
-    scols.table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
     struct column_numbers shown = add_columns(table, grid, arena);
     add_rows(table, grid, &shown);
     char *text = NULL;
-    must(scols.print_table_to_string(table, &text) == 0);
+    must(scols_print_table_to_string(table, &text) == 0);
     buffer_string(out, text);
     if (!text_ends(text, "\n"))
         buffer_byte(out, '\n');
     free(text);
-    scols.unref_table(table);
-    return true;
+    scols_unref_table(table);
 }

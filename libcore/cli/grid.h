@@ -15,7 +15,6 @@ struct grid {
     const struct table_form *form;
 };
 
-bool grid_render(struct buffer *out, const struct grid *grid, struct arena *arena,
-                 struct error *error);
+void grid_render(struct buffer *out, const struct grid *grid, struct arena *arena);
 
 #endif

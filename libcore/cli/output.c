@@ -112,8 +112,8 @@ static bool write_records(struct output *output, struct error *error)
     if (output->format != FORMAT_TABLE)
         return write_out(output, &output->records, error);
     struct buffer table = {0};
-    bool written = table_render(&table, buffer_slice(&output->records), output->tables, error) &&
-                   write_out(output, &table, error);
+    table_render(&table, buffer_slice(&output->records), output->tables);
+    bool written = write_out(output, &table, error);
     buffer_free(&table);
     return written;
 }

@@ -90,27 +90,24 @@ static const struct table_form *form_for(const json_t *record,
     return &table_of_fields;
 }
 
-static bool draw(struct drawing *drawing, struct buffer *out, struct error *error)
+static void draw(struct drawing *drawing, struct buffer *out)
 {
     if (drawing->grid.count == 0)
-        return true;
+        return;
     if (out->size > 0)
         buffer_byte(out, '\n');
-    bool drawn = grid_render(out, &drawing->grid, &drawing->arena, error);
+    grid_render(out, &drawing->grid, &drawing->arena);
     drawing->grid = (struct grid){0};
     arena_reset(&drawing->arena);
-    return drawn;
 }
 
-bool table_render(struct buffer *out, struct slice records, const struct table_form *const *forms,
-                  struct error *error)
+void table_render(struct buffer *out, struct slice records, const struct table_form *const *forms)
 {
     struct drawing drawing = {.grid.form = &table_of_fields};
-    bool drawn = true;
-    for (json_t *record; drawn && (record = records_next(&records));) {
+    for (json_t *record; (record = records_next(&records));) {
         const struct table_form *form = form_for(record, forms);
         if (form != drawing.grid.form)
-            drawn = draw(&drawing, out, error);
+            draw(&drawing, out);
         drawing.grid.form = form;
         if (form == &table_of_fields)
             add_fields(&drawing, "", record);
@@ -118,8 +115,7 @@ bool table_render(struct buffer *out, struct slice records, const struct table_f
             add_record(&drawing, form, record);
         json_decref(record);
     }
-    drawn = drawn && draw(&drawing, out, error);
+    draw(&drawing, out);
     arena_free(&drawing.arena);
     buffer_free(&drawing.cell);
-    return drawn;
 }

@@ -23,8 +23,7 @@ struct table_form {
 /* Appends `records`, which are JSON lines, as tables. Each takes the first of `forms`, which end
  * with NULL, that suits it, and neighbours of one form share a table. A record that none suits is
  * shown as a line for each field. */
-bool table_render(struct buffer *out, struct slice records, const struct table_form *const *forms,
-                  struct error *error);
+void table_render(struct buffer *out, struct slice records, const struct table_form *const *forms);
 
 /* Parses the first of the lines, and steps past it; NULL at the end. The caller releases it. */
 json_t *records_next(struct slice *records);
