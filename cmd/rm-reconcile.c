@@ -30,7 +30,7 @@ static bool run(struct cli *cli, struct error *error)
 {
     bool held_back = false;
     bool done = ops_reconcile(&cli->command, &options, &held_back, error);
-    output_judge(&cli->output, held_back ? VERDICT_NO : VERDICT_YES);
+    output_judge(&cli->output, held_back ? EXIT_NO : EXIT_YES);
     return done;
 }
 

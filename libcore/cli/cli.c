@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 static const int exit_codes[] = {
-    [VERDICT_YES] = 0,
-    [VERDICT_NO] = 1,
-    [VERDICT_INVALID] = 2,
-    [VERDICT_UNDECIDED] = 4,
+    [EXIT_YES] = 0,
+    [EXIT_NO] = 1,
+    [EXIT_INVALID] = 2,
+    [EXIT_UNDECIDED] = 4,
 };
 
 bool cli_given(const struct cli *cli, const char *condition)

@@ -27,16 +27,16 @@ static void add_case(struct suite *suite, const json_t *record, bool eventually,
     buffer_free(&remarks);
     const char *event = member(record, "event");
     const char *status = text_or(event, member(record, "status"));
-    enum verdict verdict = status_verdict(status_named(status), eventually && !event);
+    enum exit_verdict verdict = status_verdict(status_named(status), eventually && !event);
 
     suite->tests++;
-    suite->errors += verdict == VERDICT_INVALID;
-    suite->failures += verdict != VERDICT_INVALID && verdict != VERDICT_YES;
+    suite->errors += verdict == EXIT_INVALID;
+    suite->failures += verdict != EXIT_INVALID && verdict != EXIT_YES;
     const char *unnamed = arena_format(arena, "%s %d", text_or(event, "request"), suite->tests);
     buffer_format(&suite->cases, "    <testcase classname=\"resmatch\" name=\"%s\">\n",
                   markup_escaped(text_or(member(record, "group"), unnamed), arena));
-    const char *element = verdict == VERDICT_INVALID ? "error" : "failure";
-    if (verdict == VERDICT_YES)
+    const char *element = verdict == EXIT_INVALID ? "error" : "failure";
+    if (verdict == EXIT_YES)
         buffer_format(&suite->cases, "      <system-out>%s: %s</system-out>\n", status, detail);
     else
         buffer_format(&suite->cases, "      <%s type=\"%s\" message=\"%s\">%s: %s</%s>\n", element,

@@ -21,7 +21,7 @@ void output_end(struct output *output)
     arena_reset(&output->scratch);
 }
 
-void output_judge(struct output *output, enum verdict verdict)
+void output_judge(struct output *output, enum exit_verdict verdict)
 {
     if (verdict > output->verdict)
         output->verdict = verdict;
@@ -59,19 +59,19 @@ static void take_answer(void *context, struct ledger *ledger, const struct answe
 {
     struct output *output = context;
     const struct request_notes *notes = &answer->request->notes;
-    enum verdict verdict = status_verdict(answer->status, output->eventually);
+    enum exit_verdict verdict = status_verdict(answer->status, output->eventually);
     output_judge(output, verdict);
     LIST_EACH(warning, &notes->warnings)
         take_warning(output, *warning);
-    if (verdict == VERDICT_INVALID)
+    if (verdict == EXIT_INVALID)
         console_note(&output->notes, answer_error(answer));
 
     if (output->format != FORMAT_BINDINGS) {
         record_answer(output_begin(output), ledger, answer, output->command->now, &output->scratch);
         output_end(output);
-    } else if (verdict == VERDICT_YES) {
+    } else if (verdict == EXIT_YES) {
         write_bindings(output, answer);
-    } else if (verdict != VERDICT_INVALID) {
+    } else if (verdict != EXIT_INVALID) {
         note_refusal(output, answer);
     }
 }
@@ -80,7 +80,7 @@ static void take_event(void *context, const struct event *event)
 {
     struct output *output = context;
     if (text_equal(event->name, "deadlock"))
-        output_judge(output, VERDICT_NO);
+        output_judge(output, EXIT_NO);
     /* kubectl reads that stream, and wants Bindings alone. */
     if (output->format == FORMAT_BINDINGS)
         return;
@@ -92,7 +92,7 @@ void output_discard(struct output *output)
 {
     output->records.size = 0;
     output->notes.size = 0;
-    output->verdict = VERDICT_YES;
+    output->verdict = EXIT_YES;
 }
 
 static bool write_out(struct output *output, const struct buffer *bytes, struct error *error)

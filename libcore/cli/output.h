@@ -24,12 +24,12 @@ struct output {
     const struct command *command;
     bool eventually; /* busy and deadlock are a yes */
 
-    struct buffer records; /* append whole lines; all but tables and JUnit pass through as is */
-    struct buffer notes;   /* for stderr */
-    enum verdict verdict;  /* of the above */
+    struct buffer records;     /* append whole lines; all but tables and JUnit pass through as is */
+    struct buffer notes;       /* for stderr */
+    enum exit_verdict verdict; /* of the above */
     struct arena scratch;
 
-    enum verdict flushed;
+    enum exit_verdict flushed;
     struct buffer kept; /* records of a format that is one document */
     bool reader_left;   /* a write met a closed pipe */
 };
@@ -40,7 +40,7 @@ struct report output_report(struct output *output);
 /* Begins a record in `records`, to be filled with jsonout and cli/record.h, and ends it. */
 struct buffer *output_begin(struct output *output);
 void output_end(struct output *output);
-void output_judge(struct output *output, enum verdict verdict);
+void output_judge(struct output *output, enum exit_verdict verdict);
 
 void output_discard(struct output *output);
 bool output_flush(struct output *output, struct error *error);

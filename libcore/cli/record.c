@@ -273,7 +273,7 @@ void record_answer(struct buffer *out, struct ledger *ledger, const struct answe
     jsonout_string(out, "status", status_name(answer->status));
     if (answer->group)
         write_group(out, ledger, answer->group, now, scratch);
-    else if (answer->start != TIME_NONE && status_verdict(answer->status, true) == VERDICT_YES)
+    else if (answer->start != TIME_NONE && status_verdict(answer->status, true) == EXIT_YES)
         record_time(out, "start", answer->start);
     if (answer->status == STATUS_INVALID)
         record_diagnostic(out, "error", answer_error(answer));

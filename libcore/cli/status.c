@@ -6,20 +6,20 @@
 
 static const struct {
     const char *name;
-    enum verdict now;
-    enum verdict eventually;
+    enum exit_verdict now;
+    enum exit_verdict eventually;
 } statuses[] = {
-    [STATUS_ALLOCATED] = {"allocated", VERDICT_YES, VERDICT_YES},
-    [STATUS_RESERVED] = {"reserved", VERDICT_YES, VERDICT_YES},
-    [STATUS_PENDING] = {"pending", VERDICT_YES, VERDICT_YES},
-    [STATUS_FITS] = {"fits", VERDICT_YES, VERDICT_YES},
-    [STATUS_BUSY] = {"busy", VERDICT_NO, VERDICT_YES},
-    [STATUS_DEADLOCK] = {"deadlock", VERDICT_NO, VERDICT_YES},
-    [STATUS_UNSATISFIABLE] = {"unsatisfiable", VERDICT_NO, VERDICT_NO},
-    [STATUS_DENIED] = {"denied", VERDICT_NO, VERDICT_NO},
-    [STATUS_CONFLICT] = {"conflict", VERDICT_NO, VERDICT_NO},
-    [STATUS_INVALID] = {"invalid", VERDICT_INVALID, VERDICT_INVALID},
-    [STATUS_UNDECIDED] = {"undecided", VERDICT_UNDECIDED, VERDICT_UNDECIDED},
+    [STATUS_ALLOCATED] = {"allocated", EXIT_YES, EXIT_YES},
+    [STATUS_RESERVED] = {"reserved", EXIT_YES, EXIT_YES},
+    [STATUS_PENDING] = {"pending", EXIT_YES, EXIT_YES},
+    [STATUS_FITS] = {"fits", EXIT_YES, EXIT_YES},
+    [STATUS_BUSY] = {"busy", EXIT_NO, EXIT_YES},
+    [STATUS_DEADLOCK] = {"deadlock", EXIT_NO, EXIT_YES},
+    [STATUS_UNSATISFIABLE] = {"unsatisfiable", EXIT_NO, EXIT_NO},
+    [STATUS_DENIED] = {"denied", EXIT_NO, EXIT_NO},
+    [STATUS_CONFLICT] = {"conflict", EXIT_NO, EXIT_NO},
+    [STATUS_INVALID] = {"invalid", EXIT_INVALID, EXIT_INVALID},
+    [STATUS_UNDECIDED] = {"undecided", EXIT_UNDECIDED, EXIT_UNDECIDED},
 };
 
 const char *status_name(enum status status)
@@ -35,7 +35,7 @@ enum status status_named(const char *name)
     return STATUS_INVALID;
 }
 
-enum verdict status_verdict(enum status status, bool eventually)
+enum exit_verdict status_verdict(enum status status, bool eventually)
 {
     return eventually ? statuses[status].eventually : statuses[status].now;
 }

@@ -5,17 +5,17 @@
 #include "ops/group/report.h"
 
 /* In rising order of precedence. */
-enum verdict {
-    VERDICT_YES,
-    VERDICT_UNDECIDED,
-    VERDICT_NO,
-    VERDICT_INVALID,
+enum exit_verdict {
+    EXIT_YES,
+    EXIT_UNDECIDED,
+    EXIT_NO,
+    EXIT_INVALID,
 };
 
 const char *status_name(enum status status);
 /* STATUS_INVALID for a name that is none. */
 enum status status_named(const char *name);
 /* With `eventually`, what waiting may cure is a yes. */
-enum verdict status_verdict(enum status status, bool eventually);
+enum exit_verdict status_verdict(enum status status, bool eventually);
 
 #endif

@@ -113,15 +113,15 @@ static const struct keep *find_keep(const struct keep *keep, struct slice key)
     return NULL;
 }
 
-static long position_of(const struct builder *builder, size_t token)
+static long position_of(const struct json_builder *builder, size_t token)
 {
     if (builder->origin)
         return tokens_text(builder->tokens, token) - builder->origin;
     return tokens_line(builder->tokens, token);
 }
 
-static json_t *build_object(const struct builder *builder, size_t token, const struct keep *keep,
-                            bool unique)
+static json_t *build_object(const struct json_builder *builder, size_t token,
+                            const struct keep *keep, bool unique)
 {
     struct tokens *tokens = builder->tokens;
     json_t *object = values_adopt(json_object(), position_of(builder, token), NULL);
@@ -147,7 +147,8 @@ static json_t *build_object(const struct builder *builder, size_t token, const s
     return object;
 }
 
-static json_t *build_array(const struct builder *builder, size_t token, const struct keep *keep)
+static json_t *build_array(const struct json_builder *builder, size_t token,
+                           const struct keep *keep)
 {
     struct tokens *tokens = builder->tokens;
     json_t *array = values_adopt(json_array(), position_of(builder, token), NULL);
@@ -161,7 +162,7 @@ static json_t *build_array(const struct builder *builder, size_t token, const st
     return array;
 }
 
-static json_t *build_string(const struct builder *builder, size_t token)
+static json_t *build_string(const struct json_builder *builder, size_t token)
 {
     const char *text = tokens_text(builder->tokens, token) + 1;
     size_t length = tokens_length(builder->tokens, token) - 2;
@@ -170,7 +171,7 @@ static json_t *build_string(const struct builder *builder, size_t token)
     return string ? values_adopt(string, position_of(builder, token), NULL) : NULL;
 }
 
-json_t *build_value(const struct builder *builder, size_t token, const struct keep *keep)
+json_t *build_value(const struct json_builder *builder, size_t token, const struct keep *keep)
 {
     struct tokens *tokens = builder->tokens;
     if (++tokens->file->weight.values > LIMIT_OBJECT_VALUES) {
@@ -196,7 +197,7 @@ json_t *build_value(const struct builder *builder, size_t token, const struct ke
     }
 }
 
-json_t *build_document(const struct builder *builder, size_t token, const struct keep *keep)
+json_t *build_document(const struct json_builder *builder, size_t token, const struct keep *keep)
 {
     return build_object(builder, token, keep, true);
 }

@@ -4,7 +4,7 @@
 
 #include "input/tokens.h"
 
-struct builder {
+struct json_builder {
     struct tokens *tokens;
     /* What positions count from. If NULL they are lines, which costs more but outlives the text. */
     const char *origin;
@@ -12,9 +12,9 @@ struct builder {
 
 /* Each returns NULL, or a slice of NULL, with the error set. */
 
-json_t *build_value(const struct builder *builder, size_t token, const struct keep *keep);
+json_t *build_value(const struct json_builder *builder, size_t token, const struct keep *keep);
 /* An object in which no key may come twice. Deeper down, the last one counts, as for kubectl. */
-json_t *build_document(const struct builder *builder, size_t token, const struct keep *keep);
+json_t *build_document(const struct json_builder *builder, size_t token, const struct keep *keep);
 /* A key with its escapes undone; it may point into the stream. */
 struct slice build_key(struct tokens *tokens, size_t token);
 

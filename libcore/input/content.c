@@ -10,7 +10,7 @@
 enum { SNIFF_MOST = 512, ESCAPE = 0x1b };
 
 struct converter {
-    struct file *file;
+    struct input_file *file;
     struct stream *from;
     iconv_t state;
 };
@@ -40,7 +40,7 @@ static ssize_t read_converted(void *source, char *into, size_t room, struct erro
     return -1;
 }
 
-static bool read_utf16(struct file *file, struct stream *stream)
+static bool read_utf16(struct input_file *file, struct stream *stream)
 {
     struct converter converter = {file, stream, iconv_open("UTF-8", "UTF-16")};
     if ((intptr_t)converter.state == -1)
@@ -70,7 +70,7 @@ static bool is_binary(struct stream *stream)
     return false;
 }
 
-static bool read_by_content(struct file *file, struct stream *stream)
+static bool read_by_content(struct input_file *file, struct stream *stream)
 {
     if (stream_peek(stream, 0) == STREAM_END)
         file_note_empty(file);
@@ -84,7 +84,7 @@ static bool read_by_content(struct file *file, struct stream *stream)
     return !stream->failed && text_read(file, stream);
 }
 
-bool content_read(struct file *file, struct stream *stream)
+bool content_read(struct input_file *file, struct stream *stream)
 {
     bool done = read_by_content(file, stream);
     stream_free(stream);

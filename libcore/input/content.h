@@ -6,6 +6,6 @@
 #include "input/stream.h"
 
 /* Reads the stream, which nothing has been read from, and frees its window. */
-bool content_read(struct file *file, struct stream *stream);
+bool content_read(struct input_file *file, struct stream *stream);
 
 #endif

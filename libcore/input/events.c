@@ -77,7 +77,7 @@ static int feed(void *context, unsigned char *into, size_t room, size_t *size)
     return !events->failed;
 }
 
-void events_begin(struct events *events, struct file *file, struct stream *stream)
+void events_begin(struct events *events, struct input_file *file, struct stream *stream)
 {
     *events = (struct events){
         .file = file,

@@ -9,7 +9,7 @@
 #include <yaml.h>
 
 struct events {
-    struct file *file;
+    struct input_file *file;
     struct stream *stream;
     yaml_parser_t parser;
     yaml_event_t event; /* the current one */
@@ -24,7 +24,7 @@ struct events {
 };
 
 /* Starts at the stream's `at`. `events` must not move until events_end(). */
-void events_begin(struct events *events, struct file *file, struct stream *stream);
+void events_begin(struct events *events, struct input_file *file, struct stream *stream);
 bool events_next(struct events *events);
 long events_line(const struct events *events);
 /* The end of a message about text that looks right and is not, if there is any such. */

@@ -1,7 +1,7 @@
 #include "input/held.h"
 
 /* Before each value. `size` counts members, elements, or the bytes of a string or a spelling. */
-struct header {
+struct held_header {
     uint32_t line;
     uint32_t type : 4;
     uint32_t size : 28;
@@ -9,7 +9,7 @@ struct header {
 
 static void pack_header(struct buffer *held, const json_t *value, size_t size)
 {
-    struct header header = {(uint32_t)values_note(value)->position, json_typeof(value), size};
+    struct held_header header = {(uint32_t)values_note(value)->position, json_typeof(value), size};
     buffer_append(held, &header, sizeof header);
 }
 
@@ -57,7 +57,7 @@ static const char *take(const struct buffer *held, size_t *at, size_t size)
     return held->data + *at - size;
 }
 
-static json_t *unpack_scalar(const struct buffer *held, size_t *at, struct header header)
+static json_t *unpack_scalar(const struct buffer *held, size_t *at, struct held_header header)
 {
     const char *text = take(held, at, header.size + 1);
     const char *spelling = header.size ? text : NULL;
@@ -79,7 +79,7 @@ static json_t *unpack_scalar(const struct buffer *held, size_t *at, struct heade
 
 json_t *held_unpack(const struct buffer *held, size_t *at)
 {
-    struct header header;
+    struct held_header header;
     memcpy(&header, take(held, at, sizeof header), sizeof header);
     if (header.type == JSON_OBJECT) {
         json_t *object = values_adopt(json_object(), header.line, NULL);

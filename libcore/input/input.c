@@ -26,7 +26,7 @@ enum {
 };
 
 struct descriptor {
-    struct file *file;
+    struct input_file *file;
     int number;
     bool may_wait;
     size_t total;
@@ -34,8 +34,8 @@ struct descriptor {
 };
 
 /* One call of input_read(). */
-struct walk {
-    struct reading reading;
+struct path_walk {
+    struct input_reading reading;
     struct arena arena;
     struct map visited; /* what the current folder has led to, by device and inode */
     int64_t oldest;
@@ -54,7 +54,7 @@ static bool is_readable(int number, int milliseconds)
 
 static bool idle_if_waiting(struct descriptor *descriptor)
 {
-    struct reading *reading = descriptor->file->reading;
+    struct input_reading *reading = descriptor->file->reading;
     if (!reading->handler->idle || !reading->busy || is_readable(descriptor->number, 0))
         return true;
     struct timespec clock;
@@ -91,7 +91,7 @@ static ssize_t read_descriptor(void *source, char *into, size_t room, struct err
     return count;
 }
 
-static bool read_open_file(struct walk *walk, struct file *file, int number,
+static bool read_open_file(struct path_walk *walk, struct input_file *file, int number,
                            const struct stat *status)
 {
     struct descriptor descriptor = {file, number, .may_wait = !S_ISREG(status->st_mode)};
@@ -104,7 +104,7 @@ static bool read_open_file(struct walk *walk, struct file *file, int number,
     return done;
 }
 
-static bool read_file(struct walk *walk, const char *path, const char *member,
+static bool read_file(struct path_walk *walk, const char *path, const char *member,
                       const struct stat *status)
 {
     /* Opening a named pipe waits for its writer. */
@@ -115,7 +115,7 @@ static bool read_file(struct walk *walk, const char *path, const char *member,
         return fail_errno(walk->reading.error, path);
     /* The file may have been replaced meanwhile, and its time must be that of its contents. */
     struct stat opened;
-    struct file file = {.reading = &walk->reading, .name = path, .member = member};
+    struct input_file file = {.reading = &walk->reading, .name = path, .member = member};
     bool done = fstat(number, &opened) == 0 ? read_open_file(walk, &file, number, &opened)
                                             : fail_errno(walk->reading.error, path);
     close(number);
@@ -123,7 +123,7 @@ static bool read_file(struct walk *walk, const char *path, const char *member,
 }
 
 /* Links may lead to the same place twice, or in a circle. */
-static bool visit_once(struct walk *walk, const struct stat *status)
+static bool visit_once(struct path_walk *walk, const struct stat *status)
 {
     uint64_t identity[] = {status->st_dev, status->st_ino};
     void **seen = map_slot_bytes(&walk->visited, &walk->arena, identity, sizeof identity);
@@ -143,9 +143,9 @@ static int name_order(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static bool read_folder(struct walk *walk, const char *path, size_t root_length);
+static bool read_folder(struct path_walk *walk, const char *path, size_t root_length);
 
-static bool read_found(struct walk *walk, const char *path, size_t root_length)
+static bool read_found(struct path_walk *walk, const char *path, size_t root_length)
 {
     const char *member = path + root_length;
     struct stat status;
@@ -163,7 +163,7 @@ static bool read_found(struct walk *walk, const char *path, size_t root_length)
 }
 
 /* The first `root_length` bytes of a path name the folder that the user gave. */
-static bool read_folder(struct walk *walk, const char *path, size_t root_length)
+static bool read_folder(struct path_walk *walk, const char *path, size_t root_length)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_shown, name_order);
@@ -180,11 +180,11 @@ static bool read_folder(struct walk *walk, const char *path, size_t root_length)
     return done;
 }
 
-static bool read_path(struct walk *walk, const char *path)
+static bool read_path(struct path_walk *walk, const char *path)
 {
     struct stat status;
     if (text_equal(path, "-")) {
-        struct file file = {.reading = &walk->reading, .name = "stdin"};
+        struct input_file file = {.reading = &walk->reading, .name = "stdin"};
         if (fstat(STDIN_FILENO, &status) != 0)
             return fail_errno(walk->reading.error, file.name);
         return read_open_file(walk, &file, STDIN_FILENO, &status);
@@ -202,7 +202,7 @@ bool input_read(const struct strings *paths, const struct input_handler *handler
                 struct input_report *report, struct error *error)
 {
     struct input_report unwanted;
-    struct walk walk = {
+    struct path_walk walk = {
         .reading = {.handler = handler, .report = report ? report : &unwanted, .error = error},
         .oldest = TIME_NEVER,
         .all_regular = true,

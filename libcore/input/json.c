@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "input/build.h"
 
-static bool read_element(struct tokens *tokens, const struct slot *slot, int depth);
+static bool read_element(struct tokens *tokens, const struct document_slot *slot, int depth);
 
 static bool expect(struct tokens *tokens, int byte, const char *expected)
 {
@@ -29,7 +29,7 @@ static bool enter(struct tokens *tokens, int depth)
     return true;
 }
 
-static bool stream_array(struct tokens *tokens, const struct slot *slot, int depth)
+static bool stream_array(struct tokens *tokens, const struct document_slot *slot, int depth)
 {
     if (!enter(tokens, depth))
         return false;
@@ -56,7 +56,7 @@ static json_t *take_value(struct tokens *tokens, int depth)
 {
     if (tokens_check(tokens, SPOT_NONE, depth) == CHECK_FAILED || !weigh(tokens))
         return NULL;
-    json_t *value = build_value(&(struct builder){.tokens = tokens}, tokens->first, NULL);
+    json_t *value = build_value(&(struct json_builder){.tokens = tokens}, tokens->first, NULL);
     if (value)
         tokens_consume(tokens, tokens_span(tokens, tokens->first));
     return value;
@@ -79,10 +79,10 @@ static const char *take_key(struct tokens *tokens)
 }
 
 static bool read_members(struct tokens *tokens, json_t *object, struct envelope *envelope,
-                         enum spot spot, int depth);
+                         enum document_spot spot, int depth);
 
 static bool read_member(struct tokens *tokens, json_t *object, struct envelope *envelope,
-                        enum spot spot, int depth)
+                        enum document_spot spot, int depth)
 {
     const char *key = take_key(tokens);
     if (!key)
@@ -93,7 +93,7 @@ static bool read_member(struct tokens *tokens, json_t *object, struct envelope *
     long line = tokens_line(tokens, tokens->first);
     if (json_object_get(object, key))
         return file_fail_repeated(tokens->file, line, key, strlen(key));
-    enum spot below = spot_below(spot, key, strlen(key), bracket);
+    enum document_spot below = spot_below(spot, key, strlen(key), bracket);
     json_t *value = below == SPOT_NONE
                         ? take_value(tokens, depth)
                         : values_adopt(bracket == '{' ? json_object() : json_array(), line, NULL);
@@ -105,12 +105,12 @@ static bool read_member(struct tokens *tokens, json_t *object, struct envelope *
     envelope->streamed |= below >= SPOT_GRAPH;
     if (bracket == '{')
         return read_members(tokens, value, envelope, below, depth);
-    struct slot slot = slot_at(below, envelope);
+    struct document_slot slot = slot_at(below, envelope);
     return stream_array(tokens, &slot, depth);
 }
 
 static bool read_members(struct tokens *tokens, json_t *object, struct envelope *envelope,
-                         enum spot spot, int depth)
+                         enum document_spot spot, int depth)
 {
     if (!enter(tokens, depth))
         return false;
@@ -123,7 +123,7 @@ static bool read_members(struct tokens *tokens, json_t *object, struct envelope 
     return expect(tokens, '}', "a comma or }");
 }
 
-static bool read_envelope(struct tokens *tokens, const struct slot *slot, int depth)
+static bool read_envelope(struct tokens *tokens, const struct document_slot *slot, int depth)
 {
     long line = tokens_line(tokens, tokens->first);
     struct envelope envelope = {.value = values_adopt(json_object(), line, NULL)};
@@ -171,9 +171,9 @@ static bool glance_at(struct tokens *tokens, struct glance *glance)
            !(glance->kind && strchr(glance->kind, '\\'));
 }
 
-static bool read_object(struct tokens *tokens, const struct slot *slot, int depth)
+static bool read_object(struct tokens *tokens, const struct document_slot *slot, int depth)
 {
-    struct file *file = tokens->file;
+    struct input_file *file = tokens->file;
     bool typed = slot_takes_lists(slot);
     enum check check = tokens_check(tokens, typed ? SPOT_DOCUMENT : SPOT_NONE, depth);
     if (check == CHECK_FAILED)
@@ -184,7 +184,7 @@ static bool read_object(struct tokens *tokens, const struct slot *slot, int dept
 
     bool held = !file_find_type(file, slot, &glance.api_version, &glance.kind);
     const struct keep *keep = held ? NULL : file_keep(file, glance.api_version, glance.kind);
-    struct builder builder = {tokens, held ? NULL : tokens_text(tokens, tokens->first)};
+    struct json_builder builder = {tokens, held ? NULL : tokens_text(tokens, tokens->first)};
     struct document document = {
         .api_version = glance.api_version,
         .kind = glance.kind,
@@ -198,9 +198,9 @@ static bool read_object(struct tokens *tokens, const struct slot *slot, int dept
     return true;
 }
 
-static bool read_element(struct tokens *tokens, const struct slot *slot, int depth)
+static bool read_element(struct tokens *tokens, const struct document_slot *slot, int depth)
 {
-    struct file *file = tokens->file;
+    struct input_file *file = tokens->file;
     int byte = tokens_peek(tokens, 0);
     if (byte == '[' && slot->in_array)
         return stream_array(tokens, slot, depth);
@@ -208,7 +208,7 @@ static bool read_element(struct tokens *tokens, const struct slot *slot, int dep
         return tokens_check(tokens, SPOT_NONE, depth) != CHECK_FAILED &&
                file_refuse_element(file, slot->part, tokens_line(tokens, tokens->first));
     struct arena_mark mark = arena_mark(&file->reading->values);
-    struct weight outer = file->weight;
+    struct object_weight outer = file->weight;
     bool done = read_object(tokens, slot, depth);
     file->weight = outer;
     arena_rewind(&file->reading->values, mark);
@@ -222,7 +222,7 @@ bool json_read(struct tokens *tokens, bool may_be_yaml)
     tokens_restart(tokens);
     tokens->pinned = may_be_yaml;
     for (int byte; (byte = tokens_peek(tokens, 0)) == '{' || byte == '[';) {
-        struct slot slot = {.part = DOCUMENT_WHOLE, .in_array = byte == '['};
+        struct document_slot slot = {.part = DOCUMENT_WHOLE, .in_array = byte == '['};
         if (!read_element(tokens, &slot, 0))
             return false;
         tokens_unpin(tokens);

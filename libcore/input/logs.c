@@ -11,7 +11,7 @@ bool logs_start(struct stream *stream)
 }
 
 /* A log may hold anything, other markers too, and need not end its last line. */
-bool logs_skip(struct file *file, struct stream *stream)
+bool logs_skip(struct input_file *file, struct stream *stream)
 {
     long line = stream_line(stream, stream->at);
     char marker[MARKER_MOST] = CLOSING;

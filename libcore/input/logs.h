@@ -8,6 +8,6 @@
 /* Whether a log starts at the stream's `at`. */
 bool logs_start(struct stream *stream);
 /* Moves past it and its closing marker, but not past the end of that line. */
-bool logs_skip(struct file *file, struct stream *stream);
+bool logs_skip(struct input_file *file, struct stream *stream);
 
 #endif

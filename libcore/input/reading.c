@@ -8,12 +8,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static const struct step {
-    enum spot from;
+static const struct spot_step {
+    enum document_spot from;
     int bracket;
     const char *key;
     size_t length;
-    enum spot to;
+    enum document_spot to;
 } steps[] = {
 #define KEY(text) text, sizeof text - 1
     {SPOT_DOCUMENT, '[', KEY("items"), SPOT_ITEMS},
@@ -25,9 +25,9 @@ static const struct step {
 #undef KEY
 };
 
-enum spot spot_below(enum spot spot, const char *key, size_t length, int bracket)
+enum document_spot spot_below(enum document_spot spot, const char *key, size_t length, int bracket)
 {
-    for (const struct step *step = steps; step < steps + COUNT_OF(steps); step++) {
+    for (const struct spot_step *step = steps; step < steps + COUNT_OF(steps); step++) {
         if (step->length == length && step->from == spot && step->bracket == bracket &&
             memcmp(step->key, key, length) == 0)
             return step->to;
@@ -35,11 +35,11 @@ enum spot spot_below(enum spot spot, const char *key, size_t length, int bracket
     return SPOT_NONE;
 }
 
-struct slot slot_at(enum spot spot, struct envelope *envelope)
+struct document_slot slot_at(enum document_spot spot, struct envelope *envelope)
 {
     if (spot == SPOT_ITEMS)
-        return (struct slot){.part = DOCUMENT_ITEM, .list = envelope};
-    return (struct slot){.part = spot == SPOT_VERTICES ? DOCUMENT_VERTEX : DOCUMENT_EDGE};
+        return (struct document_slot){.part = DOCUMENT_ITEM, .list = envelope};
+    return (struct document_slot){.part = spot == SPOT_VERTICES ? DOCUMENT_VERTEX : DOCUMENT_EDGE};
 }
 
 static const char *member_text(const json_t *object, const char *key)
@@ -48,8 +48,8 @@ static const char *member_text(const json_t *object, const char *key)
     return text && *text ? text : NULL;
 }
 
-bool file_find_type(struct file *file, const struct slot *slot, const char **api_version,
-                    const char **kind)
+bool file_find_type(struct input_file *file, const struct document_slot *slot,
+                    const char **api_version, const char **kind)
 {
     if (!slot->list || (*api_version && *kind))
         return true;
@@ -66,7 +66,7 @@ bool file_find_type(struct file *file, const struct slot *slot, const char **api
     return *api_version != NULL;
 }
 
-const struct keep *file_keep(struct file *file, const char *api_version, const char *kind)
+const struct keep *file_keep(struct input_file *file, const char *api_version, const char *kind)
 {
     const struct input_handler *handler = file->reading->handler;
     if (!handler->keep || !kind)
@@ -77,7 +77,7 @@ const struct keep *file_keep(struct file *file, const char *api_version, const c
     return keep;
 }
 
-bool reading_wants(struct reading *reading, const char *member)
+bool reading_wants(struct input_reading *reading, const char *member)
 {
     const struct input_handler *handler = reading->handler;
     struct arena *arena = values_use(NULL);
@@ -86,7 +86,7 @@ bool reading_wants(struct reading *reading, const char *member)
     return wanted;
 }
 
-bool reading_idle(struct reading *reading)
+bool reading_idle(struct input_reading *reading)
 {
     const struct input_handler *handler = reading->handler;
     if (!handler->idle || !reading->busy)
@@ -98,9 +98,10 @@ bool reading_idle(struct reading *reading)
     return done;
 }
 
-static bool hand_over(struct file *file, const struct slot *slot, struct document *document)
+static bool hand_over(struct input_file *file, const struct document_slot *slot,
+                      struct document *document)
 {
-    struct reading *reading = file->reading;
+    struct input_reading *reading = file->reading;
     document->part = slot->part;
     document->file = file->name;
     document->yaml = file->yaml;
@@ -113,7 +114,8 @@ static bool hand_over(struct file *file, const struct slot *slot, struct documen
     return taken;
 }
 
-bool file_deliver(struct file *file, const struct slot *slot, struct document *document)
+bool file_deliver(struct input_file *file, const struct document_slot *slot,
+                  struct document *document)
 {
     file->objects++;
     if (!slot->list || file_find_type(file, slot, &document->api_version, &document->kind))
@@ -139,10 +141,10 @@ static struct document describe(json_t *value, long line)
     };
 }
 
-static bool deliver_held(struct file *file, struct envelope *envelope)
+static bool deliver_held(struct input_file *file, struct envelope *envelope)
 {
     struct arena *arena = &file->reading->values;
-    struct slot slot = slot_at(SPOT_ITEMS, envelope);
+    struct document_slot slot = slot_at(SPOT_ITEMS, envelope);
     bool taken = true;
     for (size_t at = 0; taken && at < envelope->held.size;) {
         struct arena_mark mark = arena_mark(arena);
@@ -155,8 +157,8 @@ static bool deliver_held(struct file *file, struct envelope *envelope)
     return taken;
 }
 
-bool file_deliver_envelope(struct file *file, const struct slot *slot, struct envelope *envelope,
-                           long line)
+bool file_deliver_envelope(struct input_file *file, const struct document_slot *slot,
+                           struct envelope *envelope, long line)
 {
     struct document document = describe(envelope->value, line);
     if (!slot_takes_lists(slot)) {
@@ -166,7 +168,7 @@ bool file_deliver_envelope(struct file *file, const struct slot *slot, struct en
     }
     const json_t *items = json_object_get(envelope->value, "items");
     if (envelope->streamed || json_is_null(items)) {
-        struct slot own = {.part = DOCUMENT_ENVELOPE, .in_array = slot->in_array};
+        struct document_slot own = {.part = DOCUMENT_ENVELOPE, .in_array = slot->in_array};
         return deliver_held(file, envelope) && file_deliver(file, &own, &document);
     }
     if (items && text_ends(document.kind, "List"))
@@ -174,7 +176,7 @@ bool file_deliver_envelope(struct file *file, const struct slot *slot, struct en
     return file_deliver(file, slot, &document);
 }
 
-bool file_fail(struct file *file, long line, const char *format, ...)
+bool file_fail(struct input_file *file, long line, const char *format, ...)
 {
     char cause[512];
     va_list arguments;
@@ -186,25 +188,25 @@ bool file_fail(struct file *file, long line, const char *format, ...)
     return fail_input(file->reading->error, "%s:%ld: %s", file->name, line, cause);
 }
 
-bool file_fail_nesting(struct file *file, long line)
+bool file_fail_nesting(struct input_file *file, long line)
 {
     return file_fail(file, line, "nesting is deeper than the limit of %d levels", LIMIT_NESTING);
 }
 
-bool file_fail_bytes(struct file *file, long line)
+bool file_fail_bytes(struct input_file *file, long line)
 {
     return file_fail(file, line,
                      "one object, or the space before it, is larger than the size limit of %d MiB",
                      LIMIT_OBJECT_BYTES >> 20);
 }
 
-bool file_fail_values(struct file *file, long line)
+bool file_fail_values(struct input_file *file, long line)
 {
     return file_fail(file, line, "one object is larger than the limit of %d values",
                      LIMIT_OBJECT_VALUES);
 }
 
-bool file_fail_repeated(struct file *file, long line, const char *key, size_t length)
+bool file_fail_repeated(struct input_file *file, long line, const char *key, size_t length)
 {
     bool quotable = length <= LIMIT_NAME_BYTES;
     return file_fail(file, line, "%.*s: duplicate key%s", quotable ? (int)length : 3,
@@ -212,7 +214,7 @@ bool file_fail_repeated(struct file *file, long line, const char *key, size_t le
                      file->yaml ? "; is a --- missing between two documents?" : "");
 }
 
-bool file_is_meant(const struct file *file)
+bool file_is_meant(const struct input_file *file)
 {
     static const char *const endings[] = {".json", ".jsonl", ".ndjson", ".yaml", ".yml"};
     static const char *const packed[] = {"", ".gz", ".zst", ".xz", ".bz2", ".lz4"};
@@ -226,20 +228,20 @@ bool file_is_meant(const struct file *file)
     return false;
 }
 
-void file_note_empty(const struct file *file)
+void file_note_empty(const struct input_file *file)
 {
     struct input_report *report = file->reading->report;
     if (file_is_meant(file))
         snprintf(report->empty, sizeof report->empty, "%s", file->name);
 }
 
-bool file_refuse(struct file *file, long line, const char *cause)
+bool file_refuse(struct input_file *file, long line, const char *cause)
 {
     file->passed_over = file->objects == 0 && !file_is_meant(file);
     return !file->passed_over && file_fail(file, line, "%s", cause);
 }
 
-bool file_refuse_element(struct file *file, enum document_part part, long line)
+bool file_refuse_element(struct input_file *file, enum document_part part, long line)
 {
     const char *cause = "expected an object as each element of the list";
     if (part != DOCUMENT_WHOLE)

@@ -8,7 +8,7 @@
 #include "input/values.h"
 
 /* One call of input_read(). */
-struct reading {
+struct input_reading {
     const struct input_handler *handler;
     struct input_report *report;
     struct error *error;
@@ -17,26 +17,26 @@ struct reading {
 };
 
 /* What one object has taken so far, with the lists that it is an element of. */
-struct weight {
+struct object_weight {
     size_t values;
     size_t bytes;
 };
 
 /* One file, or one member of an archive. */
-struct file {
-    struct reading *reading;
+struct input_file {
+    struct input_reading *reading;
     const char *name;
     const char *member;
     int layers; /* of archives and compression around it */
     bool yaml;
     size_t objects;   /* that were read from it */
     bool passed_over; /* the reading stopped, with no error, since it holds no objects */
-    struct weight weight;
+    struct object_weight weight;
 };
 
 /* The way from a document down to the arrays that are streamed. One that reaches SPOT_GRAPH or a
  * later spot is an envelope. */
-enum spot {
+enum document_spot {
     SPOT_NONE,
     SPOT_DOCUMENT,
     SPOT_SCHEDULING,
@@ -47,7 +47,7 @@ enum spot {
 };
 
 /* The spot of the value under `key`, which opens with `bracket`. */
-enum spot spot_below(enum spot spot, const char *key, size_t length, int bracket);
+enum document_spot spot_below(enum document_spot spot, const char *key, size_t length, int bracket);
 
 /* A document whose arrays are being streamed. */
 struct envelope {
@@ -59,49 +59,50 @@ struct envelope {
 };
 
 /* Where an object stands. */
-struct slot {
+struct document_slot {
     enum document_part part;
     bool in_array;
     struct envelope *list; /* for an item */
 };
 
 /* The slot of the elements of a streamed array. */
-struct slot slot_at(enum spot spot, struct envelope *envelope);
+struct document_slot slot_at(enum document_spot spot, struct envelope *envelope);
 
-static inline bool slot_takes_lists(const struct slot *slot)
+static inline bool slot_takes_lists(const struct document_slot *slot)
 {
     return slot->part == DOCUMENT_WHOLE || slot->part == DOCUMENT_ITEM;
 }
 
 /* Completes an item's apiVersion and kind from its list. False if it must wait for them. */
-bool file_find_type(struct file *file, const struct slot *slot, const char **api_version,
-                    const char **kind);
-const struct keep *file_keep(struct file *file, const char *api_version, const char *kind);
+bool file_find_type(struct input_file *file, const struct document_slot *slot,
+                    const char **api_version, const char **kind);
+const struct keep *file_keep(struct input_file *file, const char *api_version, const char *kind);
 
 /* The caller has set the document's value, line, source, and its own apiVersion and kind. */
-bool file_deliver(struct file *file, const struct slot *slot, struct document *document);
+bool file_deliver(struct input_file *file, const struct document_slot *slot,
+                  struct document *document);
 /* For an object whose positions are lines: delivers the items that were held, and then the object,
  * as an envelope if it is one. */
-bool file_deliver_envelope(struct file *file, const struct slot *slot, struct envelope *envelope,
-                           long line);
+bool file_deliver_envelope(struct input_file *file, const struct document_slot *slot,
+                           struct envelope *envelope, long line);
 
 /* Whether it should hold objects: it was named itself, or its name in a folder or an archive says
  * so. The name never chooses the format. */
-bool file_is_meant(const struct file *file);
-void file_note_empty(const struct file *file);
+bool file_is_meant(const struct input_file *file);
+void file_note_empty(const struct input_file *file);
 
-bool reading_wants(struct reading *reading, const char *member);
-bool reading_idle(struct reading *reading);
+bool reading_wants(struct input_reading *reading, const char *member);
+bool reading_idle(struct input_reading *reading);
 
 /* All of these return false. A `line` of 0 is left out. */
-bool file_fail(struct file *file, long line, const char *format, ...) PRINTF_LIKE(3);
-bool file_fail_nesting(struct file *file, long line);
-bool file_fail_bytes(struct file *file, long line);
-bool file_fail_values(struct file *file, long line);
-bool file_fail_repeated(struct file *file, long line, const char *key, size_t length);
+bool file_fail(struct input_file *file, long line, const char *format, ...) PRINTF_LIKE(3);
+bool file_fail_nesting(struct input_file *file, long line);
+bool file_fail_bytes(struct input_file *file, long line);
+bool file_fail_values(struct input_file *file, long line);
+bool file_fail_repeated(struct input_file *file, long line, const char *key, size_t length);
 /* An error, unless the file is not meant to hold objects and has shown none. */
-bool file_refuse(struct file *file, long line, const char *cause);
+bool file_refuse(struct input_file *file, long line, const char *cause);
 /* For what is no object, where this part of a document should be. */
-bool file_refuse_element(struct file *file, enum document_part part, long line);
+bool file_refuse_element(struct input_file *file, enum document_part part, long line);
 
 #endif

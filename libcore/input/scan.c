@@ -22,7 +22,7 @@ struct classes {
 };
 
 /* The bytes that a backslash escapes. Backslashes are few, so they are visited one by one. */
-INLINED uint64_t find_escaped(struct scan *scan, uint64_t backslash, unsigned size)
+INLINED uint64_t find_escaped(struct json_scan *scan, uint64_t backslash, unsigned size)
 {
     uint64_t escaped = scan->escaping;
     uint64_t last = 0;
@@ -71,7 +71,7 @@ INLINED uint32_t *store_offsets(uint32_t *offsets, uint32_t base, uint64_t token
 }
 
 /* `parity` sets each bit to the exclusive or of all up to it: between quotes, that is one. */
-INLINED uint64_t find_tokens(struct scan *scan, const char *text, uint32_t from, unsigned size,
+INLINED uint64_t find_tokens(struct json_scan *scan, const char *text, uint32_t from, unsigned size,
                              struct classes found, uint64_t (*parity)(uint64_t))
 {
     uint64_t present = UINT64_MAX >> (SCAN_BLOCK - size);
@@ -102,11 +102,11 @@ INLINED uint64_t find_tokens(struct scan *scan, const char *text, uint32_t from,
     return tokens;
 }
 
-INLINED size_t scan_blocks(struct scan *carried, const char *text, uint32_t from, uint32_t to,
+INLINED size_t scan_blocks(struct json_scan *carried, const char *text, uint32_t from, uint32_t to,
                            uint32_t *offsets, struct classes (*classify)(const char *),
                            uint64_t (*parity)(uint64_t))
 {
-    struct scan scan = *carried;
+    struct json_scan scan = *carried;
     uint32_t *next = offsets;
     for (; to - from >= SCAN_BLOCK && !scan.faulty; from += SCAN_BLOCK) {
         uint64_t tokens = find_tokens(&scan, text, from, SCAN_BLOCK, classify(text + from), parity);
@@ -158,7 +158,7 @@ INLINED uint64_t parity_portable(uint64_t bits)
     return bits;
 }
 
-size_t scan_portable(struct scan *scan, const char *text, uint32_t from, uint32_t to,
+size_t scan_portable(struct json_scan *scan, const char *text, uint32_t from, uint32_t to,
                      uint32_t *offsets)
 {
     return scan_blocks(scan, text, from, to, offsets, classify_portable, parity_portable);
@@ -203,7 +203,7 @@ AVX2 INLINED uint64_t parity_avx2(uint64_t bits)
     return (uint64_t)_mm_cvtsi128_si64(product);
 }
 
-AVX2 static size_t scan_avx2(struct scan *scan, const char *text, uint32_t from, uint32_t to,
+AVX2 static size_t scan_avx2(struct json_scan *scan, const char *text, uint32_t from, uint32_t to,
                              uint32_t *offsets)
 {
     return scan_blocks(scan, text, from, to, offsets, classify_avx2, parity_avx2);

@@ -14,7 +14,7 @@
 enum { SCAN_BLOCK = 64 };
 
 /* What one piece of text hands on to the next. Zeroed, it stands before a value. */
-struct scan {
+struct json_scan {
     uint64_t in_string; /* all ones or all zeros */
     uint64_t escaping;  /* 1 after a backslash that escapes */
     uint64_t in_word;   /* 1 after a byte of a number or a word */
@@ -26,7 +26,7 @@ struct scan {
 
 /* Stores the offsets of the tokens in [from, to) of `text`, and returns their count.
  * The text may be cut into pieces anywhere. */
-typedef size_t scan_function(struct scan *scan, const char *text, uint32_t from, uint32_t to,
+typedef size_t scan_function(struct json_scan *scan, const char *text, uint32_t from, uint32_t to,
                              uint32_t *offsets);
 
 scan_function scan_portable;

@@ -48,7 +48,7 @@ static bool at_document_marker(struct stream *stream)
 }
 
 /* Moves past blank lines, comments, document markers, byte order marks and logs. */
-static bool cross_gap(struct file *file, struct stream *stream, struct gap *gap)
+static bool cross_gap(struct input_file *file, struct stream *stream, struct gap *gap)
 {
     bool in_comment = false;
     gap->indent = 0;
@@ -106,7 +106,7 @@ static bool opens_objects(const char *line)
     return fnmatch(": *[! ] [! ]* [! ]* [! ]*", value, 0) != 0;
 }
 
-static bool read_block_yaml(struct file *file, struct stream *stream, const struct gap *gap)
+static bool read_block_yaml(struct input_file *file, struct stream *stream, const struct gap *gap)
 {
     char first[256];
     copy_line(stream, gap->indent, first, sizeof first);
@@ -125,7 +125,7 @@ static bool read_block_yaml(struct file *file, struct stream *stream, const stru
 
 /* YAML's flow style opens as JSON does, and would find a meaning in much broken JSON. So what has
  * its first key in double quotes gets a second reading only for the sake of a comment. */
-static bool read_flow_yaml(struct file *file, struct stream *stream, int unexpected)
+static bool read_flow_yaml(struct input_file *file, struct stream *stream, int unexpected)
 {
     const char *opening = stream->data + stream->at;
     char first = opening[strspn(opening, "[ \t\r\n")];
@@ -138,7 +138,7 @@ static bool read_flow_yaml(struct file *file, struct stream *stream, int unexpec
     return yaml_read(file, stream);
 }
 
-static bool read_values(struct file *file, struct stream *stream, struct tokens *tokens)
+static bool read_values(struct input_file *file, struct stream *stream, struct tokens *tokens)
 {
     for (struct gap gap = {.separated = true}; cross_gap(file, stream, &gap);
          gap.separated = false) {
@@ -161,7 +161,8 @@ static bool is_claimed(const struct input_lines *lines, struct stream *stream)
     return lines->claims((struct slice){stream->data + stream->at, stream_available(stream)});
 }
 
-static bool read_lines(struct file *file, struct stream *stream, const struct input_lines *lines)
+static bool read_lines(struct input_file *file, struct stream *stream,
+                       const struct input_lines *lines)
 {
     for (long number = 1; stream_peek(stream, 0) != STREAM_END; number++) {
         size_t size = 0;
@@ -181,7 +182,7 @@ static bool read_lines(struct file *file, struct stream *stream, const struct in
     return !stream->failed;
 }
 
-bool text_read(struct file *file, struct stream *stream)
+bool text_read(struct input_file *file, struct stream *stream)
 {
     const struct input_lines *lines = file->reading->handler->lines;
     if (lines && is_claimed(lines, stream)) {

@@ -5,6 +5,6 @@
 #include "input/reading.h"
 #include "input/stream.h"
 
-bool text_read(struct file *file, struct stream *stream);
+bool text_read(struct input_file *file, struct stream *stream);
 
 #endif

@@ -19,7 +19,7 @@ void tokens_restart(struct tokens *tokens)
 {
     if (!tokens->scanner)
         tokens->scanner = scan_choose();
-    tokens->scan = (struct scan){0};
+    tokens->scan = (struct json_scan){0};
     tokens->scanned = tokens->stream->at;
     tokens->piece = PIECE_LEAST;
     tokens->first = 0;
@@ -275,7 +275,8 @@ struct checker {
 enum halt { HALT_HUNGRY, HALT_WHOLE, HALT_STREAMED, HALT_MALFORMED, HALT_TOO_DEEP };
 
 /* A key with an escape might spell anything, so it counts as the way to a list. */
-static enum spot spot_of_member(const struct tokens *tokens, size_t value, enum spot parent)
+static enum document_spot spot_of_member(const struct tokens *tokens, size_t value,
+                                         enum document_spot parent)
 {
     const char *key = tokens_text(tokens, value - 2) + 1;
     size_t length = tokens_length(tokens, value - 2) - 2;
@@ -309,7 +310,7 @@ static enum halt run_checker(struct checker *checker, struct tokens *tokens)
         } else if (after_value(state) == STOP) {
             break;
         } else if (byte == '{' || byte == '[') {
-            enum spot spot =
+            enum document_spot spot =
                 top->spot ? spot_of_member(tokens, tokens->first + next, top->spot) : SPOT_NONE;
             if (spot >= SPOT_GRAPH)
                 return HALT_STREAMED;
@@ -342,7 +343,7 @@ static enum check check_scalar(struct tokens *tokens, int byte)
     return tokens->failed ? CHECK_FAILED : CHECK_WHOLE;
 }
 
-enum check tokens_check(struct tokens *tokens, enum spot spot, int depth)
+enum check tokens_check(struct tokens *tokens, enum document_spot spot, int depth)
 {
     int byte = tokens_peek(tokens, 0);
     if (byte != '{' && byte != '[')

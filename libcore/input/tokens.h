@@ -12,10 +12,10 @@
 
 /* Set `file` and `stream`, and call tokens_restart(). Reading more renumbers the tokens. */
 struct tokens {
-    struct file *file;
+    struct input_file *file;
     struct stream *stream;
     scan_function *scanner;
-    struct scan scan;
+    struct json_scan scan;
     size_t scanned; /* the offset that the scan has reached */
     size_t piece;   /* how much it takes next */
 
@@ -47,7 +47,7 @@ enum check {
 };
 
 /* Checks the next value, which stands at `spot` inside `depth` brackets. Consumes nothing. */
-enum check tokens_check(struct tokens *tokens, enum spot spot, int depth);
+enum check tokens_check(struct tokens *tokens, enum document_spot spot, int depth);
 /* Fails at the token `ahead` of the next, or at the end of the input if there is none. */
 bool tokens_fail(struct tokens *tokens, size_t ahead, const char *expected);
 long tokens_line(struct tokens *tokens, size_t token);

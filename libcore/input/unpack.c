@@ -64,7 +64,7 @@ static support_function *find_support(void *handle, const char *name)
     return built_in ? support : NULL;
 }
 
-static bool load_library(struct file *file)
+static bool load_library(struct input_file *file)
 {
     if (library.loaded)
         return true;
@@ -84,7 +84,7 @@ static bool load_library(struct file *file)
 }
 
 struct unpacker {
-    struct file *file;
+    struct input_file *file;
     struct stream *packed;
     struct archive *archive;
 };
@@ -101,7 +101,7 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **bl
     return (la_ssize_t)size;
 }
 
-static bool fail_layers(struct file *file)
+static bool fail_layers(struct input_file *file)
 {
     return file_fail(file, 0, "archive nesting is deeper than the limit of %d layers",
                      LIMIT_ARCHIVE_NESTING);
@@ -132,15 +132,15 @@ static ssize_t read_unpacked(void *source, char *into, size_t room, struct error
 
 static bool read_entry(struct unpacker *unpacker, const char *name, const char *member, int layers)
 {
-    struct reading *reading = unpacker->file->reading;
-    struct file file = {.reading = reading, .name = name, .member = member, .layers = layers};
+    struct input_reading *reading = unpacker->file->reading;
+    struct input_file file = {.reading = reading, .name = name, .member = member, .layers = layers};
     struct stream stream = {.read = read_unpacked, .source = unpacker, .error = reading->error};
     return content_read(&file, &stream);
 }
 
 static bool read_member(struct unpacker *unpacker, struct archive_entry *entry, int layers)
 {
-    const struct file *outer = unpacker->file;
+    const struct input_file *outer = unpacker->file;
     if (library.entry_filetype(entry) != AE_IFREG)
         return true;
     const char *path = library.entry_pathname(entry);
@@ -160,7 +160,7 @@ static bool read_member(struct unpacker *unpacker, struct archive_entry *entry, 
 
 static bool refuse_binary(struct unpacker *unpacker)
 {
-    struct file *file = unpacker->file;
+    struct input_file *file = unpacker->file;
     file_refuse(file, 0,
                 "this is binary data, not JSON, YAML or an archive; if it is UTF-16 text, "
                 "save it as UTF-8");
@@ -186,7 +186,7 @@ static bool check_end(struct unpacker *unpacker)
 
 static bool read_entries(struct unpacker *unpacker)
 {
-    struct file *file = unpacker->file;
+    struct input_file *file = unpacker->file;
     /* The last filter is the plain read. */
     int filters = library.filter_count(unpacker->archive) - 1;
     for (;;) {
@@ -212,7 +212,7 @@ static bool read_entries(struct unpacker *unpacker)
     }
 }
 
-bool unpack_read(struct file *file, struct stream *stream)
+bool unpack_read(struct input_file *file, struct stream *stream)
 {
     if (!load_library(file))
         return false;

@@ -9,6 +9,6 @@
 #include "input/reading.h"
 #include "input/stream.h"
 
-bool unpack_read(struct file *file, struct stream *stream);
+bool unpack_read(struct input_file *file, struct stream *stream);
 
 #endif

@@ -13,18 +13,18 @@
 
 struct anchor {
     json_t *value; /* NULL while it is being read, and if a list in it was streamed */
-    struct weight weight;
+    struct object_weight weight;
     int height;
 };
 
 struct reader {
     struct events events;
-    struct file *file;
+    struct input_file *file;
     struct arena *arena; /* where values are being made */
     /* Anchors, with their values, outlive the item of a list that defines them. */
     struct arena anchored;
     struct map anchors;
-    struct weight anchored_weight;
+    struct object_weight anchored_weight;
     int deepest;
     size_t streamed; /* arrays so far */
     size_t written;  /* values in the text of the whole stream */
@@ -34,13 +34,13 @@ struct reader {
 /* Where a node stands. */
 struct place {
     struct envelope *envelope;
-    enum spot spot; /* of the node if it is a document, else of its parent */
+    enum document_spot spot; /* of the node if it is a document, else of its parent */
     const char *key;
     int depth;
 };
 
 static json_t *read_node(struct reader *reader, const struct place *place);
-static bool read_element(struct reader *reader, const struct slot *slot, int depth);
+static bool read_element(struct reader *reader, const struct document_slot *slot, int depth);
 
 static yaml_event_type_t event_type(const struct reader *reader)
 {
@@ -58,7 +58,7 @@ static struct arena *use_arena(struct reader *reader, struct arena *arena)
     return values_use(arena);
 }
 
-static bool add_weight(struct weight *total, struct weight more)
+static bool add_weight(struct object_weight *total, struct object_weight more)
 {
     total->values += more.values;
     total->bytes += more.bytes;
@@ -66,9 +66,9 @@ static bool add_weight(struct weight *total, struct weight more)
 }
 
 /* For a value, or a key, that is written out. */
-static bool charge(struct reader *reader, struct weight weight)
+static bool charge(struct reader *reader, struct object_weight weight)
 {
-    struct file *file = reader->file;
+    struct input_file *file = reader->file;
     reader->written += weight.values;
     if (!add_weight(&file->weight, weight))
         return file->weight.bytes > LIMIT_OBJECT_BYTES ? file_fail_bytes(file, line_of(reader))
@@ -89,7 +89,7 @@ static bool reach(struct reader *reader, int depth)
 
 static bool expand(struct reader *reader, const struct anchor *anchor, int depth)
 {
-    struct file *file = reader->file;
+    struct input_file *file = reader->file;
     if (!anchor)
         return file_fail(file, line_of(reader), "invalid YAML: an alias names no earlier anchor");
     if (!anchor->value)
@@ -121,7 +121,7 @@ static json_t *read_scalar(struct reader *reader)
     const char *text = (const char *)event->data.scalar.value;
     const char *tag = (const char *)event->data.scalar.tag;
     size_t length = event->data.scalar.length;
-    if (!charge(reader, (struct weight){1, length}))
+    if (!charge(reader, (struct object_weight){1, length}))
         return NULL;
     bool typed = tag ? text_equal(tag, YAML_INT_TAG) || text_equal(tag, YAML_FLOAT_TAG) ||
                            text_equal(tag, YAML_BOOL_TAG) || text_equal(tag, YAML_NULL_TAG)
@@ -131,7 +131,7 @@ static json_t *read_scalar(struct reader *reader)
     return values_adopt(json_stringn_nocheck(text, length), line_of(reader), NULL);
 }
 
-static bool stream_sequence(struct reader *reader, const struct slot *slot, int depth)
+static bool stream_sequence(struct reader *reader, const struct document_slot *slot, int depth)
 {
     reader->streamed++;
     if (!reach(reader, depth + 1))
@@ -179,21 +179,21 @@ static const char *read_key(struct reader *reader, int depth)
                   "expected a key, not a list or a mapping; is this a template, not yet rendered?");
     else if (strlen(text) != length)
         file_fail(reader->file, line_of(reader), "a key holds a NUL character");
-    else if (charge(reader, (struct weight){0, length}))
+    else if (charge(reader, (struct object_weight){0, length}))
         return text;
     return NULL;
 }
 
-static enum spot spot_of(enum spot parent, const char *key, int bracket)
+static enum document_spot spot_of(enum document_spot parent, const char *key, int bracket)
 {
     return parent ? spot_below(parent, key, strlen(key), bracket) : SPOT_NONE;
 }
 
 /* What came by an alias or a merge is already whole, and cannot be streamed. */
-static bool check_unstreamed(struct reader *reader, enum spot parent, const char *key,
+static bool check_unstreamed(struct reader *reader, enum document_spot parent, const char *key,
                              const json_t *value)
 {
-    enum spot spot = SPOT_NONE;
+    enum document_spot spot = SPOT_NONE;
     if (json_is_object(value) || json_is_array(value))
         spot = spot_of(parent, key, json_is_object(value) ? '{' : '[');
     if (spot == SPOT_SCHEDULING)
@@ -203,7 +203,7 @@ static bool check_unstreamed(struct reader *reader, enum spot parent, const char
 }
 
 /* The object's own keys win over merged ones, and earlier sources over later. */
-static bool merge(struct reader *reader, json_t *object, json_t *source, enum spot spot)
+static bool merge(struct reader *reader, json_t *object, json_t *source, enum document_spot spot)
 {
     const char *key;
     json_t *value;
@@ -219,7 +219,8 @@ static bool merge(struct reader *reader, json_t *object, json_t *source, enum sp
     return true;
 }
 
-static bool merge_all(struct reader *reader, json_t *object, const json_t *sources, enum spot spot)
+static bool merge_all(struct reader *reader, json_t *object, const json_t *sources,
+                      enum document_spot spot)
 {
     size_t index;
     json_t *source;
@@ -292,10 +293,10 @@ static bool read_mapping(struct reader *reader, json_t *object, struct place *me
 static json_t *read_collection(struct reader *reader, const struct place *place)
 {
     bool mapping = event_type(reader) == YAML_MAPPING_START_EVENT;
-    if (!reach(reader, place->depth + 1) || !charge(reader, (struct weight){1, 0}))
+    if (!reach(reader, place->depth + 1) || !charge(reader, (struct object_weight){1, 0}))
         return NULL;
     json_t *value = values_adopt(mapping ? json_object() : json_array(), line_of(reader), NULL);
-    enum spot spot = place->spot;
+    enum document_spot spot = place->spot;
     if (place->key)
         spot = spot_of(spot, place->key, mapping ? '{' : '[');
     else if (spot)
@@ -307,7 +308,7 @@ static json_t *read_collection(struct reader *reader, const struct place *place)
         struct place members = {place->envelope, spot, NULL, place->depth + 1};
         done = read_mapping(reader, value, &members);
     } else if (spot) {
-        struct slot slot = slot_at(spot, place->envelope);
+        struct document_slot slot = slot_at(spot, place->envelope);
         done = stream_sequence(reader, &slot, place->depth);
     } else {
         done = read_sequence(reader, value, place->depth);
@@ -326,14 +327,15 @@ static json_t *read_anchored(struct reader *reader, const struct place *place, c
 {
     struct anchor *anchor = ARENA_NEW(&reader->anchored, struct anchor, 1);
     *map_slot_string(&reader->anchors, &reader->anchored, name) = anchor;
-    struct weight before = reader->file->weight;
+    struct object_weight before = reader->file->weight;
     size_t streamed = reader->streamed;
     int deepest = reader->deepest;
     reader->deepest = place->depth;
 
     struct arena *outer = use_arena(reader, &reader->anchored);
-    json_t *value =
-        charge(reader, (struct weight){0, strlen(name)}) ? read_content(reader, place) : NULL;
+    json_t *value = charge(reader, (struct object_weight){0, strlen(name)})
+                        ? read_content(reader, place)
+                        : NULL;
     use_arena(reader, outer);
 
     anchor->value = reader->streamed == streamed ? value : NULL;
@@ -358,7 +360,7 @@ static json_t *read_node(struct reader *reader, const struct place *place)
     return name ? read_anchored(reader, place, (const char *)name) : read_content(reader, place);
 }
 
-static bool read_object(struct reader *reader, const struct slot *slot, int depth)
+static bool read_object(struct reader *reader, const struct document_slot *slot, int depth)
 {
     long line = line_of(reader);
     bool alias = event_type(reader) == YAML_ALIAS_EVENT;
@@ -386,19 +388,20 @@ static bool read_object(struct reader *reader, const struct slot *slot, int dept
     return done;
 }
 
-static bool read_element(struct reader *reader, const struct slot *slot, int depth)
+static bool read_element(struct reader *reader, const struct document_slot *slot, int depth)
 {
-    struct file *file = reader->file;
+    struct input_file *file = reader->file;
     if (event_type(reader) == YAML_SEQUENCE_START_EVENT && slot->part == DOCUMENT_WHOLE) {
         /* Only a closing bracket shows that a list is whole. */
         bool flow = reader->events.event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
-        struct slot inner = {.part = DOCUMENT_WHOLE, .in_array = depth ? slot->in_array : flow};
+        struct document_slot inner = {.part = DOCUMENT_WHOLE,
+                                      .in_array = depth ? slot->in_array : flow};
         return stream_sequence(reader, &inner, depth);
     }
     struct arena *values = &file->reading->values;
     struct arena_mark mark = arena_mark(values);
     struct arena *outer_arena = use_arena(reader, values);
-    struct weight outer_weight = file->weight;
+    struct object_weight outer_weight = file->weight;
     bool done = read_object(reader, slot, depth);
     file->weight = outer_weight;
     use_arena(reader, outer_arena);
@@ -408,7 +411,7 @@ static bool read_element(struct reader *reader, const struct slot *slot, int dep
 
 static bool read_documents(struct reader *reader)
 {
-    const struct slot whole = {.part = DOCUMENT_WHOLE};
+    const struct document_slot whole = {.part = DOCUMENT_WHOLE};
     size_t blank = 0;
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_STREAM_END_EVENT)
@@ -417,7 +420,7 @@ static bool read_documents(struct reader *reader)
             continue;
         arena_reset(&reader->anchored);
         reader->anchors = (struct map){0};
-        reader->anchored_weight = (struct weight){0};
+        reader->anchored_weight = (struct object_weight){0};
         size_t objects = reader->file->objects;
         if (!events_next(&reader->events) || !read_element(reader, &whole, 0))
             return false;
@@ -430,7 +433,7 @@ static bool read_documents(struct reader *reader)
     return false;
 }
 
-bool yaml_read(struct file *file, struct stream *stream)
+bool yaml_read(struct input_file *file, struct stream *stream)
 {
     struct reader reader = {.file = file, .arena = &file->reading->values};
     file->yaml = true;

@@ -6,6 +6,6 @@
 #include "input/stream.h"
 
 /* Reads from the stream's `at` to its end. */
-bool yaml_read(struct file *file, struct stream *stream);
+bool yaml_read(struct input_file *file, struct stream *stream);
 
 #endif

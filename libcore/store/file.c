@@ -8,14 +8,14 @@
 /* Address space that a map has beyond the file. It costs nothing but under `ulimit -v`. */
 enum { MAP_SPARE = 32 << 20, MAP_ROUNDING = 1 << 20 };
 
-void file_init(struct file *file, struct guard *guard)
+void file_init(struct state_file *file, struct guard *guard)
 {
     file->guard = guard;
     disk_init(&file->disk, guard);
     file->pages = (struct pages){.guard = guard, .fd = -1};
 }
 
-void file_end(struct file *file)
+void file_end(struct state_file *file)
 {
     MDB_txn *txn = file->txn;
     if (!txn)
@@ -29,7 +29,7 @@ void file_end(struct file *file)
     file->guard->exposed = false;
 }
 
-void file_close(struct file *file)
+void file_close(struct state_file *file)
 {
     MDB_env *env = file->env;
     file->env = NULL;
@@ -43,7 +43,7 @@ void file_close(struct file *file)
     file->draft = false;
 }
 
-int file_result(struct file *file, const char *action, int code)
+int file_result(struct state_file *file, const char *action, int code)
 {
     file->guard->exposed = false;
     if (code == 0 || code == MDB_NOTFOUND)
@@ -64,7 +64,7 @@ static void on_assertion(MDB_env *env, const char *text)
     guard_damaged(mdb_env_get_userctx(env), "a page is malformed");
 }
 
-static void open_map(struct file *file, const char *path, unsigned flags, uint64_t size)
+static void open_map(struct state_file *file, const char *path, unsigned flags, uint64_t size)
 {
     size += size / 4 + file->room + MAP_SPARE;
     if (size > SIZE_MAX / 2)
@@ -80,13 +80,13 @@ static void open_map(struct file *file, const char *path, unsigned flags, uint64
               mdb_env_open(file->env, path, flags | MDB_NOSUBDIR | MDB_NOTLS, 0600));
 }
 
-bool file_may_write(const struct file *file)
+bool file_may_write(const struct state_file *file)
 {
     return !file->unlocked && faccessat(AT_FDCWD, file->disk.path, W_OK, AT_EACCESS) == 0;
 }
 
 /* A file with no lock file may be anyone's, and gets one only if it proves to be a state. */
-static int make_lock(struct file *file)
+static int make_lock(struct state_file *file)
 {
     struct pages *pages = &file->pages;
     struct record first = {0};
@@ -102,7 +102,7 @@ static int make_lock(struct file *file)
     return file_may_write(file) ? disk_enter(&file->disk, true) : errno;
 }
 
-static bool open_state(struct file *file, bool exclusive)
+static bool open_state(struct state_file *file, bool exclusive)
 {
     struct disk *disk = &file->disk;
     if (!disk_open(disk))
@@ -128,7 +128,7 @@ static bool open_state(struct file *file, bool exclusive)
 
 /* False if no slot is to be had: the table is full of live readers, or one of them has this
  * process's id in another PID namespace. */
-static bool begin_reading(struct file *file)
+static bool begin_reading(struct state_file *file)
 {
     file->guard->exposed = true;
     int code = mdb_txn_begin(file->env, NULL, MDB_RDONLY, &file->txn);
@@ -139,7 +139,7 @@ static bool begin_reading(struct file *file)
     return !crowded;
 }
 
-static void begin_writing(struct file *file)
+static void begin_writing(struct state_file *file)
 {
     FILE_CALL(file, "lock", mdb_txn_begin(file->env, NULL, 0, &file->txn));
     /* The slot of a killed reader would keep every freed page from being used again. */
@@ -147,10 +147,10 @@ static void begin_writing(struct file *file)
 }
 
 /* A flipped id can make the older root look like the newer, which would undo a commit. */
-static void check_roots(struct file *file, uint64_t snapshot, bool exclusive)
+static void check_roots(struct state_file *file, uint64_t snapshot, bool exclusive)
 {
     struct pages *pages = &file->pages;
-    const struct root *other = &pages->roots[(snapshot + 1) % 2];
+    const struct lmdb_root *other = &pages->roots[(snapshot + 1) % 2];
     if (pages->root->transaction != snapshot || (exclusive && other->transaction > snapshot))
         guard_damaged(file->guard, "its latest commit is not the one that its lock file names");
     struct record first;
@@ -162,7 +162,7 @@ static void check_roots(struct file *file, uint64_t snapshot, bool exclusive)
         pages_check_free(pages);
 }
 
-static void check_snapshot(struct file *file, bool exclusive)
+static void check_snapshot(struct state_file *file, bool exclusive)
 {
     /* A writer has the id of the commit to come. */
     uint64_t snapshot = mdb_txn_id(file->txn) - exclusive;
@@ -181,7 +181,7 @@ static void check_snapshot(struct file *file, bool exclusive)
         guard_damaged(file->guard, "it does not have the records that its header counts");
 }
 
-bool file_begin(struct file *file, bool exclusive)
+bool file_begin(struct state_file *file, bool exclusive)
 {
     if (!file->env || (exclusive && !file->writable)) {
         file_close(file);
@@ -197,7 +197,7 @@ bool file_begin(struct file *file, bool exclusive)
     return true;
 }
 
-bool file_begin_draft(struct file *file, bool replace, uint64_t bytes)
+bool file_begin_draft(struct state_file *file, bool replace, uint64_t bytes)
 {
     file_close(file);
     if (!disk_begin_draft(&file->disk, replace))
@@ -209,7 +209,7 @@ bool file_begin_draft(struct file *file, bool replace, uint64_t bytes)
     return true;
 }
 
-uint64_t file_commits_missed(const struct file *file)
+uint64_t file_commits_missed(const struct state_file *file)
 {
     MDB_envinfo info;
     if (!file->txn || mdb_env_info(file->env, &info) != 0)
@@ -218,7 +218,7 @@ uint64_t file_commits_missed(const struct file *file)
     return info.me_last_txnid > snapshot ? info.me_last_txnid - snapshot : 0;
 }
 
-void file_commit(struct file *file)
+void file_commit(struct state_file *file)
 {
     file->guard->exposed = true;
     int code = mdb_txn_commit(file->txn);

@@ -19,7 +19,7 @@ struct finger {
     struct slice before; /* the key just below `at`; NULL data if not known */
 };
 
-struct file {
+struct state_file {
     struct guard *guard;
     struct disk disk;
     struct pages pages;
@@ -36,44 +36,45 @@ struct file {
     unsigned table_end; /* the tables from here on are not read, so their damage is no concern */
     uint64_t room;      /* what the map must have beyond the file, once it has been full */
     uintptr_t map;      /* the address of the file's first byte */
-    struct header header;
+    struct state_header header;
     struct finger fingers[TABLE_END];
 };
 
-void file_init(struct file *file, struct guard *guard);
-void file_close(struct file *file);
+void file_init(struct state_file *file, struct guard *guard);
+void file_close(struct state_file *file);
 
 /* False if there is no state. `exclusive` waits for the write lock. */
-bool file_begin(struct file *file, bool exclusive);
+bool file_begin(struct state_file *file, bool exclusive);
 /* Starts an empty file, to take about `bytes`. False if a state exists and may not be replaced. */
-bool file_begin_draft(struct file *file, bool replace, uint64_t bytes);
+bool file_begin_draft(struct state_file *file, bool replace, uint64_t bytes);
 /* Ends the transaction, if any, and drops its writes. */
-void file_end(struct file *file);
+void file_end(struct state_file *file);
 /* Since a reader began. */
-uint64_t file_commits_missed(const struct file *file);
-bool file_may_write(const struct file *file);
+uint64_t file_commits_missed(const struct state_file *file);
+bool file_may_write(const struct state_file *file);
 
 /* Runs an LMDB call with the guard up, and unwinds on any result but 0 and MDB_NOTFOUND. */
 #define FILE_CALL(file, action, call)                                                              \
     ((file)->guard->exposed = true, file_result(file, action, call))
-int file_result(struct file *file, const char *action, int code);
+int file_result(struct state_file *file, const char *action, int code);
 
 /* Between file.c, which has the transactions, and records.c, which has what is done in one. */
-void file_read_header(struct file *file);
-void file_drop_fingers(struct file *file);
+void file_read_header(struct state_file *file);
+void file_drop_fingers(struct state_file *file);
 
 /* The first record of the table at or `after` the key, or NULL; valid until the next search. Its
  * key is verified, and so is that no record lies between. */
-const struct record *file_seek(struct file *file, enum table table, struct slice key, bool after);
+const struct record *file_seek(struct state_file *file, enum table table, struct slice key,
+                               bool after);
 /* Verified, and without the seal. */
-struct slice file_value(struct file *file, const struct record *record);
-void file_verify(struct file *file);
+struct slice file_value(struct state_file *file, const struct record *record);
+void file_verify(struct state_file *file);
 
 /* Writing starts with the header, given the counts that will hold, and goes on in key order.
  * `bytes` is about how much will be put. */
-void file_put_header(struct file *file, const uint64_t *counts, uint64_t bytes);
-void file_put(struct file *file, enum table table, struct slice key, struct slice value);
-void file_delete(struct file *file, enum table table, struct slice key);
-void file_commit(struct file *file);
+void file_put_header(struct state_file *file, const uint64_t *counts, uint64_t bytes);
+void file_put(struct state_file *file, enum table table, struct slice key, struct slice value);
+void file_delete(struct state_file *file, enum table table, struct slice key);
+void file_commit(struct state_file *file);
 
 #endif

@@ -54,7 +54,7 @@ static uint64_t word_at(const struct record *record, size_t position)
     return be64toh(word);
 }
 
-void header_encode(const struct header *header, unsigned char *bytes)
+void header_encode(const struct state_header *header, unsigned char *bytes)
 {
     put_word(bytes, WORD_FORMAT, STORE_FORMAT);
     put_word(bytes, WORD_TRANSACTION, header->transaction);
@@ -69,7 +69,7 @@ void header_refuse_foreign(struct guard *guard)
                         "delete it and run rm-reconcile or `rm-state restore`");
 }
 
-void header_decode(struct guard *guard, const struct record *first, struct header *header)
+void header_decode(struct guard *guard, const struct record *first, struct state_header *header)
 {
     if (!slice_equal(first->key, HEADER_KEY))
         header_refuse_foreign(guard);

@@ -35,14 +35,14 @@ void record_seal(struct slice key, struct slice value, unsigned char *seal);
 bool record_key_is_whole(const struct record *record);
 bool record_is_whole(const struct record *record);
 
-struct header {
+struct state_header {
     uint64_t transaction; /* LMDB's id of the commit that wrote it */
     uint64_t counts[TABLE_END];
 };
 
-void header_encode(const struct header *header, unsigned char *bytes);
+void header_encode(const struct state_header *header, unsigned char *bytes);
 /* Unwinds unless the file's first record is a whole header of a format that this release knows. */
-void header_decode(struct guard *guard, const struct record *first, struct header *header);
+void header_decode(struct guard *guard, const struct record *first, struct state_header *header);
 /* The transaction in a whole header, else 0. */
 uint64_t header_transaction(const struct record *first);
 

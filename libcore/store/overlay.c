@@ -30,7 +30,7 @@ static bool base_seek(struct store *store, enum table table, struct slice key, b
             *found = (struct found){record_key(record), *record};
         return record != NULL;
     }
-    const struct entry *entry = sorted_seek(&layer->kept, key, after);
+    const struct sorted_entry *entry = sorted_seek(&layer->kept, key, after);
     if (entry)
         *found = (struct found){entry_key(entry), {.sealed = entry_value(entry)}};
     return entry != NULL;
@@ -74,7 +74,7 @@ static void check_key(struct store *store, struct slice key)
 
 struct slice store_get(struct store *store, enum table table, struct slice key)
 {
-    const struct entry *entry = sorted_find(&store->layers[table].written, key);
+    const struct sorted_entry *entry = sorted_find(&store->layers[table].written, key);
     if (entry)
         return entry_value(entry);
     struct found found;
@@ -84,16 +84,16 @@ struct slice store_get(struct store *store, enum table table, struct slice key)
 }
 
 /* Takes `old`, the entry that a write has displaced, if any. */
-static void remember(struct store *store, enum table table, struct slice key, struct entry *old,
-                     bool existed)
+static void remember(struct store *store, enum table table, struct slice key,
+                     struct sorted_entry *old, bool existed)
 {
     store->touched |= bitmap_bit(table);
     if (store->marks.size == 0) {
         free(old);
         return;
     }
-    struct undo undo = {old ? old : entry_create(key, nothing), (uint8_t)table, old != NULL,
-                        existed};
+    struct overlay_undo undo = {old ? old : entry_create(key, nothing), (uint8_t)table, old != NULL,
+                                existed};
     buffer_append(&store->undos, &undo, sizeof undo);
 }
 
@@ -106,7 +106,7 @@ void store_put(struct store *store, enum table table, struct slice key, struct s
                    base_shows(store, table, key, &found);
     if (in_base && base_equals(store, &found, value))
         return;
-    struct entry *old = sorted_put(&layer->written, entry_create(key, value));
+    struct sorted_entry *old = sorted_put(&layer->written, entry_create(key, value));
     bool existed = old || in_base;
     layer->count += !existed;
     remember(store, table, key, old, existed);
@@ -126,7 +126,7 @@ void store_delete(struct store *store, enum table table, struct slice key)
     bool in_base = key.size <= KEY_BYTES_MOST && base_shows(store, table, key, &found);
     if (in_base)
         hide(layer, &found);
-    struct entry *old = sorted_remove(&layer->written, key);
+    struct sorted_entry *old = sorted_remove(&layer->written, key);
     if (old || in_base) {
         layer->count--;
         remember(store, table, key, old, true);
@@ -179,12 +179,12 @@ static bool has_prefix(const struct scan *scan, struct slice key)
 static bool base_next(const struct scan *scan, struct slice last, struct found *found)
 {
     struct layer *layer = &scan->store->layers[scan->table];
-    struct entry *first = NULL;
+    struct sorted_entry *first = NULL;
     for (bool after = scan->started; !layer->cleared; after = true) {
         if (!base_seek(scan->store, scan->table, last, after, found) ||
             !has_prefix(scan, found->key))
             break;
-        struct entry *hidden = sorted_find(&layer->hidden, found->key);
+        struct sorted_entry *hidden = sorted_find(&layer->hidden, found->key);
         if (!hidden)
             return true;
         memcpy(&last, hidden->bytes, sizeof last);
@@ -198,7 +198,7 @@ bool scan_next(struct scan *scan)
 {
     struct slice last = {scan->last, scan->last_size};
     struct layer *layer = &scan->store->layers[scan->table];
-    const struct entry *entry = sorted_seek(&layer->written, last, scan->started);
+    const struct sorted_entry *entry = sorted_seek(&layer->written, last, scan->started);
     if (entry && !has_prefix(scan, entry_key(entry)))
         entry = NULL;
     struct found found;
@@ -226,30 +226,30 @@ size_t store_mark(struct store *store)
     return mark;
 }
 
-static struct undo *last_undo(struct store *store)
+static struct overlay_undo *last_undo(struct store *store)
 {
-    return (struct undo *)(void *)(store->undos.data + store->undos.size) - 1;
+    return (struct overlay_undo *)(void *)(store->undos.data + store->undos.size) - 1;
 }
 
 void store_keep(struct store *store, size_t mark)
 {
     store->marks.size = mark;
-    for (; mark == 0 && store->undos.size > 0; store->undos.size -= sizeof(struct undo))
+    for (; mark == 0 && store->undos.size > 0; store->undos.size -= sizeof(struct overlay_undo))
         free(last_undo(store)->entry);
 }
 
 static void undo_last(struct store *store)
 {
-    const struct undo undo = *last_undo(store);
+    const struct overlay_undo undo = *last_undo(store);
     struct layer *layer = &store->layers[undo.table];
     struct slice key = entry_key(undo.entry);
     struct found found;
     bool shows = base_shows(store, undo.table, key, &found);
-    struct entry *back = undo.was_written ? undo.entry : NULL;
+    struct sorted_entry *back = undo.was_written ? undo.entry : NULL;
     /* What was hidden stays so, and comes back as a copy. */
     if (!back && undo.existed && !shows && base_find(store, undo.table, key, &found))
         back = entry_create(key, base_value(store, &found));
-    struct entry *old =
+    struct sorted_entry *old =
         back ? sorted_put(&layer->written, back) : sorted_remove(&layer->written, key);
     layer->count += (uint64_t)undo.existed - (old || shows);
     free(old);
@@ -277,7 +277,7 @@ static bool settle(struct store *store, enum table table)
         if (!sorted_find(&layer->written, found.key))
             hide(layer, &found);
     layer->cleared = false;
-    for (struct entry *entry = sorted_seek(&layer->written, nothing, false), *next; entry;
+    for (struct sorted_entry *entry = sorted_seek(&layer->written, nothing, false), *next; entry;
          entry = next) {
         struct slice key = entry_key(entry);
         next = sorted_seek(&layer->written, key, true);
@@ -297,7 +297,7 @@ bool store_differs(struct store *store, enum table table)
         return true;
     /* With as many keys as the base, it is the same if all that was written is there. */
     struct found found;
-    for (const struct entry *entry = sorted_seek(&layer->written, nothing, false); entry;
+    for (const struct sorted_entry *entry = sorted_seek(&layer->written, nothing, false); entry;
          entry = sorted_seek(&layer->written, entry_key(entry), true))
         if (!base_find(store, table, entry_key(entry), &found) ||
             !base_equals(store, &found, entry_value(entry)))
@@ -318,11 +318,12 @@ bool overlay_settle(struct store *store)
 static void flush_to_file(struct store *store, enum table table)
 {
     struct layer *layer = &store->layers[table];
-    for (const struct entry *entry; (entry = sorted_seek(&layer->hidden, nothing, false));) {
+    for (const struct sorted_entry *entry; (entry = sorted_seek(&layer->hidden, nothing, false));) {
         file_delete(&store->file, table, entry_key(entry));
         free(sorted_take_first(&layer->hidden));
     }
-    for (const struct entry *entry; (entry = sorted_seek(&layer->written, nothing, false));) {
+    for (const struct sorted_entry *entry;
+         (entry = sorted_seek(&layer->written, nothing, false));) {
         file_put(&store->file, table, entry_key(entry), entry_value(entry));
         free(sorted_take_first(&layer->written));
     }
@@ -330,9 +331,9 @@ static void flush_to_file(struct store *store, enum table table)
 
 static void flush_to_memory(struct layer *layer)
 {
-    for (struct entry *entry; (entry = sorted_take_first(&layer->hidden)); free(entry))
+    for (struct sorted_entry *entry; (entry = sorted_take_first(&layer->hidden)); free(entry))
         free(sorted_remove(&layer->kept, entry_key(entry)));
-    for (struct entry *entry; (entry = sorted_take_first(&layer->written));)
+    for (struct sorted_entry *entry; (entry = sorted_take_first(&layer->written));)
         free(sorted_put(&layer->kept, entry));
     layer->base_count = layer->count;
 }

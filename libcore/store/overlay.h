@@ -21,8 +21,8 @@ struct layer {
 };
 
 /* How a key stood before one write. */
-struct undo {
-    struct entry *entry; /* what `written` had; else the key alone */
+struct overlay_undo {
+    struct sorted_entry *entry; /* what `written` had; else the key alone */
     uint8_t table;
     bool was_written;
     bool existed;
@@ -36,11 +36,11 @@ struct ender {
 struct store {
     char *path;
     struct guard guard;
-    struct file file;
+    struct state_file file;
     struct layer layers[TABLE_END];
     uint64_t touched;       /* a bit for each table that was written to */
     uint64_t written_bytes; /* once settled */
-    struct buffer undos;    /* of struct undo */
+    struct buffer undos;    /* of struct overlay_undo */
     struct buffer marks;    /* of size_t: the size of `undos` at each */
     struct buffer enders;   /* of struct ender */
 };

@@ -18,7 +18,7 @@ enum { LMDB_DATA_VERSION = 1, ROOT_PAGES = 2, PAGE_LEAST = 512, PAGE_MOST = 32 <
 enum { PAGE_BRANCH = 1, PAGE_LEAF = 2, PAGE_OVERFLOW = 4, PAGE_ROOT = 8 };
 enum { ITEM_OVERFLOWS = 1, TREE_FLAGS = 0x7f };
 
-struct page {
+struct lmdb_page {
     size_t number;
     uint16_t unused;
     uint16_t flags;
@@ -32,10 +32,10 @@ struct page {
     uint16_t offsets[];
 };
 
-enum { PAGE_HEAD = offsetof(struct page, offsets), ITEM_HEAD = 8 };
+enum { PAGE_HEAD = offsetof(struct lmdb_page, offsets), ITEM_HEAD = 8 };
 
 /* In a branch, `size` and `flags` together are the number of the page below. */
-struct item {
+struct lmdb_item {
     uint32_t size;
     uint16_t flags;
     uint16_t key_size;
@@ -43,10 +43,10 @@ struct item {
 };
 
 /* What a walk of one tree has met. */
-struct walk {
-    const struct tree *tree;
+struct page_walk {
+    const struct lmdb_tree *tree;
     bool free_list;
-    struct tree found;
+    struct lmdb_tree found;
 };
 
 static _Noreturn void bad_page(struct pages *pages, size_t number, const char *fault)
@@ -70,7 +70,7 @@ static bool read_at(struct pages *pages, void *into, size_t size, uint64_t offse
     return (size_t)got == size;
 }
 
-static bool root_is_sound(const struct root *root, size_t number)
+static bool root_is_sound(const struct lmdb_root *root, size_t number)
 {
     uint32_t size = root->trees[TREE_FREE].page_size;
     return root->page == number && root->flags == PAGE_ROOT && root->magic == LMDB_MAGIC &&
@@ -82,7 +82,7 @@ static bool root_is_sound(const struct root *root, size_t number)
 
 void pages_read_roots(struct pages *pages)
 {
-    struct root *roots = pages->roots;
+    struct lmdb_root *roots = pages->roots;
     memset(pages->roots, 0, sizeof pages->roots);
     bool whole = read_at(pages, &roots[0], sizeof *roots, 0);
     if (roots[0].magic != LMDB_MAGIC)
@@ -95,12 +95,12 @@ void pages_read_roots(struct pages *pages)
         bad_page(pages, 1, "is malformed");
 }
 
-const struct root *pages_latest(const struct pages *pages)
+const struct lmdb_root *pages_latest(const struct pages *pages)
 {
     return &pages->roots[pages->roots[1].transaction > pages->roots[0].transaction];
 }
 
-void pages_choose(struct pages *pages, const struct root *root, uint64_t size)
+void pages_choose(struct pages *pages, const struct lmdb_root *root, uint64_t size)
 {
     pages->root = root;
     pages->file_pages = (size_t)(size / page_size(pages));
@@ -111,32 +111,32 @@ void pages_choose(struct pages *pages, const struct root *root, uint64_t size)
         guard_damaged(pages->guard, "it is cut short");
 }
 
-static size_t item_count(const struct page *page)
+static size_t item_count(const struct lmdb_page *page)
 {
     return ((size_t)page->lower - PAGE_HEAD) / sizeof page->offsets[0];
 }
 
-static struct item item_at(const struct page *page, size_t position)
+static struct lmdb_item item_at(const struct lmdb_page *page, size_t position)
 {
     const char *start = (const char *)page + page->offsets[position];
-    struct item item = {.key = start + ITEM_HEAD};
+    struct lmdb_item item = {.key = start + ITEM_HEAD};
     memcpy(&item, start, ITEM_HEAD);
     return item;
 }
 
-static struct slice item_key(const struct item *item)
+static struct slice item_key(const struct lmdb_item *item)
 {
     return (struct slice){item->key, item->key_size};
 }
 
-static size_t page_below(const struct page *page, size_t position)
+static size_t page_below(const struct lmdb_page *page, size_t position)
 {
-    struct item item = item_at(page, position);
+    struct lmdb_item item = item_at(page, position);
     return (size_t)(item.size | (uint64_t)item.flags << 32);
 }
 
 /* The items of a sound page fill it from `upper` to its end, each padded to an even size. */
-static bool page_is_sound(const struct page *page, size_t size)
+static bool page_is_sound(const struct lmdb_page *page, size_t size)
 {
     bool leaf = page->flags == PAGE_LEAF;
     if ((!leaf && page->flags != PAGE_BRANCH) || page->lower <= PAGE_HEAD || page->lower % 2 ||
@@ -147,7 +147,7 @@ static bool page_is_sound(const struct page *page, size_t size)
         uint32_t start = page->offsets[i];
         if (start % 2 || start < page->upper || start + ITEM_HEAD > size)
             return false;
-        struct item item = item_at(page, i);
+        struct lmdb_item item = item_at(page, i);
         uint64_t end = start + ITEM_HEAD + item.key_size;
         if (leaf)
             end += item.flags == ITEM_OVERFLOWS ? sizeof(size_t) : item.size;
@@ -162,14 +162,14 @@ static bool page_is_sound(const struct page *page, size_t size)
 }
 
 /* NULL unless the page is sound. It stays until another is read at that level. */
-static const struct page *try_page(struct pages *pages, size_t level, size_t number)
+static const struct lmdb_page *try_page(struct pages *pages, size_t level, size_t number)
 {
     if (level >= TREE_DEPTH_MOST || number < ROOT_PAGES || number >= pages->file_pages)
         return NULL;
     size_t size = page_size(pages);
     if (!pages->levels[level])
         pages->levels[level] = memory_resize(NULL, 1, PAGE_MOST);
-    struct page *page = pages->levels[level];
+    struct lmdb_page *page = pages->levels[level];
     if (pages->numbers[level] == number)
         return page;
     pages->numbers[level] = 0;
@@ -189,47 +189,47 @@ static void check_range(struct pages *pages, size_t first, size_t count, bool us
         guard_damaged(pages->guard, "it is cut short");
 }
 
-static const struct page *need_page(struct pages *pages, const struct tree *tree, size_t level,
-                                    size_t number)
+static const struct lmdb_page *need_page(struct pages *pages, const struct lmdb_tree *tree,
+                                         size_t level, size_t number)
 {
     check_range(pages, number, 1, true);
-    const struct page *page = try_page(pages, level, number);
+    const struct lmdb_page *page = try_page(pages, level, number);
     if (!page || (page->flags == PAGE_LEAF) != (level + 1 == tree->depth))
         bad_page(pages, number, "is malformed");
     return page;
 }
 
-uint64_t pages_first_record(struct pages *pages, const struct root *root, struct record *first)
+uint64_t pages_first_record(struct pages *pages, const struct lmdb_root *root, struct record *first)
 {
-    const struct page *page = try_page(pages, 0, root->trees[TREE_RECORDS].top);
+    const struct lmdb_page *page = try_page(pages, 0, root->trees[TREE_RECORDS].top);
     for (size_t level = 1; page && page->flags == PAGE_BRANCH; level++)
         page = try_page(pages, level, page_below(page, 0));
     if (!page)
         return 0;
-    struct item item = item_at(page, 0);
+    struct lmdb_item item = item_at(page, 0);
     *first =
         (struct record){item_key(&item), {item.key + item.key_size, item.flags ? 0 : item.size}};
     return (uint64_t)page->number * page_size(pages) + page->offsets[0] + ITEM_HEAD;
 }
 
-struct run {
+struct page_run {
     size_t first;
     size_t count;
 };
 
 /* The pages that hold a large value. */
-static struct run overflow_of(struct pages *pages, const struct item *item)
+static struct page_run overflow_of(struct pages *pages, const struct lmdb_item *item)
 {
     size_t number;
     memcpy(&number, item->key + item->key_size, sizeof number);
     check_range(pages, number, 1, true);
-    struct page head = {0};
+    struct lmdb_page head = {0};
     if (!read_at(pages, &head, PAGE_HEAD, (uint64_t)number * page_size(pages)) ||
         head.number != number || head.flags != PAGE_OVERFLOW ||
         (uint64_t)head.run * page_size(pages) < (uint64_t)item->size + PAGE_HEAD)
         bad_page(pages, number, "is malformed");
     check_range(pages, number, head.run, true);
-    return (struct run){number, head.run};
+    return (struct page_run){number, head.run};
 }
 
 static bool is_claimed(const struct pages *pages, size_t number)
@@ -249,8 +249,8 @@ static void claim(struct pages *pages, size_t first, size_t count, bool used)
 
 /* An item of the free list is a transaction's id, a count, and the pages that it freed, highest
  * first. `overflow` is the page that its value starts on, if it has pages of its own. */
-static void claim_freed(struct pages *pages, const struct page *leaf, const struct item *item,
-                        size_t overflow)
+static void claim_freed(struct pages *pages, const struct lmdb_page *leaf,
+                        const struct lmdb_item *item, size_t overflow)
 {
     size_t id = 0;
     if (item->key_size == sizeof id)
@@ -272,15 +272,15 @@ static void claim_freed(struct pages *pages, const struct page *leaf, const stru
     }
 }
 
-static void walk_leaf(struct pages *pages, struct walk *walk, const struct page *leaf)
+static void walk_leaf(struct pages *pages, struct page_walk *walk, const struct lmdb_page *leaf)
 {
     walk->found.leaf_pages++;
     walk->found.entries += item_count(leaf);
     for (size_t i = 0; i < item_count(leaf); i++) {
-        struct item item = item_at(leaf, i);
+        struct lmdb_item item = item_at(leaf, i);
         size_t overflow = NO_PAGE;
         if (item.flags == ITEM_OVERFLOWS) {
-            struct run run = overflow_of(pages, &item);
+            struct page_run run = overflow_of(pages, &item);
             claim(pages, run.first, run.count, true);
             walk->found.overflow_pages += run.count;
             overflow = run.first;
@@ -290,7 +290,7 @@ static void walk_leaf(struct pages *pages, struct walk *walk, const struct page 
     }
 }
 
-static int key_order(const struct walk *walk, struct slice a, struct slice b)
+static int key_order(const struct page_walk *walk, struct slice a, struct slice b)
 {
     size_t ids[2];
     if (!walk->free_list || a.size != sizeof *ids || b.size != sizeof *ids)
@@ -302,14 +302,14 @@ static int key_order(const struct walk *walk, struct slice a, struct slice b)
 
 /* The keys must ascend within [low, high); a bound with NULL data is none. The first key of a
  * branch is never read. */
-static void walk_page(struct pages *pages, struct walk *walk, size_t level, size_t number,
+static void walk_page(struct pages *pages, struct page_walk *walk, size_t level, size_t number,
                       struct slice low, struct slice high)
 {
     claim(pages, number, 1, true);
-    const struct page *page = need_page(pages, walk->tree, level, number);
+    const struct lmdb_page *page = need_page(pages, walk->tree, level, number);
     bool leaf = page->flags == PAGE_LEAF;
     for (size_t i = leaf ? 0 : 1; i < item_count(page); i++) {
-        struct item item = item_at(page, i);
+        struct lmdb_item item = item_at(page, i);
         struct slice key = item_key(&item);
         if ((low.data && key_order(walk, key, low) < (i > 0)) ||
             (high.data && key_order(walk, key, high) >= 0))
@@ -328,8 +328,8 @@ static void walk_page(struct pages *pages, struct walk *walk, size_t level, size
 
 static void walk_tree(struct pages *pages, size_t which)
 {
-    const struct tree *tree = &pages->root->trees[which];
-    struct walk walk = {.tree = tree, .free_list = which == TREE_FREE};
+    const struct lmdb_tree *tree = &pages->root->trees[which];
+    struct page_walk walk = {.tree = tree, .free_list = which == TREE_FREE};
     if (tree->top != NO_PAGE || tree->depth != 0)
         walk_page(pages, &walk, 0, tree->top, (struct slice){0}, (struct slice){0});
     if (walk.found.entries != tree->entries || walk.found.leaf_pages != tree->leaf_pages ||
@@ -340,7 +340,7 @@ static void walk_tree(struct pages *pages, size_t which)
 
 void pages_check_free(struct pages *pages)
 {
-    const struct root *root = pages->root;
+    const struct lmdb_root *root = pages->root;
     free(pages->claimed);
     pages->claimed = memory_zeroed(root->last_page / 64 + 1, sizeof *pages->claimed);
     walk_tree(pages, TREE_FREE);
@@ -350,7 +350,7 @@ void pages_check_free(struct pages *pages)
     size_t accounted = ROOT_PAGES;
     for (size_t word = 0; word <= root->last_page / 64; word++)
         accounted += word_count(pages->claimed[word]);
-    const struct tree *records = &root->trees[TREE_RECORDS];
+    const struct lmdb_tree *records = &root->trees[TREE_RECORDS];
     accounted += records->branch_pages + records->leaf_pages + records->overflow_pages;
     if (accounted != root->last_page + 1)
         guard_damaged(pages->guard, "its used and free pages do not add up");
@@ -363,12 +363,12 @@ void pages_check_all(struct pages *pages)
 }
 
 /* The last item that is not above `key`, else the first. */
-static size_t find_item(const struct page *page, struct slice key)
+static size_t find_item(const struct lmdb_page *page, struct slice key)
 {
     size_t low = 0;
     for (size_t high = item_count(page); high - low > 1;) {
         size_t middle = (low + high) / 2;
-        struct item item = item_at(page, middle);
+        struct lmdb_item item = item_at(page, middle);
         if (slice_order(item_key(&item), key) <= 0)
             low = middle;
         else
@@ -379,8 +379,8 @@ static size_t find_item(const struct page *page, struct slice key)
 
 void pages_check_route(struct pages *pages, struct slice key, bool deleting)
 {
-    const struct tree *tree = &pages->root->trees[TREE_RECORDS];
-    const struct page *page = need_page(pages, tree, 0, tree->top);
+    const struct lmdb_tree *tree = &pages->root->trees[TREE_RECORDS];
+    const struct lmdb_page *page = need_page(pages, tree, 0, tree->top);
     for (size_t level = 1; page->flags == PAGE_BRANCH; level++) {
         size_t position = find_item(page, key);
         size_t number = page_below(page, position);
@@ -393,7 +393,7 @@ void pages_check_route(struct pages *pages, struct slice key, bool deleting)
         }
         page = need_page(pages, tree, level, number);
     }
-    struct item item = item_at(page, find_item(page, key));
+    struct lmdb_item item = item_at(page, find_item(page, key));
     if (item.flags == ITEM_OVERFLOWS && slice_equal(item_key(&item), key))
         overflow_of(pages, &item);
 }

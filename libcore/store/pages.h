@@ -12,7 +12,7 @@
 
 enum { TREE_FREE, TREE_RECORDS, TREE_COUNT, TREE_DEPTH_MOST = 32 };
 
-struct tree {
+struct lmdb_tree {
     uint32_t page_size; /* of TREE_FREE alone */
     uint16_t flags;
     uint16_t depth;
@@ -24,7 +24,7 @@ struct tree {
 };
 
 /* A meta page. Commits alternate between the first two pages of the file. */
-struct root {
+struct lmdb_root {
     size_t page;
     uint16_t unused;
     uint16_t flags;
@@ -33,7 +33,7 @@ struct root {
     uint32_t version;
     size_t address;
     size_t map_size;
-    struct tree trees[TREE_COUNT];
+    struct lmdb_tree trees[TREE_COUNT];
     size_t last_page;
     size_t transaction;
 };
@@ -42,11 +42,11 @@ struct root {
 struct pages {
     struct guard *guard;
     int fd;
-    struct root roots[2];
-    const struct root *root; /* the snapshot */
+    struct lmdb_root roots[2];
+    const struct lmdb_root *root; /* the snapshot */
     size_t file_pages;
     /* The page last read at each level, and room for a value that has pages of its own. */
-    struct page *levels[TREE_DEPTH_MOST];
+    struct lmdb_page *levels[TREE_DEPTH_MOST];
     size_t numbers[TREE_DEPTH_MOST];
     size_t merging[TREE_DEPTH_MOST]; /* the last page whose neighbours were checked */
     struct buffer value;
@@ -56,11 +56,12 @@ struct pages {
 /* Checks what no commit changes, so it needs no lock. Refuses a file that is not LMDB's. */
 void pages_read_roots(struct pages *pages);
 /* The root of the latest commit, going by the ids. */
-const struct root *pages_latest(const struct pages *pages);
+const struct lmdb_root *pages_latest(const struct pages *pages);
 /* Chooses the snapshot for what follows, in a file of `size` bytes. */
-void pages_choose(struct pages *pages, const struct root *root, uint64_t size);
+void pages_choose(struct pages *pages, const struct lmdb_root *root, uint64_t size);
 /* Valid until the next call. Returns where in the file its key is, or 0 if it is out of reach. */
-uint64_t pages_first_record(struct pages *pages, const struct root *root, struct record *first);
+uint64_t pages_first_record(struct pages *pages, const struct lmdb_root *root,
+                            struct record *first);
 
 /* The free list; also that every page past the end of the file is on it. */
 void pages_check_free(struct pages *pages);

@@ -25,13 +25,13 @@ static unsigned table_of(const struct record *record)
     return *(const unsigned char *)record->key.data;
 }
 
-static _Noreturn void bad_record(struct file *file, unsigned table)
+static _Noreturn void bad_record(struct state_file *file, unsigned table)
 {
     guard_damaged(file->guard, table >= TABLE_DERIVED ? "a part of the index fails its checksum"
                                                       : "a record fails its checksum");
 }
 
-static struct finger *finger_of(struct file *file, unsigned table)
+static struct finger *finger_of(struct state_file *file, unsigned table)
 {
     struct finger *finger = &file->fingers[table];
     if (!finger->cursor)
@@ -39,7 +39,7 @@ static struct finger *finger_of(struct file *file, unsigned table)
     return finger;
 }
 
-void file_drop_fingers(struct file *file)
+void file_drop_fingers(struct state_file *file)
 {
     for (size_t table = 0; table < TABLE_END; table++) {
         if (file->fingers[table].cursor)
@@ -48,7 +48,7 @@ void file_drop_fingers(struct file *file)
     }
 }
 
-static bool is_in_file(const struct file *file, struct slice bytes)
+static bool is_in_file(const struct state_file *file, struct slice bytes)
 {
     uint64_t size = (uint64_t)file->disk.status.st_size;
     uint64_t offset = (uintptr_t)bytes.data - file->map;
@@ -56,7 +56,8 @@ static bool is_in_file(const struct file *file, struct slice bytes)
 }
 
 /* The record that the cursor comes to, with its key verified; NULL key data if there is none. */
-static struct record move(struct file *file, unsigned table, MDB_cursor_op step, struct slice to)
+static struct record move(struct state_file *file, unsigned table, MDB_cursor_op step,
+                          struct slice to)
 {
     MDB_val key = lmdb_value(to);
     MDB_val value;
@@ -72,7 +73,7 @@ static struct record move(struct file *file, unsigned table, MDB_cursor_op step,
     return record;
 }
 
-static void step_forward(struct file *file, unsigned table)
+static void step_forward(struct state_file *file, unsigned table)
 {
     struct finger *finger = &file->fingers[table];
     finger->before = finger->at.key;
@@ -83,7 +84,7 @@ static void step_forward(struct file *file, unsigned table)
 
 /* A flipped key can mislead a search, but only to a place beside itself. So whole keys on both
  * sides prove that the one between them is absent. */
-static void search(struct file *file, unsigned table, struct slice key)
+static void search(struct state_file *file, unsigned table, struct slice key)
 {
     struct finger *finger = &file->fingers[table];
     finger->before = (struct slice){0};
@@ -98,7 +99,8 @@ static void search(struct file *file, unsigned table, struct slice key)
         guard_damaged(file->guard, "its records are out of order");
 }
 
-const struct record *file_seek(struct file *file, enum table table, struct slice key, bool after)
+const struct record *file_seek(struct state_file *file, enum table table, struct slice key,
+                               bool after)
 {
     struct full_key full;
     key = full_key(&full, table, key);
@@ -114,7 +116,7 @@ const struct record *file_seek(struct file *file, enum table table, struct slice
     return finger->at.key.data && table_of(&finger->at) == table ? &finger->at : NULL;
 }
 
-struct slice file_value(struct file *file, const struct record *record)
+struct slice file_value(struct state_file *file, const struct record *record)
 {
     struct record own = *record;
     if (file->unlocked)
@@ -125,7 +127,7 @@ struct slice file_value(struct file *file, const struct record *record)
 }
 
 /* LMDB does not tell where its map is, but the place of one key in both gives it away. */
-void file_read_header(struct file *file)
+void file_read_header(struct state_file *file)
 {
     struct record first;
     uint64_t offset = pages_first_record(&file->pages, file->pages.root, &first);
@@ -140,9 +142,9 @@ void file_read_header(struct file *file)
     file->map = (uintptr_t)key.mv_data - (uintptr_t)offset;
 }
 
-void file_verify(struct file *file)
+void file_verify(struct state_file *file)
 {
-    const struct root *roots = file->pages.roots;
+    const struct lmdb_root *roots = file->pages.roots;
     if (roots[0].transaction + 1 != roots[1].transaction &&
         roots[1].transaction + 1 != roots[0].transaction)
         guard_damaged(file->guard, "its last two commits are not numbered in turn");
@@ -158,7 +160,7 @@ void file_verify(struct file *file)
     }
 }
 
-static void put(struct file *file, struct slice key, struct slice value)
+static void put(struct state_file *file, struct slice key, struct slice value)
 {
     if (!file->draft)
         pages_check_route(&file->pages, key, false);
@@ -170,7 +172,7 @@ static void put(struct file *file, struct slice key, struct slice value)
     record_seal(key, value, (unsigned char *)room.mv_data + value.size);
 }
 
-void file_put_header(struct file *file, const uint64_t *counts, uint64_t bytes)
+void file_put_header(struct state_file *file, const uint64_t *counts, uint64_t bytes)
 {
     /* LMDB would adjust each open cursor at every write. */
     file_drop_fingers(file);
@@ -186,13 +188,13 @@ void file_put_header(struct file *file, const uint64_t *counts, uint64_t bytes)
     put(file, HEADER_KEY, (struct slice){encoded, sizeof encoded});
 }
 
-void file_put(struct file *file, enum table table, struct slice key, struct slice value)
+void file_put(struct state_file *file, enum table table, struct slice key, struct slice value)
 {
     struct full_key full;
     put(file, full_key(&full, table, key), value);
 }
 
-void file_delete(struct file *file, enum table table, struct slice key)
+void file_delete(struct state_file *file, enum table table, struct slice key)
 {
     struct full_key full;
     key = full_key(&full, table, key);

@@ -12,14 +12,14 @@
 
 enum { LEAF_SLOTS = 128, HEAD_BYTES = 8 };
 
-struct slot {
+struct sorted_slot {
     uint64_t head;
-    struct entry *entry;
+    struct sorted_entry *entry;
 };
 
 struct sorted_branch {
-    struct slot first; /* a copy of slots[0] */
-    struct slot *slots;
+    struct sorted_slot first; /* a copy of slots[0] */
+    struct sorted_slot *slots;
     size_t count;
 };
 
@@ -28,11 +28,11 @@ struct probe {
     struct slice key;
 };
 
-struct entry *entry_create(struct slice key, struct slice value)
+struct sorted_entry *entry_create(struct slice key, struct slice value)
 {
     if (value.size > UINT32_MAX)
         memory_exhausted();
-    struct entry *entry = memory_resize(NULL, 1, sizeof *entry + value.size + key.size);
+    struct sorted_entry *entry = memory_resize(NULL, 1, sizeof *entry + value.size + key.size);
     entry->value_size = (uint32_t)value.size;
     entry->key_size = (uint32_t)key.size;
     if (value.size)
@@ -54,7 +54,7 @@ static inline struct probe probe_of(struct slice key)
     return (struct probe){head, key};
 }
 
-static inline int compare(const struct slot *slot, const struct probe *probe)
+static inline int compare(const struct sorted_slot *slot, const struct probe *probe)
 {
     if (slot->head != probe->head)
         return slot->head < probe->head ? -1 : 1;
@@ -121,12 +121,12 @@ static bool locate(struct sorted *set, const struct probe *probe)
     return false;
 }
 
-static inline struct slot *current(const struct sorted *set)
+static inline struct sorted_slot *current(const struct sorted *set)
 {
     return &set->branches[set->branch].slots[set->slot];
 }
 
-struct entry *sorted_find(struct sorted *set, struct slice key)
+struct sorted_entry *sorted_find(struct sorted *set, struct slice key)
 {
     if (set->count == 0)
         return NULL;
@@ -134,7 +134,7 @@ struct entry *sorted_find(struct sorted *set, struct slice key)
     return locate(set, &probe) ? current(set)->entry : NULL;
 }
 
-struct entry *sorted_seek(struct sorted *set, struct slice key, bool after)
+struct sorted_entry *sorted_seek(struct sorted *set, struct slice key, bool after)
 {
     if (set->count == 0)
         return NULL;
@@ -158,7 +158,8 @@ static struct sorted_branch *add_branch(struct sorted *set, size_t position)
     }
     struct sorted_branch *branch = &set->branches[position];
     memmove(branch + 1, branch, (set->count++ - position) * sizeof *branch);
-    *branch = (struct sorted_branch){.slots = memory_resize(NULL, LEAF_SLOTS, sizeof(struct slot))};
+    *branch = (struct sorted_branch){
+        .slots = memory_resize(NULL, LEAF_SLOTS, sizeof(struct sorted_slot))};
     return branch;
 }
 
@@ -173,7 +174,7 @@ static void split(struct sorted *set)
     left->count = kept;
     right->count = LEAF_SLOTS - kept;
     if (!appending) {
-        memcpy(right->slots, left->slots + kept, right->count * sizeof(struct slot));
+        memcpy(right->slots, left->slots + kept, right->count * sizeof(struct sorted_slot));
         right->first = right->slots[0];
     }
     if (set->slot >= kept) {
@@ -182,10 +183,10 @@ static void split(struct sorted *set)
     }
 }
 
-struct entry *sorted_put(struct sorted *set, struct entry *entry)
+struct sorted_entry *sorted_put(struct sorted *set, struct sorted_entry *entry)
 {
     struct probe probe = probe_of(entry_key(entry));
-    struct entry *old = NULL;
+    struct sorted_entry *old = NULL;
     if (set->count == 0) {
         add_branch(set, 0);
         set->branch = 0;
@@ -196,19 +197,19 @@ struct entry *sorted_put(struct sorted *set, struct entry *entry)
         split(set);
     }
     struct sorted_branch *branch = &set->branches[set->branch];
-    struct slot *slot = current(set);
+    struct sorted_slot *slot = current(set);
     if (!old)
         memmove(slot + 1, slot, (branch->count++ - set->slot) * sizeof *slot);
-    *slot = (struct slot){probe.head, entry};
+    *slot = (struct sorted_slot){probe.head, entry};
     branch->first = branch->slots[0];
     return old;
 }
 
-static struct entry *remove_current(struct sorted *set)
+static struct sorted_entry *remove_current(struct sorted *set)
 {
     struct sorted_branch *branch = &set->branches[set->branch];
-    struct slot *slot = current(set);
-    struct entry *old = slot->entry;
+    struct sorted_slot *slot = current(set);
+    struct sorted_entry *old = slot->entry;
     memmove(slot, slot + 1, (--branch->count - set->slot) * sizeof *slot);
     if (branch->count) {
         branch->first = branch->slots[0];
@@ -219,12 +220,12 @@ static struct entry *remove_current(struct sorted *set)
     return old;
 }
 
-struct entry *sorted_remove(struct sorted *set, struct slice key)
+struct sorted_entry *sorted_remove(struct sorted *set, struct slice key)
 {
     return sorted_find(set, key) ? remove_current(set) : NULL;
 }
 
-struct entry *sorted_take_first(struct sorted *set)
+struct sorted_entry *sorted_take_first(struct sorted *set)
 {
     set->branch = 0;
     set->slot = 0;

@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 /* One allocation, released with free(). The value comes first, and so is aligned to 8 bytes. */
-struct entry {
+struct sorted_entry {
     uint32_t value_size;
     uint32_t key_size;
     unsigned char bytes[];
@@ -32,27 +32,27 @@ static inline bool slice_equal(struct slice a, struct slice b)
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
-static inline struct slice entry_key(const struct entry *entry)
+static inline struct slice entry_key(const struct sorted_entry *entry)
 {
     return (struct slice){entry->bytes + entry->value_size, entry->key_size};
 }
 
-static inline struct slice entry_value(const struct entry *entry)
+static inline struct slice entry_value(const struct sorted_entry *entry)
 {
     return (struct slice){entry->bytes, entry->value_size};
 }
 
-struct entry *entry_create(struct slice key, struct slice value);
+struct sorted_entry *entry_create(struct slice key, struct slice value);
 
 /* The entry of `key`; and the first at or `after` it. NULL if there is none. */
-struct entry *sorted_find(struct sorted *set, struct slice key);
-struct entry *sorted_seek(struct sorted *set, struct slice key, bool after);
+struct sorted_entry *sorted_find(struct sorted *set, struct slice key);
+struct sorted_entry *sorted_seek(struct sorted *set, struct slice key, bool after);
 
 /* The set owns what it holds. These hand over the entry that the key had, or NULL. */
-struct entry *sorted_put(struct sorted *set, struct entry *entry);
-struct entry *sorted_remove(struct sorted *set, struct slice key);
+struct sorted_entry *sorted_put(struct sorted *set, struct sorted_entry *entry);
+struct sorted_entry *sorted_remove(struct sorted *set, struct slice key);
 /* Hands over the lowest entry. */
-struct entry *sorted_take_first(struct sorted *set);
+struct sorted_entry *sorted_take_first(struct sorted *set);
 void sorted_free(struct sorted *set);
 
 #endif

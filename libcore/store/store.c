@@ -96,7 +96,7 @@ static bool begin_file(struct store *store, const struct transaction *transactio
 
 static void commit_file(struct store *store, enum access access)
 {
-    struct file *file = &store->file;
+    struct state_file *file = &store->file;
     if (!file->txn && !file_begin_draft(file, access == ACCESS_REPLACE, store->written_bytes))
         guard_again(&store->guard, "keeps being replaced");
     uint64_t counts[TABLE_END];
@@ -154,7 +154,7 @@ static void clean_up(struct store *store, bool keep_open)
 static enum unwinding reconsider(struct store *store, struct transaction *transaction,
                                  enum unwinding outcome)
 {
-    const struct file *file = &store->file;
+    const struct state_file *file = &store->file;
     if (transaction->exclusive || !file->txn)
         return outcome;
     bool damaged = outcome == UNWIND_DAMAGED;

@@ -12,8 +12,8 @@ struct bytes {
     struct slice left;
     size_t piece;
     struct input_report report;
-    struct reading reading;
-    struct file file;
+    struct input_reading reading;
+    struct input_file file;
     struct stream stream;
 };
 
@@ -89,7 +89,8 @@ static inline bool bytes_agree_with_jansson(struct slice text, size_t piece, sca
     struct tokens tokens = {.file = &bytes.file, .stream = &bytes.stream, .scanner = scanner};
     tokens_restart(&tokens);
     *valid = tokens_check(&tokens, SPOT_NONE, 0) == CHECK_WHOLE;
-    const json_t *ours = *valid ? build_value(&(struct builder){&tokens, NULL}, 0, NULL) : NULL;
+    const json_t *ours =
+        *valid ? build_value(&(struct json_builder){&tokens, NULL}, 0, NULL) : NULL;
     values_use(NULL);
 
     json_error_t fault;
@@ -114,8 +115,8 @@ static inline bool bytes_scans_agree(struct slice text, size_t piece)
     char *padded = memcpy(calloc(size + SCAN_BLOCK, 1), text.data, size);
     uint32_t *whole = calloc(size + SCAN_BLOCK, sizeof *whole);
     uint32_t *pieces = calloc(size + SCAN_BLOCK, sizeof *pieces);
-    struct scan fast = {0};
-    struct scan portable = {0};
+    struct json_scan fast = {0};
+    struct json_scan portable = {0};
     size_t count = scan_choose()(&fast, padded, 0, size, whole);
     size_t found = 0;
     for (uint32_t from = 0, to; from < size; from = to) {

@@ -91,7 +91,7 @@ bool generate_resource_set(const struct cluster_plan *plan, const struct sink *s
     return sink_drain(sink, error);
 }
 
-struct vertex {
+struct generated_vertex {
     const char *type;
     int64_t id;
     const char *name; /* NULL for the type and the id */
@@ -104,13 +104,13 @@ struct vertex {
 };
 
 /* The tree is walked twice, for its vertices and then for its edges. */
-struct walk {
+struct graph_writer {
     const struct sink *sink;
     bool edges;
     int64_t vertices;
 };
 
-static void write_vertex(struct buffer *out, const struct vertex *vertex)
+static void write_vertex(struct buffer *out, const struct generated_vertex *vertex)
 {
     buffer_format(out,
                   "{\"id\":\"%" PRId64 "\",\"metadata\":{\"type\":\"%s\",\"basename\":\"%s\","
@@ -124,7 +124,8 @@ static void write_vertex(struct buffer *out, const struct vertex *vertex)
     buffer_format(out, ",\"paths\":{\"containment\":\"%s\"}}}", vertex->path);
 }
 
-static void visit(struct walk *walk, const struct vertex *parent, struct vertex *vertex)
+static void visit(struct graph_writer *walk, const struct generated_vertex *parent,
+                  struct generated_vertex *vertex)
 {
     struct buffer *out = walk->sink->out;
     vertex->number = walk->vertices++;
@@ -145,28 +146,31 @@ static void visit(struct walk *walk, const struct vertex *parent, struct vertex 
     write_vertex(out, vertex);
 }
 
-static void visit_units(struct walk *walk, const struct vertex *node, const char *type,
-                        int64_t count)
+static void visit_units(struct graph_writer *walk, const struct generated_vertex *node,
+                        const char *type, int64_t count)
 {
     for (int64_t id = 0; id < count; id++)
-        visit(walk, node, &(struct vertex){.type = type, .id = id, .rank = node->rank});
+        visit(walk, node, &(struct generated_vertex){.type = type, .id = id, .rank = node->rank});
 }
 
 /* Pools are taken whole, so memory comes in many small ones. */
-static void visit_memory(struct walk *walk, const struct vertex *node, int64_t gigabytes)
+static void visit_memory(struct graph_writer *walk, const struct generated_vertex *node,
+                         int64_t gigabytes)
 {
     int64_t pools = gigabytes < MEMORY_POOLS_MOST ? gigabytes : MEMORY_POOLS_MOST;
     for (int64_t id = 0; id < pools; id++) {
         int64_t size = gigabytes / pools + (id < gigabytes % pools);
         visit(walk, node,
-              &(struct vertex){.type = "memory", .id = id, .rank = node->rank, .gigabytes = size});
+              &(struct generated_vertex){
+                  .type = "memory", .id = id, .rank = node->rank, .gigabytes = size});
     }
 }
 
-static bool walk_tree(const struct cluster_plan *plan, struct walk *walk, struct error *error)
+static bool walk_tree(const struct cluster_plan *plan, struct graph_writer *walk,
+                      struct error *error)
 {
-    struct vertex cluster = {.type = "cluster", .rank = -1};
-    struct vertex rack = {.type = "rack", .id = -1, .rank = -1};
+    struct generated_vertex cluster = {.type = "cluster", .rank = -1};
+    struct generated_vertex rack = {.type = "rack", .id = -1, .rank = -1};
     visit(walk, NULL, &cluster);
     for (int64_t rank = 0; rank < plan->nodes; rank++) {
         struct made_node node = generate_node(plan, rank);
@@ -174,7 +178,7 @@ static bool walk_tree(const struct cluster_plan *plan, struct walk *walk, struct
             rack.id = node.rack;
             visit(walk, &cluster, &rack);
         }
-        struct vertex vertex = {"node", rank, node.name, rank, .node = &node};
+        struct generated_vertex vertex = {"node", rank, node.name, rank, .node = &node};
         visit(walk, plan->racks ? &rack : &cluster, &vertex);
         visit_units(walk, &vertex, "core", node.shape->cores);
         visit_units(walk, &vertex, "gpu", node.shape->gpus);
@@ -188,10 +192,10 @@ static bool walk_tree(const struct cluster_plan *plan, struct walk *walk, struct
 bool generate_graph(const struct cluster_plan *plan, const struct sink *sink, struct error *error)
 {
     buffer_string(sink->out, "{\"graph\":{\"nodes\":[");
-    if (!walk_tree(plan, &(struct walk){.sink = sink}, error))
+    if (!walk_tree(plan, &(struct graph_writer){.sink = sink}, error))
         return false;
     buffer_string(sink->out, "\n],\"edges\":[");
-    if (!walk_tree(plan, &(struct walk){.sink = sink, .edges = true}, error))
+    if (!walk_tree(plan, &(struct graph_writer){.sink = sink, .edges = true}, error))
         return false;
     buffer_string(sink->out, "\n]}}\n");
     return true;

@@ -7,7 +7,7 @@
 enum { FAMILY_LEAST = 3 }; /* a manager, a worker and the job that gathers */
 #define MICROSECONDS INT64_C(1000000)
 
-struct workload {
+struct job_generator {
     const struct jobs_plan *plan;
     const struct sink *sink;
     struct random random;
@@ -16,14 +16,14 @@ struct workload {
 
 static const struct job_size one_core = {.members = 1, .cores = 1};
 
-static int64_t draw(struct workload *workload, const struct distribution *distribution,
+static int64_t draw(struct job_generator *workload, const struct distribution *distribution,
                     int64_t most)
 {
     return number_min(distribution_draw(distribution, &workload->random), most);
 }
 
 /* Everything is drawn whether it is used or not, so that one share leaves the rest as it was. */
-static struct job_size draw_size(struct workload *workload)
+static struct job_size draw_size(struct job_generator *workload)
 {
     const struct jobs_plan *plan = workload->plan;
     struct job_size size;
@@ -37,14 +37,14 @@ static struct job_size draw_size(struct workload *workload)
     return size;
 }
 
-static void draw_times(struct workload *workload, struct made_job *job)
+static void draw_times(struct job_generator *workload, struct made_job *job)
 {
     job->runtime = draw(workload, &workload->plan->runtime, LIMIT_SECONDS);
     int64_t percent = draw(workload, &workload->plan->estimate, LIMIT_MEMBERS);
     job->duration = number_min((job->runtime * percent + 99) / 100, LIMIT_SECONDS);
 }
 
-static bool emit(struct workload *workload, struct made_job *job, struct error *error)
+static bool emit(struct job_generator *workload, struct made_job *job, struct error *error)
 {
     job->number = ++workload->written;
     generate_write_job(workload->sink->out, workload->plan, job);
@@ -53,8 +53,8 @@ static bool emit(struct workload *workload, struct made_job *job, struct error *
 
 /* The manager prepares for its run time, then submits workers of the drawn size and one job to
  * gather their results. It cannot know how long they will wait, so it has no limit. */
-static bool emit_family(struct workload *workload, const struct made_job *drawn, int64_t workers,
-                        struct error *error)
+static bool emit_family(struct job_generator *workload, const struct made_job *drawn,
+                        int64_t workers, struct error *error)
 {
     struct made_job manager = *drawn;
     manager.size = one_core;
@@ -76,7 +76,7 @@ static bool emit_family(struct workload *workload, const struct made_job *drawn,
     return emit(workload, &child, error);
 }
 
-static bool emit_arrival(struct workload *workload, int64_t submit, struct error *error)
+static bool emit_arrival(struct job_generator *workload, int64_t submit, struct error *error)
 {
     const struct jobs_plan *plan = workload->plan;
     struct made_job job = {.submit = submit};
@@ -93,7 +93,7 @@ bool ops_generate_jobs(const struct jobs_plan *plan, const struct sink *sink, st
 {
     if (plan->format == JOBS_JOBSPEC && plan->tolerated.count > 0)
         return fail_input(error, "a jobspec has no place for tolerations");
-    struct workload workload = {plan, sink, random_stream(plan->seed, 0), 0};
+    struct job_generator workload = {plan, sink, random_stream(plan->seed, 0), 0};
     struct random arrivals = random_stream(plan->seed, 1);
     int64_t clock = 0;
     while (workload.written < plan->count) {

@@ -6,13 +6,13 @@
 #include "base/text.h"
 #include "index/view.h"
 
-struct share {
+struct resource_share {
     int64_t capacity;
     int64_t used;
 };
 
 struct site_gauge {
-    struct share *shares; /* one for each resource */
+    struct resource_share *shares; /* one for each resource */
     struct gauge_row *core_row;
     struct gauge_row *gpu_row;
     int64_t free_gpus;
@@ -105,7 +105,8 @@ void gauge_open(struct gauge *gauge, struct index *index)
     for (uint32_t position = 0; position < survey->end; position++) {
         if (!is_site(survey, position))
             continue;
-        struct share *shares = ARENA_NEW(&gauge->arena, struct share, gauge->resources.count);
+        struct resource_share *shares =
+            ARENA_NEW(&gauge->arena, struct resource_share, gauge->resources.count);
         for (uint32_t i = 0; i < gauge->resources.count; i++)
             shares[i].capacity = index_capacity(index, position, gauge->resources.items[i].column);
         gauge->sites[position].shares = shares;
@@ -141,7 +142,7 @@ static void read_site(struct gauge *gauge, struct view *view, uint32_t position,
     bool sealed = view_sealed(view, position / BLOCK_NODES, bitmap_bit(position)) != 0;
     for (uint32_t i = 0; i < gauge->resources.count; i++) {
         struct resource_gauge *resource = &gauge->resources.items[i];
-        struct share *share = &site->shares[i];
+        struct resource_share *share = &site->shares[i];
         int64_t free = sealed ? 0 : number_max(view_free(view, position, resource->column), 0);
         int64_t used = share->capacity - free;
         if (used != share->used)

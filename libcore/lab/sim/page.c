@@ -41,7 +41,7 @@ static const char head[] =
     ".free .h5{--c:#4ca864}.free .h6{--c:#2f8e4e}.free .h7{--c:#16723a}.free .h8{--c:#085228}\n"
     "</style>\n</head>\n<body>\n";
 
-struct page {
+struct report_page {
     struct buffer *out;
     const struct score *score;
     const struct gauge *gauge;
@@ -49,7 +49,7 @@ struct page {
 };
 
 /* Two units are enough to read: 3h25m, and not 3h25m17s. */
-static const char *rough_time(struct page *page, double seconds)
+static const char *rough_time(struct report_page *page, double seconds)
 {
     int64_t whole = (int64_t)(seconds + 0.5);
     int64_t grain = whole >= 86400 ? 3600 : whole >= 3600 ? 60 : 1;
@@ -60,32 +60,32 @@ static const char *rough_time(struct page *page, double seconds)
     return copy;
 }
 
-static const char *name_of(struct page *page, const char *name)
+static const char *name_of(struct report_page *page, const char *name)
 {
     return plot_text(name, NAME_BYTES, &page->arena);
 }
 
-static void write_figure(struct page *page, const char *name, const char *value)
+static void write_figure(struct report_page *page, const char *name, const char *value)
 {
     buffer_format(page->out, "<div><dt>%s</dt><dd>%s</dd></div>\n", name, value);
 }
 
-static void write_heading(struct page *page, const char *title, const char *explanation)
+static void write_heading(struct report_page *page, const char *title, const char *explanation)
 {
     buffer_format(page->out, "<h2>%s</h2>\n<p>%s</p>\n", title, explanation);
 }
 
-static void write_key(struct page *page, char palette, uint32_t colour, const char *markup)
+static void write_key(struct report_page *page, char palette, uint32_t colour, const char *markup)
 {
     buffer_format(page->out, "<span><i class=\"%c%u\"></i>%s</span> ", palette, colour, markup);
 }
 
-static uint32_t resources_shown(const struct page *page)
+static uint32_t resources_shown(const struct report_page *page)
 {
     return (uint32_t)number_min(page->gauge->resources.count, PLOT_COLOURS);
 }
 
-static void write_overview(struct page *page, const struct simulation_result *result)
+static void write_overview(struct report_page *page, const struct simulation_result *result)
 {
     const struct score *score = page->score;
     struct arena *arena = &page->arena;
@@ -107,13 +107,13 @@ static void write_overview(struct page *page, const struct simulation_result *re
     buffer_string(page->out, "</dl>\n");
 }
 
-static const char *rough_ratio(struct page *page, double thousandths)
+static const char *rough_ratio(struct report_page *page, double thousandths)
 {
     return arena_format(&page->arena, "%.2f", thousandths / 1000);
 }
 
-static void write_samples(struct page *page, const char *name, const struct samples *samples,
-                          const char *(*show)(struct page *page, double value))
+static void write_samples(struct report_page *page, const char *name, const struct samples *samples,
+                          const char *(*show)(struct report_page *page, double value))
 {
     static const int percents[] = {50, 90, 99, 100, 0};
     if (samples->count == 0)
@@ -126,7 +126,7 @@ static void write_samples(struct page *page, const char *name, const struct samp
     buffer_byte(page->out, '\n');
 }
 
-static void write_percentiles(struct page *page)
+static void write_percentiles(struct report_page *page)
 {
     buffer_string(page->out, "<table>\n<tr><th><th class=\"n\">mean<th class=\"n\">median"
                              "<th class=\"n\">90%<th class=\"n\">99%<th class=\"n\">longest\n");
@@ -136,7 +136,7 @@ static void write_percentiles(struct page *page)
     buffer_string(page->out, "</table>\n");
 }
 
-static void write_utilisation(struct page *page)
+static void write_utilisation(struct report_page *page)
 {
     struct plot_line lines[PLOT_COLOURS];
     if (resources_shown(page) == 0)
@@ -152,7 +152,7 @@ static void write_utilisation(struct page *page)
     plot_lines(page->out, "Utilisation over time", lines, resources_shown(page), true);
 }
 
-static void write_count(struct page *page, const char *title, const char *verb,
+static void write_count(struct report_page *page, const char *title, const char *verb,
                         const struct time_series *series)
 {
     write_heading(page, title,
@@ -163,7 +163,7 @@ static void write_count(struct page *page, const char *title, const char *verb,
                &(struct plot_line){series, 1}, 1, false);
 }
 
-static void write_histograms(struct page *page)
+static void write_histograms(struct report_page *page)
 {
     buffer_string(page->out, "<div class=\"pair\">\n<section>\n");
     write_heading(page, "Dispatch time", "Jobs by their wait, from submission to start.");
@@ -174,7 +174,7 @@ static void write_histograms(struct page *page)
     buffer_string(page->out, "</section>\n</div>\n");
 }
 
-static void write_rows(struct page *page, const char *label, const struct gauge_rows *rows,
+static void write_rows(struct report_page *page, const char *label, const struct gauge_rows *rows,
                        bool free)
 {
     buffer_string(page->out, "<div class=\"key\">");
@@ -188,7 +188,7 @@ static void write_rows(struct page *page, const char *label, const struct gauge_
     plot_rows(page->out, label, rows, free, &page->arena);
 }
 
-static void write_gpus(struct page *page)
+static void write_gpus(struct report_page *page)
 {
     const struct gauge *gauge = page->gauge;
     if (gauge->gpu_rows.count == 0) {
@@ -210,7 +210,7 @@ static void write_gpus(struct page *page)
     buffer_string(page->out, "</section>\n");
 }
 
-static void write_timeline(struct page *page)
+static void write_timeline(struct report_page *page)
 {
     if (page->gauge->core_rows.count == 0)
         return;
@@ -218,7 +218,7 @@ static void write_timeline(struct page *page)
     write_rows(page, "Timeline of nodes", &page->gauge->core_rows, false);
 }
 
-static void write_cause(struct page *page, const char *why, int64_t count,
+static void write_cause(struct report_page *page, const char *why, int64_t count,
                         const struct strings *groups, const char *message)
 {
     uint32_t shown = (uint32_t)number_min(groups->count, NAMES_MOST);
@@ -229,7 +229,7 @@ static void write_cause(struct page *page, const char *why, int64_t count,
                   plot_text(text_or(message, ""), MESSAGE_BYTES, &page->arena));
 }
 
-static void write_never_ran(struct page *page)
+static void write_never_ran(struct report_page *page)
 {
     const struct score *score = page->score;
     if ((int64_t)score->waits.count == score->jobs)
@@ -254,7 +254,7 @@ static void write_never_ran(struct page *page)
     buffer_string(page->out, "</table>\n");
 }
 
-static void write_users(struct page *page)
+static void write_users(struct report_page *page)
 {
     const struct user_scores *users = &page->score->users;
     uint32_t shown = (uint32_t)number_min(users->count, ROWS_MOST);
@@ -279,7 +279,7 @@ static void write_users(struct page *page)
 
 void page_write(struct buffer *out, const struct simulation_result *result)
 {
-    struct page page = {out, result->score, result->gauge, {0}};
+    struct report_page page = {out, result->score, result->gauge, {0}};
     buffer_string(out, head);
     write_overview(&page, result);
     if (page.score->waits.count > 0)

@@ -6,13 +6,13 @@
 #include "ops/admit/admit.h"
 #include "ops/group/end.h"
 
-static void appoint(struct run *run, int64_t time, enum happening what, struct job *job)
+static void appoint(struct sim_run *run, int64_t time, enum happening what, struct job *job)
 {
     uint64_t order = what == HAPPENING_END ? job->id : job->order;
     agenda_add(&run->agenda, (struct appointment){time, what, order, job});
 }
 
-void run_announce(struct run *run)
+void run_announce(struct sim_run *run)
 {
     if (run->arrivals == run->script.jobs.count)
         return;
@@ -20,14 +20,14 @@ void run_announce(struct run *run)
     appoint(run, run->start + job->submit, HAPPENING_ARRIVAL, job);
 }
 
-static void open_gates(struct run *run, struct job_link **list)
+static void open_gates(struct sim_run *run, struct job_link **list)
 {
     for (; *list; *list = (*list)->next)
         if (--(*list)->job->gates == 0)
             appoint(run, run->session->now, HAPPENING_SUBMISSION, (*list)->job);
 }
 
-static void count_stage(struct run *run, enum stage stage, int change)
+static void count_stage(struct sim_run *run, enum stage stage, int change)
 {
     if (stage == STAGE_WAITING)
         series_change(&run->gauge.waiting, run_elapsed(run), change);
@@ -35,7 +35,7 @@ static void count_stage(struct run *run, enum stage stage, int change)
         series_change(&run->gauge.running, run_elapsed(run), change);
 }
 
-static void enter(struct run *run, struct job *job, enum stage stage)
+static void enter(struct sim_run *run, struct job *job, enum stage stage)
 {
     count_stage(run, job->stage, -1);
     job->stage = stage;
@@ -50,7 +50,7 @@ static void enter(struct run *run, struct job *job, enum stage stage)
         appoint(run, run->session->now, HAPPENING_END, parent);
 }
 
-static void tell(struct run *run, const struct fate *fate)
+static void tell(struct sim_run *run, const struct fate *fate)
 {
     score_add(&run->score, fate);
     run->listener->fate(run->listener->context, run->session->ledger, fate);
@@ -62,7 +62,7 @@ static struct answer answer_for(enum status status, const struct request *reques
 }
 
 /* `finish` is TIME_NONE for a job that never ends. */
-static void tell_ran(struct run *run, const struct group *group, int64_t finish)
+static void tell_ran(struct sim_run *run, const struct group *group, int64_t finish)
 {
     struct answer answer = answer_of_group(group);
     int64_t turnaround = finish == TIME_NONE ? TIME_NONE : finish - group->submitted;
@@ -70,14 +70,14 @@ static void tell_ran(struct run *run, const struct group *group, int64_t finish)
                              turnaround});
 }
 
-static void tell_never_ran(struct run *run, const struct answer *answer, enum why why,
+static void tell_never_ran(struct sim_run *run, const struct answer *answer, enum why why,
                            int64_t submitted)
 {
     tell(run, &(struct fate){answer, why, submitted, TIME_NONE, TIME_NONE});
 }
 
 /* For a job that the engine has no word on: it never saw it, or has dropped it. */
-static void tell_passed_over(struct run *run, const struct job *job, enum why why)
+static void tell_passed_over(struct sim_run *run, const struct job *job, enum why why)
 {
     static const struct {
         enum reason_code code;
@@ -95,7 +95,7 @@ static void tell_passed_over(struct run *run, const struct job *job, enum why wh
 }
 
 /* The group's duration is the one after the configuration's defaults. */
-static void start(struct run *run, struct job *job, const struct group *group)
+static void start(struct sim_run *run, struct job *job, const struct group *group)
 {
     int64_t runtime = job->runtime ? job->runtime : group->request.duration;
     enter(run, job, STAGE_RUNNING);
@@ -126,7 +126,7 @@ static enum why why_refused(const struct answer *answer)
     }
 }
 
-static void accept(struct run *run, struct job *job, const struct answer *answer)
+static void accept(struct sim_run *run, struct job *job, const struct answer *answer)
 {
     job->id = answer->group->id;
     while (run->accepted.count <= job->id - run->first_id)
@@ -138,7 +138,7 @@ static void accept(struct run *run, struct job *job, const struct answer *answer
         enter(run, job, STAGE_WAITING);
 }
 
-static void submit(struct run *run, struct job *job)
+static void submit(struct sim_run *run, struct job *job)
 {
     struct request request = job_request(job, run->session->scratch);
     struct answer answer = admit(run->session, &request, &(struct admit_options){.enqueue = true});
@@ -157,7 +157,7 @@ static void submit(struct run *run, struct job *job)
     enter(run, job, STAGE_NEVER_RAN);
 }
 
-void run_submit(struct run *run, const struct appointment *appointment)
+void run_submit(struct sim_run *run, const struct appointment *appointment)
 {
     struct job *job = appointment->job;
     if (appointment->what == HAPPENING_ARRIVAL) {
@@ -177,7 +177,7 @@ void run_submit(struct run *run, const struct appointment *appointment)
     enter(run, job, STAGE_NEVER_RAN);
 }
 
-bool run_end(struct run *run, const struct appointment *appointment)
+bool run_end(struct sim_run *run, const struct appointment *appointment)
 {
     static const struct release completion = {true, "finished", OUTCOME_COMPLETED, true};
     struct session *session = run->session;
@@ -198,7 +198,7 @@ bool run_end(struct run *run, const struct appointment *appointment)
 }
 
 /* Asks the engine about the same request under no name and ahead of all, to hear what it lacks. */
-static struct answer ask_why(struct run *run, const struct job *job)
+static struct answer ask_why(struct sim_run *run, const struct job *job)
 {
     struct session *session = run->session;
     struct request request = job_request(job, session->scratch);
@@ -212,7 +212,7 @@ static struct answer ask_why(struct run *run, const struct job *job)
     return answer;
 }
 
-static void tell_stuck(struct run *run, const struct job *job, const struct group *group,
+static void tell_stuck(struct sim_run *run, const struct job *job, const struct group *group,
                        const struct map *deadlocked)
 {
     struct answer answer = answer_of_group(group);
@@ -223,7 +223,7 @@ static void tell_stuck(struct run *run, const struct job *job, const struct grou
     tell_never_ran(run, &answer, deadlock ? WHY_DEADLOCK : WHY_STUCK, group->submitted);
 }
 
-void run_conclude(struct run *run, struct job *job, const struct map *deadlocked)
+void run_conclude(struct sim_run *run, struct job *job, const struct map *deadlocked)
 {
     struct session *session = run->session;
     if (job->stage >= STAGE_ENDED)
@@ -242,7 +242,7 @@ void run_conclude(struct run *run, struct job *job, const struct map *deadlocked
 }
 
 /* NULL unless the group is a job of the script that waits. */
-static struct job *waiting_job(const struct run *run, uint64_t id)
+static struct job *waiting_job(const struct sim_run *run, uint64_t id)
 {
     uint64_t place = id - run->first_id;
     struct job *job = place < run->accepted.count ? run->accepted.items[place] : NULL;
@@ -252,7 +252,7 @@ static struct job *waiting_job(const struct run *run, uint64_t id)
 static void hear_answer(void *context, struct ledger *ledger, const struct answer *answer)
 {
     (void)ledger;
-    struct run *run = context;
+    struct sim_run *run = context;
     struct job *job = answer->group ? waiting_job(run, answer->group->id) : NULL;
     run->score.decisions++;
     if (job && answer->status == STATUS_ALLOCATED)
@@ -261,7 +261,7 @@ static void hear_answer(void *context, struct ledger *ledger, const struct answe
 
 static void hear_event(void *context, const struct event *event)
 {
-    struct run *run = context;
+    struct sim_run *run = context;
     struct job *job = text_equal(event->name, "cancelled") ? waiting_job(run, event->id) : NULL;
     if (text_equal(event->name, "deadlock"))
         score_add_deadlock(&run->score, event);
@@ -274,7 +274,7 @@ static void hear_event(void *context, const struct event *event)
 
 static void hear_warning(void *context, const char *text)
 {
-    const struct run *run = context;
+    const struct sim_run *run = context;
     run->outer->warning(run->outer->context, text);
 }
 
@@ -292,7 +292,7 @@ static bool flush_nothing(void *context, struct error *error)
     return true;
 }
 
-struct report run_report(struct run *run)
+struct report run_report(struct sim_run *run)
 {
     return (struct report){hear_answer,     hear_event,    hear_warning,
                            discard_nothing, flush_nothing, run};

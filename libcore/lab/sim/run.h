@@ -5,7 +5,7 @@
 #include "lab/sim/agenda.h"
 #include "lab/sim/simulate.h"
 
-struct run {
+struct sim_run {
     const struct simulate_options *options;
     const struct simulation_listener *listener;
     const struct report *outer; /* the command's own */
@@ -28,21 +28,21 @@ struct run {
 };
 
 /* The gauge's time. */
-static inline int64_t run_elapsed(const struct run *run)
+static inline int64_t run_elapsed(const struct sim_run *run)
 {
     return run->session->now - run->first_submission;
 }
 
 /* Hears what a dispatch or a release does to the run's jobs. */
-struct report run_report(struct run *run);
+struct report run_report(struct sim_run *run);
 
 /* Puts the next job of the script on the agenda. */
-void run_announce(struct run *run);
+void run_announce(struct sim_run *run);
 /* An arrival or a submission. */
-void run_submit(struct run *run, const struct appointment *appointment);
+void run_submit(struct sim_run *run, const struct appointment *appointment);
 /* False if the job's children keep it running. */
-bool run_end(struct run *run, const struct appointment *appointment);
+bool run_end(struct sim_run *run, const struct appointment *appointment);
 /* Once nothing more can happen: tells the fate of a job that has none yet. */
-void run_conclude(struct run *run, struct job *job, const struct map *deadlocked);
+void run_conclude(struct sim_run *run, struct job *job, const struct map *deadlocked);
 
 #endif

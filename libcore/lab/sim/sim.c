@@ -50,13 +50,13 @@ static double read_clock(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static enum verdict verdict_of(enum why why)
+static enum exit_verdict verdict_of(enum why why)
 {
     if (why == WHY_NONE || why == WHY_INCOMPLETE)
-        return VERDICT_YES;
+        return EXIT_YES;
     if (why == WHY_UNDECIDED)
-        return VERDICT_UNDECIDED;
-    return why == WHY_INVALID ? VERDICT_INVALID : VERDICT_NO;
+        return EXIT_UNDECIDED;
+    return why == WHY_INVALID ? EXIT_INVALID : EXIT_NO;
 }
 
 static void take_fate(void *context, struct ledger *ledger, const struct fate *fate)

@@ -11,7 +11,7 @@
 enum { STEPS_BETWEEN_PROGRESS = 128 };
 
 struct simulation {
-    struct run run;
+    struct sim_run run;
     struct command command;
     int64_t now;
     uint64_t steps;
@@ -19,7 +19,7 @@ struct simulation {
 
 static bool configure(struct session *session, void *context, struct error *error)
 {
-    struct run *run = context;
+    struct sim_run *run = context;
     const struct simulate_options *options = run->options;
     struct config config = *ledger_config(session->ledger);
     if (index_survey(ledger_index(session->ledger))->nodes == 0)
@@ -41,7 +41,7 @@ static bool configure(struct session *session, void *context, struct error *erro
 }
 
 /* The snapshot's times mean something only on a clock that --now has set. */
-static void appoint_snapshot_ends(struct run *run)
+static void appoint_snapshot_ends(struct sim_run *run)
 {
     struct session *session = run->session;
     const struct group *group;
@@ -56,7 +56,7 @@ static void appoint_snapshot_ends(struct run *run)
 
 static bool finish_step(struct simulation *simulation, struct error *error)
 {
-    struct run *run = &simulation->run;
+    struct sim_run *run = &simulation->run;
     arena_reset(run->session->scratch);
     return simulation->steps++ % STEPS_BETWEEN_PROGRESS != 0 ||
            run->listener->progress(run->listener->context, &run->score, run_elapsed(run), error);
@@ -65,7 +65,7 @@ static bool finish_step(struct simulation *simulation, struct error *error)
 /* A refused child may let its parent end, and then the same instant is played again. */
 static bool play_instant(struct simulation *simulation, struct error *error)
 {
-    struct run *run = &simulation->run;
+    struct sim_run *run = &simulation->run;
     struct session *session = run->session;
     struct appointment appointment;
     bool freed = false;
@@ -91,7 +91,7 @@ static bool play_instant(struct simulation *simulation, struct error *error)
 static bool play(struct session *session, void *context, struct error *error)
 {
     struct simulation *simulation = context;
-    struct run *run = &simulation->run;
+    struct sim_run *run = &simulation->run;
     struct fact_source facts = ledger_fact_source(session->ledger);
     if (!script_finish(&run->script, &facts, error))
         return false;
@@ -118,7 +118,7 @@ static bool play(struct session *session, void *context, struct error *error)
 static bool conclude(struct session *session, void *context, struct error *error)
 {
     struct simulation *simulation = context;
-    struct run *run = &simulation->run;
+    struct sim_run *run = &simulation->run;
     struct map deadlocked = {0};
     LIST_EACH(deadlock, &run->score.deadlocks)
         LIST_EACH(name, &deadlock->groups)
@@ -140,7 +140,7 @@ static bool conclude(struct session *session, void *context, struct error *error
 
 static bool simulate(struct simulation *simulation, struct error *error)
 {
-    struct run *run = &simulation->run;
+    struct sim_run *run = &simulation->run;
     struct command *command = &simulation->command;
     if (!ops_load(command, &run->options->cluster, error) ||
         !command_transact(command, ACCESS_WRITE, configure, run, error) ||
@@ -165,7 +165,7 @@ bool ops_simulate(const struct command *command, const struct simulate_options *
         .run = {.options = options, .listener = listener, .outer = &command->report},
         .command = {.store = store_create(NULL), .now_given = command->now_given},
     };
-    struct run *run = &simulation.run;
+    struct sim_run *run = &simulation.run;
     run->start = command->now_given ? command->now : 0;
     run->script.report = &command->report;
     run->script.intake.options.namespace = options->namespace;
