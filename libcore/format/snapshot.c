@@ -87,8 +87,7 @@ static bool read_document(void *context, const struct document *document, struct
 
 static const struct keep *keep_of(void *context, const char *api_version, const char *kind)
 {
-    (void)context;
-    return kube_snapshot_keep(api_version, kind);
+    return kube_snapshot_keep(((struct reading *)context)->kube, api_version, kind);
 }
 
 static bool wants_member(void *context, const char *member)

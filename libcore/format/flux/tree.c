@@ -103,8 +103,7 @@ static void link_children(struct tree *tree)
 static void add_units(struct tree *tree, const struct vertex *parent, bool in_node,
                       struct layout *layout)
 {
-    EACH_CHILD(child, tree, parent)
-    {
+    EACH_CHILD(child, tree, parent) {
         const struct vertex *unit = child->vertex;
         struct unit_run run = {
             .type = unit->type->name, .first_id = unit->id, .count = 1, .size = 1};
@@ -124,8 +123,7 @@ static void add_part(struct tree *tree, const struct vertex *vertex, uint32_t id
     uint32_t part = layout_open_part(layout, &tree->draft, vertex->type->name, id, parent);
     uint32_t ordinal = 0;
     add_units(tree, vertex, true, layout);
-    EACH_CHILD(child, tree, vertex)
-    {
+    EACH_CHILD(child, tree, vertex) {
         const struct vertex *inner = child->vertex;
         if (is_node(inner))
             field_fail(tree->fields, tree->object, "edges", "node %s lies inside another node",
@@ -256,8 +254,7 @@ static const char *add_domain(struct tree *tree, const struct vertex *vertex, co
 static void add_sites_below(struct tree *tree, const struct vertex *parent, const char *path,
                             bool parent_down)
 {
-    EACH_CHILD(child, tree, parent)
-    {
+    EACH_CHILD(child, tree, parent) {
         const struct vertex *vertex = child->vertex;
         bool down = parent_down || vertex->down;
         if (is_node(vertex))

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 
+#define KUEUE_GROUP "kueue.x-k8s.io/pod-group-name"
 #define VOLCANO_GROUP "scheduling.k8s.io/group-name"
 
 struct mark {
@@ -17,8 +18,8 @@ static const struct mark names[] = {
     {LABEL, "pod-group.scheduling.sigs.k8s.io/name"},
     {ANNOTATION, VOLCANO_GROUP},
     {ANNOTATION, "scheduling.volcano.sh/group-name"},
-    {LABEL, "kueue.x-k8s.io/pod-group-name"},
-    {ANNOTATION, "kueue.x-k8s.io/pod-group-name"},
+    {LABEL, KUEUE_GROUP},
+    {ANNOTATION, KUEUE_GROUP},
     {ANNOTATION, "gang.scheduling.koordinator.sh/name"},
     {LABEL, "yunikorn.apache.org/app-id"},
     {ANNOTATION, "yunikorn.apache.org/app-id"},
@@ -53,12 +54,36 @@ static const struct mark queues[] = {
     {0},
 };
 
+/* The Kueue Workload of a group of plain pods has the group's name. */
+static const struct mark shadow_names[] = {
+    {ANNOTATION, "kueue.x-k8s.io/workload"},
+    {LABEL, KUEUE_GROUP},
+    {ANNOTATION, KUEUE_GROUP},
+    {0},
+};
+
+static const struct mark shadow_roles[] = {
+    {LABEL, "kueue.x-k8s.io/podset"},
+    {ANNOTATION, "kueue.x-k8s.io/podset"},
+    {0},
+};
+
+const struct keep *conventions_keep(struct arena *arena, const struct keep *annotations)
+{
+    const struct mark *const tables[] = {names, roles, queues, shadow_names, shadow_roles};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct mark *mark = tables[i]; mark->key; mark++)
+            if (mark->in == ANNOTATION)
+                annotations = keep_with(arena, annotations, mark->key, NULL);
+    return annotations;
+}
+
 static struct spot find_mark(struct fields *fields, const struct object *pod,
                              const struct mark *mark)
 {
     for (; mark->key; mark++) {
         const json_t *map = mark->in == LABEL ? pod->labels : pod->annotations;
-        if (given_text(fields, map, mark->key))
+        if (map && given_text(fields, map, mark->key))
             return (struct spot){map, mark->key};
     }
     return (struct spot){NULL, ""};
@@ -68,7 +93,7 @@ static const char *mark_text(struct fields *fields, const struct object *pod,
                              const struct mark *marks)
 {
     struct spot spot = find_mark(fields, pod, marks);
-    return given_string(fields, spot.parent, spot.key);
+    return spot.parent ? given_string(fields, spot.parent, spot.key) : NULL;
 }
 
 /* Volcano makes up a group for each of its Jobs and for each owner of ungrouped pods. Such a name
@@ -108,6 +133,16 @@ const char *gang_role(struct fields *fields, const struct object *pod)
     return mark_text(fields, pod, roles);
 }
 
+const char *shadow_name(struct fields *fields, const struct object *pod)
+{
+    return mark_text(fields, pod, shadow_names);
+}
+
+const char *shadow_role(struct fields *fields, const struct object *pod)
+{
+    return mark_text(fields, pod, shadow_roles);
+}
+
 static void read_native(struct fields *fields, const struct object *pod,
                         struct membership *membership)
 {
@@ -137,7 +172,8 @@ const struct membership *membership_read(struct fields *fields, const struct obj
     if (membership.name) {
         membership.role = gang_role(fields, pod);
         membership.task_groups = object_annotation(fields, pod, "yunikorn.apache.org/task-groups");
-        membership.ties = object_annotation(fields, pod, "gang.scheduling.koordinator.sh/groups");
+        membership.gang_groups =
+            object_annotation(fields, pod, "gang.scheduling.koordinator.sh/groups");
         read_native(fields, pod, &membership);
     }
     return arena_copy(fields->arena, &membership, sizeof membership);

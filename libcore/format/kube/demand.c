@@ -11,8 +11,7 @@ struct amounts amounts_read(struct fields *fields, const json_t *parent, const c
         field_fail(fields, parent, key, "over the limit of %d resource names", LIMIT_RESOURCES);
         return amounts;
     }
-    KEY_EACH(name, map)
-    {
+    KEY_EACH(name, map) {
         int64_t value = field_quantity(fields, map, name, text_equal(name, RESOURCE_CPU));
         *amounts_slot(&amounts, fields->arena, arena_string(fields->arena, name)) = value;
     }
@@ -70,8 +69,8 @@ static bool resize_is_infeasible(struct fields *fields, const json_t *status)
 {
     within_limit(fields, status, "conditions", LIMIT_ENTRIES);
     ELEMENT_EACH(condition, fields, status, "conditions")
-    if (text_equal(field_text(fields, condition, "type"), "PodResizePending"))
-        return text_equal(field_text(fields, condition, "reason"), "Infeasible");
+        if (text_equal(field_text(fields, condition, "type"), "PodResizePending"))
+            return text_equal(field_text(fields, condition, "reason"), "Infeasible");
     return text_equal(field_text(fields, status, "resize"), "Infeasible");
 }
 
@@ -83,8 +82,7 @@ static void count_resize(struct fields *fields, const json_t *json, const json_t
         container->kind == CONTAINER_MAIN ? "containerStatuses" : "initContainerStatuses";
     if (!status || !within_limit(fields, status, list, LIMIT_ENTRIES))
         return;
-    ELEMENT_EACH(entry, fields, status, list)
-    {
+    ELEMENT_EACH(entry, fields, status, list) {
 
         const json_t *resources = field_object(fields, entry, "resources");
         if (!resources ||
@@ -103,8 +101,7 @@ static void count_resize(struct fields *fields, const json_t *json, const json_t
 static void ports_read(struct fields *fields, const json_t *spec, const json_t *container,
                        struct ports *ports)
 {
-    ELEMENT_EACH(entry, fields, container, "ports")
-    {
+    ELEMENT_EACH(entry, fields, container, "ports") {
         int64_t number = field_integer(fields, entry, "hostPort", 0, UINT16_MAX, 0);
         if (number == 0 && field_bool(fields, spec, "hostNetwork", false))
             number = field_integer(fields, entry, "containerPort", 0, UINT16_MAX, 0);
@@ -182,14 +179,13 @@ static void pod_level_read(struct fields *fields, const json_t *resources, struc
 struct demand demand_read(struct fields *fields, const json_t *spec, const json_t *status)
 {
     struct demand demand = {.overhead = amounts_read(fields, spec, "overhead")};
-    ELEMENT_EACH(json, fields, spec, "initContainers")
-    {
+    ELEMENT_EACH(json, fields, spec, "initContainers") {
         bool stays = text_equal(field_text(fields, json, "restartPolicy"), "Always");
         add_container(fields, spec, status, json, stays ? CONTAINER_SIDECAR : CONTAINER_INIT,
                       &demand);
     }
     ELEMENT_EACH(json, fields, spec, "containers")
-    add_container(fields, spec, status, json, CONTAINER_MAIN, &demand);
+        add_container(fields, spec, status, json, CONTAINER_MAIN, &demand);
     pod_level_read(fields, field_object(fields, spec, "resources"), &demand);
     return demand;
 }

@@ -1,5 +1,5 @@
 /* How much of the truth an input tells: dumps, bundles, pages and lists that were cut short. */
-#include "format/kube/dumps.h"
+#include "format/kube/cluster.h"
 
 #include "format/kube/kube.h"
 
@@ -130,11 +130,24 @@ static const char *path_of(const struct document *document)
     return root > 0 && document->file[root - 1] == '/' ? document->file : document->member;
 }
 
-bool is_listing_error(const struct document *document)
+/* Whether a document is a bundle's record of the listings that failed. */
+static bool is_listing_error(const struct document *document)
 {
     const char *path = path_of(document);
     return text_ends(path, "-errors.json") &&
            (path_ends(path, "pods-errors.json") || path_ends(path, "nodes-errors.json"));
+}
+
+bool kube_knows(const struct document *document)
+{
+    /* A native request with a stray `kind` is to be refused by name, not passed over. */
+    if (!document->api_version && json_object_get(document->value, "roles"))
+        return false;
+    if (document->kind || is_listing_error(document))
+        return true;
+    if (document->part == DOCUMENT_ENVELOPE)
+        return json_object_get(document->value, "items");
+    return document->part == DOCUMENT_ITEM && json_object_get(document->value, "metadata");
 }
 
 static void note(struct coverage *coverage, const char **sign, const struct document *document,

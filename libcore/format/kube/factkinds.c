@@ -1,8 +1,7 @@
 /* The kinds of fact: which fields of each are kept, and what they mean. */
-#include "format/kube/factkinds.h"
+#include "format/kube/facts.h"
 
 #include "format/kube/demand.h"
-#include "format/kube/keep.h"
 #include "format/kube/selectors.h"
 
 #define ZONE "topology.kubernetes.io/zone"
@@ -26,8 +25,7 @@ static const void *limit_range_decode(struct fields *fields, const struct object
 {
     struct limit_range *range = ARENA_NEW(fields->arena, struct limit_range, 1);
     range->name = text_or(object->name, "");
-    ELEMENT_EACH(item, fields, object->spec, "limits")
-    {
+    ELEMENT_EACH(item, fields, object->spec, "limits") {
         const char *type = field_text(fields, item, "type");
         if (text_equal(type, "Pod"))
             range->pod = bounds_read(fields, item);
@@ -153,15 +151,14 @@ static const void *pod_group_decode(struct fields *fields, const struct object *
         group.queue = NULL;
     policy_read(fields, field_object(fields, spec, "schedulingPolicy"), &group);
     ELEMENT_EACH(level, fields, field_object(fields, spec, "schedulingConstraints"), "topology")
-    group.topology = given_string(fields, level, "key");
+        group.topology = given_string(fields, level, "key");
     return arena_copy(fields->arena, &group, sizeof group);
 }
 
 static const void *pod_groups_decode(struct fields *fields, const struct object *object)
 {
     struct pod_groups *groups = ARENA_NEW(fields->arena, struct pod_groups, 1);
-    ELEMENT_EACH(entry, fields, object->spec, "podGroups")
-    {
+    ELEMENT_EACH(entry, fields, object->spec, "podGroups") {
         struct pod_group group = {.name = given_string(fields, entry, "name")};
         policy_read(fields, field_object(fields, entry, "policy"), &group);
         *LIST_PUSH(fields->arena, groups) = group;
@@ -172,46 +169,49 @@ static const void *pod_groups_decode(struct fields *fields, const struct object 
 #define GROUPS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define NAMED SOME("metadata", ALL("name"), ALL("namespace"))
 
-static const struct fact_type types[] = {
-    {FACT_OF_NAMESPACE, FACT_NAMESPACE, "Namespace", GROUPS(""), false,
-     KEEP(SOME("metadata", ALL("name"), ALL("labels"))), namespace_decode},
-    {FACT_OF_LIMIT_RANGE, "LimitRange", "LimitRange", GROUPS(""), true,
-     KEEP(NAMED, SOME("spec", SOME("limits", ALL("type"), ALL("default"), ALL("defaultRequest"),
-                                   ALL("min"), ALL("max")))),
-     limit_range_decode},
-    {FACT_OF_RUNTIME_CLASS, "RuntimeClass", "RuntimeClass", GROUPS("node.k8s.io"), false,
-     KEEP(NAMED, ALL("overhead"), ALL("scheduling")), runtime_class_decode},
-    {FACT_OF_VOLUME, "PersistentVolume", "PersistentVolume", GROUPS(""), false,
-     KEEP(SOME("metadata", ALL("name"),
-               SOME("labels", ALL(ZONE), ALL(REGION), ALL(OLD_ZONE), ALL(OLD_REGION))),
-          SOME("spec", ALL("nodeAffinity"))),
-     volume_decode},
-    {FACT_OF_CLAIM, "PersistentVolumeClaim", "PersistentVolumeClaim", GROUPS(""), true,
-     KEEP(NAMED, SOME("spec", ALL("accessModes"), ALL("volumeName"))), claim_decode},
-    {FACT_OF_PRIORITY, "PriorityClass", "PriorityClass", GROUPS("scheduling.k8s.io"), false,
-     KEEP(NAMED, ALL("value"), ALL("globalDefault")), priority_decode},
-    {FACT_OF_KUEUE_PRIORITY, "WorkloadPriorityClass", "WorkloadPriorityClass",
-     GROUPS("kueue.x-k8s.io"), false, KEEP(NAMED, ALL("value")), priority_decode},
-    {FACT_OF_POD_GROUP, "PodGroup", "PodGroup",
-     GROUPS("scheduling.x-k8s.io", "scheduling.sigs.k8s.io", "scheduling.volcano.sh",
-            "scheduling.k8s.io"),
-     true,
-     KEEP(NAMED,
-          SOME("spec", ALL("minMember"), ALL("minTaskMember"), ALL("queue"),
-               ALL("priorityClassName"), ALL("schedulingPolicy"), ALL("schedulingConstraints"))),
-     pod_group_decode},
-    {FACT_OF_POD_GROUPS, "SchedulingWorkload", "Workload", GROUPS("scheduling.k8s.io"), true,
-     KEEP(NAMED, SOME("spec", SOME("podGroups", ALL("name"), ALL("policy")))), pod_groups_decode},
+const struct fact_type fact_types[] = {
+    [FACT_OF_NAMESPACE] = {FACT_NAMESPACE, "Namespace", GROUPS(""), false,
+                           KEEP(SOME("metadata", ALL("name"), ALL("labels"))), namespace_decode},
+    [FACT_OF_LIMIT_RANGE] = {"LimitRange", "LimitRange", GROUPS(""), true,
+                             KEEP(NAMED, SOME("spec",
+                                              SOME("limits", ALL("type"), ALL("default"),
+                                                   ALL("defaultRequest"), ALL("min"), ALL("max")))),
+                             limit_range_decode},
+    [FACT_OF_RUNTIME_CLASS] = {"RuntimeClass", "RuntimeClass", GROUPS("node.k8s.io"), false,
+                               KEEP(NAMED, ALL("overhead"), ALL("scheduling")),
+                               runtime_class_decode},
+    [FACT_OF_VOLUME] = {"PersistentVolume", "PersistentVolume", GROUPS(""), false,
+                        KEEP(SOME("metadata", ALL("name"),
+                                  SOME("labels", ALL(ZONE), ALL(REGION), ALL(OLD_ZONE),
+                                       ALL(OLD_REGION))),
+                             SOME("spec", ALL("nodeAffinity"))),
+                        volume_decode},
+    [FACT_OF_CLAIM] = {"PersistentVolumeClaim", "PersistentVolumeClaim", GROUPS(""), true,
+                       KEEP(NAMED, SOME("spec", ALL("accessModes"), ALL("volumeName"))),
+                       claim_decode},
+    [FACT_OF_PRIORITY] = {"PriorityClass", "PriorityClass", GROUPS("scheduling.k8s.io"), false,
+                          KEEP(NAMED, ALL("value"), ALL("globalDefault")), priority_decode},
+    [FACT_OF_KUEUE_PRIORITY] = {"WorkloadPriorityClass", "WorkloadPriorityClass",
+                                GROUPS("kueue.x-k8s.io"), false, KEEP(NAMED, ALL("value")),
+                                priority_decode},
+    [FACT_OF_POD_GROUP] = {"PodGroup", "PodGroup",
+                           GROUPS("scheduling.x-k8s.io", "scheduling.sigs.k8s.io",
+                                  "scheduling.volcano.sh", "scheduling.k8s.io"),
+                           true,
+                           KEEP(NAMED, SOME("spec", ALL("minMember"), ALL("minTaskMember"),
+                                            ALL("queue"), ALL("priorityClassName"),
+                                            ALL("schedulingPolicy"), ALL("schedulingConstraints"))),
+                           pod_group_decode},
+    [FACT_OF_POD_GROUPS] = {"SchedulingWorkload", "Workload", GROUPS("scheduling.k8s.io"), true,
+                            KEEP(NAMED,
+                                 SOME("spec", SOME("podGroups", ALL("name"), ALL("policy")))),
+                            pod_groups_decode},
 };
-
-const struct fact_type *fact_type_of(enum fact_kind kind)
-{
-    return &types[kind];
-}
 
 const struct fact_type *fact_type_find(const char *api_version, const char *spelled)
 {
-    for (const struct fact_type *type = types; type < types + COUNT_OF(types); type++) {
+    for (const struct fact_type *type = fact_types; type < fact_types + COUNT_OF(fact_types);
+         type++) {
         if (!text_equal(type->spelled, spelled))
             continue;
         for (const char *const *group = type->groups; *group; group++)

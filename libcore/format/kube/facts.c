@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/jsonout.h"
-#include "format/kube/factkinds.h"
+#include "format/kube/facts.h"
 
 #include <stdlib.h>
 
@@ -12,12 +12,6 @@
 static uint64_t fact_hash(const char *kind, const char *namespace, const char *name)
 {
     return hash_string(name, hash_string(namespace, hash_string(kind, name != NULL)));
-}
-
-const struct keep *fact_keep(const char *api_version, const char *kind)
-{
-    const struct fact_type *type = fact_type_find(api_version, kind);
-    return type ? type->keep : NULL;
 }
 
 static int append(const char *text, size_t size, void *out)
@@ -69,26 +63,22 @@ static struct fact *fact_slot(struct fact_sink *sink, const char *kind, const ch
     return fact;
 }
 
-bool fact_sink_add(struct fact_sink *sink, struct fields *fields, const char *api_version,
-                   const char *kind, const struct object *object)
+void fact_sink_add(struct fact_sink *sink, struct fields *fields, const struct fact_type *type,
+                   const struct object *object)
 {
-    const struct fact_type *type = fact_type_find(api_version, kind);
-    if (!type)
-        return false;
     type->decode(fields, object);
     if (fields->failed || !object->name)
-        return true;
+        return;
     struct fact *fact =
         fact_slot(sink, type->stored, type->namespaced ? object->namespace : "", object->name);
     struct buffer text = {0};
     write_kept(&text, NULL, object->json, type->keep);
     fact->text = arena_string(sink->arena, buffer_text(&text));
     buffer_free(&text);
-    if (type->kind == FACT_OF_NAMESPACE) {
+    if (type == &fact_types[FACT_OF_NAMESPACE]) {
         struct fields lasting = {fields->document, sink->arena, fields->error, false};
         fact->labels = *(const struct labels *)type->decode(&lasting, object);
     }
-    return true;
 }
 
 static const char *workload_fact(struct arena *arena, const struct workload_ref *ref)
@@ -138,7 +128,7 @@ static const void *look_up(struct knowledge *knowledge, const struct fact_type *
     const void *own =
         position ? decode(knowledge, type, &knowledge->input->facts->items[*position]) : NULL;
     /* Applying a chart's claim again does not unbind it. */
-    if (own && (type->kind != FACT_OF_CLAIM || ((const struct claim *)own)->volume))
+    if (own && (type != &fact_types[FACT_OF_CLAIM] || ((const struct claim *)own)->volume))
         return own;
     struct facts found = cluster_facts(knowledge, type->stored, namespace, name);
     return found.count ? decode(knowledge, type, &found.items[0]) : own;
@@ -147,7 +137,7 @@ static const void *look_up(struct knowledge *knowledge, const struct fact_type *
 const void *knowledge_find(struct knowledge *knowledge, enum fact_kind kind, const char *namespace,
                            const char *name)
 {
-    const struct fact_type *type = fact_type_of(kind);
+    const struct fact_type *type = &fact_types[kind];
     void **slot =
         map_slot(&knowledge->answers, knowledge->arena, fact_hash(type->stored, namespace, name));
     if (!*slot) {
@@ -198,7 +188,7 @@ static struct facts input_facts(struct knowledge *knowledge, const struct fact_t
 const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fact_kind kind,
                                            const char *namespace)
 {
-    const struct fact_type *type = fact_type_of(kind);
+    const struct fact_type *type = &fact_types[kind];
     uint64_t hash = fact_hash(type->stored, namespace, NULL);
     struct decoded_facts *list = map_find(&knowledge->answers, hash);
     if (list)

@@ -69,6 +69,20 @@ struct pod_groups {
     LIST_OF(struct pod_group);
 };
 
+struct fact_type {
+    const char *stored;  /* a fact's `kind` */
+    const char *spelled; /* an object's */
+    const char *const *groups;
+    bool namespaced;
+    const struct keep *keep;
+    const void *(*decode)(struct fields *fields, const struct object *object);
+};
+
+extern const struct fact_type fact_types[]; /* by enum fact_kind */
+
+/* NULL for an object that is no fact. */
+const struct fact_type *fact_type_find(const char *api_version, const char *spelled);
+
 /* Gathers facts. Of two with one name the later counts. */
 struct fact_sink {
     struct arena *arena;
@@ -76,11 +90,9 @@ struct fact_sink {
     struct map positions;
 };
 
-/* What to parse of such an object, or NULL if it is no fact. */
-const struct keep *fact_keep(const char *api_version, const char *kind);
-/* False if the object is no fact. A faulty one fails `fields`. */
-bool fact_sink_add(struct fact_sink *sink, struct fields *fields, const char *api_version,
-                   const char *kind, const struct object *object);
+/* A faulty object fails `fields`. */
+void fact_sink_add(struct fact_sink *sink, struct fields *fields, const struct fact_type *type,
+                   const struct object *object);
 /* That the cluster has a workload, and its `replicas`. Once for each; `ref`'s strings are shared.
  */
 void fact_sink_add_workload(struct fact_sink *sink, const struct workload_ref *ref,

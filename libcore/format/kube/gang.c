@@ -87,7 +87,7 @@ static void list_workloads(const struct gang *gang, struct arena *arena, struct 
         const struct workload *workload = &(*item)->workload;
         const struct workload_ref *outer = &(*item)->descent.outer;
         if (alone || !outer->kind) {
-            bool grouped = gang->labelled && text_equal(workload->kind->name, KIND_LWS);
+            bool grouped = gang->labelled && workload->kind->group_label;
             if (!grouped)
                 add_ref(request, arena, &seen, &workload->ref);
             for (uint32_t i = 0; grouped && i < workload->groups; i++) {

@@ -41,7 +41,7 @@ struct gang {
 
 static inline bool entry_is_pod(const struct entry *entry)
 {
-    return text_equal(entry->workload.ref.kind, KIND_POD);
+    return entry->workload.kind && entry->workload.kind->is_pod;
 }
 
 /* A role in the making. */

@@ -1,5 +1,5 @@
 /* One copy of each text and each set of amounts, in an arena that outlives a document. */
-#include "format/kube/intern.h"
+#include "format/kube/cluster.h"
 
 #include "base/hash.h"
 

@@ -1,43 +1,23 @@
-/* Which documents are Kubernetes', and which of their fields are worth parsing.
+/* Which fields of an object are worth parsing.
  *
- * Most of a pod is managedFields, env, mounts and status that matching never
- * reads. A field that a reader starts to use must be added here too.
+ * Most of a pod is managedFields, env, mounts and status that matching never reads. The fields of
+ * pods and nodes are listed here. Those of a workload are derived from the row of its kind, and the
+ * annotations from the gang conventions, once for each kind that a snapshot has.
  */
-#include "format/kube/keep.h"
-
-#include "format/kube/dumps.h"
-#include "format/kube/facts.h"
-#include "format/kube/kinds/kinds.h"
+#include "format/kube/cluster.h"
 #include "format/kube/kube.h"
 
-#define OWNERS                                                                                     \
-    SOME("ownerReferences", ALL("apiVersion"), ALL("kind"), ALL("name"), ALL("uid"),               \
-         ALL("controller"))
-#define IDENTITY ALL("name"), ALL("namespace"), ALL("uid"), ALL("creationTimestamp"), OWNERS
+#define METADATA                                                                                   \
+    ALL("name"), ALL("namespace"), ALL("uid"), ALL("creationTimestamp"), ALL("labels"),            \
+        ALL("deletionTimestamp"),                                                                  \
+        SOME("ownerReferences", ALL("apiVersion"), ALL("kind"), ALL("name"), ALL("uid"),           \
+             ALL("controller"))
 #define PORTS SOME("ports", ALL("hostPort"), ALL("containerPort"), ALL("hostIP"), ALL("protocol"))
-
-/* Annotations can be large, and a snapshot needs only those that name a gang, a role or a user. */
-static const struct keep snapshot_annotations[] = {
-    ALL("scheduling.k8s.io/group-name"),
-    ALL("scheduling.volcano.sh/group-name"),
-    ALL("scheduling.volcano.sh/queue-name"),
-    ALL("kueue.x-k8s.io/pod-group-name"),
-    ALL("kueue.x-k8s.io/workload"),
-    ALL("kueue.x-k8s.io/podset"),
-    ALL("gang.scheduling.koordinator.sh/name"),
-    ALL("yunikorn.apache.org/app-id"),
-    ALL("yunikorn.apache.org/queue"),
-    ALL("yunikorn.apache.org/task-group-name"),
-    ALL("volcano.sh/task-spec"),
-    ALL("kubernetes.io/config.mirror"),
-    ALL("resmatch/user"),
-    ALL("resmatch/queue"),
-    {0},
-};
-
-static const struct keep snapshot_metadata[] = {
-    IDENTITY, ALL("labels"), {"annotations", snapshot_annotations}, ALL("deletionTimestamp"), {0},
-};
+#define GANG_FIELDS ALL("schedulingGroup"), ALL("workloadRef")
+#define POD_SPEC                                                                                   \
+    ALL("nodeName"), {"containers", running_container}, {"initContainers", running_container},     \
+        ALL("resources"), ALL("overhead"), ALL("hostNetwork"), ALL("activeDeadlineSeconds"),       \
+        GANG_FIELDS
 
 static const struct keep running_container[] = {
     ALL("name"), SOME("resources", ALL("requests"), ALL("limits")), PORTS, ALL("restartPolicy"),
@@ -64,13 +44,8 @@ static const struct keep pod_status[] = {
 };
 
 static const struct keep snapshot_pod[] = {
-    {"metadata", snapshot_metadata},
-    SOME("spec", ALL("nodeName"), {"containers", running_container},
-         {"initContainers", running_container}, ALL("resources"), ALL("overhead"),
-         ALL("hostNetwork"), ALL("activeDeadlineSeconds"), ALL("schedulingGroup"),
-         ALL("workloadRef"), SOME("volumes", ALL("persistentVolumeClaim")),
-         SOME("affinity",
-              SOME("podAntiAffinity", ALL("requiredDuringSchedulingIgnoredDuringExecution")))),
+    SOME("spec", POD_SPEC, SOME("volumes", ALL("persistentVolumeClaim")),
+         SOME("affinity", SOME("podAntiAffinity", ALL(REQUIRED)))),
     {"status", pod_status},
     {0},
 };
@@ -83,85 +58,118 @@ static const struct keep snapshot_node[] = {
     {0},
 };
 
-/* Kubernetes' own kinds come in thousands, and their templates matter only for the gang. */
-static const struct keep snapshot_builtin_spec[] = {
-    ALL("replicas"),
-    ALL("parallelism"),
-    ALL("completions"),
-    ALL("backoffLimit"),
-    ALL("suspend"),
-    ALL("activeDeadlineSeconds"),
-    SOME("jobTemplate", {"spec", snapshot_builtin_spec}),
-    SOME("template", {"metadata", snapshot_metadata},
-         SOME("spec", ALL("activeDeadlineSeconds"), ALL("priorityClassName"),
-              ALL("schedulingGroup"), ALL("workloadRef"))),
-    {0},
-};
-
-static const struct keep snapshot_builtin[] = {
-    {"metadata", snapshot_metadata},
-    {"spec", snapshot_builtin_spec},
-    SOME("status", ALL("conditions"), ALL("succeeded"), ALL("startTime"), ALL("completionTime"),
-         ALL("desiredNumberScheduled")),
-    {0},
-};
-
-static const struct keep snapshot_custom[] = {
-    {"metadata", snapshot_metadata}, ALL("spec"), ALL("status"), {0}};
-
-static const struct keep snapshot_other[] = {SOME("metadata", ALL("namespace")), {0}};
-
-static const struct keep request_metadata[] = {
-    IDENTITY, ALL("labels"), ALL("annotations"), ALL("deletionTimestamp"), {0}};
+static const struct keep workload_status[] = {
+    SOME("status", ALL("conditions"), ALL("startTime"), ALL("completionTime")), {0}};
+static const struct keep gang_template[] = {SOME("spec", ALL("priorityClassName"), GANG_FIELDS),
+                                            {0}};
+static const struct keep plain_metadata[] = {METADATA, {0}};
+static const struct keep namespace_alone[] = {SOME("metadata", ALL("namespace")), {0}};
+static const struct keep whole_workload[] = {ALL("spec"), ALL("status"), {0}};
+static const struct keep request_workload[] = {
+    SOME("metadata", METADATA, ALL("annotations")), ALL("spec"), ALL("status"), {0}};
 
 static const struct keep request_pod[] = {
-    {"metadata", request_metadata},
-    SOME("spec", {"containers", running_container}, {"initContainers", running_container},
-         ALL("nodeName"), ALL("nodeSelector"), ALL("affinity"), ALL("tolerations"),
-         ALL("topologySpreadConstraints"), ALL("resources"), ALL("overhead"), ALL("hostNetwork"),
-         ALL("runtimeClassName"), ALL("volumes"), ALL("resourceClaims"), ALL("priority"),
-         ALL("priorityClassName"), ALL("activeDeadlineSeconds"), ALL("schedulerName"),
-         ALL("schedulingGates"), ALL("schedulingGroup"), ALL("workloadRef")),
+    SOME("metadata", METADATA, ALL("annotations")),
+    SOME("spec", POD_SPEC, ALL("nodeSelector"), ALL("affinity"), ALL("tolerations"),
+         ALL("topologySpreadConstraints"), ALL("runtimeClassName"), ALL("volumes"),
+         ALL("resourceClaims"), ALL("priority"), ALL("priorityClassName"), ALL("schedulerName"),
+         ALL("schedulingGates")),
     {"status", pod_status},
     {0},
 };
 
-static const struct keep request_workload[] = {
-    {"metadata", request_metadata}, ALL("spec"), ALL("status"), {0}};
-
-bool kube_knows(const struct document *document)
+const struct keep *keep_with(struct arena *arena, const struct keep *keep, const char *key,
+                             const struct keep *below)
 {
-    /* A native request with a stray `kind` is to be refused by name, not passed over. */
-    if (!document->api_version && json_object_get(document->value, "roles"))
-        return false;
-    if (document->kind || is_listing_error(document))
-        return true;
-    if (document->part == DOCUMENT_ENVELOPE)
-        return json_object_get(document->value, "items");
-    return document->part == DOCUMENT_ITEM && json_object_get(document->value, "metadata");
+    size_t count = 0;
+    while (keep[count].key)
+        count++;
+    struct keep *copy =
+        memcpy(ARENA_NEW(arena, struct keep, count + 2), keep, count * sizeof *keep);
+    struct keep *member = copy;
+    while (member->key && (member->key[0] != key[0] || strcmp(member->key, key) != 0))
+        member++;
+    if (!member->key || !below)
+        *member = (struct keep){key, below};
+    else
+        for (; member->below && below->key; below++)
+            member->below = keep_with(arena, member->below, below->key, below->below);
+    return copy;
 }
 
-const struct keep *kube_snapshot_keep(const char *api_version, const char *kind)
+/* As keep_with(), at a dotted path, which may be NULL. */
+static const struct keep *with_path(struct arena *arena, const struct keep *keep, const char *path,
+                                    const struct keep *below)
 {
-    if (!kind || text_ends(kind, "List") || text_equal(kind, "Status"))
+    if (!path)
+        return keep;
+    const char *dot = strchr(path, '.');
+    if (!dot)
+        return keep_with(arena, keep, path, below);
+    return keep_with(arena, keep, arena_substring(arena, path, (size_t)(dot - path)),
+                     with_path(arena, KEEP({0}), dot + 1, below));
+}
+
+/* Such kinds come in thousands, and a snapshot needs of their templates only the gang. */
+static const struct keep *workload_outline(struct arena *arena, const struct kind *kind,
+                                           const struct keep *metadata)
+{
+    const char *const paths[] = {kind->deadline,       kind->suspend,     kind->active,
+                                 kind->priority,       kind->queue,       kind->phase,
+                                 kind->priority_class, kind->success_time};
+    const struct keep *spec = keep_with(arena, kind->spec_reads, "template",
+                                        keep_with(arena, gang_template, "metadata", metadata));
+    const struct keep *keep =
+        with_path(arena, workload_status, text_or(kind->shape_at, "spec"), spec);
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        keep = with_path(arena, keep, paths[i], NULL);
+    return kind->status_reads ? keep_with(arena, keep, "status", kind->status_reads) : keep;
+}
+
+/* `kind` is NULL to keep the whole spec and status. */
+static const struct keep *derive(struct kept_fields *kept, const struct kind *kind)
+{
+    /* Annotations can be large, so a snapshot keeps only those that it reads. */
+    static const struct keep annotations[] = {
+        ALL(ANNOTATION_MIRROR), ALL(ANNOTATION_USER), ALL(ANNOTATION_QUEUE), {0}};
+    struct arena *arena = kept->arena;
+    if (!kept->metadata)
+        kept->metadata =
+            keep_with(arena, plain_metadata, "annotations", conventions_keep(arena, annotations));
+    const struct keep *keep = kind && kind->is_pod ? snapshot_pod : whole_workload;
+    if (kind && kind->spec_reads)
+        keep = workload_outline(arena, kind, kept->metadata);
+    return keep_with(arena, keep, "metadata", kept->metadata);
+}
+
+const struct keep *kept_fields_find(struct kept_fields *kept, const char *api_version,
+                                    const char *spelled)
+{
+    if (text_ends(spelled, "List") || text_equal(spelled, "Status"))
         return NULL;
-    if (text_equal(kind, "Node"))
+    if (text_equal(spelled, "Node"))
         return snapshot_node;
-    const struct kind *row = kind_find(api_version, kind);
-    if (!row) {
-        const struct keep *fact = fact_keep(api_version, kind);
-        return fact ? fact : snapshot_other;
+    const struct kind *kind = kind_find(api_version, spelled);
+    if (!kind) {
+        const struct fact_type *fact = fact_type_find(api_version, spelled);
+        return fact ? fact->keep : namespace_alone;
     }
-    if (text_equal(row->name, KIND_POD))
-        return snapshot_pod;
     /* Without an apiVersion, a Job may yet turn out to be Volcano's. */
-    return api_version && !strchr(row->group, '.') ? snapshot_builtin : snapshot_custom;
+    if (!api_version && !kind->is_pod)
+        kind = NULL;
+    void **slot = map_slot(&kept->by_kind, kept->arena, (uintptr_t)kind);
+    if (!*slot)
+        *slot = (void *)derive(kept, kind);
+    return *slot;
 }
 
-const struct keep *kube_request_keep(const char *api_version, const char *kind)
+const struct keep *kube_request_keep(const char *api_version, const char *spelled)
 {
-    const struct kind *row = kind_find(api_version, kind);
-    if (row)
-        return text_equal(row->name, KIND_POD) ? request_pod : request_workload;
-    return text_equal(kind, "Node") ? snapshot_other : fact_keep(api_version, kind);
+    const struct kind *kind = kind_find(api_version, spelled);
+    if (kind)
+        return kind->is_pod ? request_pod : request_workload;
+    if (text_equal(spelled, "Node"))
+        return namespace_alone;
+    const struct fact_type *fact = fact_type_find(api_version, spelled);
+    return fact ? fact->keep : NULL;
 }

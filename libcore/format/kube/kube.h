@@ -9,8 +9,8 @@
 /* Whether a document is a Kubernetes object or list. */
 bool kube_knows(const struct document *document);
 /* For input_handler. */
-const struct keep *kube_snapshot_keep(const char *api_version, const char *kind);
-const struct keep *kube_request_keep(const char *api_version, const char *kind);
+const struct keep *kube_snapshot_keep(void *reader, const char *api_version, const char *spelled);
+const struct keep *kube_request_keep(const char *api_version, const char *spelled);
 /* Whether a file of a folder or an archive may hold objects, unlike a log or a bundle's report. */
 bool kube_wants(const char *member);
 

@@ -122,7 +122,7 @@ static struct membership gather(const struct gang *gang)
             all.minimum = (uint32_t)number_max(all.minimum, own->minimum);
             all.needs_pod_group |= own->needs_pod_group;
             all.task_groups = text_or(all.task_groups, own->task_groups);
-            all.ties = text_or(all.ties, own->ties);
+            all.gang_groups = text_or(all.gang_groups, own->gang_groups);
         }
     }
     return all;
@@ -164,7 +164,7 @@ static void note_doubts(struct arena *arena, const struct gang *gang, const stru
                 arena_format(arena, "podGroup %s: not in the input", request->group);
     }
     /* A list of one names only this gang. */
-    if (said->ties && strchr(said->ties, ','))
+    if (said->gang_groups && strchr(said->gang_groups, ','))
         *LIST_PUSH(arena, &request->unchecked) = "gang.scheduling.koordinator.sh/groups";
 }
 

@@ -1,5 +1,5 @@
 /* Node objects to the model's nodes. */
-#include "format/kube/nodes.h"
+#include "format/kube/cluster.h"
 
 #include "base/limits.h"
 #include "format/kube/demand.h"
@@ -38,8 +38,7 @@ static void add_taint(struct node *node, struct interner *interner, const char *
 static void taints_read(struct fields *fields, const json_t *spec, struct interner *interner,
                         struct node *node)
 {
-    ELEMENT_EACH(taint, fields, spec, "taints")
-    {
+    ELEMENT_EACH(taint, fields, spec, "taints") {
         const char *key = given_text(fields, taint, "key");
         const char *effect = field_text(fields, taint, "effect");
         if (!key)
@@ -73,7 +72,7 @@ struct node node_read(struct fields *fields, const struct object *object, struct
     taints_read(fields, object->spec, interner, &node);
 
     ELEMENT_EACH(condition, fields, object->status, "conditions")
-    if (text_equal(field_text(fields, condition, "type"), "Ready"))
-        node.unready |= !object_condition(fields, object, "Ready");
+        if (text_equal(field_text(fields, condition, "type"), "Ready"))
+            node.unready |= !object_condition(fields, object, "Ready");
     return node;
 }

@@ -51,8 +51,7 @@ const char *object_annotation(struct fields *fields, const struct object *object
 
 const json_t *object_condition(struct fields *fields, const struct object *object, const char *type)
 {
-    ELEMENT_EACH(condition, fields, object->status, "conditions")
-    {
+    ELEMENT_EACH(condition, fields, object->status, "conditions") {
         if (!text_equal(field_text(fields, condition, "type"), type))
             continue;
         const char *status = field_text(fields, condition, "status");
@@ -141,8 +140,7 @@ struct labels labels_read(struct fields *fields, const json_t *map)
 {
     struct labels labels = {0};
     bool sorted = true;
-    KEY_EACH(key, map)
-    {
+    KEY_EACH(key, map) {
         sorted =
             sorted && (labels.count == 0 || strcmp(labels.items[labels.count - 1].key, key) < 0);
         *LIST_PUSH(fields->arena, &labels) = (struct label){

@@ -1,8 +1,8 @@
 /* The workload objects of a snapshot, each under its outermost owner. */
-#include "format/kube/owners.h"
+#include "format/kube/cluster.h"
 
 #include "format/kube/defaults.h"
-#include "format/kube/progress.h"
+#include "format/kube/workload.h"
 
 struct owner {
     struct seen_workload seen;
@@ -35,7 +35,7 @@ static void outline(struct owners *owners, const struct workload *workload, stru
     };
     LIST_EACH(ref, &workload->wrapped) {
         struct workload_ref wrapped = intern_ref(interner, ref);
-        lineage_add(owners->lineage, &wrapped, &seen->ref);
+        owner_chains_add(owners->chains, &wrapped, &seen->ref);
     }
 }
 
@@ -77,14 +77,11 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     owner.seen.deadline_unknown = fields->failed;
     if (!fields->failed)
         outline(owners, &workload, &owner);
-    if (text_equal(kind->name, KIND_DAEMONSET))
-        owner.seen.members = count_at(fields, object->status, "desiredNumberScheduled", 0);
-    if (text_equal(kind->name, KIND_CRONJOB) && object->status &&
-        json_array_size(field_array(fields, object->status, "active")) == 0)
-        owner.seen.members = 0;
-    lineage_add(owners->lineage, &owner.seen.ref, &owner.descent.outer);
+    if (kind->live_members)
+        owner.seen.members = kind->live_members(fields, object->status, owner.seen.members);
+    owner_chains_add(owners->chains, &owner.seen.ref, &owner.descent.outer);
     if (kind->is_a_shadow)
-        lineage_add_shadow(owners->lineage, &owner.seen.ref, &descent);
+        owner_chains_add_shadow(owners->chains, &owner.seen.ref, &descent);
     remember(owners, &owner);
 }
 
@@ -98,12 +95,12 @@ static bool prevails(const struct seen_workload *child, const struct seen_worklo
 {
     if (!state_is_finished(child->state) || !state_is_finished(so_far->state))
         return child->state < so_far->state;
-    if (text_equal(so_far->ref.kind, KIND_CRONJOB))
+    if (kind_of(&so_far->ref)->recurs)
         return child->finished > so_far->finished;
     return child->state > so_far->state;
 }
 
-/* What the objects that it owns tell of a workload that the input lacks. */
+/* What an owned object tells of a workload that the input lacks. */
 static void infer(struct seen_workload *outer, const struct seen_workload *child)
 {
     int64_t finished = number_max(outer->finished, child->finished);
@@ -122,47 +119,29 @@ static void infer(struct seen_workload *outer, const struct seen_workload *child
     outer->finished = state_is_finished(outer->state) ? finished : TIME_NONE;
 }
 
-/* What they add to one that it has. */
+/* What an owned object adds to a workload that the input has. */
 static void inform(struct owner *outer, const struct seen_workload *child)
 {
     struct seen_workload *seen = &outer->seen;
     bool runs = child->state == WORKLOAD_ACTIVE;
-    bool is_cron_job = text_equal(seen->ref.kind, KIND_CRONJOB);
     /* Suspending a CronJob stops no run that has begun. */
-    if (runs && is_cron_job) {
+    if (runs && outer->kind->recurs) {
         seen->state = WORKLOAD_ACTIVE;
         seen->members = (uint32_t)number_max(seen->members, child->members);
     }
-    if (runs && (is_cron_job || seen->clock_start == TIME_NONE))
+    if (runs && (outer->kind->recurs || seen->clock_start == TIME_NONE))
         seen->clock_start = number_max(seen->clock_start, child->clock_start);
-    if (outer->kind->is_its_job && state_is_finished(child->state)) {
+    if (outer->kind->namesake && state_is_finished(child->state)) {
         seen->state = child->state;
         seen->finished = child->finished;
     }
 }
 
-/* A Kueue Workload only mirrors its owner, and no StatefulSet is a whole LeaderWorkerSet. */
-static bool speaks_for(const struct owner *child, const struct workload_ref *outer)
-{
-    return !child->kind->is_a_shadow && !text_equal(outer->kind, KIND_POD) &&
-           !text_equal(outer->kind, KIND_LWS);
-}
-
-static struct owner stand_in(const struct owner *child, const struct workload_ref *ref)
-{
-    struct owner outer = *child;
-    outer.seen.ref = *ref;
-    outer.kind = kind_named(ref->kind);
-    outer.descent = (struct descent){0};
-    outer.listed = false;
-    return outer;
-}
-
-/* Only a CronJob and a MiniCluster hand their deadline down to their Job. */
+/* The deadline of an owned object is its owner's only if it is a run or a namesake. */
 static void settle_deadline(struct owner *owner)
 {
     struct seen_workload *seen = &owner->seen;
-    if (!owner->listed && !owner->kind->is_its_job && !text_equal(seen->ref.kind, KIND_CRONJOB))
+    if (!owner->listed && !owner->kind->namesake && !owner->kind->recurs)
         seen->deadline_unknown = true;
     if (seen->deadline_unknown || seen->deadline == owner->kind->no_deadline) {
         seen->deadline = 0;
@@ -172,12 +151,15 @@ static void settle_deadline(struct owner *owner)
 
 static void report_to_owner(struct owners *owners, const struct owner *child)
 {
-    struct workload_ref ref = lineage_resolve(owners->lineage, &child->descent, NULL);
-    if (!speaks_for(child, &ref))
+    struct workload_ref ref = owner_chains_resolve(owners->chains, &child->descent, NULL);
+    const struct kind *kind = kind_of(&ref);
+    /* A Kueue Workload only mirrors its owner, and no StatefulSet is a whole LeaderWorkerSet. */
+    if (child->kind->is_a_shadow || kind->is_pod || kind->group_label)
         return;
     struct owner *outer = map_find(&owners->positions, workload_hash(&ref));
     if (!outer) {
-        struct owner inferred = stand_in(child, &ref);
+        struct owner inferred = {child->seen, kind, .terms = child->terms, .groups = child->groups};
+        inferred.seen.ref = ref;
         remember(owners, &inferred);
     } else if (outer->listed) {
         inform(outer, &child->seen);
@@ -189,14 +171,14 @@ static void report_to_owner(struct owners *owners, const struct owner *child)
 static void emit(struct owners *owners, const struct owner *owner, struct seen_workloads *workloads)
 {
     struct arena *arena = owners->interner->arena;
-    bool grouped = text_equal(owner->kind->name, KIND_LWS);
+    bool grouped = owner->kind->group_label;
     for (uint32_t i = 0; i < owner->groups; i++) {
         struct seen_workload *seen = LIST_PUSH(arena, workloads);
         *seen = owner->seen;
         if (grouped)
             seen->ref = group_ref(arena, &owner->seen.ref, i);
     }
-    if (owner->listed || text_equal(owner->kind->name, KIND_DEPLOYMENT))
+    if (owner->listed || owner->kind->rolls)
         fact_sink_add_workload(owners->facts, &owner->seen.ref,
                                grouped ? owner->groups : owner->seen.members);
 }

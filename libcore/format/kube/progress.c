@@ -1,5 +1,5 @@
 /* How far a pod or a workload has come, from its status. */
-#include "format/kube/progress.h"
+#include "format/kube/workload.h"
 
 /* The words that the kinds use, as a phase or as the type of a condition. */
 static const struct {
@@ -39,8 +39,7 @@ void pod_times(struct fields *fields, const struct object *pod, struct seen_pod 
     if (seen->phase == PHASE_WAITING)
         return;
     bool waiting = false;
-    ELEMENT_EACH(container, fields, pod->status, "containerStatuses")
-    {
+    ELEMENT_EACH(container, fields, pod->status, "containerStatuses") {
         const json_t *state = field_object(fields, container, "state");
         const json_t *running = field_object(fields, state, "running");
         const json_t *ended = running ? NULL : field_object(fields, state, "terminated");
@@ -52,7 +51,7 @@ void pod_times(struct fields *fields, const struct object *pod, struct seen_pod 
     if (seen->phase != PHASE_RUNNING) {
         if (seen->finished == TIME_NONE)
             ELEMENT_EACH(condition, fields, pod->status, "conditions")
-        seen->finished = number_max(seen->finished, condition_time(fields, condition));
+                seen->finished = number_max(seen->finished, condition_time(fields, condition));
         return;
     }
     if (waiting) {
@@ -122,11 +121,10 @@ struct progress workload_progress(struct fields *fields, const struct object *ob
     if (workload->kind->batch || workload->kind->phase)
         ending_read(fields, object, text_at(fields, object->json, workload->kind->phase),
                     &progress);
-    /* The controller gives a Job this time only when it has succeeded. */
-    if (text_equal(workload->kind->name, KIND_JOB) && !state_is_finished(progress.state) &&
-        given_text(fields, object->status, "completionTime")) {
+    struct spot success = spot_at(fields, object->json, workload->kind->success_time);
+    if (!state_is_finished(progress.state) && given_text(fields, success.parent, success.key)) {
         progress.state = WORKLOAD_COMPLETED;
-        progress.finished = field_time(fields, object->status, "completionTime");
+        progress.finished = field_time(fields, success.parent, success.key);
     }
     return progress;
 }

@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "format/kube/binding.h"
 #include "format/kube/kube.h"
-#include "format/kube/progress.h"
+#include "format/kube/workload.h"
 
 struct gangs {
     LIST_OF(struct gang *);
@@ -18,7 +18,7 @@ struct kube_requests {
     struct entries entries;
     struct facts fact_list;
     struct fact_sink facts;
-    struct lineage lineage;
+    struct owner_chains chains;
     struct knowledge knowledge;
     struct map owners; /* the entries that are no pods, by their refs */
     struct map placed; /* by workload, whether it has a group */
@@ -35,7 +35,7 @@ struct kube_requests *kube_requests_begin(const struct kube_request_options *opt
     reader->options.namespace = text_or(options->namespace, DEFAULT_NAMESPACE);
     reader->arena = arena;
     reader->facts = (struct fact_sink){.arena = arena, .facts = &reader->fact_list};
-    reader->lineage.arena = arena;
+    reader->chains.arena = arena;
     reader->knowledge = (struct knowledge){.arena = arena, .input = &reader->facts};
     return reader;
 }
@@ -46,12 +46,12 @@ static bool concerns_binding(const struct kube_requests *reader, struct fields *
 {
     if (!pod->name)
         return false;
-    const char *outer = entry->descent.outer.kind;
+    const struct kind *outer = kind_of(&entry->descent.outer);
     bool ours =
         text_equal(text_or(given_text(fields, pod->spec, "schedulerName"), "default-scheduler"),
                    reader->options.scheduler_name);
     if (entry->node || entry->succeeded)
-        return gang_name(fields, pod) || (outer && (ours || kind_named(outer)->batch));
+        return gang_name(fields, pod) || (outer && (ours || outer->batch));
     return ours && !entry->over &&
            json_array_size(field_array(fields, pod->spec, "schedulingGates")) == 0;
 }
@@ -73,7 +73,7 @@ static bool read_pod(struct kube_requests *reader, struct reading *reading, cons
         entry->node = given_string(fields, pod->spec, "nodeName");
     if (binding && !concerns_binding(reader, fields, pod, entry))
         return false;
-    lineage_add_pod(&reader->lineage, &entry->descent);
+    owner_chains_add_pod(&reader->chains, &entry->descent);
     workload_read(&entry->workload, kind, reading);
     struct template *template = entry->workload.sets.items[0].template;
     template->admitted = binding || (pod->uid && entry->created != TIME_NONE);
@@ -95,9 +95,9 @@ static void read_workload(struct kube_requests *reader, struct reading *reading,
     reader->has_shadows |= kind->is_a_shadow;
     if (!workload->ref.name)
         return;
-    lineage_add(&reader->lineage, &workload->ref, &entry->descent.outer);
+    owner_chains_add(&reader->chains, &workload->ref, &entry->descent.outer);
     LIST_EACH(ref, &workload->wrapped)
-        lineage_add(&reader->lineage, ref, &workload->ref);
+        owner_chains_add(&reader->chains, ref, &workload->ref);
 }
 
 /* Anything else matters only as a fact, or if it is at fault. */
@@ -108,11 +108,11 @@ static bool read_other(struct kube_requests *reader, struct fields *fields, cons
     /* An object that is passed over may have any shape. */
     struct error ignored;
     struct fields lenient = {document, fields->arena, &ignored, false};
-    bool is_fact = fact_keep(document->api_version, spelled);
+    const struct fact_type *fact = fact_type_find(document->api_version, spelled);
     struct object object =
-        object_read(is_fact ? fields : &lenient, document->value, reader->options.namespace);
-    if (is_fact)
-        fact_sink_add(&reader->facts, fields, document->api_version, spelled, &object);
+        object_read(fact ? fields : &lenient, document->value, reader->options.namespace);
+    if (fact)
+        fact_sink_add(&reader->facts, fields, fact, &object);
     else if (!reader->options.scheduler_name)
         refuse_unknown_kind(fields, document->value, document->api_version, spelled);
     entry->workload.ref = (struct workload_ref){object.namespace, NULL, object.name, NULL};
@@ -148,7 +148,7 @@ static bool read_entry(struct kube_requests *reader, struct fields *fields, stru
         .facts = &reader->facts,
     };
     entry->created = field_time(fields, reading.object.metadata, "creationTimestamp");
-    if (text_equal(kind->name, KIND_POD))
+    if (kind->is_pod)
         return read_pod(reader, &reading, kind, entry);
     read_workload(reader, &reading, kind, entry);
     return true;
@@ -225,7 +225,7 @@ static bool joins_its_workload(struct kube_requests *reader, const struct entry 
 {
     const struct workload_ref *outer = &entry->descent.outer;
     const struct fact_source *cluster = reader->knowledge.cluster;
-    if (!entry_is_pod(entry) || kind_named(outer->kind)->batch)
+    if (!entry_is_pod(entry) || kind_of(outer)->batch)
         return true;
     if (!reader->options.scheduler_name || !cluster)
         return false;
@@ -251,7 +251,7 @@ static void assign(struct kube_requests *reader, struct entry *entry)
         gang.name = outer->name;
         gang.is_workload = true;
         join(reader, entry, outer->kind, gang);
-    } else if (!entry->error && workload->groups > 0 && text_equal(workload->ref.kind, KIND_LWS)) {
+    } else if (!entry->error && workload->groups > 0 && workload->kind->group_label) {
         join_each_group(reader, entry);
     } else {
         /* Overlapping listings may show a pod twice, and it can be bound only once. */
@@ -269,7 +269,7 @@ static void apply_live_count(struct kube_requests *reader, struct entry *entry)
         return;
     workload->count_omitted = false;
     replicas = (uint32_t)number_min(replicas, LIMIT_MEMBERS);
-    if (text_equal(workload->ref.kind, KIND_LWS))
+    if (workload->kind->group_label)
         workload->groups = replicas;
     else
         workload->sets.items[0].count = workload->sets.items[0].min = replicas;
@@ -300,7 +300,7 @@ static void form_gangs(struct kube_requests *reader)
         struct entry *entry = *item;
         if (entry->descent.outer.kind)
             entry->descent.outer =
-                lineage_resolve(&reader->lineage, &entry->descent, &entry->spoken_for);
+                owner_chains_resolve(&reader->chains, &entry->descent, &entry->spoken_for);
     }
     if (reader->has_shadows)
         drop_shadows(reader);
@@ -312,7 +312,7 @@ static void form_gangs(struct kube_requests *reader)
         if (is_workload)
             apply_live_count(reader, entry);
         struct workload *workload = &entry->workload;
-        if (text_equal(workload->ref.kind, KIND_LWS) && !workload->count_omitted)
+        if (is_workload && workload->kind->group_label && !workload->count_omitted)
             workload->surplus = (struct surplus){workload->ref, workload->groups};
         assign(reader, entry);
     }

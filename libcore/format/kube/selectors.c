@@ -99,13 +99,11 @@ static struct requirement requirement_read(struct fields *fields, const json_t *
 static struct filter node_term_read(struct fields *fields, const json_t *term)
 {
     struct filter all = {.kind = FILTER_ALL};
-    ELEMENT_EACH(expression, fields, term, "matchExpressions")
-    {
+    ELEMENT_EACH(expression, fields, term, "matchExpressions") {
         struct filter part = {FILTER_LABEL, .requirement = requirement_read(fields, expression)};
         *LIST_PUSH(fields->arena, &all.parts) = part;
     }
-    ELEMENT_EACH(expression, fields, term, "matchFields")
-    {
+    ELEMENT_EACH(expression, fields, term, "matchFields") {
         struct filter part = {FILTER_LABEL, .requirement = requirement_read(fields, expression)};
         if (!text_equal(part.requirement.key, "metadata.name"))
             field_fail(fields, expression, "key", "expected metadata.name");
@@ -121,8 +119,7 @@ static struct filter node_term_read(struct fields *fields, const json_t *term)
 struct filter node_terms_read(struct fields *fields, const json_t *required)
 {
     struct filter any = {.kind = FILTER_ANY};
-    ELEMENT_EACH(term, fields, required, "nodeSelectorTerms")
-    {
+    ELEMENT_EACH(term, fields, required, "nodeSelectorTerms") {
         struct filter part = node_term_read(fields, term);
         *LIST_PUSH(fields->arena, &any.parts) = part;
     }
@@ -152,8 +149,7 @@ void tolerations_read(struct fields *fields, const json_t *parent, struct tolera
 {
     static const char *const effects[] = {"NoSchedule", "NoExecute", "PreferNoSchedule", NULL};
     within_limit(fields, parent, "tolerations", LIMIT_ENTRIES);
-    ELEMENT_EACH(entry, fields, parent, "tolerations")
-    {
+    ELEMENT_EACH(entry, fields, parent, "tolerations") {
         struct toleration toleration = {
             .key = given_string(fields, entry, "key"),
             .effect = given_string(fields, entry, "effect"),
@@ -185,8 +181,7 @@ static struct selector selector_read(struct fields *fields, const json_t *json)
         *LIST_PUSH(fields->arena, &selector) =
             (struct requirement){label->key, RELATION_IN, values};
     }
-    ELEMENT_EACH(expression, fields, json, "matchExpressions")
-    {
+    ELEMENT_EACH(expression, fields, json, "matchExpressions") {
         struct requirement requirement = requirement_read(fields, expression);
         *LIST_PUSH(fields->arena, &selector) = requirement;
     }
@@ -220,8 +215,7 @@ static const char *own_label(struct arena *arena, const struct term_subject *sub
     if (value || !subject->revision)
         return value;
     /* The Jobs of a CronJob or a JobSet have names that are new with each run, too. */
-    if (label_is_revision(key) || text_equal(key, "job-name") ||
-        text_equal(key, "batch.kubernetes.io/job-name")) {
+    if (label_is_revision(key) || text_equal(key, LABEL_OLD_JOB) || text_equal(key, LABEL_JOB)) {
         value = arena_format(arena, "next:%s", subject->revision);
         labels_set(subject->labels, arena, key, value);
     } else {
@@ -280,8 +274,7 @@ struct peer_terms peer_terms_read(struct fields *fields, const json_t *affinity,
                                   const struct term_subject *subject)
 {
     struct peer_terms terms = {0};
-    ELEMENT_EACH(json, fields, field_object(fields, affinity, key), REQUIRED)
-    {
+    ELEMENT_EACH(json, fields, field_object(fields, affinity, key), REQUIRED) {
         struct peer_term term = peer_term_read(fields, json, subject);
         *LIST_PUSH(fields->arena, &terms) = term;
     }
@@ -303,8 +296,7 @@ struct spreads spreads_read(struct fields *fields, const json_t *spec,
 {
     struct spreads spreads = {0};
     within_limit(fields, spec, "topologySpreadConstraints", LIMIT_ENTRIES);
-    ELEMENT_EACH(json, fields, spec, "topologySpreadConstraints")
-    {
+    ELEMENT_EACH(json, fields, spec, "topologySpreadConstraints") {
         if (!chooses(fields, json, "whenUnsatisfiable", "DoNotSchedule", "ScheduleAnyway", true))
             continue;
         struct spread spread = {

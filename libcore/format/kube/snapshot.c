@@ -4,13 +4,11 @@
  * copied out, and what pods have in common is stored once.
  */
 #include "base/hash.h"
+#include "format/kube/cluster.h"
 #include "format/kube/defaults.h"
-#include "format/kube/dumps.h"
 #include "format/kube/kube.h"
-#include "format/kube/nodes.h"
-#include "format/kube/owners.h"
-#include "format/kube/progress.h"
 #include "format/kube/selectors.h"
+#include "format/kube/workload.h"
 
 /* A pod whose gang's name stands only if its PodGroup says that it is a gang. */
 struct provisional {
@@ -21,9 +19,10 @@ struct provisional {
 struct kube_snapshot {
     struct snapshot *snapshot;
     struct arena scratch;
+    struct kept_fields kept;
     struct interner interner;
     struct fact_sink facts;
-    struct lineage lineage;
+    struct owner_chains chains;
     struct owners owners;
     struct coverage coverage;
     struct map traits;
@@ -39,12 +38,18 @@ struct kube_snapshot *kube_snapshot_begin(struct snapshot *snapshot)
     struct arena *arena = &snapshot->arena;
     struct kube_snapshot *reader = ARENA_NEW(arena, struct kube_snapshot, 1);
     reader->snapshot = snapshot;
+    reader->kept.arena = arena;
     reader->interner.arena = arena;
     reader->facts = (struct fact_sink){.arena = arena, .facts = &snapshot->facts};
-    reader->lineage.arena = arena;
-    reader->owners = (struct owners){&reader->interner, &reader->lineage, .facts = &reader->facts};
+    reader->chains.arena = arena;
+    reader->owners = (struct owners){&reader->interner, &reader->chains, .facts = &reader->facts};
     reader->coverage = (struct coverage){snapshot, .interner = &reader->interner};
     return reader;
+}
+
+const struct keep *kube_snapshot_keep(void *reader, const char *api_version, const char *spelled)
+{
+    return kept_fields_find(&((struct kube_snapshot *)reader)->kept, api_version, spelled);
 }
 
 /* A claim's access modes may come later or in another snapshot, so a pod lists all its claims; a
@@ -112,15 +117,6 @@ static struct seen_pod *keep_pod(struct kube_snapshot *reader, const struct seen
     return kept;
 }
 
-static void gang_read(struct kube_snapshot *reader, struct fields *fields,
-                      const struct object *object, struct seen_pod *seen)
-{
-    const char *name = gang_name(fields, object);
-    if (name)
-        seen->gang =
-            intern_text(&reader->interner, qualified(fields->arena, object->namespace, name));
-}
-
 static void note_provisional(struct kube_snapshot *reader, struct fields *fields,
                              const struct object *object, struct seen_pod *seen)
 {
@@ -184,12 +180,13 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
         seen.deadline = pod_deadline(fields, object);
         seen.clock_start = field_time(fields, object->status, "startTime");
     }
-    lineage_add_pod(&reader->lineage, &descent);
-    gang_read(reader, fields, object, &seen);
+    owner_chains_add_pod(&reader->chains, &descent);
+    const char *gang = gang_name(fields, object);
+    if (gang)
+        seen.gang = intern_text(interner, qualified(fields->arena, object->namespace, gang));
     shadow_read(reader, fields, object, &seen);
     pod_times(fields, object, &seen);
-    bool permanent = descent.is_static || text_equal(descent.owner.kind, KIND_DAEMONSET);
-    usage_read(reader, fields, object, permanent, &seen.pod);
+    usage_read(reader, fields, object, descent.permanent, &seen.pod);
     coverage_add_pod(&reader->coverage, fields->document, seen.pod.workload.namespace);
     note_provisional(reader, fields, object, keep_pod(reader, &seen));
 }
@@ -221,10 +218,12 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
     const char *spelled = document_kind(document);
     const struct kind *kind = kind_find(document->api_version, spelled);
     bool is_node = text_equal(spelled, "Node") && in_group(document->api_version, "");
-    bool is_pod = kind && text_equal(kind->name, KIND_POD);
+    bool is_pod = kind && kind->is_pod;
     if (!is_pod)
         coverage_add_other(&reader->coverage, document);
-    if (!kind && !is_node && !fact_keep(document->api_version, spelled))
+    const struct fact_type *fact =
+        kind || is_node ? NULL : fact_type_find(document->api_version, spelled);
+    if (!kind && !is_node && !fact)
         return;
     struct object object = object_read(fields, document->value, DEFAULT_NAMESPACE);
     if (is_pod)
@@ -234,7 +233,7 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
     else if (kind)
         add_workload(reader, fields, kind, &object);
     else
-        fact_sink_add(&reader->facts, fields, document->api_version, spelled, &object);
+        fact_sink_add(&reader->facts, fields, fact, &object);
 }
 
 bool kube_snapshot_add(struct kube_snapshot *reader, const struct document *document,
@@ -257,21 +256,10 @@ static struct workload_ref shadow_of(const struct kube_snapshot *reader,
         reader->shadow_names.count ? map_find(&reader->shadow_names, pod_key(seen)) : NULL;
     if (name)
         return (struct workload_ref){seen->pod.workload.namespace, KIND_KUEUE, name, NULL};
-    const struct workload_ref *shadow = lineage_shadow(&reader->lineage, &seen->owner);
+    const struct workload_ref *shadow = owner_chains_shadow(&reader->chains, &seen->owner);
     if (!shadow)
-        shadow = lineage_shadow(&reader->lineage, &seen->pod.workload);
+        shadow = owner_chains_shadow(&reader->chains, &seen->pod.workload);
     return shadow ? *shadow : (struct workload_ref){0};
-}
-
-/* These kinds may be a guess from the owner's name, or wrap it. */
-static bool owner_may_be_allocated(const struct seen_pod *seen)
-{
-    static const char *const kinds[] = {KIND_CRONJOB, KIND_RAYJOB, KIND_DEPLOYMENT,
-                                        KIND_APPWRAPPER};
-    for (size_t i = 0; seen->owner.kind && i < COUNT_OF(kinds); i++)
-        if (text_equal(seen->pod.workload.kind, kinds[i]))
-            return true;
-    return false;
 }
 
 /* A group may know a pod only by its Kueue Workload, which then stands as its owner. */
@@ -279,15 +267,15 @@ static void follow_shadow(struct kube_snapshot *reader, struct seen_pod *seen)
 {
     struct workload_ref *workload = &seen->pod.workload;
     struct workload_ref shadow = shadow_of(reader, seen);
-    if (!shadow.kind || owner_may_be_allocated(seen))
+    if (!shadow.kind || (seen->owner.kind && kind_of(workload)->owns_workloads))
         return;
     seen->owner = shadow;
-    if (seen->gang || !text_equal(workload->kind, KIND_POD))
+    if (seen->gang || !kind_of(workload)->is_pod)
         return;
     bool listed;
     struct workload_ref outer =
-        lineage_resolve(&reader->lineage, &(struct descent){.outer = shadow}, &listed);
-    if (listed && !text_equal(outer.kind, KIND_POD)) {
+        owner_chains_resolve(&reader->chains, &(struct descent){.outer = shadow}, &listed);
+    if (listed && !kind_of(&outer)->is_pod) {
         *workload = outer;
         seen->deadline = 0;
         seen->clock_start = TIME_NONE;
@@ -304,14 +292,14 @@ static void drop_owner_if_workload(struct seen_pod *seen)
 static void resolve_pod(struct kube_snapshot *reader, struct seen_pod *seen)
 {
     struct workload_ref *workload = &seen->pod.workload;
-    if (!text_equal(workload->kind, KIND_POD)) {
+    if (!kind_of(workload)->is_pod) {
         struct descent descent = {.owner = seen->owner, .outer = *workload};
-        *workload = lineage_resolve(&reader->lineage, &descent, NULL);
+        *workload = owner_chains_resolve(&reader->chains, &descent, NULL);
     }
     drop_owner_if_workload(seen);
     follow_shadow(reader, seen);
     drop_owner_if_workload(seen);
-    seen->adoptable = seen->gang || kind_named(workload->kind)->batch;
+    seen->adoptable = seen->gang || kind_of(workload)->batch;
 }
 
 bool kube_snapshot_end(struct kube_snapshot *reader, const struct input_report *report,

@@ -64,8 +64,7 @@ void template_set_topology(struct fields *fields, const json_t *request, struct 
 struct strings claims_read(struct fields *fields, const json_t *spec)
 {
     struct strings claims = {0};
-    ELEMENT_EACH(volume, fields, spec, "volumes")
-    {
+    ELEMENT_EACH(volume, fields, spec, "volumes") {
         const char *claim = text_at(fields, volume, "persistentVolumeClaim.claimName");
         if (claim)
             *LIST_PUSH(fields->arena, &claims) = claim;
@@ -84,8 +83,7 @@ static void note_unchecked(struct fields *fields, struct template *template, con
 static void read_other_volumes(struct fields *fields, const struct object *pod,
                                struct template *template)
 {
-    ELEMENT_EACH(volume, fields, pod->spec, "volumes")
-    {
+    ELEMENT_EACH(volume, fields, pod->spec, "volumes") {
         const char *name = text_or(field_text(fields, volume, "name"), "");
         bool ephemeral = field_value(volume, "ephemeral");
         if (ephemeral && pod->name && pod->uid)
@@ -175,6 +173,6 @@ struct template *template_read(struct fields *fields, const struct object *pod,
         read_other_volumes(fields, pod, template);
     }
     ELEMENT_EACH(claim, fields, pod->spec, "resourceClaims")
-    note_unchecked(fields, template, "resourceClaims: ", claim);
+        note_unchecked(fields, template, "resourceClaims: ", claim);
     return template;
 }

@@ -22,8 +22,8 @@ static bool holds_pod_spec(const json_t *json)
         json_object_get(first, "name"))
         return true;
     KEY_EACH(key, json)
-    if (holds_pod_spec(json_object_get(json, key)))
-        return true;
+        if (holds_pod_spec(json_object_get(json, key)))
+            return true;
     for (size_t i = 0; i < json_array_size(json); i++)
         if (holds_pod_spec(json_array_get(json, i)))
             return true;
@@ -99,8 +99,8 @@ static const struct request *children_read(struct fields *fields, const json_t *
 static bool has_wishes(const json_t *annotations)
 {
     KEY_EACH(key, annotations)
-    if (text_starts(key, WISH))
-        return true;
+        if (text_starts(key, WISH))
+            return true;
     return false;
 }
 
@@ -117,8 +117,8 @@ static void wishes_read(struct workload *workload, const json_t *annotations)
         return;
     struct fields *fields = workload->reading->fields;
     struct wishes wishes = workload->terms.wishes ? *workload->terms.wishes : (struct wishes){0};
-    fill_text(fields, &wishes.user, annotations, WISH "user");
-    fill_text(fields, &wishes.queue, annotations, WISH "queue");
+    fill_text(fields, &wishes.user, annotations, ANNOTATION_USER);
+    fill_text(fields, &wishes.queue, annotations, ANNOTATION_QUEUE);
     fill_text(fields, &wishes.parent, annotations, WISH "parent");
     fill_text(fields, &wishes.within, annotations, WISH "within");
     if (workload->reading->facts) {
@@ -134,13 +134,12 @@ static void wishes_read(struct workload *workload, const json_t *annotations)
     workload->terms.wishes = arena_copy(fields->arena, &wishes, sizeof wishes);
 }
 
-void workload_limit(struct workload *workload, struct spot spot, const char *from)
+/* Some write the largest integer for "no limit". */
+static void limit_terms(struct fields *fields, struct spot spot, const char *from, int64_t none,
+                        struct terms *terms)
 {
-    struct terms *terms = &workload->terms;
-    int64_t seconds =
-        field_integer(workload->reading->fields, spot.parent, spot.key, 0, INT64_MAX, 0);
-    /* Some write the largest integer for "no limit". */
-    if (seconds == 0 || seconds == workload->kind->no_deadline || seconds > LIMIT_SECONDS)
+    int64_t seconds = field_integer(fields, spot.parent, spot.key, 0, INT64_MAX, 0);
+    if (seconds == 0 || seconds == none || seconds > LIMIT_SECONDS)
         return;
     if (terms->deadline == 0 || seconds < terms->deadline) {
         terms->deadline = seconds;
@@ -148,12 +147,25 @@ void workload_limit(struct workload *workload, struct spot spot, const char *fro
     }
 }
 
+void workload_limit(struct workload *workload, struct spot spot, const char *from)
+{
+    limit_terms(workload->reading->fields, spot, from, workload->kind->no_deadline,
+                &workload->terms);
+}
+
 int64_t pod_deadline(struct fields *fields, const struct object *pod)
 {
-    struct workload workload = {&(struct reading){.fields = fields}, .kind = kind_named(KIND_POD)};
-    workload_limit(&workload, (struct spot){pod->spec, "activeDeadlineSeconds"}, NULL);
-    workload_limit(&workload, (struct spot){pod->labels, KUEUE_TIME_LIMIT}, NULL);
-    return workload.terms.deadline;
+    struct terms terms = {0};
+    limit_terms(fields, (struct spot){pod->spec, "activeDeadlineSeconds"}, NULL, 0, &terms);
+    limit_terms(fields, (struct spot){pod->labels, KUEUE_TIME_LIMIT}, NULL, 0, &terms);
+    return terms.deadline;
+}
+
+void workload_label(struct workload *workload, struct labels *labels, const char *key,
+                    const char *value)
+{
+    if (value)
+        labels_set(labels, workload->reading->fields->arena, key, value);
 }
 
 struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
@@ -168,9 +180,8 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
     fill_text(fields, &workload->terms.priority_class, pod->spec, "priorityClassName");
     if (!is_itself)
         wishes_read(workload, pod->annotations);
-    /* Kueue lets only a JobSet leave the size of a slice out: there, each Job is one. */
     if (template->role.locality.slice_key && template->role.locality.slice_size == 0 &&
-        !text_equal(workload->kind->name, KIND_JOBSET))
+        !workload->kind->sizes_slices)
         field_fail(fields, pod->annotations, "kueue.x-k8s.io/podset-slice-size", "missing");
     if (workload->sets.count == LIMIT_ROLES)
         field_fail(fields, reading->object.json, "spec", "over the limit of %d roles of a gang",

@@ -87,11 +87,33 @@ struct pod_set *workload_add_set(struct workload *workload, const json_t *parent
 /* The same for an object that is, or stands for, a pod. */
 struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
                                  uint32_t count, const struct labels *added);
+/* Sets a label that the controller adds, unless `value` is NULL. */
+void workload_label(struct workload *workload, struct labels *labels, const char *key,
+                    const char *value);
 /* Shortens the deadline to the seconds at that spot, if it has any. */
 void workload_limit(struct workload *workload, struct spot spot, const char *from);
 
 /* A bare pod's, as workload_read() would find it; 0 for none. */
 int64_t pod_deadline(struct fields *fields, const struct object *pod);
+
+/* How far a pod or a workload has come, by its status. Times are TIME_NONE if unknown. */
+enum phase pod_phase(struct fields *fields, const struct object *pod);
+/* Fills `up` and `finished`. A Running pod with a container that is not up goes back to waiting. */
+void pod_times(struct fields *fields, const struct object *pod, struct seen_pod *seen);
+
+struct progress {
+    enum workload_state state;
+    int64_t clock_start;
+    int64_t finished;
+};
+
+struct progress workload_progress(struct fields *fields, const struct object *object,
+                                  const struct workload *workload);
+
+static inline bool state_is_finished(enum workload_state state)
+{
+    return state == WORKLOAD_COMPLETED || state == WORKLOAD_FAILED;
+}
 
 /* Fails the reading if an object of an unknown kind holds a pod template. */
 void refuse_unknown_kind(struct fields *fields, const json_t *json, const char *api_version,

@@ -1,6 +1,12 @@
-/* The shapes of Kubernetes' own kinds of workload. */
+/* Kubernetes' own kinds of workload. */
 #include "base/limits.h"
-#include "format/kube/kinds/shapes.h"
+#include "format/kube/owner_chain.h"
+#include "format/kube/workload.h"
+
+#include <stdlib.h>
+
+#define KIND_CRONJOB "CronJob"
+#define KIND_DEPLOYMENT "Deployment"
 
 /* What the DaemonSet controller adds to each of its pods. */
 static const struct toleration daemon_tolerations[] = {
@@ -12,32 +18,19 @@ static const struct toleration daemon_tolerations[] = {
     {"node.kubernetes.io/unreachable", NULL, "NoExecute"},
 };
 
-void shape_label(struct workload *workload, struct labels *labels, const char *key,
-                 const char *value)
-{
-    if (value)
-        labels_set(labels, workload->reading->fields->arena, key, value);
-}
-
-void shape_job_labels(struct workload *workload, struct labels *labels, const char *job)
-{
-    shape_label(workload, labels, "batch.kubernetes.io/job-name", job);
-    shape_label(workload, labels, "job-name", job);
-}
-
-void shape_note_annotation(struct workload *workload, const json_t *object, const char *key,
-                           struct pod_set *set)
-{
-    struct fields *fields = workload->reading->fields;
-    if (given_text(fields, object_at(fields, object, "metadata.annotations"), key))
-        strings_add(&set->template->unchecked, fields->arena, key);
-}
-
-void shape_pod(struct workload *workload, const json_t *spec)
+static void shape_pod(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     workload_add_set(workload, NULL, NULL, 1, NULL);
     workload->terms.suspended = json_array_size(field_array(fields, spec, "schedulingGates")) > 0;
+}
+
+struct labels job_labels(struct workload *workload)
+{
+    struct labels labels = {0};
+    workload_label(workload, &labels, LABEL_JOB, workload->ref.name);
+    workload_label(workload, &labels, LABEL_OLD_JOB, workload->ref.name);
+    return labels;
 }
 
 uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t succeeded)
@@ -56,14 +49,14 @@ static bool runs_once(struct fields *fields, const json_t *spec)
            count_at(fields, spec, "completions", 0) <= count_at(fields, spec, "parallelism", 1);
 }
 
-void shape_job(struct workload *workload, const json_t *spec)
+static void shape_job(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     const struct object *object = &workload->reading->object;
     struct labels added = {0};
     /* A CronJob's Jobs get names that no manifest can foresee. */
     if (spec == object->spec && !field_bool(fields, spec, "manualSelector", false))
-        shape_job_labels(workload, &added, object->name);
+        added = job_labels(workload);
     workload->succeeded = count_at(fields, object->status, "succeeded", 0);
     uint32_t width = job_width(fields, spec, workload->succeeded);
     workload_add_set(workload, spec, "template", width, &added);
@@ -76,22 +69,21 @@ void shape_job(struct workload *workload, const json_t *spec)
                        "spec.template.spec.activeDeadlineSeconds");
 }
 
-void shape_replicas(struct workload *workload, const json_t *spec)
+static void shape_replicas(struct workload *workload, const json_t *spec)
 {
     uint32_t replicas = count_at(workload->reading->fields, spec, "replicas", 1);
     workload->count_omitted = !field_value(spec, "replicas");
     workload_add_set(workload, spec, "template", replicas, NULL);
 }
 
-void shape_stateful(struct workload *workload, const json_t *spec)
+static void shape_stateful(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     shape_replicas(workload, spec);
     struct pod_set *set = &workload->sets.items[0];
     set->first_ordinal = count_at(fields, spec, "ordinals.start", 0);
     within_limit(fields, spec, "volumeClaimTemplates", LIMIT_ENTRIES);
-    ELEMENT_EACH(claim, fields, spec, "volumeClaimTemplates")
-    {
+    ELEMENT_EACH(claim, fields, spec, "volumeClaimTemplates") {
         const char *name = text_at(fields, claim, "metadata.name");
         if (name)
             *LIST_PUSH(fields->arena, &set->claim_templates) = name;
@@ -103,7 +95,7 @@ void shape_stateful(struct workload *workload, const json_t *spec)
                    "over the limit of %d claims of all replicas", LIMIT_MEMBERS);
 }
 
-void shape_daemons(struct workload *workload, const json_t *spec)
+static void shape_daemons(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct template *template = workload_add_set(workload, spec, "template", 1, NULL)->template;
@@ -116,3 +108,64 @@ void shape_daemons(struct workload *workload, const json_t *spec)
         *LIST_PUSH(fields->arena, &role->tolerations) =
             (struct toleration){"node.kubernetes.io/network-unavailable", NULL, "NoSchedule"};
 }
+
+static uint32_t count_daemons(struct fields *fields, const json_t *status, uint32_t by_spec)
+{
+    (void)by_spec;
+    return count_at(fields, status, "desiredNumberScheduled", 0);
+}
+
+static uint32_t count_if_active(struct fields *fields, const json_t *status, uint32_t by_spec)
+{
+    return !status || json_array_size(field_array(fields, status, "active")) > 0 ? by_spec : 0;
+}
+
+/* A ReplicaSet's name is its Deployment's, and the hash that its pods have as a label. */
+static void guess_deployment(struct fields *fields, const struct object *pod,
+                             struct workload_ref *ref)
+{
+    const char *hash = given_text(fields, pod->labels, "pod-template-hash");
+    if (hash && text_equal(name_suffix(ref->name), hash))
+        *ref = ref_shortened(fields->arena, ref, KIND_DEPLOYMENT, strlen(hash));
+}
+
+/* A CronJob names each Job after the minute that it was due; a date such as 20260101 is lower. */
+static bool guess_cron_job(struct owner_chains *chains, struct workload_ref *ref)
+{
+    enum { DIGITS = 8, MINUTE_2017 = 25000000, MINUTE_2084 = 60000000 };
+    const char *suffix = name_suffix(ref->name);
+    if (strlen(suffix) != DIGITS || strspn(suffix, "0123456789") != DIGITS)
+        return false;
+    long minute = strtol(suffix, NULL, 10);
+    if (minute < MINUTE_2017 || minute > MINUTE_2084)
+        return false;
+    *ref = ref_shortened(chains->arena, ref, KIND_CRONJOB, DIGITS);
+    return true;
+}
+
+#define REPLICAS .spec_reads = KEEP(ALL("replicas"))
+#define JOB(spec)                                                                                  \
+    .shape = shape_job, .batch = true, .suspend = "spec.suspend",                                  \
+    .minimum = spec ".scheduling.schedulingPolicy.gang.minCount",                                  \
+    .deadline = spec ".activeDeadlineSeconds", .status_reads = KEEP(ALL("succeeded")),             \
+    .spec_reads = KEEP(ALL("parallelism"), ALL("completions"), ALL("backoffLimit"),                \
+                       SOME("template", SOME("spec", ALL("activeDeadlineSeconds"))))
+
+const struct kind builtin_kinds[] = {
+    {KIND_POD, "", .shape = shape_pod, .is_pod = true, .deadline = "spec.activeDeadlineSeconds",
+     .priority = "spec.priority", .phase = "status.phase"},
+    {KIND_JOB, "batch", JOB("spec"), .success_time = "status.completionTime",
+     .name_labels = {LABEL_JOB, LABEL_OLD_JOB},
+     .uid_labels = {"batch.kubernetes.io/controller-uid", "controller-uid"},
+     .outer_by_name = guess_cron_job, .runs_for_others = true},
+    {"ReplicaSet", "apps", .shape = shape_replicas, REPLICAS, .outer_by_pod = guess_deployment},
+    {KIND_DEPLOYMENT, "apps", .shape = shape_replicas, REPLICAS, .rolls = true,
+     .owns_workloads = true},
+    {"StatefulSet", "apps", .shape = shape_stateful, REPLICAS},
+    {"DaemonSet", "apps", .shape = shape_daemons, .permanent = true, .live_members = count_daemons,
+     .spec_reads = KEEP({0}), .status_reads = KEEP(ALL("desiredNumberScheduled"))},
+    {"ReplicationController", "", .shape = shape_replicas, REPLICAS},
+    {KIND_CRONJOB, "batch", JOB("spec.jobTemplate.spec"), .shape_at = "spec.jobTemplate.spec",
+     .live_members = count_if_active, .recurs = true, .owns_workloads = true},
+    {0},
+};

@@ -1,38 +1,49 @@
-/* The kinds of workload, one table row each. */
+/* The kinds of workload: one row each, beside the functions that the row names.
+ *
+ * kind_find() gives the row of an object, and workload_read() then reads the object by that row.
+ * Other code asks a row what its kind does, and never compares the name. To add a kind, add a row
+ * to a table of this folder.
+ */
 #ifndef FORMAT_KUBE_KINDS_KINDS_H
 #define FORMAT_KUBE_KINDS_KINDS_H
 
 #include "format/kube/object.h"
 
-#define KIND_POD "Pod"
 #define KIND_JOB "Job"
-#define KIND_CRONJOB "CronJob"
-#define KIND_DEPLOYMENT "Deployment"
-#define KIND_REPLICASET "ReplicaSet"
-#define KIND_DAEMONSET "DaemonSet"
-#define KIND_JOBSET "JobSet"
-#define KIND_LWS "LeaderWorkerSet"
-#define KIND_MPIJOB "MPIJob"
-#define KIND_RAYCLUSTER "RayCluster"
-#define KIND_RAYJOB "RayJob"
-#define KIND_VOLCANO "VolcanoJob"
-#define KIND_APPWRAPPER "AppWrapper"
-#define KIND_MINICLUSTER "MiniCluster"
+#define KIND_POD "Pod"
 #define KIND_KUEUE "Workload"
 
+struct owner_chains;
 struct workload;
 
-/* Paths are from the object's root, and NULL where the kind has no such field. */
+/* A pod that has the name label of `kind`. */
+struct label_claim {
+    struct fields *fields;
+    const struct object *pod;
+    const struct kind *kind;
+    const struct kind *owner; /* of the pod's controller, or NULL */
+    const char *role;         /* as the role labels give it; `claims` may know better */
+};
+
+/* Paths are from the object's root. A path, a label or a function is NULL where a kind has none. */
 struct kind {
-    const char *name; /* in a workload_ref; its own for each kind, whatever the version */
+    const char *name; /* in a workload_ref; one for each kind, whatever the version */
     const char *group;
     const char *version; /* NULL for any */
     const char *spelled; /* as `kind` gives it, where that differs from `name` */
 
+    /* Adds the pod sets that the spec describes. */
     void (*shape)(struct workload *workload, const json_t *spec);
     const char *shape_at; /* the `spec` that `shape` takes, where it lies deeper */
-    const char *minimum;
+    const void *details;  /* for the row's own functions */
+    /* The number of pods that a live object runs, where the status knows better than the spec. */
+    uint32_t (*live_members)(struct fields *fields, const json_t *status, uint32_t by_spec);
+    /* The fields that these two functions need of a snapshot, with the pod template at `template`
+     * of the spec. NULL keeps the whole spec and status. */
+    const struct keep *spec_reads;
+    const struct keep *status_reads;
 
+    const char *minimum;
     const char *deadline;
     int64_t no_deadline; /* a value that stands for none */
     const char *suspend;
@@ -43,16 +54,54 @@ struct kind {
     const char *queue;
     const char *default_queue;
     const char *phase;
+    const char *success_time; /* a time that the object gets only when it succeeds */
 
-    bool batch;       /* it runs to an end, so its pods are adopted and its status is read */
-    bool is_gang;     /* its pods wait for each other, whether or not they have a gang label */
-    bool is_its_job;  /* it ends when the Job that it owns does */
-    bool is_a_shadow; /* it describes its owner's pods, and makes none */
+    /* The labels by which a pod names a workload of this kind. Of two, the first present counts. */
+    const char *name_labels[2];
+    const char *uid_labels[2];
+    const char *role_labels[2];
+    const char *group_label; /* numbers the groups, each of which is a workload of its own */
+    const char *owned_role;  /* of a pod that the object owns directly */
+    bool (*claims)(
+        struct label_claim *claim); /* whether a pod with the name label is of this kind */
+    /* Each replaces a ref of this kind by that of its owner, if a pod or the name gives one away.
+     */
+    void (*outer_by_pod)(struct fields *fields, const struct object *pod, struct workload_ref *ref);
+    bool (*outer_by_name)(struct owner_chains *chains, struct workload_ref *ref);
+    /* The kind of the one object that runs the pods, under the same name and to the same end. */
+    const char *namesake;
+
+    bool is_pod;
+    bool batch;           /* it runs to an end, so its pods are adopted and its status is read */
+    bool is_gang;         /* its pods wait for each other, whether or not they have a gang label */
+    bool is_a_shadow;     /* it describes its owner's pods, and makes none */
+    bool permanent;       /* its pods stay as long as their node does */
+    bool recurs;          /* each object that it owns is one run, and inherits its deadline */
+    bool wraps;           /* the objects inside it carry its name label, and may have no owner */
+    bool runs_for_others; /* operators run their pods through objects of this kind */
+    bool owns_workloads;  /* a group may be held for an object that it owns */
+    bool rolls;           /* the objects that it owns are its revisions, and add up to its count */
+    bool shown_by_pods;   /* a pod's labels can confirm a guess of `outer_by_name` at this kind */
+    bool sizes_slices;    /* `shape` fills in the size of a topology slice that gives none */
 };
+
+/* Each table ends with a row that has no name. */
+extern const struct kind wrapper_kinds[], operator_kinds[], minicluster_kinds[], builtin_kinds[];
+extern const struct kind *const kind_tables[];
+
+/* Visits the rows, outermost first: a JobSet's pods carry a Job's labels too. */
+#define KIND_EACH(row)                                                                             \
+    for (const struct kind *const *row##_table = kind_tables; *row##_table; row##_table++)         \
+        for (const struct kind *row = *row##_table; row->name; row++)
 
 /* NULL for an object that is no workload. */
 const struct kind *kind_find(const char *api_version, const char *spelled);
-/* By the name in a workload_ref, which must be a kind's. */
-const struct kind *kind_named(const char *name);
+/* NULL for a ref with no kind, or with a kind that has no row. */
+const struct kind *kind_of(const struct workload_ref *ref);
+
+/* For the kinds that make Jobs. The pods that a Job's spec runs at once, after `succeeded` ran. */
+uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t succeeded);
+/* The labels that a Job of the workload's name gives its pods. */
+struct labels job_labels(struct workload *workload);
 
 #endif

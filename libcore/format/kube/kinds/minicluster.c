@@ -1,7 +1,7 @@
 /* The Flux Operator's MiniCluster, which has no pod template: its pods are built from its fields.
  */
-#include "format/kube/kinds/shapes.h"
 #include "format/kube/selectors.h"
+#include "format/kube/workload.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ static void affinity_read(struct fields *fields, const json_t *map, struct node_
     if (!within_limit(fields, map, NULL, LIMIT_ENTRIES))
         return;
     KEY_EACH(key, map)
-    labels_set(&keys, fields->arena, arena_string(fields->arena, key), "");
+        labels_set(&keys, fields->arena, arena_string(fields->arena, key), "");
     LIST_EACH(label, &keys) {
         struct filter filter = filter_label_in(label->key, field_strings(fields, map, label->key));
         *LIST_PUSH(fields->arena, rules) =
@@ -23,14 +23,12 @@ static void affinity_read(struct fields *fields, const json_t *map, struct node_
 static void add_containers(struct fields *fields, const json_t *spec, const char *key,
                            struct template *template)
 {
-    ELEMENT_EACH(json, fields, spec, key)
-    {
+    ELEMENT_EACH(json, fields, spec, key) {
         struct container container =
             container_read(fields, field_object(fields, json, "resources"), CONTAINER_MAIN);
         demand_add(fields, json, &template->demand, container);
         const json_t *volumes = field_object(fields, json, "volumes");
-        KEY_EACH(name, volumes)
-        {
+        KEY_EACH(name, volumes) {
             const char *claim =
                 given_string(fields, field_object(fields, volumes, name), "claimName");
             if (claim)
@@ -58,7 +56,7 @@ static struct pod_set *add_pods(struct workload *workload, const json_t *pod, ui
     return set;
 }
 
-void shape_minicluster(struct workload *workload, const json_t *spec)
+static void shape_minicluster(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     const json_t *pod = field_object(fields, spec, "pod");
@@ -68,10 +66,9 @@ void shape_minicluster(struct workload *workload, const json_t *spec)
     if (json_array_size(field_array(fields, spec, "containers")) == 0)
         field_fail(fields, spec, "containers", "expected at least one container");
 
-    struct labels added = {0};
-    shape_job_labels(workload, &added, workload->ref.name);
-    shape_label(workload, &added, "app.kubernetes.io/name", workload->ref.name);
-    shape_label(workload, &added, "app", "flux-operator");
+    struct labels added = job_labels(workload);
+    workload_label(workload, &added, workload->kind->name_labels[0], workload->ref.name);
+    workload_label(workload, &added, "app", "flux-operator");
     struct template *template = add_pods(workload, pod, size, &added)->template;
     affinity_read(fields, field_object(fields, pod, "nodeAffinity"), &template->role.rules);
     struct container view =
@@ -82,7 +79,7 @@ void shape_minicluster(struct workload *workload, const json_t *spec)
     if (json_array_size(field_array(fields, spec, "services")) == 0)
         return;
     struct pod_set *services = add_pods(workload, pod, 1, &added);
-    services->role = "services";
+    services->role = workload->kind->owned_role;
     services->min_is_own = true;
     /* The operator gives this pod the selector, but not the overhead or the tolerations. */
     services->template->demand.overhead = (struct amounts){0};
@@ -90,3 +87,18 @@ void shape_minicluster(struct workload *workload, const json_t *spec)
     add_containers(fields, spec, "services", services->template);
     workload->minimum += workload->minimum > 0;
 }
+
+/* Users put the name label on pods of any kind. */
+static bool claims_pod(struct label_claim *claim)
+{
+    return (!claim->owner || claim->owner->runs_for_others) &&
+           text_equal(given_text(claim->fields, claim->pod->labels, "app"), "flux-operator");
+}
+
+const struct kind minicluster_kinds[] = {
+    {"MiniCluster", "flux-framework.org", .shape = shape_minicluster, .batch = true,
+     .is_gang = true, .minimum = "spec.minSize", .deadline = "spec.deadlineSeconds",
+     .no_deadline = 31500000, .name_labels = {"app.kubernetes.io/name"}, .claims = claims_pod,
+     .owned_role = "services", .namesake = KIND_JOB},
+    {0},
+};

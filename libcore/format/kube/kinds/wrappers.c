@@ -1,9 +1,12 @@
 /* AppWrappers. One is judged by the pods that its wrapped objects would really make; what it
  * declares about them only earns a warning where it differs, unless nothing else tells of them. */
 #include "format/kube/facts.h"
-#include "format/kube/kinds/shapes.h"
+#include "format/kube/workload.h"
 
 #include <stdlib.h>
+
+#define LABEL_CODEFLARE "workload.codeflare.dev/appwrapper"
+#define LABEL_MCAD "appwrapper.mcad.ibm.com"
 
 static void inherit(struct terms *terms, const struct terms *inner)
 {
@@ -57,8 +60,9 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct span *span
                               outer->facts, outer->depth + 1};
     const struct kind *kind = kind_find(api_version, spelled);
     if (!kind) {
-        if (outer->facts)
-            fact_sink_add(outer->facts, fields, api_version, spelled, &reading.object);
+        const struct fact_type *fact = fact_type_find(api_version, spelled);
+        if (fact && outer->facts)
+            fact_sink_add(outer->facts, fields, fact, &reading.object);
         return false;
     }
     if (reading.depth > LIMIT_WRAPPERS) {
@@ -104,8 +108,7 @@ static struct container declared_pod(struct fields *fields, const json_t *entry)
 static struct amounts declared_total(struct fields *fields, const json_t *item)
 {
     struct amounts total = {0};
-    ELEMENT_EACH(entry, fields, item, "custompodresources")
-    {
+    ELEMENT_EACH(entry, fields, item, "custompodresources") {
         struct container each = declared_pod(fields, entry);
         amounts_gather(fields, entry, &total, &each.requests,
                        count_at(fields, entry, "replicas", 1));
@@ -150,8 +153,7 @@ static bool is_built_in(const char *api_version)
 static void add_declared(struct workload *wrapper, const json_t *item, struct span *span)
 {
     struct fields *fields = wrapper->reading->fields;
-    ELEMENT_EACH(entry, fields, item, "custompodresources")
-    {
+    ELEMENT_EACH(entry, fields, item, "custompodresources") {
         struct container each = declared_pod(fields, entry);
         bool asks = false;
         LIST_EACH(amount, &each.requests)
@@ -169,17 +171,16 @@ static void add_declared(struct workload *wrapper, const json_t *item, struct sp
 static void label_sets(struct workload *wrapper, const char *key)
 {
     LIST_EACH(set, &wrapper->sets)
-        shape_label(wrapper, &set->template->traits.labels, key, wrapper->ref.name);
+        workload_label(wrapper, &set->template->traits.labels, key, wrapper->ref.name);
 }
 
-void shape_mcad(struct workload *workload, const json_t *spec)
+static void shape_mcad(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct span span = {0};
     const json_t *resources = field_object(fields, spec, "resources");
     within_limit(fields, resources, "GenericItems", LIMIT_ENTRIES);
-    ELEMENT_EACH(item, fields, resources, "GenericItems")
-    {
+    ELEMENT_EACH(item, fields, resources, "GenericItems") {
         const json_t *json = field_object(fields, item, "generictemplate");
         uint32_t first_set = workload->sets.count;
         if (!json) {
@@ -193,7 +194,7 @@ void shape_mcad(struct workload *workload, const json_t *spec)
         }
     }
     span_apply(&span, &workload->terms);
-    label_sets(workload, "appwrapper.mcad.ibm.com");
+    label_sets(workload, LABEL_MCAD);
     workload->minimum =
         (uint32_t)number_min(workload->minimum, (int64_t)workload_members(workload));
 }
@@ -222,8 +223,7 @@ static struct spot follow(struct fields *fields, const json_t *json, const char 
 static void add_pod_sets(struct workload *workload, const json_t *component)
 {
     struct fields *fields = workload->reading->fields;
-    ELEMENT_EACH(entry, fields, component, "podSets")
-    {
+    ELEMENT_EACH(entry, fields, component, "podSets") {
         struct spot spot =
             follow(fields, component, text_or(field_text(fields, entry, "path"), ""));
         if (!json_is_object(json_object_get(spot.parent, spot.key))) {
@@ -235,12 +235,11 @@ static void add_pod_sets(struct workload *workload, const json_t *component)
     }
 }
 
-void shape_components(struct workload *workload, const json_t *spec)
+static void shape_components(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct span span = {0};
-    ELEMENT_EACH(component, fields, spec, "components")
-    {
+    ELEMENT_EACH(component, fields, spec, "components") {
         const json_t *json = field_object(fields, component, "template");
         if (!json) {
             field_fail(fields, component, "template", "missing");
@@ -254,5 +253,21 @@ void shape_components(struct workload *workload, const json_t *spec)
         }
     }
     span_apply(&span, &workload->terms);
-    label_sets(workload, "workload.codeflare.dev/appwrapper");
+    label_sets(workload, LABEL_CODEFLARE);
 }
+
+#define WRAPPER .batch = true, .wraps = true, .owns_workloads = true
+#define MCAD                                                                                       \
+    .shape = shape_mcad, .minimum = "spec.schedulingSpec.minAvailable",                            \
+    .deadline = "spec.schedulingSpec.dispatchDuration.limit", .priority = "spec.priority",         \
+    .phase = "status.state"
+
+/* A pod's labels do not tell the versions apart, so one row has the labels of all. */
+const struct kind wrapper_kinds[] = {
+    {"AppWrapper", "workload.codeflare.dev", "v1beta1", WRAPPER, MCAD},
+    {"AppWrapper", "mcad.ibm.com", WRAPPER, MCAD},
+    {"AppWrapper", "workload.codeflare.dev", WRAPPER, .shape = shape_components,
+     .suspend = "spec.suspend", .phase = "status.phase",
+     .name_labels = {LABEL_CODEFLARE, LABEL_MCAD}},
+    {0},
+};

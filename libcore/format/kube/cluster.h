@@ -1,0 +1,74 @@
+/* The parts of reading a cluster, which snapshot.c puts together. */
+#ifndef FORMAT_KUBE_CLUSTER_H
+#define FORMAT_KUBE_CLUSTER_H
+
+#include "format/kube/defaults.h"
+#include "format/kube/owner_chain.h"
+#include "format/kube/selectors.h"
+
+/* What to parse of each kind. A zeroed one but for `arena` is ready. */
+struct kept_fields {
+    struct arena *arena;
+    const struct keep *metadata;
+    struct map by_kind;
+};
+
+const struct keep *kept_fields_find(struct kept_fields *kept, const char *api_version,
+                                    const char *spelled);
+
+/* One copy of each text and each set of amounts. A zeroed one but for `arena` is empty. */
+struct interner {
+    struct arena *arena;
+    struct map texts;
+    struct map amounts;
+};
+
+/* NULL stays NULL. */
+const char *intern_text(struct interner *interner, const char *text);
+struct amounts intern_amounts(struct interner *interner, const struct amounts *amounts);
+/* These two share the strings alone. */
+struct labels intern_labels(struct interner *interner, const struct labels *labels);
+struct workload_ref intern_ref(struct interner *interner, const struct workload_ref *ref);
+
+/* All that the node points at is the interner's. */
+struct node node_read(struct fields *fields, const struct object *object,
+                      struct interner *interner);
+
+/* The workload objects, each under its outermost owner. Set the first three fields. */
+struct owners {
+    struct interner *interner;
+    struct owner_chains *chains;
+    struct fact_sink *facts;
+    struct map positions;
+    struct {
+        LIST_OF(struct owner *);
+    } objects;
+};
+
+void owners_add(struct owners *owners, struct fields *fields, const struct kind *kind,
+                const struct object *object);
+/* Call it when all objects and facts are in. */
+void owners_end(struct owners *owners, struct seen_workloads *workloads);
+
+/* The signs that the input is not the whole cluster. Set the first two fields. */
+struct coverage {
+    struct snapshot *snapshot;
+    struct interner *interner;
+    struct map listed; /* the namespaces whose pods were listed */
+    struct strings namespaces;
+    /* In a stream from `kubectl cluster-info dump`, each namespace's lists end with its pods. */
+    const char *section;      /* the namespace of the lists since the last PodList */
+    const char *open_section; /* the place of the first of them */
+    bool after_node_list;
+    /* The namespace of the last pod of the list that is being read, and whether it has others. */
+    const char *latest;
+    bool mixed;
+};
+
+/* Call one of these for each document. `namespace` is interned. */
+void coverage_add_pod(struct coverage *coverage, const struct document *document,
+                      const char *namespace);
+void coverage_add_other(struct coverage *coverage, const struct document *document);
+void coverage_end(struct coverage *coverage, const struct input_report *report);
+
+#endif
