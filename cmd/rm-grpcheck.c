@@ -1,5 +1,5 @@
 /* rm-grpcheck: would it fit, and if not, why and when. */
-#include "cli/requests.h"
+#include "cli/cli.h"
 
 static const struct flag flags[] = {
     {"cluster", 0, "SNAPSHOT", &VALUE_FILES, &request_options.cluster.files,

@@ -1,5 +1,5 @@
 /* rm-list: show the state. */
-#include "cli/listing.h"
+#include "cli/cli.h"
 
 static const struct flag flags[] = {
     {"tree", .type = &VALUE_SWITCH, .help = "show families, with counts of each one's children",

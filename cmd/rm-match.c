@@ -1,5 +1,5 @@
 /* rm-match: place each request, whole or not at all. */
-#include "cli/requests.h"
+#include "cli/cli.h"
 
 static const struct flag flags[] = {
     {"reserve", 0, NULL, &VALUE_SWITCH, &request_options.submit.admit.reserve,

@@ -1,5 +1,5 @@
 /* rm-state: verify the state, write it as JSON lines, and read that back. */
-#include "cli/state.h"
+#include "cli/cli.h"
 
 static struct strings files;
 

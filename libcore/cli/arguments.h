@@ -2,7 +2,7 @@
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
-#include "cli/cli.h"
+#include "cli/program.h"
 
 struct argument {
     struct flag flag;

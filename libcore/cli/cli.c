@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "cli/complete.h"
-#include "cli/console.h"
 #include "cli/help.h"
 #include "cli/version.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_LISTING_H
 #define CLI_LISTING_H
 
-#include "cli/cli.h"
+#include "cli/program.h"
 
 /* In the order of enum listing. */
 #define LISTING_VERBS "groups nodes queues summary history"

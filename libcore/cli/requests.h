@@ -2,7 +2,7 @@
 #ifndef CLI_REQUESTS_H
 #define CLI_REQUESTS_H
 
-#include "cli/cli.h"
+#include "cli/program.h"
 #include "ops/admit/requests.h"
 #include "ops/reconcile/load.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_STATE_H
 #define CLI_STATE_H
 
-#include "cli/cli.h"
+#include "cli/program.h"
 
 #define STATE_VERBS "check dump restore"
 

@@ -9,7 +9,7 @@
 #ifndef INPUT_FIELDS_H
 #define INPUT_FIELDS_H
 
-#include "input/input.h"
+#include "input/documents.h"
 
 struct fields {
     const struct document *document;

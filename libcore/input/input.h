@@ -1,5 +1,9 @@
 /* Bytes to documents: files, pipes, folders and archives; JSON and YAML.
  *
+ * Fill a `struct input_handler` and call input_read(), which hands it each
+ * document in turn. In the handler, make a `struct fields` over the document,
+ * take values with the field_*() functions, and look at `failed` once.
+ *
  * The content decides the format. Lists and graphs are never held whole: their
  * elements arrive one by one, and then the envelope, with those arrays empty.
  *
@@ -11,75 +15,7 @@
 #ifndef INPUT_INPUT_H
 #define INPUT_INPUT_H
 
-#include "base/arena.h"
-#include "base/buffer.h"
-
-#include <jansson.h>
-
-enum document_part {
-    DOCUMENT_WHOLE,    /* a top-level value, or an element of a top-level array */
-    DOCUMENT_ITEM,     /* an element of `items` */
-    DOCUMENT_VERTEX,   /* of `graph.nodes` or `scheduling.graph.nodes` */
-    DOCUMENT_EDGE,     /* of `graph.edges` or `scheduling.graph.edges` */
-    DOCUMENT_ENVELOPE, /* what had `items`, even null or empty, or a graph; after its elements */
-};
-
-/* Valid only during the call that delivers it: copy what you keep, and take no reference. */
-struct document {
-    json_t *value; /* an object */
-    enum document_part part;
-    /* Its own, or for an item with none, its typed list's (Pod in a PodList). May be NULL. */
-    const char *api_version;
-    const char *kind;
-    const char *file; /* as messages name it: stdin, job.yaml, bundle.tgz:dir/nodes.json */
-    long line;
-    bool yaml;
-    bool in_array; /* an element of a top-level array, whose closing bracket proves it whole */
-    /* The folder or archive's path to this file, or NULL for a file that was named itself. */
-    const char *member;
-    const struct document_source *source; /* for finding the line of a field */
-};
-
-/* The members of an object that are worth parsing; the last has a NULL key. `below` applies to
- * the value, or to each element if that is an array, and is NULL to keep all of it. */
-struct keep {
-    const char *key;
-    const struct keep *below;
-};
-
-/* A format of plain lines, for a handler that reads one. */
-struct input_lines {
-    /* Whether a file is in this format, from its first 256 bytes or more, where it has them. */
-    bool (*claims)(struct slice start);
-    /* Each line of such a file, without its newline. */
-    bool (*line)(void *context, struct slice line, const char *file, long number,
-                 struct error *error);
-    void *context;
-};
-
-/* Any callback but `document` may be NULL. One that returns false stops the reading. */
-struct input_handler {
-    bool (*document)(void *context, const struct document *document, struct error *error);
-    /* What to parse of an object of this kind; NULL for all. It is a hint: more may arrive.
-     * Not asked about an object of no kind; `api_version` may be NULL. */
-    const struct keep *(*keep)(void *context, const char *api_version, const char *kind);
-    /* Whether to read a file that was found in a folder or an archive. */
-    bool (*wants)(void *context, const char *member);
-    /* Called when all that has arrived is delivered and the next read would wait. */
-    bool (*idle)(void *context, struct error *error);
-    void *context;
-    const struct input_lines *lines; /* or NULL */
-};
-
-struct input_report {
-    int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
-    bool saw_logs;    /* the log markers of `kubectl cluster-info dump` were passed over */
-    bool saw_errors;  /* so was a bundle's NAME-errors.json, with a list of messages in it */
-    char empty[256];  /* a file that should hold objects and has no bytes, once unpacked; or "" */
-};
-
-/* Reads each path in turn; stdin for "-", or if there are none. `report` may be NULL. */
-bool input_read(const struct strings *paths, const struct input_handler *handler,
-                struct input_report *report, struct error *error);
+#include "input/documents.h"
+#include "input/fields.h"
 
 #endif

@@ -4,7 +4,7 @@
 #define INPUT_READING_H
 
 #include "base/buffer.h"
-#include "input/input.h"
+#include "input/documents.h"
 #include "input/values.h"
 
 /* One call of input_read(). */

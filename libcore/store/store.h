@@ -1,5 +1,8 @@
 /* The state file: ordered keys and checksummed values, one transaction at a time.
  *
+ * Call store_create() once, store_transact() for each operation, and then
+ * store_destroy(). Only the work of a transaction may get, put, scan or mark.
+ *
  * Writes go to an overlay in memory, and reach LMDB only at the commit. So a
  * transaction that only reads may write too, which serves --dry-run, and a
  * store with no file serves --cluster and the simulator.

@@ -5,7 +5,6 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/times.h"
-#include "cli/console.h"
 
 /* In the order of their enums. */
 #define CLUSTER_FORMATS "kube kwok r jgf"

@@ -1,4 +1,8 @@
-/* The kinds of value that rm-gen's flags take, and the way from them to the generators. */
+/* rm-gen: seeded synthetic clusters and workloads.
+ *
+ * The command's flags, of the value types below, fill a `struct generate_options`.
+ * generate_run() makes a plan of it for the verb, and prints what the plan generates.
+ */
 #ifndef LAB_GEN_GEN_H
 #define LAB_GEN_GEN_H
 

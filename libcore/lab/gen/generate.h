@@ -1,4 +1,4 @@
-/* rm-gen: seeded synthetic clusters and workloads.
+/* The plan of a cluster or of a workload, and the generator of each.
  *
  * Nothing is held but the item being written, and the same options give the
  * same bytes everywhere. Shares are in thousandths.

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "cli/markup.h"
+#include "cli/cli.h"
 
 #include <inttypes.h>
 

@@ -2,9 +2,6 @@
 #include "lab/sim/sim.h"
 
 #include "base/text.h"
-#include "cli/console.h"
-#include "cli/record.h"
-#include "cli/requests.h"
 #include "lab/sim/page.h"
 
 #include <errno.h>

@@ -1,4 +1,8 @@
-/* The output of rm-sim: a record for each job, the summary, progress and the page. */
+/* rm-sim: a workload replayed on virtual time, in a state in memory.
+ *
+ * The command's flags fill a `struct simulate_flags`. simulate_run() replays the workload, and
+ * prints a record for each job, the summary, the progress and the page.
+ */
 #ifndef LAB_SIM_SIM_H
 #define LAB_SIM_SIM_H
 

@@ -1,4 +1,4 @@
-/* rm-sim: a workload replayed on virtual time, in a state in memory.
+/* The replay itself, which tells a listener what happens and prints nothing.
  *
  * The simulator only keeps the clock and plays the users. Every decision is
  * made by admit(), dispatch() and release_group(), as for the real commands.

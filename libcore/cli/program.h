@@ -1,0 +1,48 @@
+/* How a command describes itself to cli_main(), and what its `run` is given. */
+#ifndef CLI_PROGRAM_H
+#define CLI_PROGRAM_H
+
+#include "cli/flags.h"
+#include "cli/output.h"
+
+struct cli {
+    struct command command; /* its report goes to `output` */
+    struct output output;
+    const char *verb;
+    const struct arguments *arguments;
+    struct arena arena; /* lives as long as the command */
+};
+
+struct program {
+    const char *name;
+    const char *usage;    /* what follows the name: [OPTION...] [FILE...] */
+    const char *summary;  /* a sentence or two, with line breaks */
+    const char *epilogue; /* lines that follow the flags in --help, or NULL */
+
+    const char *verbs;        /* the first operand is one of these; NULL if there are none */
+    const char *default_verb; /* NULL if one must be given */
+    /* `value`, `type`, `target` and `verbs` of the other operands; zeroed if there are none. */
+    struct flag operands;
+    const struct flag *flags;        /* or NULL */
+    const struct flag *shared_flags; /* a second table, or NULL */
+    const char *wants;               /* one of these conditions must hold; or NULL */
+
+    const char *formats;                    /* of -o; NULL for "json table" */
+    const struct table_form *const *tables; /* NULL for those of answers and events */
+    bool prints_only; /* it changes nothing, so a reader that stops early needs no message */
+
+    bool (*run)(struct cli *cli, struct error *error);
+};
+
+int cli_main(const struct program *program, int argc, char **argv);
+
+/* Whether a condition holds, such as "dry-run" or OPERANDS. */
+bool cli_given(const struct cli *cli, const char *condition);
+
+/* A row for a table. It sets the command's `dry_run`. */
+#define FLAG_DRY_RUN                                                                               \
+    {                                                                                              \
+        .name = "dry-run", .type = &VALUE_SWITCH, .help = "print the result, and change nothing"   \
+    }
+
+#endif
