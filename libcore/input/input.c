@@ -208,6 +208,12 @@ bool input_read(const struct strings *paths, const struct input_handler *handler
         .all_regular = true,
     };
     *walk.reading.report = (struct input_report){.modified = TIME_NONE};
+    if (!jansson_is_known())
+        return fail_system(
+            error,
+            "cannot read input with jansson %s: resmatch knows the internals of " JANSSON_KNOWN
+            " only",
+            jansson_version_str());
     values_prepare();
     struct arena *outer = values_use(&walk.reading.values);
     uint32_t count = paths ? paths->count : 0;

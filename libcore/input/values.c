@@ -83,11 +83,3 @@ json_t *values_number(const char *text, size_t length, long position)
         real = real > 0 ? DBL_MAX : -DBL_MAX;
     return values_adopt(json_real(real), position, spelling);
 }
-
-const struct value_note *values_note(const json_t *value)
-{
-    if (value->refcount != (size_t)-1 || value == json_true() || value == json_false() ||
-        value == json_null())
-        return NULL;
-    return (const struct value_note *)value - 1;
-}

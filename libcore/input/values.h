@@ -8,14 +8,7 @@
 #define INPUT_VALUES_H
 
 #include "base/arena.h"
-
-#include <jansson.h>
-
-/* Lies just before the value. */
-struct value_note {
-    const char *spelling; /* of a number or a boolean, unless it is the obvious one */
-    long position;        /* a line, or an offset into the document_source's text */
-};
+#include "input/jansson_internals.h"
 
 struct document_source {
     const char *text; /* NULL where positions are lines */
@@ -26,20 +19,9 @@ void values_prepare(void);
 /* Returns the arena that was in use. */
 struct arena *values_use(struct arena *arena);
 
-/* Adopts a value that jansson has just made in the arena. */
-static inline json_t *values_adopt(json_t *value, long position, const char *spelling)
-{
-    ((struct value_note *)value)[-1] = (struct value_note){spelling, position};
-    value->refcount = (size_t)-1;
-    return value;
-}
-
 /* True, false or null. jansson's own are shared, and so could carry no note. */
 json_t *values_constant(json_type type, long position, const char *spelling);
 /* A decimal number with an optional sign: an integer if it is written as one and fits. */
 json_t *values_number(const char *text, size_t length, long position);
-
-/* NULL for a value that was not made here. */
-const struct value_note *values_note(const json_t *value);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "store/lmdb_internals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,10 +19,6 @@ enum {
     PRIVATE_FILE = 0600,
     PRIVATE_FOLDER = 0700,
     LINKS_MOST = 40,
-    /* LMDB's part, in slots of 64 bytes. It maps the whole file but unmaps only that part, so the
-     * stamp must share its last page. */
-    LOCK_BYTES = 8192 - 64,
-    GATE_BYTE = INT_MAX, /* LMDB locks byte 0 and one byte for each reader's process id */
     NEARLY_FULL = 1 << 20,
 };
 

@@ -64,6 +64,19 @@ static void on_assertion(MDB_env *env, const char *text)
     guard_damaged(mdb_env_get_userctx(env), "a page is malformed");
 }
 
+/* The library that was loaded need not be the one whose header the build saw. */
+static void refuse_unknown_library(struct state_file *file)
+{
+    int major, minor, patch;
+    mdb_version(&major, &minor, &patch);
+    if (!LMDB_IS_KNOWN(major, minor, patch))
+        guard_refuse(
+            file->guard,
+            "cannot be used with LMDB %d.%d.%d: resmatch knows the page layout of " LMDB_KNOWN
+            " only",
+            major, minor, patch);
+}
+
 static void open_map(struct state_file *file, const char *path, unsigned flags, uint64_t size)
 {
     size += size / 4 + file->room + MAP_SPARE;
@@ -105,6 +118,7 @@ static int make_lock(struct state_file *file)
 static bool open_state(struct state_file *file, bool exclusive)
 {
     struct disk *disk = &file->disk;
+    refuse_unknown_library(file);
     if (!disk_open(disk))
         return false;
     file->pages.fd = disk->data;
@@ -200,6 +214,7 @@ bool file_begin(struct state_file *file, bool exclusive)
 bool file_begin_draft(struct state_file *file, bool replace, uint64_t bytes)
 {
     file_close(file);
+    refuse_unknown_library(file);
     if (!disk_begin_draft(&file->disk, replace))
         return false;
     file->draft = true;

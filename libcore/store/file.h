@@ -10,8 +10,6 @@
 #include "store/disk.h"
 #include "store/pages.h"
 
-#include <lmdb.h>
-
 /* Where the last search of a table ended. */
 struct finger {
     MDB_cursor *cursor;

@@ -6,41 +6,9 @@
 #include "store/sorted.h"
 
 #include <errno.h>
-#include <lmdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define LMDB_MAGIC UINT32_C(0xbeefc0de)
-#define NO_PAGE SIZE_MAX
-
-enum { LMDB_DATA_VERSION = 1, ROOT_PAGES = 2, PAGE_LEAST = 512, PAGE_MOST = 32 << 10 };
-enum { PAGE_BRANCH = 1, PAGE_LEAF = 2, PAGE_OVERFLOW = 4, PAGE_ROOT = 8 };
-enum { ITEM_OVERFLOWS = 1, TREE_FLAGS = 0x7f };
-
-struct lmdb_page {
-    size_t number;
-    uint16_t unused;
-    uint16_t flags;
-    union {
-        struct {
-            uint16_t lower; /* the end of `offsets` */
-            uint16_t upper; /* the start of the items */
-        };
-        uint32_t run; /* of an overflow page */
-    };
-    uint16_t offsets[];
-};
-
-enum { PAGE_HEAD = offsetof(struct lmdb_page, offsets), ITEM_HEAD = 8 };
-
-/* In a branch, `size` and `flags` together are the number of the page below. */
-struct lmdb_item {
-    uint32_t size;
-    uint16_t flags;
-    uint16_t key_size;
-    const char *key;
-};
 
 /* What a walk of one tree has met. */
 struct page_walk {

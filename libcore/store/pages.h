@@ -2,41 +2,14 @@
  *
  * LMDB keeps no checksums and checks little, so with a damaged page a write
  * can corrupt the heap or overwrite live records. Here each page is read with
- * pread() and held against the layout of LMDB's data version 1, the only one
- * that pages_read_roots() accepts. Damage unwinds through the guard.
+ * pread() and held against the layout in lmdb_internals.h, the only one that
+ * pages_read_roots() accepts. Damage unwinds through the guard.
  */
 #ifndef STORE_PAGES_H
 #define STORE_PAGES_H
 
 #include "store/header.h"
-
-enum { TREE_FREE, TREE_RECORDS, TREE_COUNT, TREE_DEPTH_MOST = 32 };
-
-struct lmdb_tree {
-    uint32_t page_size; /* of TREE_FREE alone */
-    uint16_t flags;
-    uint16_t depth;
-    size_t branch_pages;
-    size_t leaf_pages;
-    size_t overflow_pages;
-    size_t entries;
-    size_t top;
-};
-
-/* A meta page. Commits alternate between the first two pages of the file. */
-struct lmdb_root {
-    size_t page;
-    uint16_t unused;
-    uint16_t flags;
-    uint32_t bounds;
-    uint32_t magic;
-    uint32_t version;
-    size_t address;
-    size_t map_size;
-    struct lmdb_tree trees[TREE_COUNT];
-    size_t last_page;
-    size_t transaction;
-};
+#include "store/lmdb_internals.h"
 
 /* Set the first two members, zero the rest, and read the roots. */
 struct pages {
