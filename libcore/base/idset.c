@@ -1,6 +1,7 @@
 #include "base/idset.h"
 
 #include "base/decimal.h"
+#include "base/jsonout.h"
 #include "base/limits.h"
 
 /* Returns what follows the id, or NULL. The largest number is left for callers to loop to. */
@@ -85,4 +86,12 @@ uint64_t idset_size(const struct idset *set)
     LIST_EACH(range, set)
         size += (uint64_t)range->last - range->first + 1;
     return size;
+}
+
+void idset_write_json(struct buffer *out, const char *key, const struct idset *set)
+{
+    jsonout_key(out, key);
+    buffer_byte(out, '"');
+    idset_format(out, set);
+    buffer_byte(out, '"');
 }

@@ -18,6 +18,8 @@ struct idset {
 /* The error gives the cause alone: the caller adds the place. */
 bool idset_parse(const char *text, struct arena *arena, struct idset *set, struct error *error);
 void idset_format(struct buffer *out, const struct idset *set);
+/* As a member of the JSON object that is open in `out`. */
+void idset_write_json(struct buffer *out, const char *key, const struct idset *set);
 
 /* Adds [first, last], which must lie above all that the set has. */
 void idset_append(struct idset *set, struct arena *arena, uint32_t first, uint32_t last);

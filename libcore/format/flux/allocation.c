@@ -78,14 +78,6 @@ static void classify(struct rank_classes *classes, const char *text, uint32_t ra
         idset_append(&class->ranks, arena, rank, rank);
 }
 
-static void write_idset(struct buffer *out, const char *key, const struct idset *set)
-{
-    jsonout_key(out, key);
-    buffer_byte(out, '"');
-    idset_format(out, set);
-    buffer_byte(out, '"');
-}
-
 /* The lowest clear bit in [first, end), or `end`. */
 static uint32_t next_clear(const uint64_t *map, uint32_t first, uint32_t end)
 {
@@ -144,9 +136,9 @@ static void add_granted(struct writer *writer, const struct site_use *use)
     struct idset gpus = ids_of(node->layout, &use->granted, TYPE_GPU, writer->arena);
     size_t start = out->size;
     buffer_string(out, "\"children\":{");
-    write_idset(out, TYPE_CORE, &cores);
+    idset_write_json(out, TYPE_CORE, &cores);
     if (gpus.count)
-        write_idset(out, TYPE_GPU, &gpus);
+        idset_write_json(out, TYPE_GPU, &gpus);
     buffer_byte(out, '}');
     classify(&writer->entries, buffer_text(out) + start, node->rank, writer->arena);
     out->size = start;
@@ -188,7 +180,7 @@ static void add_hidden(struct writer *writer, const struct site_use *use)
         jsonout_open(out, "children", '{');
         LIST_EACH(type, &types) {
             struct idset ids = ids_of(node->layout, &use->hidden, *type, writer->arena);
-            write_idset(out, *type, &ids);
+            idset_write_json(out, *type, &ids);
         }
         jsonout_close(out, '}');
     }
@@ -286,7 +278,7 @@ static void write_entries(struct buffer *out, const struct rank_classes *entries
 {
     LIST_EACH(entry, entries) {
         jsonout_open(out, NULL, '{');
-        write_idset(out, "rank", &(*entry)->ranks);
+        idset_write_json(out, "rank", &(*entry)->ranks);
         jsonout_key(out, NULL);
         buffer_string(out, (*entry)->text);
         jsonout_close(out, '}');
@@ -312,7 +304,7 @@ static void write_properties(struct buffer *out, const struct rank_classes *prop
         return;
     jsonout_open(out, "properties", '{');
     LIST_EACH(property, properties)
-        write_idset(out, (*property)->text, &(*property)->ranks);
+        idset_write_json(out, (*property)->text, &(*property)->ranks);
     jsonout_close(out, '}');
 }
 

@@ -18,14 +18,6 @@ static void write_ids(struct buffer *out, const char *key, int64_t count)
         buffer_format(out, "\"0-%" PRId64 "\"", count - 1);
 }
 
-static void write_idset(struct buffer *out, const char *key, const struct idset *set)
-{
-    jsonout_key(out, key);
-    buffer_byte(out, '"');
-    idset_format(out, set);
-    buffer_byte(out, '"');
-}
-
 /* The ranks of each shape, each zone and each rack. */
 struct rank_sets {
     struct arena arena;
@@ -53,14 +45,14 @@ static void write_properties(struct buffer *out, const char *prefix, const struc
 {
     for (int64_t i = 0; i < count; i++)
         if (sets[i].count > 0)
-            write_idset(out, arena_format(arena, "%s%" PRId64, prefix, i), &sets[i]);
+            idset_write_json(out, arena_format(arena, "%s%" PRId64, prefix, i), &sets[i]);
 }
 
 static void write_entry(struct buffer *out, const struct node_shape *shape,
                         const struct idset *ranks)
 {
     jsonout_open(out, NULL, '{');
-    write_idset(out, "rank", ranks);
+    idset_write_json(out, "rank", ranks);
     jsonout_open(out, "children", '{');
     write_ids(out, "core", shape->cores);
     if (shape->gpus)
