@@ -1,7 +1,5 @@
-#include "format/intake.h"
-
-#include "format/flux/flux.h"
-#include "format/native/native.h"
+/* Reading requests of every format from one input. */
+#include "format/readers.h"
 
 /* Large enough that a commit's sync is a small part of a batch, and small enough to keep the
  * write lock for only some milliseconds. */
@@ -15,33 +13,15 @@ static bool hand_over(void *context, struct error *error)
     return intake->ready(intake, error);
 }
 
-static void read_request(struct intake *intake, const struct document *document, bool jobspec)
-{
-    struct error fault;
-    struct fields fields = {document, &intake->arena, &fault, false};
-    struct request *request = LIST_PUSH(&intake->arena, &intake->requests);
-    if (jobspec)
-        flux_read_jobspec(&fields, document->value, request);
-    else
-        native_read_request(&fields, document->value, request);
-    if (fields.failed)
-        request->notes.error = arena_string(&intake->arena, fault.text);
-}
-
 static bool take_document(void *context, const struct document *document, struct error *error)
 {
     struct intake *intake = context;
     intake->documents++;
-    if (kube_knows(document)) {
-        if (intake->pods && !kube_snapshot_add(intake->pods, document, error))
-            return false;
-        if (!intake->kube)
-            intake->kube = kube_requests_begin(&intake->options, &intake->arena);
-        return kube_requests_add(intake->kube, document, intake->requests.count, error);
-    }
-    bool jobspec = flux_knows_jobspec(document);
+    const struct format_reader *reader = request_reader(document);
+    if (reader && reader->gather_request)
+        return reader->gather_request(intake, document, error);
     /* A folder of manifests has other files too, such as a chart's values. */
-    if (document->member && !jobspec && !field_value(document->value, "roles"))
+    if (document->member && !reader)
         return true;
     if (intake->options.scheduler_name)
         return fail_input(error, "%s:%ld: only Kubernetes pods can be bound", document->file,
@@ -49,33 +29,29 @@ static bool take_document(void *context, const struct document *document, struct
     if (document->part == DOCUMENT_VERTEX || document->part == DOCUMENT_EDGE)
         return fail_input(error, "%s:%ld: this is a resource graph, not a request", document->file,
                           document->line);
-    read_request(intake, document, jobspec);
+    struct error fault;
+    struct fields fields = {document, &intake->arena, &fault, false};
+    struct request *request = LIST_PUSH(&intake->arena, &intake->requests);
+    (reader ? reader->read_request : native_read_request)(&fields, document->value, request);
+    if (fields.failed)
+        request->notes.error = arena_string(&intake->arena, fault.text);
     return intake->requests.count < BATCH_REQUESTS || hand_over(intake, error);
-}
-
-static const struct keep *keep(void *context, const char *api_version, const char *kind)
-{
-    (void)context;
-    return kube_request_keep(api_version, kind);
-}
-
-static bool wants(void *context, const char *member)
-{
-    (void)context;
-    return kube_wants(member);
 }
 
 bool intake_read(struct intake *intake, const struct strings *files, struct error *error)
 {
     struct input_handler handler = {
         .document = take_document,
-        .keep = intake->pods ? NULL : keep,
-        .wants = wants,
+        .keep = intake->pods ? NULL : kube_request_keep,
+        .wants = kube_wants,
         .idle = intake->ready ? hand_over : NULL,
         .lines = intake->lines,
         .context = intake,
     };
-    return input_read(files, &handler, NULL, error);
+    bool read = input_read(files, &handler, NULL, error);
+    if (read && intake->pods)
+        kube_snapshot_end(intake->pods, &(struct input_report){.modified = TIME_NONE});
+    return read;
 }
 
 struct merge {

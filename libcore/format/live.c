@@ -2,9 +2,7 @@
  *
  * A name that is misread purges a running job, so what is not a list of names is refused.
  */
-#include "format/snapshot.h"
-
-#include "base/text.h"
+#include "format/format.h"
 
 #include <errno.h>
 #include <stdio.h>

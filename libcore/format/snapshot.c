@@ -1,57 +1,10 @@
-/* Reading clusters, records and the configuration: each document goes to the reader that knows it.
- */
-#include "format/snapshot.h"
+/* Reading clusters, records and the configuration, each by the reader that knows it. */
+#include "format/readers.h"
 
-#include "base/limits.h"
-#include "base/text.h"
-#include "format/flux/flux.h"
-#include "format/kube/kube.h"
-#include "format/native/native.h"
-
-struct reading {
-    struct snapshot *snapshot;
-    struct kube_snapshot *kube;
-    struct flux_cluster *flux;
+struct snapshot_reading {
+    void **states; /* by row */
     uint64_t known;
 };
-
-/* R gives the units of each node, and only `placement` the members that use them. */
-static void name_members(struct seen_shares *ranks, const struct seen_shares *placement,
-                         struct arena *arena)
-{
-    struct map unnamed = {0};
-    LIST_EACH(share, ranks)
-        if (share->node && share->count > 0)
-            *map_slot_string(&unnamed, arena, share->node) = share;
-    struct seen_shares further = {0};
-    LIST_EACH(entry, placement) {
-        void **slot = map_slot_string(&unnamed, arena, entry->node);
-        struct seen_share *share = *slot ? *slot : LIST_PUSH(arena, &further);
-        *slot = NULL;
-        share->node = entry->node;
-        share->role = entry->role;
-        share->count = entry->count > 0 ? entry->count : 1;
-    }
-    LIST_EACH(share, &further)
-        *LIST_PUSH(arena, ranks) = *share;
-}
-
-static bool read_record(struct snapshot *snapshot, const struct document *document,
-                        struct error *error)
-{
-    struct arena *arena = &snapshot->arena;
-    struct fields fields = {document, arena, error, false};
-    struct seen_record *record = LIST_PUSH(arena, &snapshot->records);
-    record->origin = arena_format(arena, "%s:%ld", document->file, document->line);
-    native_read_record(&fields, document->value, record);
-    const json_t *resources = field_object(&fields, document->value, "R");
-    if (resources && !fields.failed) {
-        struct seen_shares placement = record->shares;
-        flux_read_allocation(&fields, resources, record);
-        name_members(&record->shares, &placement, arena);
-    }
-    return !fields.failed;
-}
 
 /* The answer to a request with no name has no `group`, and neither have some events. */
 static bool is_other_output(const json_t *object)
@@ -62,38 +15,36 @@ static bool is_other_output(const json_t *object)
 
 static bool refuse_document(const struct document *document, struct error *error)
 {
-    bool request = flux_knows_jobspec(document) || field_value(document->value, "roles");
     return fail_input(error, "%s:%ld: %s", document->file, document->line,
-                      request ? "this is a request, not a cluster; give it to rm-match"
-                              : "not a cluster: expected Kubernetes objects, Flux R or JGF, or "
-                                "records with `group` and `R` or `placement`");
+                      request_reader(document)
+                          ? "this is a request, not a cluster; give it to rm-match"
+                          : "not a cluster: expected Kubernetes objects, Flux R or JGF, or "
+                            "records with `group` and `R` or `placement`");
 }
 
 static bool read_document(void *context, const struct document *document, struct error *error)
 {
-    struct reading *reading = context;
-    bool read = true;
-    if (flux_knows_cluster(document))
-        read = flux_cluster_add(reading->flux, document, error);
-    else if (kube_knows(document))
-        read = kube_snapshot_add(reading->kube, document, error);
-    else if (native_knows_record(document) && native_record_runs(document->value))
-        read = read_record(reading->snapshot, document, error);
-    else if (!is_other_output(document->value))
+    struct snapshot_reading *reading = context;
+    LIST_EACH(reader, &format_readers) {
+        if (reader->knows_cluster && reader->knows_cluster(document)) {
+            reading->known++;
+            return reader->add(reading->states[reader - format_readers.items], document, error);
+        }
+    }
+    if (!is_other_output(document->value))
         return document->member || refuse_document(document, error);
     reading->known++;
-    return read;
+    return true;
 }
 
 static const struct keep *keep_of(void *context, const char *api_version, const char *kind)
 {
-    return kube_snapshot_keep(((struct reading *)context)->kube, api_version, kind);
-}
-
-static bool wants_member(void *context, const char *member)
-{
-    (void)context;
-    return kube_wants(member);
+    void **states = ((struct snapshot_reading *)context)->states;
+    const struct keep *keep = NULL;
+    for (uint32_t i = 0; i < format_readers.count && !keep; i++)
+        if (format_readers.items[i].keep)
+            keep = format_readers.items[i].keep(states[i], api_version, kind);
+    return keep;
 }
 
 static bool check_name(const char *what, const char *namespace, const char *name,
@@ -135,21 +86,20 @@ static const char *input_name(const struct strings *files)
 
 bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struct error *error)
 {
-    struct reading reading = {
-        .snapshot = snapshot,
-        .kube = kube_snapshot_begin(snapshot),
-        .flux = flux_cluster_create(snapshot),
-    };
-    struct input_handler handler = {
-        .document = read_document,
-        .keep = keep_of,
-        .wants = wants_member,
-        .context = &reading,
-    };
+    const struct format_reader *rows = format_readers.items;
+    struct snapshot_reading reading = {ARENA_NEW(&snapshot->arena, void *, format_readers.count),
+                                       0};
+    for (uint32_t i = 0; i < format_readers.count; i++)
+        reading.states[i] = rows[i].begin ? rows[i].begin(snapshot) : snapshot;
+    struct input_handler handler = {read_document, keep_of, kube_wants, .context = &reading};
     struct input_report report = {.modified = TIME_NONE};
-    bool read = input_read(files, &handler, &report, error) &&
-                kube_snapshot_end(reading.kube, &report, error);
-    flux_cluster_destroy(reading.flux);
+    bool read = input_read(files, &handler, &report, error);
+    for (uint32_t i = 0; i < format_readers.count; i++) {
+        if (read && rows[i].end)
+            rows[i].end(reading.states[i], &report);
+        if (rows[i].destroy)
+            rows[i].destroy(reading.states[i]);
+    }
     snapshot->modified = report.modified;
     if (*report.empty)
         snapshot->empty_file =
@@ -174,12 +124,14 @@ static bool read_config(void *context, const struct document *document, struct e
                           document->file, document->line);
     reading->read = true;
     struct fields fields = {document, reading->arena, error, false};
+    const struct format_reader *reader = format_readers.items;
+    const struct format_reader *native = reader + format_readers.count - 1;
+    while (reader < native && !(reader->knows_config && reader->knows_config(document)))
+        reader++;
     if (json_object_size(field_value(document->value, "queues")) > LIMIT_QUEUES)
         field_fail(&fields, document->value, "queues", "over the limit of %d queues", LIMIT_QUEUES);
-    else if (flux_knows_config(document) && !native_knows_config(document))
-        flux_read_config(&fields, document->value, reading->config);
     else
-        native_read_config(&fields, document->value, reading->config);
+        reader->read_config(&fields, document->value, reading->config);
     return !fields.failed;
 }
 

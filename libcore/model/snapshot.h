@@ -107,6 +107,16 @@ struct seen_records {
     LIST_OF(struct seen_record);
 };
 
+/* A workload of kind `outer` runs its pods through one of kind `inner` that has the same name. */
+struct namesake {
+    const char *inner;
+    const char *outer;
+};
+
+struct namesakes {
+    LIST_OF(struct namesake);
+};
+
 struct snapshot {
     struct arena arena; /* owns all of the below */
     struct nodes nodes; /* of two with one name and twin, the later counts */
@@ -114,6 +124,7 @@ struct snapshot {
     struct seen_workloads workloads;
     struct seen_records records;
     struct facts facts;
+    struct namesakes namesakes;
     struct strings warnings;
 
     /* Signs that the input is not the whole truth. Each gives the cause, with its place. */
@@ -125,8 +136,7 @@ struct snapshot {
     bool is_dump;
     struct strings namespaces;
 
-    uint64_t documents; /* that a reader knew, empty lists included */
-    int64_t modified;   /* the oldest mtime if all input is regular files, else TIME_NONE */
+    int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
 };
 
 static inline bool pod_is_finished(const struct seen_pod *seen)

@@ -1,6 +1,6 @@
 /* The readers of clusters and records, from a file as rm-load has it: what they accept can be
  * stored. */
-#include "format/snapshot.h"
+#include "format/format.h"
 #include "stored.h"
 
 #include <sys/mman.h>

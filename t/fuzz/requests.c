@@ -48,12 +48,6 @@ static bool read_document(void *context, const struct document *document, struct
     return true;
 }
 
-static const struct keep *keep(void *context, const char *api_version, const char *kind)
-{
-    (void)context;
-    return kube_request_keep(api_version, kind);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct kube_request_options plain = {.namespace = "default"};
@@ -62,7 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     readers.workloads = kube_requests_begin(&plain, &readers.arena);
     readers.waiting = kube_requests_begin(&binding, &readers.arena);
-    struct input_handler handler = {.document = read_document, .keep = keep, .context = &readers};
+    struct input_handler handler = {
+        .document = read_document, .keep = kube_request_keep, .context = &readers};
     if (bytes_read((struct slice){data, size}, SIZE_MAX, &handler, &error)) {
         kube_requests_end(readers.workloads, NULL, check_request, NULL);
         kube_requests_end(readers.waiting, NULL, check_request, NULL);

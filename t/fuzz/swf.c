@@ -1,5 +1,5 @@
 /* Lines of a trace: each job that is read can be stored. */
-#include "format/native/swf.h"
+#include "format/native/native.h"
 #include "stored.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -132,7 +132,7 @@ static void load_tree(struct world *world)
         .value = json_pack("{s{so so}}", "graph", "nodes", vertices, "edges", edges),
         .file = "graph",
     };
-    struct flux_cluster *reader = flux_cluster_create(&world->snapshot);
+    void *reader = flux_cluster_create(&world->snapshot);
     struct error error;
     assert_true(flux_cluster_add(reader, &document, &error));
     flux_cluster_destroy(reader);

@@ -8,21 +8,16 @@
 
 #include "base/hostlist.h"
 #include "base/jsonout.h"
-#include "base/map.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "format/flux/rset.h"
 #include "model/shape.h"
 
-#include <stdlib.h>
-
-struct share {
+struct node_hold {
     const struct node *node;
     const struct hold *hold;
 };
 
-struct shares {
-    LIST_OF(struct share);
+struct node_holds {
+    LIST_OF(struct node_hold);
 };
 
 /* All that a group has of one node or domain. */
@@ -198,7 +193,7 @@ static void add_bits(struct bits *sum, const struct bits *more)
         sum->items[word] |= more->items[word];
 }
 
-static struct site_use merge_shares(const struct shares *shares, struct arena *arena)
+static struct site_use merge_shares(const struct node_holds *shares, struct arena *arena)
 {
     const struct node *node = shares->items[0].node;
     struct site_use use = {.node = node};
@@ -224,27 +219,26 @@ static struct site_use merge_shares(const struct shares *shares, struct arena *a
 
 static int by_rank(const void *left, const void *right)
 {
-    const struct node *a = ((const struct share *)left)->node;
-    const struct node *b = ((const struct share *)right)->node;
+    const struct node *a = ((const struct node_hold *)left)->node;
+    const struct node *b = ((const struct node_hold *)right)->node;
     return a->rank != b->rank ? NUMBER_ORDER(a->rank, b->rank) : NUMBER_ORDER(a->id, b->id);
 }
 
 static void add_holds(struct writer *writer, const struct holds *holds,
                       const struct node_source *nodes)
 {
-    struct shares shares = {ARENA_NEW(writer->arena, struct share, holds->count), 0, 0};
+    struct node_holds shares = {ARENA_NEW(writer->arena, struct node_hold, holds->count), 0, 0};
     LIST_EACH(hold, holds) {
         const struct node *node = nodes->find(nodes->context, hold->node);
         if (node && node->layout)
-            shares.items[shares.count++] = (struct share){node, hold};
+            shares.items[shares.count++] = (struct node_hold){node, hold};
     }
-    if (shares.count > 1)
-        qsort(shares.items, shares.count, sizeof *shares.items, by_rank);
+    LIST_SORT(&shares, by_rank);
     for (uint32_t first = 0, end = 0; first < shares.count; first = end) {
         while (end < shares.count && shares.items[end].node->id == shares.items[first].node->id)
             end++;
         struct site_use use =
-            merge_shares(&(struct shares){shares.items + first, end - first, 0}, writer->arena);
+            merge_shares(&(struct node_holds){shares.items + first, end - first, 0}, writer->arena);
         if (use.shown)
             add_granted(writer, &use);
         add_hidden(writer, &use);

@@ -1,11 +1,7 @@
 /* A Flux cluster's description, R or JGF or both, to the nodes of a snapshot. */
 #include "format/flux/flux.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
 #include "format/flux/graph.h"
-
-#include <stdlib.h>
 
 struct flux_cluster {
     struct snapshot *snapshot;
@@ -20,18 +16,15 @@ bool flux_knows_cluster(const struct document *document)
            (field_value(document->value, "execution") || field_value(document->value, "graph"));
 }
 
-struct flux_cluster *flux_cluster_create(struct snapshot *snapshot)
+void *flux_cluster_create(struct snapshot *snapshot)
 {
-    struct flux_cluster *reader = memory_zeroed(1, sizeof *reader);
-    reader->snapshot = snapshot;
-    return reader;
+    struct flux_cluster reader = {.snapshot = snapshot};
+    return arena_copy(&snapshot->arena, &reader, sizeof reader);
 }
 
-void flux_cluster_destroy(struct flux_cluster *reader)
+void flux_cluster_destroy(void *state)
 {
-    if (reader)
-        graph_clear(&reader->graph);
-    free(reader);
+    graph_clear(&((struct flux_cluster *)state)->graph);
 }
 
 /* A node with these children, for all ranks that have them to copy. */
@@ -94,11 +87,9 @@ static void add_elements(struct graph *graph, struct fields *fields, const json_
 {
     json_t *vertices = field_array(fields, object, "nodes");
     json_t *edges = field_array(fields, object, "edges");
-    size_t i;
-    json_t *element;
-    json_array_foreach(vertices, i, element)
+    VALUE_EACH(element, vertices)
         graph_add_vertex(graph, fields, element);
-    json_array_foreach(edges, i, element)
+    VALUE_EACH(element, edges)
         graph_add_edge(graph, fields, element);
 }
 
@@ -123,14 +114,12 @@ static void read_cluster(struct flux_cluster *reader, struct fields *fields, con
         field_fail(fields, value, execution ? "execution" : "graph", "describes no nodes");
     settle_names(fields, nodes, before);
     graph_clear(&reader->graph);
-    reader->snapshot->documents++;
 }
 
-bool flux_cluster_add(struct flux_cluster *reader, const struct document *document,
-                      struct error *error)
+bool flux_cluster_add(void *state, const struct document *document, struct error *error)
 {
-    struct fields fields = {
-        .document = document, .arena = &reader->snapshot->arena, .error = error};
+    struct flux_cluster *reader = state;
+    struct fields fields = {document, &reader->snapshot->arena, error, false};
     if (document->part == DOCUMENT_VERTEX)
         graph_add_vertex(&reader->graph, &fields, document->value);
     else if (document->part == DOCUMENT_EDGE)

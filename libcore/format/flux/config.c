@@ -1,12 +1,8 @@
 /* The JSON of `flux config get` to a configuration. Keys that matching does not use are ignored. */
 #include "format/flux/flux.h"
 
-#include "base/memory.h"
-#include "base/text.h"
 #include "format/flux/jobspec.h"
 #include "format/flux/rset.h"
-
-#include <stdlib.h>
 
 /* Tables of a Flux instance, none of which the native form has. */
 static const char *const tables[] = {
@@ -34,14 +30,15 @@ static const char *const tables[] = {
 
 bool flux_knows_config(const struct document *document)
 {
-    const char *name;
-    json_t *queue;
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         if (json_is_object(field_value(document->value, tables[i])))
             return true;
-    json_object_foreach(field_value(document->value, "queues"), name, queue)
+    const json_t *queues = field_value(document->value, "queues");
+    KEY_EACH(name, queues) {
+        const json_t *queue = json_object_get(queues, name);
         if (json_is_object(field_value(queue, "policy")) || field_value(queue, "parent"))
             return true;
+    }
     return false;
 }
 
@@ -86,9 +83,7 @@ static int by_name(const void *a, const void *b)
 /* A virtual queue (RFC 33) has its parent's nodes, and its policy but for what it sets itself. */
 static void read_queues(struct fields *fields, const json_t *queues, struct config *config)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach((json_t *)queues, name, value) {
+    KEY_EACH(name, queues) {
         json_t *table = field_object(fields, queues, name);
         const char *parent = field_text(fields, table, "parent");
         struct queue queue = {.name = arena_string(fields->arena, name)};
@@ -99,11 +94,10 @@ static void read_queues(struct fields *fields, const json_t *queues, struct conf
         apply_queue_table(fields, table, &queue);
         *LIST_PUSH(fields->arena, &config->queues) = queue;
     }
-    if (config->queues.count > 1)
-        qsort(config->queues.items, config->queues.count, sizeof(struct queue), by_name);
+    LIST_SORT(&config->queues, by_name);
 }
 
-/* hybrid protects the first 64 waiting jobs, so conservative keeps each of its promises. */
+/* hybrid protects the first 64 waiting jobs, and conservative reserves for each of those too. */
 static enum queue_policy parse_queue_policy(struct fields *fields, const json_t *table,
                                             const char *key, const char *name)
 {
@@ -177,7 +171,7 @@ static const struct filter *read_exclude(struct fields *fields, const json_t *re
     }
     struct strings hosts = {0};
     field_hostlist(fields, resource, "exclude", &hosts);
-    *filter = flux_host_filter(hosts);
+    *filter = label_filter(LABEL_NAME, RELATION_IN, hosts);
     return filter;
 }
 

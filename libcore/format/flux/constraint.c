@@ -1,9 +1,6 @@
 /* Job constraints (RFC 31) to node filters. */
 #include "format/flux/jobspec.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "format/flux/rset.h"
 
 struct constraint_reader {
@@ -12,11 +9,6 @@ struct constraint_reader {
 };
 
 static struct filter read_object(struct constraint_reader *reader, const json_t *object);
-
-struct filter flux_host_filter(struct strings hosts)
-{
-    return (struct filter){.kind = FILTER_LABEL, .requirement = {LABEL_NAME, RELATION_IN, hosts}};
-}
 
 struct filter flux_read_properties(struct fields *fields, const json_t *parent, const char *key)
 {
@@ -42,22 +34,18 @@ static struct filter read_properties(struct constraint_reader *reader, const jso
 static struct filter read_hostlists(struct constraint_reader *reader, const json_t *values)
 {
     struct strings hosts = {0};
-    size_t i;
-    json_t *value;
-    json_array_foreach(values, i, value)
+    VALUE_EACH(value, values)
         field_hostlist(reader->fields, value, NULL, &hosts);
     reader->hosts += hosts.count;
     if (reader->hosts > LIMIT_EXPANSION)
         field_fail(reader->fields, values, NULL, "over the limit of %d hosts", LIMIT_EXPANSION);
-    return flux_host_filter(hosts);
+    return label_filter(LABEL_NAME, RELATION_IN, hosts);
 }
 
 static struct filter read_ranks(struct constraint_reader *reader, const json_t *values)
 {
     struct filter any = {.kind = FILTER_ANY};
-    size_t i;
-    json_t *value;
-    json_array_foreach(values, i, value) {
+    VALUE_EACH(value, values) {
         struct filter part = {.kind = FILTER_RANK,
                               .ranks = field_idset(reader->fields, value, NULL)};
         *LIST_PUSH(reader->fields->arena, &any.parts) = part;
@@ -68,9 +56,7 @@ static struct filter read_ranks(struct constraint_reader *reader, const json_t *
 static struct filter read_and(struct constraint_reader *reader, const json_t *values)
 {
     struct filter all = {.kind = FILTER_ALL};
-    size_t i;
-    json_t *value;
-    json_array_foreach(values, i, value) {
+    VALUE_EACH(value, values) {
         struct filter part = read_object(reader, value);
         *LIST_PUSH(reader->fields->arena, &all.parts) = part;
     }
@@ -119,9 +105,7 @@ static struct filter read_object(struct constraint_reader *reader, const json_t 
 {
     json_t *members = field_object(reader->fields, object, NULL);
     struct filter all = {.kind = FILTER_ALL};
-    const char *name;
-    json_t *values;
-    json_object_foreach(members, name, values) {
+    KEY_EACH(name, members) {
         struct filter part = read_operator(reader, object, name);
         if (json_object_size(members) == 1)
             return part;

@@ -1,9 +1,6 @@
 /* The counts of a jobspec, in each spelling of RFC 14. */
 #include "format/flux/jobspec.h"
 
-#include "base/limits.h"
-#include "base/text.h"
-
 #include <ctype.h>
 
 static const char operators[] = {

@@ -1,10 +1,12 @@
-/* Flux's formats to the model, and back: R (RFC 20), JGF, jobspecs (RFC 14, 25, 31). */
+/* Flux's formats to the model, and back: R (RFC 20), JGF, jobspecs (RFC 14, 25, 31).
+ *
+ * Ask flux_knows_*() of a document, and then call flux_read_*(). A cluster takes
+ * flux_cluster_create(), _add() for each document, and _destroy().
+ */
 #ifndef FORMAT_FLUX_FLUX_H
 #define FORMAT_FLUX_FLUX_H
 
-#include "base/buffer.h"
-#include "input/fields.h"
-#include "model/snapshot.h"
+#include "format/values.h"
 
 /* R, JGF, or a vertex or an edge of a graph. */
 bool flux_knows_cluster(const struct document *document);
@@ -13,12 +15,9 @@ bool flux_knows_jobspec(const struct document *document);
 bool flux_knows_config(const struct document *document);
 
 /* Reads clusters into the snapshot. A graph becomes nodes when its envelope arrives. */
-struct flux_cluster;
-
-struct flux_cluster *flux_cluster_create(struct snapshot *snapshot);
-bool flux_cluster_add(struct flux_cluster *reader, const struct document *document,
-                      struct error *error);
-void flux_cluster_destroy(struct flux_cluster *reader);
+void *flux_cluster_create(struct snapshot *snapshot);
+bool flux_cluster_add(void *state, const struct document *document, struct error *error);
+void flux_cluster_destroy(void *state);
 
 /* Each reads into the arena of `fields`, and reports through it. */
 void flux_read_jobspec(struct fields *fields, const json_t *jobspec, struct request *request);

@@ -1,11 +1,7 @@
 /* Gathering the vertices and edges of JGF, a few bytes for each. */
 #include "format/flux/graph.h"
 
-#include "base/limits.h"
-#include "base/text.h"
-
 #include <ctype.h>
-#include <stdlib.h>
 
 enum {
     MOST_VERTICES = 1 << 25,
@@ -15,7 +11,7 @@ enum {
 
 static uint32_t new_vertex(struct graph *graph)
 {
-    static const struct vertex blank;
+    static const struct jgf_vertex blank;
     if (!graph_size(graph))
         buffer_append(&graph->vertices, &blank, sizeof blank);
     buffer_append(&graph->vertices, &blank, sizeof blank);
@@ -93,15 +89,12 @@ static struct labels read_properties(struct graph *graph, struct fields *fields,
     json_t *properties = field_value(metadata, "properties");
     struct labels labels = {0};
     struct strings names = {0};
-    const char *key;
-    json_t *value;
     if (json_is_array(properties))
         names = field_strings(fields, metadata, "properties");
     else
-        json_object_foreach(field_object(fields, metadata, "properties"), key, value)
+        KEY_EACH(key, field_object(fields, metadata, "properties"))
             *LIST_PUSH(&graph->scratch, &names) = kept_text(graph, fields, key);
-    if (names.count > 1)
-        qsort((void *)names.items, names.count, sizeof *names.items, text_order);
+    LIST_SORT(&names, text_order);
     LIST_EACH(name, &names) {
         const char *text = json_string_value(json_object_get(properties, *name));
         if (**name)
@@ -132,7 +125,7 @@ pool_details(struct graph *graph, const struct vertex_type *type, const char *me
 }
 
 static const char *default_name(struct graph *graph, struct fields *fields, const json_t *metadata,
-                                const struct vertex *vertex)
+                                const struct jgf_vertex *vertex)
 {
     const char *base = text_or(field_text(fields, metadata, "basename"), vertex->type->name);
     uint32_t ordinal = (uint32_t)(vertex - graph_vertex(graph, 1));
@@ -142,7 +135,7 @@ static const char *default_name(struct graph *graph, struct fields *fields, cons
 
 static const struct vertex_details *read_details(struct graph *graph, struct fields *fields,
                                                  const json_t *metadata, const char *name,
-                                                 const struct vertex *vertex)
+                                                 const struct jgf_vertex *vertex)
 {
     int64_t size = field_integer(fields, metadata, "size", 0, LIMIT_AMOUNT, 1);
     if (vertex->type->atomic && size == 1)
@@ -182,7 +175,7 @@ void graph_add_vertex(struct graph *graph, struct fields *fields, const json_t *
         field_fail(fields, object, "id", "two vertices have this id");
     if (fields->failed)
         return;
-    struct vertex *vertex = graph_vertex(graph, index);
+    struct jgf_vertex *vertex = graph_vertex(graph, index);
     json_t *paths = field_object(fields, metadata, "paths");
     const char *path = field_text(fields, paths, "containment");
     const char *name = stated_name(fields, metadata, path);
@@ -214,7 +207,7 @@ void graph_add_edge(struct graph *graph, struct fields *fields, const json_t *ed
     uint32_t target = named_vertex(graph, fields, edge, "target");
     if (fields->failed)
         return;
-    struct vertex *child = graph_vertex(graph, target);
+    struct jgf_vertex *child = graph_vertex(graph, target);
     if (child->parent && child->parent != source)
         field_fail(fields, edge, "target",
                    "this vertex has two parents, but containment is a tree");

@@ -4,7 +4,6 @@
 #ifndef FORMAT_FLUX_GRAPH_H
 #define FORMAT_FLUX_GRAPH_H
 
-#include "base/map.h"
 #include "format/flux/rset.h"
 
 #define NO_NUMBER UINT32_MAX
@@ -25,7 +24,7 @@ struct vertex_details {
 };
 
 /* Vertices name each other by index. Index 0 stands above the roots. */
-struct vertex {
+struct jgf_vertex {
     struct vertex_type *type;             /* NULL while only an edge has named it */
     const struct vertex_details *details; /* NULL for a plain core or GPU */
     uint32_t id;                          /* or NO_NUMBER */
@@ -37,7 +36,7 @@ struct vertex {
 /* A zeroed graph is empty and ready. */
 struct graph {
     struct arena scratch;
-    struct buffer vertices;  /* struct vertex */
+    struct buffer vertices;  /* struct jgf_vertex */
     struct buffer by_number; /* uint32_t: the index of the vertex whose JGF id is that number */
     struct map by_name;      /* the same for other ids */
     struct map types;
@@ -56,14 +55,14 @@ void graph_clear(struct graph *graph);
 void graph_to_nodes(struct graph *graph, const struct rset *rset, struct fields *fields,
                     const json_t *object, struct nodes *nodes);
 
-static inline struct vertex *graph_vertex(const struct graph *graph, uint32_t index)
+static inline struct jgf_vertex *graph_vertex(const struct graph *graph, uint32_t index)
 {
-    return (struct vertex *)(void *)graph->vertices.data + index;
+    return (struct jgf_vertex *)(void *)graph->vertices.data + index;
 }
 
 static inline uint32_t graph_size(const struct graph *graph)
 {
-    return (uint32_t)(graph->vertices.size / sizeof(struct vertex));
+    return (uint32_t)(graph->vertices.size / sizeof(struct jgf_vertex));
 }
 
 #endif

@@ -1,11 +1,8 @@
 /* Jobspecs (RFC 14 and 25) to requests. Tasks, the environment and files are never read. */
 #include "format/flux/jobspec.h"
 
-#include "base/limits.h"
-#include "base/number.h"
-#include "base/text.h"
 #include "format/flux/flux.h"
-#include "format/native/parts.h"
+#include "format/native/native.h"
 #include "model/shape.h"
 
 struct shape_reader {
@@ -18,9 +15,9 @@ struct shape_reader {
 bool flux_knows_jobspec(const struct document *document)
 {
     const json_t *value = document->value;
-    json_t *resources = field_value(value, "resources");
     if (document->kind || field_value(value, "roles"))
         return false;
+    json_t *resources = field_value(value, "resources");
     if (field_value(value, "version"))
         return resources || field_value(value, "tasks");
     return field_value(json_array_get(resources, 0), "type") != NULL;
@@ -110,10 +107,7 @@ static struct shapes read_shapes(struct shape_reader *reader, const json_t *pare
 /* Only afterok (RFC 26) means what `after` does. */
 static void read_dependencies(struct fields *fields, const json_t *system, struct request *request)
 {
-    json_t *dependencies = field_array(fields, system, "dependencies");
-    size_t i;
-    json_t *dependency;
-    json_array_foreach(dependencies, i, dependency) {
+    VALUE_EACH(dependency, field_array(fields, system, "dependencies")) {
         const char *scheme = field_string(fields, field_object(fields, dependency, NULL), "scheme");
         const char *value = field_string(fields, dependency, "value");
         if (!scheme || !value)
@@ -133,11 +127,9 @@ static void read_system(struct fields *fields, const json_t *system, struct requ
     if (request->duration)
         request->duration_from = "attributes.system.duration";
     request->queue = native_name(fields, system, "queue");
-    if (json_object_size(constraints)) {
-        struct node_rule rule = {reason_name(REASON_CONSTRAINT), NULL,
-                                 flux_read_constraint(fields, constraints)};
-        *LIST_PUSH(fields->arena, &request->rules) = rule;
-    }
+    if (json_object_size(constraints))
+        rules_add(&request->rules, fields->arena, REASON_CONSTRAINT, NULL,
+                  flux_read_constraint(fields, constraints));
     read_dependencies(fields, system, request);
 }
 
@@ -150,7 +142,7 @@ static void read_user(struct fields *fields, const json_t *user, struct request 
     request->after = native_strings(fields, user, "after");
     request->notes.submit = field_duration(fields, user, "submit", 0);
     request->notes.runtime = field_duration(fields, user, "runtime", 0);
-    request->children = native_read_children(fields, field_object(fields, user, "children"));
+    request->children = native_read_children(fields, field_object(fields, user, "children"), true);
 }
 
 void flux_read_jobspec(struct fields *fields, const json_t *jobspec, struct request *request)

@@ -2,8 +2,7 @@
 #ifndef FORMAT_FLUX_JOBSPEC_H
 #define FORMAT_FLUX_JOBSPEC_H
 
-#include "input/fields.h"
-#include "model/request.h"
+#include "format/values.h"
 
 /* The `count` of a resource: a number, an idset, an RFC 45 range, or a dictionary. */
 struct count_range flux_read_count(struct fields *fields, const json_t *resource);
@@ -11,7 +10,5 @@ struct count_range flux_read_count(struct fields *fields, const json_t *resource
 struct filter flux_read_constraint(struct fields *fields, const json_t *constraint);
 /* An array of properties that must all be present, or absent if they begin with ^. */
 struct filter flux_read_properties(struct fields *fields, const json_t *parent, const char *key);
-/* The nodes of those names. */
-struct filter flux_host_filter(struct strings hosts);
 
 #endif

@@ -1,8 +1,6 @@
 /* The R of a printed record, as the shares that adopting it will hold. */
 #include "format/flux/flux.h"
 
-#include "base/limits.h"
-#include "base/text.h"
 #include "format/flux/rset.h"
 
 static void add_held_ranks(struct fields *fields, const json_t *entry, const struct rset *rset,
@@ -25,10 +23,7 @@ static void add_held_ranks(struct fields *fields, const json_t *entry, const str
 static void read_held(struct fields *fields, const json_t *scheduling, const struct rset *rset,
                       struct seen_shares *shares)
 {
-    json_t *entries = field_array(fields, scheduling, "held");
-    size_t i;
-    json_t *entry;
-    json_array_foreach(entries, i, entry) {
+    VALUE_EACH(entry, field_array(fields, scheduling, "held")) {
         struct seen_share held = {
             .node = field_string(fields, entry, "path"),
             .exclusive = field_bool(fields, entry, "exclusive", false),

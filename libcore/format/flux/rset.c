@@ -2,12 +2,8 @@
 #include "format/flux/rset.h"
 
 #include "base/hostlist.h"
-#include "base/limits.h"
-#include "base/number.h"
-#include "base/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 struct idset field_idset(struct fields *fields, const json_t *parent, const char *key)
 {
@@ -39,11 +35,9 @@ struct seen_unit_sets rset_children(struct fields *fields, const json_t *entry)
     json_t *children = field_object(fields, entry, "children");
     struct seen_unit_sets sets = {0};
     uint64_t total = 0;
-    const char *type;
-    json_t *ids;
     if (!children)
         field_fail(fields, entry, "children", "is required");
-    json_object_foreach(children, type, ids) {
+    KEY_EACH(type, children) {
         struct seen_units units = {arena_string(fields->arena, type),
                                    field_idset(fields, children, type)};
         total += idset_size(&units.ids);
@@ -53,8 +47,7 @@ struct seen_unit_sets rset_children(struct fields *fields, const json_t *entry)
     if (total > LIMIT_UNITS)
         field_fail(fields, entry, "children", "over the limit of %d cores and GPUs on one node",
                    LIMIT_UNITS);
-    if (sets.count > 1)
-        qsort(sets.items, sets.count, sizeof *sets.items, by_type);
+    LIST_SORT(&sets, by_type);
     return sets;
 }
 
@@ -83,17 +76,15 @@ static int by_rank(const void *a, const void *b)
 static void read_ranks(struct fields *fields, const json_t *execution, struct rset *rset)
 {
     json_t *entries = field_array(fields, execution, "R_lite");
-    size_t i;
-    json_t *entry;
     if (!entries)
         field_fail(fields, execution, "R_lite", "is required");
-    json_array_foreach(entries, i, entry)
+    VALUE_EACH(entry, entries)
         read_entry(fields, entry, rset);
     if (rset->entries.count < 2)
         return;
     struct rset_rank *ranks = rset->ranks.items;
     qsort(ranks, rset->ranks.count, sizeof *ranks, by_rank);
-    for (i = 1; i < rset->ranks.count && !fields->failed; i++)
+    for (size_t i = 1; i < rset->ranks.count && !fields->failed; i++)
         if (ranks[i].rank == ranks[i - 1].rank)
             field_fail(fields, execution, "R_lite", "rank %" PRIu32 " is in two entries",
                        ranks[i].rank);
@@ -103,16 +94,14 @@ static void read_hosts(struct fields *fields, const json_t *execution, struct rs
 {
     json_t *nodelist = field_array(fields, execution, "nodelist");
     struct strings hosts = {0};
-    size_t i;
-    json_t *hostlist;
     if (!nodelist)
         return;
-    json_array_foreach(nodelist, i, hostlist)
+    VALUE_EACH(hostlist, nodelist)
         field_hostlist(fields, hostlist, NULL, &hosts);
     if (hosts.count != rset->ranks.count)
         field_fail(fields, execution, "nodelist", "names %" PRIu32 " hosts for %" PRIu32 " ranks",
                    hosts.count, rset->ranks.count);
-    for (i = 0; i < hosts.count && i < rset->ranks.count; i++)
+    for (size_t i = 0; i < hosts.count && i < rset->ranks.count; i++)
         rset->ranks.items[i].host = hosts.items[i];
 }
 
@@ -175,13 +164,11 @@ static void read_properties(struct fields *fields, const json_t *execution, stru
 {
     json_t *properties = field_object(fields, execution, "properties");
     struct strings names = {0};
-    const char *key;
-    json_t *value;
-    json_object_foreach(properties, key, value)
+    KEY_EACH(key, properties)
         *LIST_PUSH(fields->arena, &names) = arena_string(fields->arena, key);
     if (!names.count)
         return;
-    qsort((void *)names.items, names.count, sizeof *names.items, text_order);
+    LIST_SORT(&names, text_order);
     LIST_EACH(name, &names) {
         struct idset ranks = field_idset(fields, properties, *name);
         if (!**name || strpbrk(*name, "!&'\"^`|()"))

@@ -2,8 +2,7 @@
 #ifndef FORMAT_FLUX_RSET_H
 #define FORMAT_FLUX_RSET_H
 
-#include "input/fields.h"
-#include "model/snapshot.h"
+#include "format/values.h"
 
 /* Of a `scheduling` key that lists what an allocation holds beyond R_lite. */
 #define SCHEDULING_WRITER "resmatch"

@@ -6,17 +6,11 @@
  */
 #include "format/flux/graph.h"
 
-#include "base/limits.h"
-#include "base/number.h"
-#include "base/text.h"
-
-#include <stdlib.h>
-
 struct child {
-    const struct vertex *vertex;
+    const struct jgf_vertex *vertex;
 };
 
-struct tree {
+struct jgf_tree {
     struct graph *graph;
     struct fields *fields;
     const json_t *object;
@@ -33,32 +27,32 @@ struct tree {
                             *last = children_of(tree, (vertex) + 1);                               \
          (each) < last && !(tree)->fields->failed; (each)++)
 
-static struct child *children_of(const struct tree *tree, const struct vertex *vertex)
+static struct child *children_of(const struct jgf_tree *tree, const struct jgf_vertex *vertex)
 {
     return tree->children + tree->first_child[vertex - graph_vertex(tree->graph, 0)];
 }
 
-static bool is_node(const struct vertex *vertex)
+static bool is_node(const struct jgf_vertex *vertex)
 {
     return text_equal(vertex->type->name, TYPE_NODE);
 }
 
-static bool is_unit(const struct vertex *vertex)
+static bool is_unit(const struct jgf_vertex *vertex)
 {
     return vertex->type->atomic || (!vertex->type->inner && !is_node(vertex));
 }
 
 static int by_type_and_id(const void *left, const void *right)
 {
-    const struct vertex *a = ((const struct child *)left)->vertex;
-    const struct vertex *b = ((const struct child *)right)->vertex;
+    const struct jgf_vertex *a = ((const struct child *)left)->vertex;
+    const struct jgf_vertex *b = ((const struct child *)right)->vertex;
     if (a->type != b->type)
         return strcmp(a->type->name, b->type->name);
     return a->id != b->id ? NUMBER_ORDER(a->id, b->id) : NUMBER_ORDER(a, b);
 }
 
 /* Every chain of parents must soon reach a root, which rules out cycles and bounds recursion. */
-static void check_vertices(struct tree *tree)
+static void check_vertices(struct jgf_tree *tree)
 {
     for (uint32_t i = 1; i < graph_size(tree->graph) && !tree->fields->failed; i++) {
         uint32_t above = i;
@@ -73,7 +67,7 @@ static void check_vertices(struct tree *tree)
     }
 }
 
-static void link_children(struct tree *tree)
+static void link_children(struct jgf_tree *tree)
 {
     struct graph *graph = tree->graph;
     uint32_t size = graph_size(graph);
@@ -85,7 +79,7 @@ static void link_children(struct tree *tree)
     for (uint32_t i = 1; i <= size; i++)
         first[i] += first[i - 1];
     for (uint32_t i = size - 1; i > 0; i--) {
-        const struct vertex *vertex = graph_vertex(graph, i);
+        const struct jgf_vertex *vertex = graph_vertex(graph, i);
         if (!vertex->foreign)
             tree->children[--first[vertex->parent]].vertex = vertex;
     }
@@ -100,11 +94,11 @@ static void link_children(struct tree *tree)
 
 /* A unit that is down is left out: the state has no other way to keep work off it. So is a core
  * outside any node, which R could not name. */
-static void add_units(struct tree *tree, const struct vertex *parent, bool in_node,
+static void add_units(struct jgf_tree *tree, const struct jgf_vertex *parent, bool in_node,
                       struct layout *layout)
 {
     EACH_CHILD(child, tree, parent) {
-        const struct vertex *unit = child->vertex;
+        const struct jgf_vertex *unit = child->vertex;
         struct unit_run run = {
             .type = unit->type->name, .first_id = unit->id, .count = 1, .size = 1};
         if (unit->details) {
@@ -117,14 +111,14 @@ static void add_units(struct tree *tree, const struct vertex *parent, bool in_no
     }
 }
 
-static void add_part(struct tree *tree, const struct vertex *vertex, uint32_t id, uint32_t parent,
-                     struct layout *layout)
+static void add_part(struct jgf_tree *tree, const struct jgf_vertex *vertex, uint32_t id,
+                     uint32_t parent, struct layout *layout)
 {
     uint32_t part = layout_open_part(layout, &tree->draft, vertex->type->name, id, parent);
     uint32_t ordinal = 0;
     add_units(tree, vertex, true, layout);
     EACH_CHILD(child, tree, vertex) {
-        const struct vertex *inner = child->vertex;
+        const struct jgf_vertex *inner = child->vertex;
         if (is_node(inner))
             field_fail(tree->fields, tree->object, "edges", "node %s lies inside another node",
                        inner->details->name);
@@ -166,7 +160,7 @@ static void number_units(struct layout *layout, struct arena *arena)
     }
 }
 
-static struct node *keep_layout(struct tree *tree, struct layout *draft, const char *name)
+static struct node *keep_layout(struct jgf_tree *tree, struct layout *draft, const char *name)
 {
     struct arena *arena = tree->fields->arena;
     struct node *model = ARENA_NEW(&tree->graph->scratch, struct node, 1);
@@ -187,7 +181,8 @@ static struct node *keep_layout(struct tree *tree, struct layout *draft, const c
 }
 
 /* Appends a node of that layout. Its strings are interned, so equal layouts have equal bytes. */
-static struct node *add_site(struct tree *tree, const struct vertex *vertex, struct layout *draft)
+static struct node *add_site(struct jgf_tree *tree, const struct jgf_vertex *vertex,
+                             struct layout *draft)
 {
     const char *name = vertex->details->name;
     if (layout_bits(draft) - 1 > LIMIT_UNITS)
@@ -209,7 +204,8 @@ static struct node *add_site(struct tree *tree, const struct vertex *vertex, str
     return node;
 }
 
-static void add_node(struct tree *tree, const struct vertex *vertex, const char *parent, bool down)
+static void add_node(struct jgf_tree *tree, const struct jgf_vertex *vertex, const char *parent,
+                     bool down)
 {
     static struct taint taint = {"down", "", "NoSchedule", true};
     struct layout draft = {0};
@@ -225,7 +221,7 @@ static void add_node(struct tree *tree, const struct vertex *vertex, const char 
 }
 
 /* Siblings may share a name, but the state knows a domain by its path. */
-static const char *unique_path(struct tree *tree, const char *parent, const char *name)
+static const char *unique_path(struct jgf_tree *tree, const char *parent, const char *name)
 {
     struct arena *arena = tree->fields->arena;
     const char *path = arena_format(arena, "%s/%s", text_or(parent, ""), name);
@@ -236,8 +232,8 @@ static const char *unique_path(struct tree *tree, const char *parent, const char
     return path;
 }
 
-static const char *add_domain(struct tree *tree, const struct vertex *vertex, const char *parent,
-                              bool down)
+static const char *add_domain(struct jgf_tree *tree, const struct jgf_vertex *vertex,
+                              const char *parent, bool down)
 {
     struct layout draft = {0};
     layout_open_part(&draft, &tree->draft, vertex->type->name, 0, 0);
@@ -251,11 +247,11 @@ static const char *add_domain(struct tree *tree, const struct vertex *vertex, co
     return domain->name;
 }
 
-static void add_sites_below(struct tree *tree, const struct vertex *parent, const char *path,
-                            bool parent_down)
+static void add_sites_below(struct jgf_tree *tree, const struct jgf_vertex *parent,
+                            const char *path, bool parent_down)
 {
     EACH_CHILD(child, tree, parent) {
-        const struct vertex *vertex = child->vertex;
+        const struct jgf_vertex *vertex = child->vertex;
         bool down = parent_down || vertex->down;
         if (is_node(vertex))
             add_node(tree, vertex, path, down);
@@ -269,7 +265,7 @@ static void add_sites_below(struct tree *tree, const struct vertex *parent, cons
 
 /* An instance ranks its nodes anew and leaves the graph as it was, so the host name is the link.
  * False for a node that is not in the instance. */
-static bool link_to_rank(struct tree *tree, const struct rset *rset, const struct map *hosts,
+static bool link_to_rank(struct jgf_tree *tree, const struct rset *rset, const struct map *hosts,
                          struct node *node)
 {
     const struct rset_rank *rank = rset_find(rset, node->rank);
@@ -283,7 +279,7 @@ static bool link_to_rank(struct tree *tree, const struct rset *rset, const struc
     return true;
 }
 
-static void apply_rset(struct tree *tree, const struct rset *rset, struct nodes *added)
+static void apply_rset(struct jgf_tree *tree, const struct rset *rset, struct nodes *added)
 {
     struct map hosts = {0};
     uint32_t kept = 0;
@@ -302,7 +298,7 @@ static void apply_rset(struct tree *tree, const struct rset *rset, struct nodes 
 }
 
 /* Nodes with no rank follow the others. */
-static void settle_ranks(struct tree *tree, struct nodes *added)
+static void settle_ranks(struct jgf_tree *tree, struct nodes *added)
 {
     struct map ranks = {0};
     uint32_t next = 0;
@@ -326,7 +322,7 @@ static void settle_ranks(struct tree *tree, struct nodes *added)
 void graph_to_nodes(struct graph *graph, const struct rset *rset, struct fields *fields,
                     const json_t *object, struct nodes *nodes)
 {
-    struct tree tree = {.graph = graph, .fields = fields, .object = object, .nodes = nodes};
+    struct jgf_tree tree = {.graph = graph, .fields = fields, .object = object, .nodes = nodes};
     uint32_t before = nodes->count;
     check_vertices(&tree);
     if (fields->failed)

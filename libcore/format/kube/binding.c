@@ -1,18 +1,15 @@
 /* The gangs that wait for a scheduler, and the Binding objects that place their pods. */
-#include "format/kube/binding.h"
+#include "format/kube/gang.h"
 
 #include "base/jsonout.h"
-#include "format/kube/kube.h"
-
-#include <stdlib.h>
 
 /* The workload object of the gang's pods, if they all have the same and the input lists it. */
-static const struct entry *common_owner(const struct gang *gang, const struct map *owners)
+static const struct kube_entry *common_owner(const struct kube_gang *gang, const struct map *owners)
 {
-    const struct entry *owner = NULL;
+    const struct kube_entry *owner = NULL;
     LIST_EACH(entry, &gang->entries) {
         const struct workload_ref *outer = &(*entry)->descent.outer;
-        const struct entry *own = outer->kind ? map_find(owners, workload_hash(outer)) : NULL;
+        const struct kube_entry *own = outer->kind ? map_find(owners, workload_hash(outer)) : NULL;
         if (!own || own->error || (owner && own != owner))
             return NULL;
         owner = own;
@@ -21,12 +18,12 @@ static const struct entry *common_owner(const struct gang *gang, const struct ma
 }
 
 void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
-                 const struct map *owners, struct gang *gang)
+                 const struct map *owners, struct kube_gang *gang)
 {
     bool waits = false;
     int64_t since = TIME_NEVER;
     LIST_EACH(item, &gang->entries) {
-        const struct entry *entry = *item;
+        const struct kube_entry *entry = *item;
         waits |= entry->workload.kind && !entry->node;
         if (entry->created != TIME_NONE)
             since = number_min(since, entry->created);
@@ -53,8 +50,7 @@ static int waiting_order(const void *first, const void *second)
 
 void binding_sort(struct waiting_gangs *waiting)
 {
-    if (waiting->count > 1)
-        qsort(waiting->items, waiting->count, sizeof *waiting->items, waiting_order);
+    LIST_SORT(waiting, waiting_order);
 }
 
 void kube_write_binding(struct buffer *out, const char *namespace, const struct member *member,

@@ -2,9 +2,8 @@
 #ifndef FORMAT_KUBE_CLUSTER_H
 #define FORMAT_KUBE_CLUSTER_H
 
-#include "format/kube/defaults.h"
+#include "format/kube/facts.h"
 #include "format/kube/owner_chain.h"
-#include "format/kube/selectors.h"
 
 /* What to parse of each kind. A zeroed one but for `arena` is ready. */
 struct kept_fields {
@@ -51,7 +50,7 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
 void owners_end(struct owners *owners, struct seen_workloads *workloads);
 
 /* The signs that the input is not the whole cluster. Set the first two fields. */
-struct coverage {
+struct completeness {
     struct snapshot *snapshot;
     struct interner *interner;
     struct map listed; /* the namespaces whose pods were listed */
@@ -66,9 +65,9 @@ struct coverage {
 };
 
 /* Call one of these for each document. `namespace` is interned. */
-void coverage_add_pod(struct coverage *coverage, const struct document *document,
-                      const char *namespace);
-void coverage_add_other(struct coverage *coverage, const struct document *document);
-void coverage_end(struct coverage *coverage, const struct input_report *report);
+void completeness_add_pod(struct completeness *completeness, const struct document *document,
+                          const char *namespace);
+void completeness_add_other(struct completeness *completeness, const struct document *document);
+void completeness_end(struct completeness *completeness, const struct input_report *report);
 
 #endif

@@ -1,7 +1,5 @@
 /* The conventions by which plain pods say that they are a gang. */
-#include "format/kube/conventions.h"
-
-#include "base/limits.h"
+#include "format/kube/pod.h"
 
 #define KUEUE_GROUP "kueue.x-k8s.io/pod-group-name"
 #define VOLCANO_GROUP "scheduling.k8s.io/group-name"
@@ -78,21 +76,21 @@ const struct keep *conventions_keep(struct arena *arena, const struct keep *anno
     return annotations;
 }
 
-static struct spot find_mark(struct fields *fields, const struct object *pod,
-                             const struct mark *mark)
+static struct field_spot find_mark(struct fields *fields, const struct object *pod,
+                                   const struct mark *mark)
 {
     for (; mark->key; mark++) {
         const json_t *map = mark->in == LABEL ? pod->labels : pod->annotations;
         if (map && given_text(fields, map, mark->key))
-            return (struct spot){map, mark->key};
+            return (struct field_spot){map, mark->key};
     }
-    return (struct spot){NULL, ""};
+    return (struct field_spot){NULL, ""};
 }
 
 static const char *mark_text(struct fields *fields, const struct object *pod,
                              const struct mark *marks)
 {
-    struct spot spot = find_mark(fields, pod, marks);
+    struct field_spot spot = find_mark(fields, pod, marks);
     return spot.parent ? given_string(fields, spot.parent, spot.key) : NULL;
 }
 
@@ -120,7 +118,7 @@ static const char *workload_ref_name(struct fields *fields, const json_t *refere
 
 const char *gang_name(struct fields *fields, const struct object *pod)
 {
-    struct spot spot = find_mark(fields, pod, names);
+    struct field_spot spot = find_mark(fields, pod, names);
     const char *name = given_string(fields, spot.parent, spot.key);
     if (name && !(text_equal(spot.key, VOLCANO_GROUP) && is_made_up(fields, pod, name)))
         return name;
@@ -156,7 +154,7 @@ static void read_native(struct fields *fields, const struct object *pod,
 
 const struct membership *membership_read(struct fields *fields, const struct object *pod)
 {
-    struct spot minimum = find_mark(fields, pod, minimums);
+    struct field_spot minimum = find_mark(fields, pod, minimums);
     struct membership membership = {
         .name = gang_name(fields, pod),
         .queue = mark_text(fields, pod, queues),

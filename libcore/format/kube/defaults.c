@@ -1,9 +1,5 @@
 /* What the API server and the scheduler would add to a pod, from the cluster's facts. */
-#include "format/kube/defaults.h"
-
-#include "format/kube/selectors.h"
-
-#include <stdlib.h>
+#include "format/kube/facts.h"
 
 /* Sorted as toleration_order() would. */
 static struct toleration default_tolerations[] = {
@@ -74,8 +70,8 @@ static void forbid(struct template *template, struct arena *arena, const struct 
                    const char *resource, const char *fault)
 {
     const char *key = arena_format(arena, "LimitRange %s: %s %s", range->name, resource, fault);
-    *LIST_PUSH(arena, &template->role.rules) =
-        (struct node_rule){reason_name(REASON_CONSTRAINT), key, {.kind = FILTER_ANY}};
+    rules_add(&template->role.rules, arena, REASON_CONSTRAINT, key,
+              (struct filter){.kind = FILTER_ANY});
 }
 
 static bool check_bounds(struct template *template, struct arena *arena,
@@ -106,7 +102,7 @@ static void check_limit_range(struct template *template, struct arena *arena,
             return;
     if (range->pod.min.count == 0 && range->pod.max.count == 0)
         return;
-    struct demand bare = template->demand;
+    struct pod_demand bare = template->demand;
     bare.overhead = (struct amounts){0};
     struct container whole = {.requests = demand_total(&bare, arena)};
     LIST_EACH(container, &bare.containers)
@@ -167,8 +163,7 @@ static void apply_runtime_class(struct knowledge *knowledge, struct template *te
 static void pin(struct template *template, struct arena *arena)
 {
     struct filter filter = filter_label_is(arena, LABEL_NAME, template->node_name);
-    *LIST_PUSH(arena, &template->role.rules) =
-        (struct node_rule){reason_name(REASON_SELECTOR), "nodeName", filter};
+    rules_add(&template->role.rules, arena, REASON_SELECTOR, "nodeName", filter);
     *LIST_PUSH(arena, &template->role.tolerations) = (struct toleration){.effect = "NoSchedule"};
 }
 
@@ -176,7 +171,7 @@ const char *claim_apply(struct knowledge *knowledge, const char *namespace, cons
                         const char *key, struct role *role)
 {
     struct arena *arena = knowledge->arena;
-    const struct claim *claim = knowledge_find(knowledge, FACT_OF_CLAIM, namespace, name);
+    const struct volume_claim *claim = knowledge_find(knowledge, FACT_OF_CLAIM, namespace, name);
     if (!claim)
         return "claim not in the snapshot";
     if (!claim->volume)
@@ -185,8 +180,7 @@ const char *claim_apply(struct knowledge *knowledge, const char *namespace, cons
     if (!volume)
         return "its PersistentVolume is not in the snapshot";
     if (volume->nodes.parts.count > 0)
-        *LIST_PUSH(arena, &role->rules) =
-            (struct node_rule){reason_name(REASON_VOLUME), key, volume->nodes};
+        rules_add(&role->rules, arena, REASON_VOLUME, key, volume->nodes);
     return NULL;
 }
 
@@ -199,7 +193,8 @@ static void apply_claims(struct knowledge *knowledge, struct template *template)
         if (lack)
             *LIST_PUSH(arena, &template->unchecked) =
                 arena_format(arena, "volume %s/%s: %s", namespace, *name, lack);
-        const struct claim *claim = knowledge_find(knowledge, FACT_OF_CLAIM, namespace, *name);
+        const struct volume_claim *claim =
+            knowledge_find(knowledge, FACT_OF_CLAIM, namespace, *name);
         if (claim && claim->sole)
             *LIST_PUSH(arena, &template->traits.sole_claims) = *name;
     }

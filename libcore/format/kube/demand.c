@@ -1,7 +1,5 @@
 /* What a pod asks of its node: amounts and host ports, as kube-scheduler counts them. */
-#include "format/kube/demand.h"
-
-#include "base/limits.h"
+#include "format/kube/pod.h"
 
 struct amounts amounts_read(struct fields *fields, const json_t *parent, const char *key)
 {
@@ -83,7 +81,6 @@ static void count_resize(struct fields *fields, const json_t *json, const json_t
     if (!status || !within_limit(fields, status, list, LIMIT_ENTRIES))
         return;
     ELEMENT_EACH(entry, fields, status, list) {
-
         const json_t *resources = field_object(fields, entry, "resources");
         if (!resources ||
             !text_equal(field_text(fields, entry, "name"), field_text(fields, json, "name")))
@@ -116,7 +113,7 @@ static void ports_read(struct fields *fields, const json_t *spec, const json_t *
     }
 }
 
-void demand_add(struct fields *fields, const json_t *json, struct demand *demand,
+void demand_add(struct fields *fields, const json_t *json, struct pod_demand *demand,
                 struct container container)
 {
     if (demand->containers.count == LIMIT_ENTRIES)
@@ -127,7 +124,7 @@ void demand_add(struct fields *fields, const json_t *json, struct demand *demand
 }
 
 static void add_container(struct fields *fields, const json_t *spec, const json_t *status,
-                          const json_t *json, enum container_kind kind, struct demand *demand)
+                          const json_t *json, enum container_kind kind, struct pod_demand *demand)
 {
     struct container container =
         container_read(fields, field_object(fields, json, "resources"), kind);
@@ -159,7 +156,8 @@ static struct amounts containers_total(const struct containers *containers, stru
 }
 
 /* A pod-level limit without a request stands in for it, unless the containers ask for some. */
-static void pod_level_read(struct fields *fields, const json_t *resources, struct demand *demand)
+static void pod_level_read(struct fields *fields, const json_t *resources,
+                           struct pod_demand *demand)
 {
     struct amounts stated = amounts_read(fields, resources, "requests");
     struct amounts limits = amounts_read(fields, resources, "limits");
@@ -176,9 +174,9 @@ static void pod_level_read(struct fields *fields, const json_t *resources, struc
             *LIST_PUSH(fields->arena, &demand->pod_level) = *amount;
 }
 
-struct demand demand_read(struct fields *fields, const json_t *spec, const json_t *status)
+struct pod_demand demand_read(struct fields *fields, const json_t *spec, const json_t *status)
 {
-    struct demand demand = {.overhead = amounts_read(fields, spec, "overhead")};
+    struct pod_demand demand = {.overhead = amounts_read(fields, spec, "overhead")};
     ELEMENT_EACH(json, fields, spec, "initContainers") {
         bool stays = text_equal(field_text(fields, json, "restartPolicy"), "Always");
         add_container(fields, spec, status, json, stays ? CONTAINER_SIDECAR : CONTAINER_INIT,
@@ -190,7 +188,7 @@ struct demand demand_read(struct fields *fields, const json_t *spec, const json_
     return demand;
 }
 
-struct amounts demand_total(const struct demand *demand, struct arena *arena)
+struct amounts demand_total(const struct pod_demand *demand, struct arena *arena)
 {
     struct amounts total = containers_total(&demand->containers, arena);
     LIST_EACH(amount, &demand->pod_level)

@@ -1,8 +1,6 @@
 /* How much of the truth an input tells: dumps, bundles, pages and lists that were cut short. */
 #include "format/kube/cluster.h"
 
-#include "format/kube/kube.h"
-
 #include <fnmatch.h>
 
 static const char *next_name(const char *path)
@@ -99,8 +97,9 @@ static const char *const other_folders[] = {
 /* The top folder of a bundle, under which only its folders of objects are read. */
 static const char *const bundle_tops[] = {"must-gather.local.*", "support-bundle-2*", NULL};
 
-bool kube_wants(const char *member)
+bool kube_wants(void *context, const char *member)
 {
+    (void)context;
     if (path_under(member, "cluster-resources"))
         return any_pattern(member, troubleshoot_files, path_ends);
     /* In a dump, a namespace may have the name of any of the folders above. */
@@ -150,21 +149,21 @@ bool kube_knows(const struct document *document)
     return document->part == DOCUMENT_ITEM && json_object_get(document->value, "metadata");
 }
 
-static void note(struct coverage *coverage, const char **sign, const struct document *document,
+static void note(struct completeness *signs, const char **sign, const struct document *document,
                  const char *cause)
 {
     if (!*sign)
-        *sign = arena_format(coverage->interner->arena, "%s:%ld: %s", document->file,
-                             document->line, cause);
+        *sign = arena_format(signs->interner->arena, "%s:%ld: %s", document->file, document->line,
+                             cause);
 }
 
-static void list_namespace(struct coverage *coverage, const char *namespace)
+static void list_namespace(struct completeness *signs, const char *namespace)
 {
-    struct arena *arena = coverage->interner->arena;
-    void **slot = map_slot(&coverage->listed, arena, (uintptr_t) namespace);
+    struct arena *arena = signs->interner->arena;
+    void **slot = map_slot(&signs->listed, arena, (uintptr_t) namespace);
     if (!*slot)
-        *LIST_PUSH(arena, &coverage->namespaces) = namespace;
-    *slot = coverage;
+        *LIST_PUSH(arena, &signs->namespaces) = namespace;
+    *slot = signs;
 }
 
 static bool in_bundle(const struct document *document)
@@ -172,24 +171,24 @@ static bool in_bundle(const struct document *document)
     return document->member && any_pattern(path_of(document), bundle_folders, path_under);
 }
 
-void coverage_add_pod(struct coverage *coverage, const struct document *document,
-                      const char *namespace)
+void completeness_add_pod(struct completeness *signs, const struct document *document,
+                          const char *namespace)
 {
-    struct snapshot *snapshot = coverage->snapshot;
-    list_namespace(coverage, namespace);
+    struct snapshot *snapshot = signs->snapshot;
+    list_namespace(signs, namespace);
     if (document->part == DOCUMENT_ITEM) {
-        coverage->mixed |= coverage->latest && coverage->latest != namespace;
-        coverage->latest = namespace;
+        signs->mixed |= signs->latest && signs->latest != namespace;
+        signs->latest = namespace;
     } else if (in_bundle(document)) {
         snapshot->is_dump = true;
     } else if (!document->in_array) {
-        note(coverage, &snapshot->loose_pods, document,
+        note(signs, &snapshot->loose_pods, document,
              "a pod outside any list, so there may be others that are missing");
     }
 }
 
 /* The name that stands `up` levels above the end of a path, without an extension at level 0. */
-static const char *path_name(struct coverage *coverage, const char *path, int up)
+static const char *path_name(struct completeness *signs, const char *path, int up)
 {
     const char *end = up == 0 ? strrchr(path, '.') : path + strlen(path);
     for (; up > 0 && end; up--)
@@ -198,12 +197,12 @@ static const char *path_name(struct coverage *coverage, const char *path, int up
         return NULL;
     const char *slash = memrchr(path, '/', (size_t)(end - path));
     const char *start = slash ? slash + 1 : path;
-    const char *name = arena_substring(coverage->interner->arena, start, (size_t)(end - start));
-    return intern_text(coverage->interner, name);
+    const char *name = arena_substring(signs->interner->arena, start, (size_t)(end - start));
+    return intern_text(signs->interner, name);
 }
 
 /* An empty list of pods speaks for the namespace that its path gives. */
-static void add_pod_file(struct coverage *coverage, const char *member)
+static void add_pod_file(struct completeness *signs, const char *member)
 {
     static const struct {
         const char *pattern;
@@ -217,95 +216,95 @@ static void add_pod_file(struct coverage *coverage, const char *member)
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         if (!path_ends(member, layouts[i].pattern))
             continue;
-        const char *namespace = path_name(coverage, member, layouts[i].namespace_level);
-        coverage->snapshot->is_dump = true;
-        if (namespace && !coverage->latest)
-            list_namespace(coverage, namespace);
+        const char *namespace = path_name(signs, member, layouts[i].namespace_level);
+        signs->snapshot->is_dump = true;
+        if (namespace && !signs->latest)
+            list_namespace(signs, namespace);
         return;
     }
 }
 
 /* A file that was named itself, or lies just below the folder that was, may be a part of a dump
  * too. It shows that by being called after the namespace of its pods. */
-static void add_named_pod_file(struct coverage *coverage, const char *path)
+static void add_named_pod_file(struct completeness *signs, const char *path)
 {
     bool in_own_folder = path_ends(path, "*/pods.json") || path_ends(path, "*/pods.yaml");
     if (!in_own_folder && !path_ends(path, "pods/*.json"))
         return;
-    const char *namespace = path_name(coverage, path, in_own_folder);
-    if (!coverage->latest)
-        list_namespace(coverage, namespace);
-    coverage->snapshot->is_dump |= namespace == coverage->latest;
+    const char *namespace = path_name(signs, path, in_own_folder);
+    if (!signs->latest)
+        list_namespace(signs, namespace);
+    signs->snapshot->is_dump |= namespace == signs->latest;
 }
 
-static void follow_sections(struct coverage *coverage, const struct document *document)
+static void follow_sections(struct completeness *signs, const struct document *document)
 {
     static const char *const only_in_dumps[] = {"EventList", "ReplicationControllerList",
                                                 "ServiceList", NULL};
     if (text_equal(document->kind, "NodeList")) {
-        coverage->after_node_list = true;
-    } else if (is_one_of(document->kind, only_in_dumps) && coverage->after_node_list) {
-        coverage->snapshot->is_dump = true;
-        note(coverage, &coverage->open_section, document,
+        signs->after_node_list = true;
+    } else if (is_one_of(document->kind, only_in_dumps) && signs->after_node_list) {
+        signs->snapshot->is_dump = true;
+        note(signs, &signs->open_section, document,
              "the dump ends before the pods of the namespace that begins here");
     } else if (text_equal(document->kind, "PodList")) {
-        if (coverage->section)
-            list_namespace(coverage, coverage->section);
-        coverage->open_section = NULL;
-        coverage->section = NULL;
+        if (signs->section)
+            list_namespace(signs, signs->section);
+        signs->open_section = NULL;
+        signs->section = NULL;
     }
 }
 
-static void add_envelope(struct coverage *coverage, const struct document *document)
+static void add_envelope(struct completeness *signs, const struct document *document)
 {
-    struct snapshot *snapshot = coverage->snapshot;
+    struct snapshot *snapshot = signs->snapshot;
     const json_t *metadata = json_object_get(document->value, "metadata");
     if (json_string_length(json_object_get(metadata, "continue")) > 0)
-        note(coverage, &snapshot->one_page, document,
+        note(signs, &snapshot->one_page, document,
              "one page of a longer list (metadata.continue is set)");
     if (document_is_cut_short(document))
-        note(coverage, &snapshot->cut_short, document, CUT_SHORT);
+        note(signs, &snapshot->cut_short, document, CUT_SHORT);
     snapshot->is_dump |= in_bundle(document);
-    bool of_one_namespace = text_equal(document->kind, "PodList") && !coverage->mixed;
+    bool of_one_namespace = text_equal(document->kind, "PodList") && !signs->mixed;
     if (of_one_namespace)
-        add_named_pod_file(coverage, path_of(document));
+        add_named_pod_file(signs, path_of(document));
     if (!document->member)
-        follow_sections(coverage, document);
+        follow_sections(signs, document);
     else if (in_bundle(document))
-        add_pod_file(coverage, path_of(document));
+        add_pod_file(signs, path_of(document));
     else if (of_one_namespace)
-        add_pod_file(coverage, document->member);
-    coverage->latest = NULL;
-    coverage->mixed = false;
+        add_pod_file(signs, document->member);
+    signs->latest = NULL;
+    signs->mixed = false;
 }
 
-void coverage_add_other(struct coverage *coverage, const struct document *document)
+void completeness_add_other(struct completeness *signs, const struct document *document)
 {
-    struct snapshot *snapshot = coverage->snapshot;
+    struct snapshot *snapshot = signs->snapshot;
     if (is_listing_error(document)) {
         snapshot->is_dump = true;
         if (json_object_size(document->value) > 0)
-            note(coverage, &snapshot->cut_short, document, "the bundle records a failed listing");
+            note(signs, &snapshot->cut_short, document, "the bundle records a failed listing");
     } else if (document->part == DOCUMENT_ENVELOPE) {
-        add_envelope(coverage, document);
+        add_envelope(signs, document);
     } else if (document->part == DOCUMENT_WHOLE) {
         snapshot->is_dump = snapshot->is_dump || in_bundle(document);
-    } else if (coverage->after_node_list && !coverage->section) {
+    } else if (signs->after_node_list && !signs->section) {
         const json_t *metadata = json_object_get(document->value, "metadata");
-        coverage->section = intern_text(coverage->interner,
-                                        json_string_value(json_object_get(metadata, "namespace")));
+        signs->section =
+            intern_text(signs->interner, json_string_value(json_object_get(metadata, "namespace")));
     }
 }
 
-void coverage_end(struct coverage *coverage, const struct input_report *report)
+void completeness_end(struct completeness *signs, const struct input_report *report)
 {
-    struct snapshot *snapshot = coverage->snapshot;
-    snapshot->is_dump |= report && (report->saw_logs || report->saw_errors);
-    if (!snapshot->cut_short && report && report->saw_errors)
+    struct snapshot *snapshot = signs->snapshot;
+    snapshot->is_dump |= report->saw_logs || report->saw_errors;
+    if (!snapshot->cut_short && report->saw_errors)
         snapshot->cut_short =
             "the bundle records a failed listing, in nodes-errors.json or pods-errors.json";
     if (!snapshot->cut_short)
-        snapshot->cut_short = coverage->open_section;
+        snapshot->cut_short = signs->open_section;
     if (snapshot->is_dump)
-        snapshot->namespaces = coverage->namespaces;
+        snapshot->namespaces = signs->namespaces;
 }

@@ -1,9 +1,6 @@
 /* The kinds of fact: which fields of each are kept, and what they mean. */
 #include "format/kube/facts.h"
 
-#include "format/kube/demand.h"
-#include "format/kube/selectors.h"
-
 #define ZONE "topology.kubernetes.io/zone"
 #define REGION "topology.kubernetes.io/region"
 #define OLD_ZONE "failure-domain.beta.kubernetes.io/zone"
@@ -54,11 +51,6 @@ static const void *runtime_class_decode(struct fields *fields, const struct obje
     return class;
 }
 
-static struct filter filter_absent(const char *key)
-{
-    return (struct filter){.kind = FILTER_LABEL, .requirement = {key, RELATION_ABSENT, {0}}};
-}
-
 static struct filter filter_pair(struct arena *arena, enum filter_kind kind, struct filter a,
                                  struct filter b)
 {
@@ -87,16 +79,17 @@ static struct filter zone_filter(struct fields *fields, const struct object *vol
     struct filter matching = {.kind = FILTER_ALL};
     struct filter zoneless = {.kind = FILTER_ALL};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        *LIST_PUSH(arena, &zoneless.parts) = filter_absent(keys[i].key);
+        struct filter absent = label_filter(keys[i].key, RELATION_ABSENT, (struct strings){0});
+        *LIST_PUSH(arena, &zoneless.parts) = absent;
         const char *value = object_label(fields, volume, keys[i].key);
         if (!value)
             continue;
         struct strings zones = zones_split(arena, value);
-        struct filter test = filter_label_in(keys[i].key, zones);
+        struct filter test = label_filter(keys[i].key, RELATION_IN, zones);
         if (keys[i].successor)
             test = filter_pair(arena, FILTER_ANY, test,
-                               filter_pair(arena, FILTER_ALL, filter_absent(keys[i].key),
-                                           filter_label_in(keys[i].successor, zones)));
+                               filter_pair(arena, FILTER_ALL, absent,
+                                           label_filter(keys[i].successor, RELATION_IN, zones)));
         *LIST_PUSH(arena, &matching.parts) = test;
     }
     return matching.parts.count ? filter_pair(arena, FILTER_ANY, matching, zoneless) : matching;
@@ -115,7 +108,7 @@ static const void *volume_decode(struct fields *fields, const struct object *obj
 
 static const void *claim_decode(struct fields *fields, const struct object *object)
 {
-    struct claim *claim = ARENA_NEW(fields->arena, struct claim, 1);
+    struct volume_claim *claim = ARENA_NEW(fields->arena, struct volume_claim, 1);
     struct strings modes = field_strings(fields, object->spec, "accessModes");
     claim->volume = given_string(fields, object->spec, "volumeName");
     LIST_EACH(mode, &modes)

@@ -3,9 +3,6 @@
 
 #include "base/hash.h"
 #include "base/jsonout.h"
-#include "format/kube/facts.h"
-
-#include <stdlib.h>
 
 #define REPLICAS_TEXT "{\"replicas\":"
 
@@ -128,7 +125,7 @@ static const void *look_up(struct knowledge *knowledge, const struct fact_type *
     const void *own =
         position ? decode(knowledge, type, &knowledge->input->facts->items[*position]) : NULL;
     /* Applying a chart's claim again does not unbind it. */
-    if (own && (type != &fact_types[FACT_OF_CLAIM] || ((const struct claim *)own)->volume))
+    if (own && (type != &fact_types[FACT_OF_CLAIM] || ((const struct volume_claim *)own)->volume))
         return own;
     struct facts found = cluster_facts(knowledge, type->stored, namespace, name);
     return found.count ? decode(knowledge, type, &found.items[0]) : own;
@@ -155,8 +152,7 @@ static int fact_order(const void *a, const void *b)
 static void add_decoded(struct knowledge *knowledge, const struct fact_type *type,
                         struct facts *facts, struct decoded_facts *list)
 {
-    if (facts->count > 1)
-        qsort(facts->items, facts->count, sizeof *facts->items, fact_order);
+    LIST_SORT(facts, fact_order);
     LIST_EACH(fact, facts) {
         const void *decoded = decode(knowledge, type, fact);
         if (decoded)

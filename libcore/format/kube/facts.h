@@ -6,9 +6,7 @@
 #ifndef FORMAT_KUBE_FACTS_H
 #define FORMAT_KUBE_FACTS_H
 
-#include "base/buffer.h"
-#include "base/map.h"
-#include "format/kube/object.h"
+#include "format/kube/workload.h"
 
 enum fact_kind {
     FACT_OF_NAMESPACE,
@@ -45,7 +43,7 @@ struct volume {
     struct filter nodes; /* that can reach it */
 };
 
-struct claim {
+struct volume_claim {
     const char *volume; /* NULL until it is bound */
     bool sole;          /* ReadWriteOncePod */
 };
@@ -118,5 +116,19 @@ const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fac
 /* False if the cluster is not known to have the workload. */
 bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *ref,
                         uint32_t *replicas);
+
+/* Adds what the API server and the scheduler would add to a pod. That completes the template's
+ * role, but for its name and counts. Call it once. */
+void defaults_apply(struct knowledge *knowledge, struct template *template);
+
+/* Keeps `role` to the nodes that can reach the claim's volume, under `key`. NULL, or else what
+ * could not be checked. */
+const char *claim_apply(struct knowledge *knowledge, const char *namespace, const char *name,
+                        const char *key, struct role *role);
+
+/* NULL if `membership` is, or if neither the input nor the cluster has its PodGroup. */
+const struct pod_group *pod_group_of(struct knowledge *knowledge, const char *namespace,
+                                     const struct membership *membership);
+int64_t priority_of(struct knowledge *knowledge, const struct terms *terms);
 
 #endif

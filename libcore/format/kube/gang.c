@@ -2,11 +2,8 @@
 #include "format/kube/gang.h"
 
 #include "base/hash.h"
-#include "base/limits.h"
 
-#include <stdlib.h>
-
-static int name_order(const struct entry *a, const struct entry *b)
+static int name_order(const struct kube_entry *a, const struct kube_entry *b)
 {
     int order = strcmp(text_or(a->workload.ref.name, ""), text_or(b->workload.ref.name, ""));
     return order ? order
@@ -15,20 +12,20 @@ static int name_order(const struct entry *a, const struct entry *b)
 
 static int entry_order(const void *first, const void *second)
 {
-    const struct entry *a = *(struct entry *const *)first;
-    const struct entry *b = *(struct entry *const *)second;
+    const struct kube_entry *a = *(struct kube_entry *const *)first;
+    const struct kube_entry *b = *(struct kube_entry *const *)second;
     int order = name_order(a, b);
     return order ? order : NUMBER_ORDER(a->position, b->position);
 }
 
 /* Pods of one controller's incarnation are of one run. So are bare pods while one is bound. */
-static uint64_t run_of(const struct entry *entry)
+static uint64_t run_of(const struct kube_entry *entry)
 {
     return hash_string(entry->descent.owner.uid, hash_string(entry->descent.owner.name, 0));
 }
 
 /* A later wave of a Job is smaller than the gang's minimum; an earlier run's pods are no excuse. */
-static uint32_t count_succeeded(const struct entries *entries, struct arena *arena)
+static uint32_t count_succeeded(const struct kube_entries *entries, struct arena *arena)
 {
     struct map runs = {0};
     LIST_EACH(entry, entries)
@@ -40,9 +37,9 @@ static uint32_t count_succeeded(const struct entries *entries, struct arena *are
     return count;
 }
 
-bool gang_sift(struct gang *gang, struct arena *arena)
+bool gang_sift(struct kube_gang *gang, struct arena *arena)
 {
-    struct entries *entries = &gang->entries;
+    struct kube_entries *entries = &gang->entries;
     /* An object that was named on its own is judged even if it has run already. */
     if (!gang->labelled && !gang->is_workload && !gang->binding)
         return true;
@@ -78,8 +75,9 @@ static void add_ref(struct request *request, struct arena *arena, struct map *se
     *LIST_PUSH(arena, &request->workloads) = *ref;
 }
 
-/* Each is named as a snapshot names the workload of its pods. */
-static void list_workloads(const struct gang *gang, struct arena *arena, struct request *request)
+/* Each workload is named as a snapshot names the workload of its pods. */
+static void list_workloads(const struct kube_gang *gang, struct arena *arena,
+                           struct request *request)
 {
     struct map seen = {0};
     bool alone = !gang->labelled && !gang->is_workload;
@@ -123,10 +121,10 @@ static void take_wishes(const struct wishes *wishes, struct request *request)
 }
 
 /* A gang lasts as long as its longest part, so one part with no deadline leaves it with none. */
-static void take_deadline(const struct entries *entries, struct request *request)
+static void take_deadline(const struct kube_entries *entries, struct request *request)
 {
     LIST_EACH(item, entries) {
-        const struct entry *entry = *item;
+        const struct kube_entry *entry = *item;
         const struct terms *terms = &entry->workload.terms;
         /* A pod that its controller may replace bounds nothing. */
         if (terms->deadline == 0 || (entry_is_pod(entry) && entry->descent.owner.kind)) {
@@ -143,13 +141,13 @@ static void take_deadline(const struct entries *entries, struct request *request
     }
 }
 
-static void take_terms(struct knowledge *knowledge, const struct gang *gang,
+static void take_terms(struct knowledge *knowledge, const struct kube_gang *gang,
                        const struct pod_group *pod_group, struct request *request)
 {
     if (gang->owner) {
         take_wishes(gang->owner->workload.terms.wishes, request);
         request->queue = workload_queue(&gang->owner->workload);
-        take_deadline(&(struct entries){(struct entry **)&gang->owner, 1, 0}, request);
+        take_deadline(&(struct kube_entries){(struct kube_entry **)&gang->owner, 1, 0}, request);
     } else {
         take_deadline(&gang->entries, request);
     }
@@ -174,7 +172,8 @@ static void take_terms(struct knowledge *knowledge, const struct gang *gang,
     }
 }
 
-static const struct pod_group *find_pod_group(struct knowledge *knowledge, const struct gang *gang)
+static const struct pod_group *find_pod_group(struct knowledge *knowledge,
+                                              const struct kube_gang *gang)
 {
     LIST_EACH(set, &gang->entries.items[0]->workload.sets) {
         const struct pod_group *group =
@@ -187,10 +186,7 @@ static const struct pod_group *find_pod_group(struct knowledge *knowledge, const
 
 static const char *over_limit(const struct drafts *drafts, struct arena *arena, const char *origin)
 {
-    uint64_t members = 0;
-    LIST_EACH(draft, drafts)
-        members += draft->role.count;
-    if (members > LIMIT_MEMBERS)
+    if (drafts_members(drafts) > LIMIT_MEMBERS)
         return arena_format(arena, "%s: over the limit of %d members of a gang", origin,
                             LIMIT_MEMBERS);
     if (drafts->count > LIMIT_ROLES)
@@ -198,7 +194,7 @@ static const char *over_limit(const struct drafts *drafts, struct arena *arena, 
     return NULL;
 }
 
-void gang_build(struct knowledge *knowledge, const struct gang *gang, struct request *request)
+void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struct request *request)
 {
     struct arena *arena = knowledge->arena;
     *request = (struct request){.notes.origin = gang->entries.items[0]->origin};

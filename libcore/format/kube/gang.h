@@ -2,14 +2,14 @@
 #ifndef FORMAT_KUBE_GANG_H
 #define FORMAT_KUBE_GANG_H
 
-#include "format/kube/defaults.h"
+#include "format/kube/facts.h"
 #include "format/kube/owner_chain.h"
 
 /* One workload object or pod of the input. */
-struct entry {
+struct kube_entry {
     struct workload workload;
     struct descent descent; /* `outer` is resolved before a gang is built */
-    uint64_t order;         /* the caller's */
+    uint64_t order;         /* as given to kube_requests_add() */
     uint32_t position;      /* in the input */
     const char *origin;
     const char *error;
@@ -23,23 +23,23 @@ struct entry {
     bool known;        /* the cluster has this workload */
 };
 
-struct entries {
-    LIST_OF(struct entry *);
+struct kube_entries {
+    LIST_OF(struct kube_entry *);
 };
 
-struct gang {
+struct kube_gang {
     const char *namespace;
     const char *name; /* NULL for an object with no name */
     bool labelled;    /* the name is a pod group's */
     bool is_workload; /* the name is that of its objects' outermost owner */
     bool binding;
     uint64_t order;
-    struct entries entries;    /* sorted, each object once */
-    uint32_t succeeded;        /* pods of this run that have done their part */
-    const struct entry *owner; /* when binding, the pods' workload if the input has it */
+    struct kube_entries entries;    /* sorted, each object once */
+    uint32_t succeeded;             /* pods of this run that have done their part */
+    const struct kube_entry *owner; /* when binding, the pods' workload if the input has it */
 };
 
-static inline bool entry_is_pod(const struct entry *entry)
+static inline bool entry_is_pod(const struct kube_entry *entry)
 {
     return entry->workload.kind && entry->workload.kind->is_pod;
 }
@@ -56,19 +56,36 @@ struct drafts {
     LIST_OF(struct draft);
 };
 
+uint64_t drafts_members(const struct drafts *drafts);
 /* Drafts the roles of the gang's entries, and fills `unchecked` and `notes.members`. */
-struct drafts roles_draft(struct knowledge *knowledge, const struct gang *gang,
+struct drafts roles_draft(struct knowledge *knowledge, const struct kube_gang *gang,
                           struct request *request);
 /* Gives each draft a name of its own, and moves the roles into the request. */
 void roles_finish(struct drafts *drafts, struct arena *arena, struct request *request);
 
 /* Sets each role's `min`, and `min_total` and `notes.missing`. May add drafts. */
-void minimums_settle(struct knowledge *knowledge, const struct gang *gang,
+void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
                      const struct pod_group *pod_group, struct drafts *drafts,
                      struct request *request);
 
 /* Sorts the entries, and drops the repeated and those that are over. False if none is left. */
-bool gang_sift(struct gang *gang, struct arena *arena);
-void gang_build(struct knowledge *knowledge, const struct gang *gang, struct request *request);
+bool gang_sift(struct kube_gang *gang, struct arena *arena);
+void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struct request *request);
+
+struct waiting_gang {
+    struct request request;
+    uint64_t order;
+    int64_t since; /* when its oldest pod was made */
+};
+
+struct waiting_gangs {
+    LIST_OF(struct waiting_gang);
+};
+
+/* Adds the gang if a pod of it is unbound. `owners` maps workload_hash() to a struct kube_entry. */
+void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
+                 const struct map *owners, struct kube_gang *gang);
+/* By priority, age and name. */
+void binding_sort(struct waiting_gangs *waiting);
 
 #endif

@@ -5,7 +5,6 @@
  * annotations from the gang conventions, once for each kind that a snapshot has.
  */
 #include "format/kube/cluster.h"
-#include "format/kube/kube.h"
 
 #define METADATA                                                                                   \
     ALL("name"), ALL("namespace"), ALL("uid"), ALL("creationTimestamp"), ALL("labels"),            \
@@ -163,8 +162,9 @@ const struct keep *kept_fields_find(struct kept_fields *kept, const char *api_ve
     return *slot;
 }
 
-const struct keep *kube_request_keep(const char *api_version, const char *spelled)
+const struct keep *kube_request_keep(void *context, const char *api_version, const char *spelled)
 {
+    (void)context;
     const struct kind *kind = kind_find(api_version, spelled);
     if (kind)
         return kind->is_pod ? request_pod : request_workload;

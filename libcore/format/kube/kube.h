@@ -1,28 +1,27 @@
-/* Kubernetes objects to the model, and back. */
+/* Kubernetes objects to the model, and back.
+ *
+ *   kube_snapshot_begin(), _add() for each document, _end()    a cluster
+ *   kube_requests_begin(), _add() for each document, _end()    requests
+ *   kube_write_binding()                                       the answer for one pod
+ */
 #ifndef FORMAT_KUBE_KUBE_H
 #define FORMAT_KUBE_KUBE_H
 
-#include "base/buffer.h"
-#include "input/input.h"
-#include "model/snapshot.h"
+#include "format/values.h"
 
 /* Whether a document is a Kubernetes object or list. */
 bool kube_knows(const struct document *document);
-/* For input_handler. */
-const struct keep *kube_snapshot_keep(void *reader, const char *api_version, const char *spelled);
-const struct keep *kube_request_keep(const char *api_version, const char *spelled);
-/* Whether a file of a folder or an archive may hold objects, unlike a log or a bundle's report. */
-bool kube_wants(const char *member);
+/* For input_handler: whether a file of a folder or an archive may hold objects, unlike a log. */
+bool kube_wants(void *context, const char *member);
+const struct keep *kube_request_keep(void *context, const char *api_version, const char *spelled);
 
-/* Reads a cluster. Everything, the reader too, lives in the snapshot's arena. */
-struct kube_snapshot;
-
-struct kube_snapshot *kube_snapshot_begin(struct snapshot *snapshot);
-bool kube_snapshot_add(struct kube_snapshot *reader, const struct document *document,
-                       struct error *error);
+/* Gives the `state` of a cluster's reader. Everything, the state too, is in the snapshot's arena.
+ */
+void *kube_snapshot_begin(struct snapshot *snapshot);
+const struct keep *kube_snapshot_keep(void *state, const char *api_version, const char *spelled);
+bool kube_snapshot_add(void *state, const struct document *document, struct error *error);
 /* Settles what depends on several objects: duplicates, owners of owners, a dump's namespaces. */
-bool kube_snapshot_end(struct kube_snapshot *reader, const struct input_report *report,
-                       struct error *error);
+void kube_snapshot_end(void *state, const struct input_report *report);
 
 struct kube_request_options {
     const char *namespace; /* for objects that name none */

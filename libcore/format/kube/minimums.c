@@ -1,10 +1,10 @@
-/* The least of a gang that may start: by its PodGroup, its pods' own word, or its kind. */
-#include "base/limits.h"
+/* The least of a gang that may start: by its PodGroup, its pods' labels and annotations, or its
+ * kind. */
 #include "format/kube/gang.h"
 
 #define TASK_GROUPS "yunikorn.apache.org/task-groups"
 
-static uint64_t total_of(const struct drafts *drafts)
+uint64_t drafts_members(const struct drafts *drafts)
 {
     uint64_t total = 0;
     LIST_EACH(draft, drafts)
@@ -32,7 +32,7 @@ static void add_missing(struct request *request, int64_t more)
 
 /* What YuniKorn reserves for the members that do not exist yet. */
 static void add_placeholders(struct knowledge *knowledge, struct fields *fields,
-                             const struct gang *gang, const json_t *task_group, uint32_t count,
+                             const struct kube_gang *gang, const json_t *task_group, uint32_t count,
                              struct drafts *drafts)
 {
     struct object pod = {.labels = field_object(fields, task_group, "labels"),
@@ -49,7 +49,7 @@ static void add_placeholders(struct knowledge *knowledge, struct fields *fields,
     *LIST_PUSH(fields->arena, drafts) = draft;
 }
 
-static void apply_task_groups(struct knowledge *knowledge, const struct gang *gang,
+static void apply_task_groups(struct knowledge *knowledge, const struct kube_gang *gang,
                               const char *text, struct drafts *drafts, struct request *request)
 {
     struct error error;
@@ -82,7 +82,7 @@ static void apply_task_groups(struct knowledge *knowledge, const struct gang *ga
 /* Lets the gang start with `minimum` members, whichever roles they are of. */
 static void apply_minimum(struct drafts *drafts, uint64_t minimum, struct request *request)
 {
-    uint64_t total = total_of(drafts);
+    uint64_t total = drafts_members(drafts);
     if (minimum >= total) {
         LIST_EACH(draft, drafts)
             draft->role.min = draft->role.count;
@@ -110,8 +110,8 @@ static void apply_minimum(struct drafts *drafts, uint64_t minimum, struct reques
         request->min_total = (uint32_t)minimum;
 }
 
-/* All that the gang's pods say of it together. */
-static struct membership gather(const struct gang *gang)
+/* All that the gang's pods say of the gang together. */
+static struct membership gather(const struct kube_gang *gang)
 {
     struct membership all = {0};
     LIST_EACH(entry, &gang->entries) {
@@ -128,8 +128,8 @@ static struct membership gather(const struct gang *gang)
     return all;
 }
 
-/* Where neither a PodGroup nor the pods give one. 0 leaves each role as it is. */
-static uint64_t implied_minimum(const struct gang *gang)
+/* The minimum where neither a PodGroup nor the pods give one. 0 leaves each role as it is. */
+static uint64_t implied_minimum(const struct kube_gang *gang)
 {
     if (!gang->binding)
         return gang->entries.count == 1 ? gang->entries.items[0]->workload.minimum : 0;
@@ -145,7 +145,7 @@ static uint64_t implied_minimum(const struct gang *gang)
 }
 
 /* A Job remembers the pods that have succeeded after they are deleted. */
-static int64_t succeeded_of(const struct gang *gang)
+static int64_t succeeded_of(const struct kube_gang *gang)
 {
     int64_t counted = gang->owner ? gang->owner->workload.succeeded : 0;
     LIST_EACH(entry, &gang->entries)
@@ -153,8 +153,9 @@ static int64_t succeeded_of(const struct gang *gang)
     return number_max(counted, gang->succeeded);
 }
 
-static void note_doubts(struct arena *arena, const struct gang *gang, const struct membership *said,
-                        const struct pod_group *pod_group, struct request *request)
+static void note_doubts(struct arena *arena, const struct kube_gang *gang,
+                        const struct membership *said, const struct pod_group *pod_group,
+                        struct request *request)
 {
     if (gang->labelled && said->needs_pod_group && !pod_group) {
         if (gang->binding)
@@ -168,7 +169,7 @@ static void note_doubts(struct arena *arena, const struct gang *gang, const stru
         *LIST_PUSH(arena, &request->unchecked) = "gang.scheduling.koordinator.sh/groups";
 }
 
-void minimums_settle(struct knowledge *knowledge, const struct gang *gang,
+void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
                      const struct pod_group *pod_group, struct drafts *drafts,
                      struct request *request)
 {

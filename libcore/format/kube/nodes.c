@@ -1,9 +1,6 @@
 /* Node objects to the model's nodes. */
 #include "format/kube/cluster.h"
 
-#include "base/limits.h"
-#include "format/kube/demand.h"
-
 #define CORDON "node.kubernetes.io/unschedulable"
 
 /* Taints that Kubernetes lifts when the node is well, or is put back into service. */

@@ -1,8 +1,6 @@
 /* What every Kubernetes object has: a kind, metadata, and fields at dotted paths. */
 #include "format/kube/object.h"
 
-#include <stdlib.h>
-
 const char *given_text(struct fields *fields, const json_t *parent, const char *key)
 {
     const char *text = parent ? field_text(fields, parent, key) : NULL;
@@ -104,10 +102,10 @@ bool in_group(const char *api_version, const char *group)
     return strncmp(api_version, group, length) == 0 && api_version[length] == '/';
 }
 
-struct spot spot_at(struct fields *fields, const json_t *root, const char *path)
+struct field_spot spot_at(struct fields *fields, const json_t *root, const char *path)
 {
     if (!path)
-        return (struct spot){NULL, ""};
+        return (struct field_spot){NULL, ""};
     for (const char *dot; root && (dot = strchr(path, '.')); path = dot + 1) {
         const json_t *below = json_object_getn(root, path, (size_t)(dot - path));
         if (below && !json_is_object(below))
@@ -115,24 +113,24 @@ struct spot spot_at(struct fields *fields, const json_t *root, const char *path)
                                  arena_substring(fields->arena, path, (size_t)(dot - path)));
         root = below;
     }
-    return (struct spot){root, path};
+    return (struct field_spot){root, path};
 }
 
 const json_t *object_at(struct fields *fields, const json_t *root, const char *path)
 {
-    struct spot spot = spot_at(fields, root, path);
+    struct field_spot spot = spot_at(fields, root, path);
     return field_object(fields, spot.parent, spot.key);
 }
 
 const char *text_at(struct fields *fields, const json_t *root, const char *path)
 {
-    struct spot spot = spot_at(fields, root, path);
+    struct field_spot spot = spot_at(fields, root, path);
     return given_string(fields, spot.parent, spot.key);
 }
 
 uint32_t count_at(struct fields *fields, const json_t *root, const char *path, uint32_t otherwise)
 {
-    struct spot spot = spot_at(fields, root, path);
+    struct field_spot spot = spot_at(fields, root, path);
     return (uint32_t)field_integer(fields, spot.parent, spot.key, 0, INT32_MAX, otherwise);
 }
 

@@ -2,11 +2,7 @@
 #ifndef FORMAT_KUBE_OBJECT_H
 #define FORMAT_KUBE_OBJECT_H
 
-#include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "input/fields.h"
-#include "model/snapshot.h"
+#include "format/kube/kube.h"
 
 #define DEFAULT_NAMESPACE "default"
 #define LABEL_JOB "batch.kubernetes.io/job-name"
@@ -62,12 +58,12 @@ bool document_is_cut_short(const struct document *document);
 #define CUT_SHORT "a YAML list with items and no kind is cut short"
 
 /* A field as fields.h takes it. A NULL path gives a spot that holds nothing. */
-struct spot {
+struct field_spot {
     const json_t *parent;
     const char *key;
 };
 
-struct spot spot_at(struct fields *fields, const json_t *root, const char *path);
+struct field_spot spot_at(struct fields *fields, const json_t *root, const char *path);
 const json_t *object_at(struct fields *fields, const json_t *root, const char *path);
 const char *text_at(struct fields *fields, const json_t *root, const char *path);
 /* A number of pods. */
@@ -87,12 +83,6 @@ const json_t *element_at(struct fields *fields, const json_t *array, size_t inde
              element##_index < json_array_size(element##_array) &&                                 \
              (element = element_at(fields, element##_array, element##_index));                     \
              element##_index++)
-
-/* Visits the keys of an object, which may be NULL. */
-#define KEY_EACH(key, object)                                                                      \
-    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object))); key;        \
-         key = json_object_iter_key(                                                               \
-             json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))
 
 /* From a map of strings. */
 struct labels labels_read(struct fields *fields, const json_t *map);

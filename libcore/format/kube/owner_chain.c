@@ -1,7 +1,7 @@
 /* Owner chains: the way from a pod or an object back to the outermost workload. */
 #include "format/kube/owner_chain.h"
 
-#include "format/kube/conventions.h"
+#include "format/kube/pod.h"
 
 /* Owners may form a cycle in hand-written input. */
 enum { GENERATIONS = 8 };
@@ -139,7 +139,7 @@ struct descent descent_of_workload(struct fields *fields, const struct object *o
     return descent;
 }
 
-struct link {
+struct owner_link {
     const char *uid;
     struct workload_ref outer;
 };
@@ -147,7 +147,7 @@ struct link {
 void owner_chains_add(struct owner_chains *chains, const struct workload_ref *object,
                       const struct workload_ref *outer)
 {
-    struct link link = {object->uid, *outer};
+    struct owner_link link = {object->uid, *outer};
     uint64_t hash = workload_hash(object);
     if (outer->kind && workload_hash(outer) == hash)
         link.outer.kind = NULL;
@@ -179,8 +179,8 @@ const struct workload_ref *owner_chains_shadow(const struct owner_chains *chains
     return map_find(&chains->shadows, workload_hash(owner));
 }
 
-static const struct link *find_link(const struct owner_chains *chains,
-                                    const struct workload_ref *ref)
+static const struct owner_link *find_link(const struct owner_chains *chains,
+                                          const struct workload_ref *ref)
 {
     return chains->objects.count ? map_find(&chains->objects, workload_hash(ref)) : NULL;
 }
@@ -205,7 +205,7 @@ struct workload_ref owner_chains_resolve(struct owner_chains *chains, const stru
     if (found && kind_of(&ref)->rolls)
         ref = descent->owner;
     for (int generation = 0; generation < GENERATIONS; generation++) {
-        const struct link *link = find_link(chains, &ref);
+        const struct owner_link *link = find_link(chains, &ref);
         found |= link != NULL;
         if (link && link->outer.kind) {
             ref = link->outer;

@@ -6,7 +6,6 @@
 #ifndef FORMAT_KUBE_OWNER_CHAIN_H
 #define FORMAT_KUBE_OWNER_CHAIN_H
 
-#include "base/map.h"
 #include "format/kube/kinds/kinds.h"
 
 /* What an object says of its owners. A ref's kind is NULL where there is none. */

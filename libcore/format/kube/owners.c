@@ -1,9 +1,6 @@
 /* The workload objects of a snapshot, each under its outermost owner. */
 #include "format/kube/cluster.h"
 
-#include "format/kube/defaults.h"
-#include "format/kube/workload.h"
-
 struct owner {
     struct seen_workload seen;
     const struct kind *kind;
@@ -59,20 +56,17 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     struct interner *interner = owners->interner;
     struct descent descent = descent_of_workload(fields, object);
     struct workload workload;
-    workload_read(&workload, kind, &(struct reading){.fields = fields, .object = *object});
-    struct progress progress = workload_progress(fields, object, &workload);
+    workload_read(&workload, kind, &(struct object_reading){.fields = fields, .object = *object});
     struct owner owner = {
-        .seen = {.ref = intern_ref(interner, &workload.ref),
-                 .created = field_time(fields, object->metadata, "creationTimestamp"),
-                 .clock_start = progress.clock_start,
-                 .finished = progress.finished,
-                 .state = progress.state},
+        .seen = workload_progress(fields, object, &workload),
         .kind = kind,
         .descent = {.owner = intern_ref(interner, &descent.owner),
                     .outer = intern_ref(interner, &descent.outer)},
         .groups = 1,
         .listed = true,
     };
+    owner.seen.ref = intern_ref(interner, &workload.ref);
+    owner.seen.created = field_time(fields, object->metadata, "creationTimestamp");
     /* Whatever is wrong with the object, it exists, and its group must not be purged. */
     owner.seen.deadline_unknown = fields->failed;
     if (!fields->failed)
@@ -93,7 +87,7 @@ static int64_t earliest(int64_t a, int64_t b)
 /* Active over suspended over finished. A CronJob ends as its last run did; others fail with any. */
 static bool prevails(const struct seen_workload *child, const struct seen_workload *so_far)
 {
-    if (!state_is_finished(child->state) || !state_is_finished(so_far->state))
+    if (!workload_is_finished(child) || !workload_is_finished(so_far))
         return child->state < so_far->state;
     if (kind_of(&so_far->ref)->recurs)
         return child->finished > so_far->finished;
@@ -116,7 +110,7 @@ static void infer(struct seen_workload *outer, const struct seen_workload *child
         *outer = *child;
         outer->ref = ref;
     }
-    outer->finished = state_is_finished(outer->state) ? finished : TIME_NONE;
+    outer->finished = workload_is_finished(outer) ? finished : TIME_NONE;
 }
 
 /* What an owned object adds to a workload that the input has. */
@@ -131,7 +125,7 @@ static void inform(struct owner *outer, const struct seen_workload *child)
     }
     if (runs && (outer->kind->recurs || seen->clock_start == TIME_NONE))
         seen->clock_start = number_max(seen->clock_start, child->clock_start);
-    if (outer->kind->namesake && state_is_finished(child->state)) {
+    if (outer->kind->namesake && workload_is_finished(child)) {
         seen->state = child->state;
         seen->finished = child->finished;
     }

@@ -72,7 +72,7 @@ static int64_t first_time(struct fields *fields, const json_t *status, const cha
         /* `state` is a word in some kinds, and an object in others. */
         if (strchr(paths[i], '.') && !json_is_object(field_value(status, "state")))
             continue;
-        struct spot spot = spot_at(fields, status, paths[i]);
+        struct field_spot spot = spot_at(fields, status, paths[i]);
         if (given_text(fields, spot.parent, spot.key))
             return field_time(fields, spot.parent, spot.key);
     }
@@ -88,7 +88,7 @@ static bool went_wrong(struct fields *fields, const struct object *object, const
 }
 
 static void ending_read(struct fields *fields, const struct object *object, const char *phase,
-                        struct progress *progress)
+                        struct seen_workload *progress)
 {
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         /* MCAD's conditions are a log of all the states that it has been in. */
@@ -105,11 +105,11 @@ static void ending_read(struct fields *fields, const struct object *object, cons
     }
 }
 
-struct progress workload_progress(struct fields *fields, const struct object *object,
-                                  const struct workload *workload)
+struct seen_workload workload_progress(struct fields *fields, const struct object *object,
+                                       const struct workload *workload)
 {
-    struct progress progress = {workload->terms.suspended ? WORKLOAD_SUSPENDED : WORKLOAD_ACTIVE,
-                                TIME_NONE, TIME_NONE};
+    struct seen_workload progress = {.clock_start = TIME_NONE, .finished = TIME_NONE};
+    progress.state = workload->terms.suspended ? WORKLOAD_SUSPENDED : WORKLOAD_ACTIVE;
     if (!object->status)
         return progress;
     /* A resumed workload's clock starts again. */
@@ -121,8 +121,8 @@ struct progress workload_progress(struct fields *fields, const struct object *ob
     if (workload->kind->batch || workload->kind->phase)
         ending_read(fields, object, text_at(fields, object->json, workload->kind->phase),
                     &progress);
-    struct spot success = spot_at(fields, object->json, workload->kind->success_time);
-    if (!state_is_finished(progress.state) && given_text(fields, success.parent, success.key)) {
+    struct field_spot success = spot_at(fields, object->json, workload->kind->success_time);
+    if (!workload_is_finished(&progress) && given_text(fields, success.parent, success.key)) {
         progress.state = WORKLOAD_COMPLETED;
         progress.finished = field_time(fields, success.parent, success.key);
     }

@@ -3,19 +3,16 @@
  * Each object is read as it arrives. Only at the end is it known which are one
  * gang, which belong to another object of the input, and what the facts add.
  */
-#include "base/limits.h"
-#include "format/kube/binding.h"
-#include "format/kube/kube.h"
-#include "format/kube/workload.h"
+#include "format/kube/gang.h"
 
-struct gangs {
-    LIST_OF(struct gang *);
+struct kube_gangs {
+    LIST_OF(struct kube_gang *);
 };
 
 struct kube_requests {
     struct kube_request_options options;
     struct arena *arena;
-    struct entries entries;
+    struct kube_entries entries;
     struct facts fact_list;
     struct fact_sink facts;
     struct owner_chains chains;
@@ -23,7 +20,7 @@ struct kube_requests {
     struct map owners; /* the entries that are no pods, by their refs */
     struct map placed; /* by workload, whether it has a group */
     struct map joined; /* the gangs that several entries may join */
-    struct gangs gangs;
+    struct kube_gangs gangs;
     bool has_shadows;
 };
 
@@ -42,7 +39,7 @@ struct kube_requests *kube_requests_begin(const struct kube_request_options *opt
 
 /* Whether a pod can be a member of a gang that waits for this scheduler. */
 static bool concerns_binding(const struct kube_requests *reader, struct fields *fields,
-                             const struct object *pod, const struct entry *entry)
+                             const struct object *pod, const struct kube_entry *entry)
 {
     if (!pod->name)
         return false;
@@ -57,8 +54,8 @@ static bool concerns_binding(const struct kube_requests *reader, struct fields *
 }
 
 /* False for a pod that is of no concern. */
-static bool read_pod(struct kube_requests *reader, struct reading *reading, const struct kind *kind,
-                     struct entry *entry)
+static bool read_pod(struct kube_requests *reader, struct object_reading *reading,
+                     const struct kind *kind, struct kube_entry *entry)
 {
     struct fields *fields = reading->fields;
     const struct object *pod = &reading->object;
@@ -77,20 +74,20 @@ static bool read_pod(struct kube_requests *reader, struct reading *reading, cons
     workload_read(&entry->workload, kind, reading);
     struct template *template = entry->workload.sets.items[0].template;
     template->admitted = binding || (pod->uid && entry->created != TIME_NONE);
-    /* There, nodeName is the scheduler's answer and no set of the question. */
+    /* The nodeName of such a pod is the scheduler's answer, and no part of the request. */
     if (binding || object_condition(fields, pod, "PodScheduled"))
         template->node_name = NULL;
     return true;
 }
 
-static void read_workload(struct kube_requests *reader, struct reading *reading,
-                          const struct kind *kind, struct entry *entry)
+static void read_workload(struct kube_requests *reader, struct object_reading *reading,
+                          const struct kind *kind, struct kube_entry *entry)
 {
     struct workload *workload = &entry->workload;
     entry->descent = descent_of_workload(reading->fields, &reading->object);
     workload_read(workload, kind, reading);
-    struct progress progress = workload_progress(reading->fields, &reading->object, workload);
-    entry->over = state_is_finished(progress.state);
+    struct seen_workload progress = workload_progress(reading->fields, &reading->object, workload);
+    entry->over = workload_is_finished(&progress);
     entry->clock_start = progress.clock_start;
     reader->has_shadows |= kind->is_a_shadow;
     if (!workload->ref.name)
@@ -102,7 +99,7 @@ static void read_workload(struct kube_requests *reader, struct reading *reading,
 
 /* Anything else matters only as a fact, or if it is at fault. */
 static bool read_other(struct kube_requests *reader, struct fields *fields, const char *spelled,
-                       struct entry *entry)
+                       struct kube_entry *entry)
 {
     const struct document *document = fields->document;
     /* An object that is passed over may have any shape. */
@@ -135,14 +132,15 @@ static const char *origin_of(struct arena *arena, const struct document *documen
     return origin;
 }
 
-static bool read_entry(struct kube_requests *reader, struct fields *fields, struct entry *entry)
+static bool read_entry(struct kube_requests *reader, struct fields *fields,
+                       struct kube_entry *entry)
 {
     const struct document *document = fields->document;
     const char *spelled = document_kind(document);
     const struct kind *kind = kind_find(document->api_version, spelled);
     if (!kind)
         return read_other(reader, fields, spelled, entry);
-    struct reading reading = {
+    struct object_reading reading = {
         .fields = fields,
         .object = object_read(fields, document->value, reader->options.namespace),
         .facts = &reader->facts,
@@ -163,13 +161,13 @@ bool kube_requests_add(struct kube_requests *reader, const struct document *docu
         return fail_input(error, "%s:%ld: " CUT_SHORT, document->file, document->line);
     struct error fault;
     struct fields fields = {document, reader->arena, &fault, false};
-    struct entry entry = {.order = order, .position = reader->entries.count};
+    struct kube_entry entry = {.order = order, .position = reader->entries.count};
     if (!read_entry(reader, &fields, &entry))
         return true;
     entry.origin = origin_of(reader->arena, document);
     if (fields.failed)
         entry.error = arena_string(reader->arena, fault.text);
-    struct entry *kept = arena_copy(reader->arena, &entry, sizeof entry);
+    struct kube_entry *kept = arena_copy(reader->arena, &entry, sizeof entry);
     *LIST_PUSH(reader->arena, &reader->entries) = kept;
     if (reader->options.scheduler_name && entry.workload.kind && !entry_is_pod(kept))
         *map_slot(&reader->owners, reader->arena, workload_hash(&entry.workload.ref)) = kept;
@@ -177,12 +175,12 @@ bool kube_requests_add(struct kube_requests *reader, const struct document *docu
 }
 
 /* `kind` keeps the names of pod groups and of workloads apart. NULL is for a gang of one object. */
-static void join(struct kube_requests *reader, struct entry *entry, const char *kind,
-                 struct gang outline)
+static void join(struct kube_requests *reader, struct kube_entry *entry, const char *kind,
+                 struct kube_gang outline)
 {
     struct workload_ref key = {outline.namespace, kind, outline.name, NULL};
     void **slot = kind ? map_slot(&reader->joined, reader->arena, workload_hash(&key)) : NULL;
-    struct gang *gang = slot ? *slot : NULL;
+    struct kube_gang *gang = slot ? *slot : NULL;
     if (!gang) {
         outline.binding = reader->options.scheduler_name;
         outline.order = entry->order;
@@ -194,7 +192,7 @@ static void join(struct kube_requests *reader, struct entry *entry, const char *
     *LIST_PUSH(reader->arena, &gang->entries) = entry;
 }
 
-static const char *label_of(struct kube_requests *reader, const struct entry *entry)
+static const char *label_of(struct kube_requests *reader, const struct kube_entry *entry)
 {
     const struct workload *workload = &entry->workload;
     if (!workload->kind)
@@ -207,21 +205,21 @@ static const char *label_of(struct kube_requests *reader, const struct entry *en
     return group && group->basic ? NULL : membership->name;
 }
 
-static void join_each_group(struct kube_requests *reader, const struct entry *set)
+static void join_each_group(struct kube_requests *reader, const struct kube_entry *set)
 {
     for (uint32_t i = 0; i < set->workload.groups; i++) {
-        struct entry *entry = arena_copy(reader->arena, set, sizeof *set);
+        struct kube_entry *entry = arena_copy(reader->arena, set, sizeof *set);
         struct workload *workload = &entry->workload;
         workload->ref = group_ref(reader->arena, &set->workload.ref, i);
         workload->groups = 1;
         workload->count_omitted = false;
         join(reader, entry, NULL,
-             (struct gang){workload->ref.namespace, .name = workload->ref.name});
+             (struct kube_gang){workload->ref.namespace, .name = workload->ref.name});
     }
 }
 
 /* A service's pods are bound one by one, unless room is held for the service as a whole. */
-static bool joins_its_workload(struct kube_requests *reader, const struct entry *entry)
+static bool joins_its_workload(struct kube_requests *reader, const struct kube_entry *entry)
 {
     const struct workload_ref *outer = &entry->descent.outer;
     const struct fact_source *cluster = reader->knowledge.cluster;
@@ -237,12 +235,12 @@ static bool joins_its_workload(struct kube_requests *reader, const struct entry 
     return *(const bool *)*slot;
 }
 
-static void assign(struct kube_requests *reader, struct entry *entry)
+static void assign(struct kube_requests *reader, struct kube_entry *entry)
 {
     const struct workload *workload = &entry->workload;
     const struct workload_ref *outer = &entry->descent.outer;
     const char *label = label_of(reader, entry);
-    struct gang gang = {.namespace = workload->ref.namespace, .name = workload->ref.name};
+    struct kube_gang gang = {.namespace = workload->ref.namespace, .name = workload->ref.name};
     if (label) {
         gang.name = label;
         gang.labelled = true;
@@ -259,7 +257,7 @@ static void assign(struct kube_requests *reader, struct entry *entry)
     }
 }
 
-static void apply_live_count(struct kube_requests *reader, struct entry *entry)
+static void apply_live_count(struct kube_requests *reader, struct kube_entry *entry)
 {
     struct workload *workload = &entry->workload;
     uint32_t replicas;
@@ -280,14 +278,14 @@ static void drop_shadows(struct kube_requests *reader)
 {
     struct map present = {0};
     LIST_EACH(item, &reader->entries) {
-        const struct entry *entry = *item;
+        const struct kube_entry *entry = *item;
         const struct workload_ref *ref =
             entry->descent.outer.kind ? &entry->descent.outer : &entry->workload.ref;
         if (entry->workload.kind && !entry->workload.kind->is_a_shadow)
             *map_slot(&present, reader->arena, workload_hash(ref)) = reader;
     }
     LIST_EACH(item, &reader->entries) {
-        struct entry *entry = *item;
+        struct kube_entry *entry = *item;
         if (entry->workload.kind && entry->workload.kind->is_a_shadow && entry->descent.outer.kind)
             entry->spoken_for |= map_find(&present, workload_hash(&entry->descent.outer)) != NULL;
     }
@@ -297,7 +295,7 @@ static void form_gangs(struct kube_requests *reader)
 {
     bool binding = reader->options.scheduler_name;
     LIST_EACH(item, &reader->entries) {
-        struct entry *entry = *item;
+        struct kube_entry *entry = *item;
         if (entry->descent.outer.kind)
             entry->descent.outer =
                 owner_chains_resolve(&reader->chains, &entry->descent, &entry->spoken_for);
@@ -305,7 +303,7 @@ static void form_gangs(struct kube_requests *reader)
     if (reader->has_shadows)
         drop_shadows(reader);
     LIST_EACH(item, &reader->entries) {
-        struct entry *entry = *item;
+        struct kube_entry *entry = *item;
         bool is_workload = entry->workload.kind && !entry_is_pod(entry);
         if (binding ? is_workload : entry->spoken_for)
             continue;
@@ -326,7 +324,7 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
     form_gangs(reader);
     struct waiting_gangs waiting = {0};
     LIST_EACH(item, &reader->gangs) {
-        struct gang *gang = *item;
+        struct kube_gang *gang = *item;
         if (!gang_sift(gang, reader->arena))
             continue;
         if (gang->binding) {

@@ -28,7 +28,7 @@ static uint32_t add_draft(struct drafting *drafting, const struct draft *draft)
     return drafting->drafts.count - 1;
 }
 
-/* Adds one pod to the draft of its like, and gives that draft's index. */
+/* Adds one pod to the draft of identical pods, and gives that draft's index. */
 static uint32_t fold(struct drafting *drafting, struct draft *draft, uint64_t seed)
 {
     struct arena *arena = drafting->knowledge->arena;
@@ -71,7 +71,7 @@ static void split_by_claims(struct drafting *drafting, const struct pod_set *set
     }
 }
 
-static struct draft draft_of(struct drafting *drafting, const struct entry *entry,
+static struct draft draft_of(struct drafting *drafting, const struct kube_entry *entry,
                              const struct pod_set *set)
 {
     struct template *template = set->template;
@@ -91,7 +91,8 @@ static struct draft draft_of(struct drafting *drafting, const struct entry *entr
     return draft;
 }
 
-static void draft_pod(struct drafting *drafting, const struct gang *gang, const struct entry *entry)
+static void draft_pod(struct drafting *drafting, const struct kube_gang *gang,
+                      const struct kube_entry *entry)
 {
     const struct workload *workload = &entry->workload;
     struct draft draft = draft_of(drafting, entry, &workload->sets.items[0]);
@@ -102,8 +103,8 @@ static void draft_pod(struct drafting *drafting, const struct gang *gang, const 
             (struct member){workload->ref.name, workload->ref.uid, index, entry->node};
 }
 
-static void draft_workload(struct drafting *drafting, const struct gang *gang,
-                           const struct entry *entry)
+static void draft_workload(struct drafting *drafting, const struct kube_gang *gang,
+                           const struct kube_entry *entry)
 {
     const struct workload *workload = &entry->workload;
     LIST_EACH(set, &workload->sets) {
@@ -121,7 +122,7 @@ static void draft_workload(struct drafting *drafting, const struct gang *gang,
     }
 }
 
-struct drafts roles_draft(struct knowledge *knowledge, const struct gang *gang,
+struct drafts roles_draft(struct knowledge *knowledge, const struct kube_gang *gang,
                           struct request *request)
 {
     struct drafting drafting = {.knowledge = knowledge, .request = request};

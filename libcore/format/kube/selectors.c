@@ -1,5 +1,5 @@
 /* Kubernetes' ways to pick nodes and pods, as the model's filters and terms. */
-#include "format/kube/selectors.h"
+#include "format/kube/pod.h"
 
 static const char *const revision_labels[] = {
     "pod-template-hash",
@@ -51,23 +51,16 @@ static struct strings only(struct arena *arena, const char *text)
     return (struct strings){arena_copy(arena, (const void *)&text, sizeof text), 1, 0};
 }
 
-struct filter filter_label_in(const char *key, struct strings values)
-{
-    return (struct filter){.kind = FILTER_LABEL, .requirement = {key, RELATION_IN, values}};
-}
-
 struct filter filter_label_is(struct arena *arena, const char *key, const char *value)
 {
-    return filter_label_in(key, only(arena, value));
+    return label_filter(key, RELATION_IN, only(arena, value));
 }
 
 void rules_add_selector(struct node_rules *rules, struct arena *arena, const struct labels *labels)
 {
-    LIST_EACH(label, labels) {
-        struct filter filter = filter_label_is(arena, label->key, label->value);
-        *LIST_PUSH(arena, rules) =
-            (struct node_rule){reason_name(REASON_SELECTOR), label->key, filter};
-    }
+    LIST_EACH(label, labels)
+        rules_add(rules, arena, REASON_SELECTOR, label->key,
+                  filter_label_is(arena, label->key, label->value));
 }
 
 static const char *needed_string(struct fields *fields, const json_t *parent, const char *key)
@@ -133,15 +126,13 @@ void node_affinity_read(struct fields *fields, const json_t *affinity, struct no
         return;
     struct filter filter = node_terms_read(fields, required);
     if (filter.kind != FILTER_ALL) {
-        *LIST_PUSH(fields->arena, rules) =
-            (struct node_rule){reason_name(REASON_NODE_AFFINITY), NULL, filter};
+        rules_add(rules, fields->arena, REASON_NODE_AFFINITY, NULL, filter);
         return;
     }
     /* A lone term is a rule for each expression, so that a refusal can name the label. */
     LIST_EACH(part, &filter.parts) {
         const char *key = *part->requirement.key ? part->requirement.key : "metadata.name";
-        *LIST_PUSH(fields->arena, rules) =
-            (struct node_rule){reason_name(REASON_NODE_AFFINITY), key, *part};
+        rules_add(rules, fields->arena, REASON_NODE_AFFINITY, key, *part);
     }
 }
 

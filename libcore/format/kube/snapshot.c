@@ -5,10 +5,6 @@
  */
 #include "base/hash.h"
 #include "format/kube/cluster.h"
-#include "format/kube/defaults.h"
-#include "format/kube/kube.h"
-#include "format/kube/selectors.h"
-#include "format/kube/workload.h"
 
 /* A pod whose gang's name stands only if its PodGroup says that it is a gang. */
 struct provisional {
@@ -24,7 +20,7 @@ struct kube_snapshot {
     struct fact_sink facts;
     struct owner_chains chains;
     struct owners owners;
-    struct coverage coverage;
+    struct completeness completeness;
     struct map traits;
     struct map pods;         /* by namespace and name */
     struct map shadow_names; /* by `pod_key`: the Kueue Workload that a pod names */
@@ -33,7 +29,7 @@ struct kube_snapshot {
     } provisional;
 };
 
-struct kube_snapshot *kube_snapshot_begin(struct snapshot *snapshot)
+void *kube_snapshot_begin(struct snapshot *snapshot)
 {
     struct arena *arena = &snapshot->arena;
     struct kube_snapshot *reader = ARENA_NEW(arena, struct kube_snapshot, 1);
@@ -43,13 +39,13 @@ struct kube_snapshot *kube_snapshot_begin(struct snapshot *snapshot)
     reader->facts = (struct fact_sink){.arena = arena, .facts = &snapshot->facts};
     reader->chains.arena = arena;
     reader->owners = (struct owners){&reader->interner, &reader->chains, .facts = &reader->facts};
-    reader->coverage = (struct coverage){snapshot, .interner = &reader->interner};
+    reader->completeness = (struct completeness){snapshot, .interner = &reader->interner};
     return reader;
 }
 
-const struct keep *kube_snapshot_keep(void *reader, const char *api_version, const char *spelled)
+const struct keep *kube_snapshot_keep(void *state, const char *api_version, const char *spelled)
 {
-    return kept_fields_find(&((struct kube_snapshot *)reader)->kept, api_version, spelled);
+    return kept_fields_find(&((struct kube_snapshot *)state)->kept, api_version, spelled);
 }
 
 /* A claim's access modes may come later or in another snapshot, so a pod lists all its claims; a
@@ -87,7 +83,7 @@ static const struct traits *keep_traits(struct kube_snapshot *reader, struct fie
 static void usage_read(struct kube_snapshot *reader, struct fields *fields,
                        const struct object *object, bool permanent, struct pod *pod)
 {
-    struct demand demand = demand_read(fields, object->spec, object->status);
+    struct pod_demand demand = demand_read(fields, object->spec, object->status);
     struct amounts total = demand_total(&demand, fields->arena);
     struct traits traits = {
         .namespace = pod->workload.namespace,
@@ -187,7 +183,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
     shadow_read(reader, fields, object, &seen);
     pod_times(fields, object, &seen);
     usage_read(reader, fields, object, descent.permanent, &seen.pod);
-    coverage_add_pod(&reader->coverage, fields->document, seen.pod.workload.namespace);
+    completeness_add_pod(&reader->completeness, fields->document, seen.pod.workload.namespace);
     note_provisional(reader, fields, object, keep_pod(reader, &seen));
 }
 
@@ -220,7 +216,7 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
     bool is_node = text_equal(spelled, "Node") && in_group(document->api_version, "");
     bool is_pod = kind && kind->is_pod;
     if (!is_pod)
-        coverage_add_other(&reader->coverage, document);
+        completeness_add_other(&reader->completeness, document);
     const struct fact_type *fact =
         kind || is_node ? NULL : fact_type_find(document->api_version, spelled);
     if (!kind && !is_node && !fact)
@@ -236,9 +232,9 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
         fact_sink_add(&reader->facts, fields, fact, &object);
 }
 
-bool kube_snapshot_add(struct kube_snapshot *reader, const struct document *document,
-                       struct error *error)
+bool kube_snapshot_add(void *state, const struct document *document, struct error *error)
 {
+    struct kube_snapshot *reader = state;
     struct fields fields = {document, &reader->scratch, error, false};
     if (!document_check_status(document, error))
         return false;
@@ -302,10 +298,9 @@ static void resolve_pod(struct kube_snapshot *reader, struct seen_pod *seen)
     seen->adoptable = seen->gang || kind_of(workload)->batch;
 }
 
-bool kube_snapshot_end(struct kube_snapshot *reader, const struct input_report *report,
-                       struct error *error)
+void kube_snapshot_end(void *state, const struct input_report *report)
 {
-    (void)error;
+    struct kube_snapshot *reader = state;
     struct snapshot *snapshot = reader->snapshot;
     struct knowledge knowledge = {.arena = &snapshot->arena, .input = &reader->facts};
     LIST_EACH(entry, &reader->provisional) {
@@ -317,6 +312,9 @@ bool kube_snapshot_end(struct kube_snapshot *reader, const struct input_report *
     LIST_EACH(seen, &snapshot->pods)
         resolve_pod(reader, *seen);
     owners_end(&reader->owners, &snapshot->workloads);
-    coverage_end(&reader->coverage, report);
-    return true;
+    completeness_end(&reader->completeness, report);
+    KIND_EACH(kind)
+        if (kind->namesake)
+            *LIST_PUSH(&snapshot->arena, &snapshot->namesakes) =
+                (struct namesake){kind->namesake, kind->name};
 }

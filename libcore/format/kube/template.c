@@ -1,8 +1,5 @@
 /* A pod template, or a pod, as far as it can be read without the cluster's facts. */
-#include "format/kube/template.h"
-
-#include "base/limits.h"
-#include "format/kube/selectors.h"
+#include "format/kube/pod.h"
 
 /* Kueue's topology request has two spellings. */
 struct topology_keys {

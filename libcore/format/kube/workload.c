@@ -1,7 +1,6 @@
 /* A workload object of any kind, read by its row of the table. */
 #include "format/kube/workload.h"
 
-#include "base/limits.h"
 #include "format/native/native.h"
 
 #define WISH "resmatch/"
@@ -89,7 +88,7 @@ static const struct request *children_read(struct fields *fields, const json_t *
     struct error error;
     struct document inner = {.value = json, .file = "its JSON", .line = 1};
     struct fields inner_fields = {&inner, fields->arena, &error, false};
-    const struct request *children = native_read_children(&inner_fields, json);
+    const struct request *children = native_read_children(&inner_fields, json, true);
     if (inner_fields.failed)
         field_fail(fields, annotations, WISH "children", "%s", error.text);
     json_decref(json);
@@ -135,8 +134,8 @@ static void wishes_read(struct workload *workload, const json_t *annotations)
 }
 
 /* Some write the largest integer for "no limit". */
-static void limit_terms(struct fields *fields, struct spot spot, const char *from, int64_t none,
-                        struct terms *terms)
+static void limit_terms(struct fields *fields, struct field_spot spot, const char *from,
+                        int64_t none, struct terms *terms)
 {
     int64_t seconds = field_integer(fields, spot.parent, spot.key, 0, INT64_MAX, 0);
     if (seconds == 0 || seconds == none || seconds > LIMIT_SECONDS)
@@ -147,7 +146,7 @@ static void limit_terms(struct fields *fields, struct spot spot, const char *fro
     }
 }
 
-void workload_limit(struct workload *workload, struct spot spot, const char *from)
+void workload_limit(struct workload *workload, struct field_spot spot, const char *from)
 {
     limit_terms(workload->reading->fields, spot, from, workload->kind->no_deadline,
                 &workload->terms);
@@ -156,8 +155,8 @@ void workload_limit(struct workload *workload, struct spot spot, const char *fro
 int64_t pod_deadline(struct fields *fields, const struct object *pod)
 {
     struct terms terms = {0};
-    limit_terms(fields, (struct spot){pod->spec, "activeDeadlineSeconds"}, NULL, 0, &terms);
-    limit_terms(fields, (struct spot){pod->labels, KUEUE_TIME_LIMIT}, NULL, 0, &terms);
+    limit_terms(fields, (struct field_spot){pod->spec, "activeDeadlineSeconds"}, NULL, 0, &terms);
+    limit_terms(fields, (struct field_spot){pod->labels, KUEUE_TIME_LIMIT}, NULL, 0, &terms);
     return terms.deadline;
 }
 
@@ -171,7 +170,7 @@ void workload_label(struct workload *workload, struct labels *labels, const char
 struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
                                  uint32_t count, const struct labels *added)
 {
-    struct reading *reading = workload->reading;
+    struct object_reading *reading = workload->reading;
     struct fields *fields = reading->fields;
     bool is_itself = pod == &reading->object;
     const char *maker = is_itself ? NULL : text_or(workload->ref.name, "");
@@ -194,7 +193,7 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
 struct pod_set *workload_add_set(struct workload *workload, const json_t *parent, const char *key,
                                  uint32_t count, const struct labels *added)
 {
-    struct reading *reading = workload->reading;
+    struct object_reading *reading = workload->reading;
     struct fields *fields = reading->fields;
     struct object pod =
         key ? object_read(fields, field_object(fields, parent, key), NULL) : (struct object){0};
@@ -215,7 +214,7 @@ struct pod_set *workload_add_set(struct workload *workload, const json_t *parent
 
 static bool flag_at(struct fields *fields, const json_t *root, const char *path, bool otherwise)
 {
-    struct spot spot = spot_at(fields, root, path);
+    struct field_spot spot = spot_at(fields, root, path);
     return field_bool(fields, spot.parent, spot.key, otherwise);
 }
 
@@ -227,12 +226,12 @@ static void terms_read(struct workload *workload)
     struct terms *terms = &workload->terms;
 
     workload_limit(workload, spot_at(fields, object->json, kind->deadline), kind->deadline);
-    workload_limit(workload, (struct spot){object->labels, KUEUE_TIME_LIMIT},
+    workload_limit(workload, (struct field_spot){object->labels, KUEUE_TIME_LIMIT},
                    "metadata.labels." KUEUE_TIME_LIMIT);
     terms->suspended = flag_at(fields, object->json, kind->suspend, false) ||
                        !flag_at(fields, object->json, kind->active, true);
 
-    struct spot priority = spot_at(fields, object->json, kind->priority);
+    struct field_spot priority = spot_at(fields, object->json, kind->priority);
     terms->has_priority = field_value(priority.parent, priority.key);
     terms->priority = field_integer(fields, priority.parent, priority.key, INT32_MIN, INT32_MAX, 0);
     terms->priority_class = text_at(fields, object->json, kind->priority_class);
@@ -271,7 +270,8 @@ const char *workload_queue(const struct workload *workload)
     return queue;
 }
 
-void workload_read(struct workload *workload, const struct kind *kind, struct reading *reading)
+void workload_read(struct workload *workload, const struct kind *kind,
+                   struct object_reading *reading)
 {
     struct fields *fields = reading->fields;
     const struct object *object = &reading->object;

@@ -4,7 +4,7 @@
 #define FORMAT_KUBE_WORKLOAD_H
 
 #include "format/kube/kinds/kinds.h"
-#include "format/kube/template.h"
+#include "format/kube/pod.h"
 
 /* The like pods of one template. */
 struct pod_set {
@@ -36,7 +36,7 @@ struct terms {
     const struct wishes *wishes; /* NULL if it has no resmatch/ annotation */
 };
 
-/* The resmatch/ annotations. */
+/* What the resmatch/ annotations ask for. */
 struct wishes {
     const char *user;
     const char *queue;
@@ -50,8 +50,8 @@ struct wishes {
 
 struct fact_sink;
 
-/* What a reading needs, and no more than a document's lifetime. */
-struct reading {
+/* The object being read. Valid only while its document is. */
+struct object_reading {
     struct fields *fields;
     struct object object;
     /* Takes the facts that an AppWrapper wraps. NULL for a snapshot, which wants only the outline
@@ -61,7 +61,7 @@ struct reading {
 };
 
 struct workload {
-    struct reading *reading; /* NULL once it is read */
+    struct object_reading *reading; /* NULL once the object is read */
     const struct kind *kind;
     struct workload_ref ref; /* the name is NULL beside generateName */
     struct pod_sets sets;
@@ -75,7 +75,8 @@ struct workload {
     struct strings warnings;
 };
 
-void workload_read(struct workload *workload, const struct kind *kind, struct reading *reading);
+void workload_read(struct workload *workload, const struct kind *kind,
+                   struct object_reading *reading);
 uint64_t workload_members(const struct workload *workload);
 /* The gang that its pods say they are in, or NULL. */
 const struct membership *workload_membership(const struct workload *workload);
@@ -91,7 +92,7 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
 void workload_label(struct workload *workload, struct labels *labels, const char *key,
                     const char *value);
 /* Shortens the deadline to the seconds at that spot, if it has any. */
-void workload_limit(struct workload *workload, struct spot spot, const char *from);
+void workload_limit(struct workload *workload, struct field_spot spot, const char *from);
 
 /* A bare pod's, as workload_read() would find it; 0 for none. */
 int64_t pod_deadline(struct fields *fields, const struct object *pod);
@@ -101,19 +102,9 @@ enum phase pod_phase(struct fields *fields, const struct object *pod);
 /* Fills `up` and `finished`. A Running pod with a container that is not up goes back to waiting. */
 void pod_times(struct fields *fields, const struct object *pod, struct seen_pod *seen);
 
-struct progress {
-    enum workload_state state;
-    int64_t clock_start;
-    int64_t finished;
-};
-
-struct progress workload_progress(struct fields *fields, const struct object *object,
-                                  const struct workload *workload);
-
-static inline bool state_is_finished(enum workload_state state)
-{
-    return state == WORKLOAD_COMPLETED || state == WORKLOAD_FAILED;
-}
+/* Fills only `state`, `clock_start` and `finished`. */
+struct seen_workload workload_progress(struct fields *fields, const struct object *object,
+                                       const struct workload *workload);
 
 /* Fails the reading if an object of an unknown kind holds a pod template. */
 void refuse_unknown_kind(struct fields *fields, const json_t *json, const char *api_version,

@@ -1,7 +1,5 @@
 /* The native configuration: policies, limits and queues. */
-#include "format/native/parts.h"
-
-#include "base/limits.h"
+#include "format/native/native.h"
 
 static const char *const config_keys[] = {
     "match_policy", "queue_policy",     "queue_depth", "default_queue", "exclude", "limits",
@@ -67,10 +65,10 @@ static struct filter read_requirement(struct fields *fields, const json_t *queue
     struct strings values = {0};
     if (key[length] == '=')
         *LIST_PUSH(fields->arena, &values) = key + length + 1;
-    struct filter filter = native_label_filter(arena_substring(fields->arena, key, length), values);
+    enum relation relation = values.count ? RELATION_IN : RELATION_EXISTS;
     if (negated)
-        filter.requirement.relation = values.count ? RELATION_NOT_IN : RELATION_ABSENT;
-    return filter;
+        relation = values.count ? RELATION_NOT_IN : RELATION_ABSENT;
+    return label_filter(arena_substring(fields->arena, key, length), relation, values);
 }
 
 static void read_queue(struct fields *fields, const json_t *object, struct queue *queue)
@@ -88,9 +86,7 @@ static struct queues read_queues(struct fields *fields, const json_t *parent)
 {
     struct queues queues = {0};
     json_t *object = field_object(fields, parent, "queues");
-    const char *name;
-    const json_t *value;
-    json_object_foreach(object, name, value) {
+    KEY_EACH(name, object) {
         if (name[0] == '\0' || strlen(name) > LIMIT_NAME_BYTES)
             field_fail(fields, parent, "queues", "a name has 1 to %d bytes", LIMIT_NAME_BYTES);
         struct queue *queue = LIST_PUSH(fields->arena, &queues);

@@ -1,24 +1,39 @@
-/* resmatch's own formats to the model: requests, the configuration, and its printed records. */
+/* resmatch's own formats to the model: requests, the configuration and its printed records; also
+ * selectors, and traces in the Standard Workload Format (SWF).
+ *
+ * Ask native_knows_*() of a document, and then call native_read_*(). For a trace, ask swf_knows(),
+ * and then call swf_read_line() for each line.
+ */
 #ifndef FORMAT_NATIVE_NATIVE_H
 #define FORMAT_NATIVE_NATIVE_H
 
-#include "input/fields.h"
-#include "model/snapshot.h"
+#include "format/values.h"
 
-/* It has `group`, and `R`, `placement` or a status. */
+/* A record of a running group: one that waits or was refused holds nothing now. */
 bool native_knows_record(const struct document *document);
-/* Only such a record is to be read: one that waits or was refused holds nothing now. */
-bool native_record_runs(const json_t *object);
+bool native_knows_request(const struct document *document);
 
 /* Each reads into the arena of `fields`, and reports through it. */
 void native_read_request(struct fields *fields, const json_t *object, struct request *request);
-/* The value of `children`, which manifests and jobspecs carry in the native form too. */
-const struct request *native_read_children(struct fields *fields, const json_t *object);
-/* Whether it has a key that only the native form has. */
+/* The value of `children` and those nested in it, which manifests and jobspecs carry too.
+ * With `strict`, a level's unknown key is a fault. */
+const struct request *native_read_children(struct fields *fields, const json_t *object,
+                                           bool strict);
+/* Whether the document has a key that only the native form has. */
 bool native_knows_config(const struct document *document);
 void native_read_config(struct fields *fields, const json_t *object, struct config *config);
-/* All but its R, which is flux/'s to read. */
+/* Reads all but the record's R, which is in Flux's format. */
 void native_read_record(struct fields *fields, const json_t *object, struct seen_record *record);
+
+/* A group's, user's, queue's or role's name: neither empty nor over the limit. NULL if missing. */
+const char *native_name(struct fields *fields, const json_t *parent, const char *key);
+/* A string or a list of them. */
+struct strings native_strings(struct fields *fields, const json_t *parent, const char *key);
+/* The `resources` of a role. */
+struct amounts native_amounts(struct fields *fields, const json_t *role);
+/* An element of an array that must be an object; NULL, with the fault reported, if it is not. */
+const json_t *native_element(struct fields *fields, const json_t *parent, const char *key,
+                             size_t index);
 
 /* A hostlist, and a label selector as kubectl takes it. The error gives the cause alone.
  * Hosts are added to those that `filter`, zeroed at first, has. */
@@ -26,5 +41,18 @@ bool native_parse_hosts(const char *text, struct arena *arena, struct filter *fi
                         struct error *error);
 bool native_parse_selector(const char *text, struct arena *arena, struct filter *filter,
                            struct error *error);
+
+/* Whether a file that starts with these bytes is a trace: a `;` comment, or a row of numbers. */
+bool swf_knows(struct slice start);
+
+enum swf_line {
+    SWF_NOTHING,    /* a comment, a blank line, or one part of a job that another line sums up */
+    SWF_JOB,        /* a faulty line is a job with `notes.error` */
+    SWF_INCOMPLETE, /* a job whose size or run time the trace does not know */
+};
+
+/* Reads one line into a zeroed request in `arena`. */
+enum swf_line swf_read_line(struct slice line, const char *file, long number, struct arena *arena,
+                            struct request *request);
 
 #endif

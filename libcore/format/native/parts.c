@@ -1,8 +1,5 @@
 /* Names, lists and amounts, as every native format writes them. */
-#include "format/native/parts.h"
-
-#include "base/limits.h"
-#include "base/text.h"
+#include "format/native/native.h"
 
 const char *native_name(struct fields *fields, const json_t *parent, const char *key)
 {
@@ -34,9 +31,7 @@ struct amounts native_amounts(struct fields *fields, const json_t *role)
         field_fail(fields, role, "resources", "over the limit of %d resources", LIMIT_RESOURCES);
         return amounts;
     }
-    const char *key;
-    const json_t *value;
-    json_object_foreach(resources, key, value) {
+    KEY_EACH(key, resources) {
         bool cores = text_equal(key, RESOURCE_CPU) || text_equal(key, "core");
         int64_t amount = field_quantity(fields, resources, key, cores);
         if (key[0] == '\0' || strlen(key) > LIMIT_NAME_BYTES)
@@ -61,10 +56,4 @@ const json_t *native_element(struct fields *fields, const json_t *parent, const 
         return element;
     field_fail(fields, parent, key, "expected an object at index %zu", index);
     return NULL;
-}
-
-struct filter native_label_filter(const char *key, struct strings values)
-{
-    enum relation relation = values.count ? RELATION_IN : RELATION_EXISTS;
-    return (struct filter){.kind = FILTER_LABEL, .requirement = {key, relation, values}};
 }

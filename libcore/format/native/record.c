@@ -2,24 +2,16 @@
  *
  * Records gain fields over time, so keys that are not read here are no fault.
  */
-#include "format/native/parts.h"
-
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/text.h"
+#include "format/native/native.h"
 
 bool native_knows_record(const struct document *document)
 {
     const json_t *object = document->value;
-    return field_value(object, "group") &&
-           (field_value(object, "R") || field_value(object, "placement") ||
-            json_is_string(field_value(object, "status")));
-}
-
-bool native_record_runs(const json_t *object)
-{
     const char *status = json_string_value(field_value(object, "status"));
-    return !status || text_equal(status, "allocated");
+    if (!field_value(object, "group"))
+        return false;
+    return status ? text_equal(status, "allocated")
+                  : field_value(object, "R") || field_value(object, "placement");
 }
 
 static struct roles read_roles(struct fields *fields, const json_t *record)
@@ -107,7 +99,7 @@ void native_read_record(struct fields *fields, const json_t *object, struct seen
     /* In a tree, a parent that declared nothing has `children` too, with counts alone. */
     const json_t *children = field_object(fields, object, "children");
     if (field_value(children, "roles"))
-        request->children = native_read_levels(fields, children, false);
+        request->children = native_read_children(fields, children, false);
 
     record->start = field_time(fields, object, "start");
     int64_t end = field_time(fields, object, "end");

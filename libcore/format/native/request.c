@@ -1,11 +1,5 @@
 /* The native request: a gang of roles, with its limits and its family. */
-#include "format/native/parts.h"
-
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/text.h"
-
-#include <stdlib.h>
+#include "format/native/native.h"
 
 static const char *const request_keys[] = {
     "group",   "roles",  "user",    "queue",  "priority", "duration", "submit",
@@ -30,20 +24,17 @@ static struct node_rules read_selector(struct fields *fields, const json_t *role
 {
     struct node_rules rules = {0};
     json_t *selector = field_object(fields, role, "selector");
-    const char *key;
-    const json_t *value;
-    json_object_foreach(selector, key, value) {
+    KEY_EACH(key, selector) {
         struct strings values = native_strings(fields, selector, key);
         if (key[0] == '\0')
             field_fail(fields, role, "selector", "a label's key cannot be empty");
         else if (values.count == 0)
             field_fail(fields, selector, key, "expected a value, or a list of values");
         const char *label = arena_string(fields->arena, key);
-        *LIST_PUSH(fields->arena, &rules) = (struct node_rule){reason_name(REASON_SELECTOR), label,
-                                                               native_label_filter(label, values)};
+        rules_add(&rules, fields->arena, REASON_SELECTOR, label,
+                  label_filter(label, RELATION_IN, values));
     }
-    if (rules.count > 1)
-        qsort(rules.items, rules.count, sizeof *rules.items, rule_order);
+    LIST_SORT(&rules, rule_order);
     return rules;
 }
 
@@ -167,7 +158,7 @@ static void read_gang(struct fields *fields, const json_t *object, struct reques
     request->duration_from = request->duration ? "duration" : NULL;
 }
 
-const struct request *native_read_levels(struct fields *fields, const json_t *object, bool strict)
+const struct request *native_read_children(struct fields *fields, const json_t *object, bool strict)
 {
     const struct request *first = NULL;
     const struct request **link = &first;
@@ -187,11 +178,6 @@ const struct request *native_read_levels(struct fields *fields, const json_t *ob
     return first;
 }
 
-const struct request *native_read_children(struct fields *fields, const json_t *object)
-{
-    return native_read_levels(fields, object, true);
-}
-
 static struct strings read_after(struct fields *fields, const json_t *object)
 {
     struct strings names = native_strings(fields, object, "after");
@@ -199,6 +185,11 @@ static struct strings read_after(struct fields *fields, const json_t *object)
         if (!*name || **name == '\0' || strlen(*name) > LIMIT_NAME_BYTES)
             field_fail(fields, object, "after", "a name has 1 to %d bytes", LIMIT_NAME_BYTES);
     return names;
+}
+
+bool native_knows_request(const struct document *document)
+{
+    return field_value(document->value, "roles");
 }
 
 void native_read_request(struct fields *fields, const json_t *object, struct request *request)
@@ -212,7 +203,8 @@ void native_read_request(struct fields *fields, const json_t *object, struct req
     request->startup = field_duration(fields, object, "startup", 0);
     request->parent = native_name(fields, object, "parent");
     request->after = read_after(fields, object);
-    request->children = native_read_children(fields, field_object(fields, object, "children"));
+    request->children =
+        native_read_children(fields, field_object(fields, object, "children"), true);
     request->notes.submit = field_duration(fields, object, "submit", 0);
     /* A runtime of 0 is the shortest there is, and not the absence of one. */
     int64_t runtime = field_duration(fields, object, "runtime", TIME_NONE);

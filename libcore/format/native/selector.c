@@ -1,18 +1,14 @@
 /* Nodes as an operator names them on a command line: a hostlist, or a label selector. */
-#include "format/native/parts.h"
+#include "format/native/native.h"
 
 #include "base/hostlist.h"
-#include "base/memory.h"
-#include "base/text.h"
 
 #include <ctype.h>
 
 bool native_parse_hosts(const char *text, struct arena *arena, struct filter *filter,
                         struct error *error)
 {
-    filter->kind = FILTER_LABEL;
-    filter->requirement.key = LABEL_NAME;
-    filter->requirement.relation = RELATION_IN;
+    *filter = label_filter(LABEL_NAME, RELATION_IN, filter->requirement.values);
     return hostlist_parse(text, arena, &filter->requirement.values, error);
 }
 

@@ -3,10 +3,7 @@
  * A processor is one member with one core, since a trace does not say how processors lay on nodes.
  * Any field may be -1, for "not known".
  */
-#include "format/native/swf.h"
-
-#include "base/limits.h"
-#include "base/number.h"
+#include "format/native/native.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
-#include "format/native/swf.h"
+#include "format/format.h"
 #include "model/schema.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #ifndef LAB_SIM_SCRIPT_H
 #define LAB_SIM_SCRIPT_H
 
-#include "format/intake.h"
+#include "format/format.h"
 #include "ops/group/report.h"
 
 enum stage {

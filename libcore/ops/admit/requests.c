@@ -2,7 +2,7 @@
 
 #include "base/hostlist.h"
 #include "base/text.h"
-#include "format/intake.h"
+#include "format/format.h"
 #include "match/common/filter.h"
 #include "ops/admit/places.h"
 #include "ops/admit/together.h"
@@ -140,9 +140,6 @@ static bool submit(struct submission *submission, struct error *error)
             (void)answer_batch(intake, error);
         return false;
     }
-    if (intake->pods &&
-        !kube_snapshot_end(intake->pods, &(struct input_report){.modified = TIME_NONE}, error))
-        return false;
     if (intake->kube &&
         !ledger_transact(submission->command->store, ACCESS_READ, finish_workloads, intake, error))
         return false;

@@ -3,7 +3,7 @@
 #include "ops/reconcile/load.h"
 
 #include "base/text.h"
-#include "format/snapshot.h"
+#include "format/format.h"
 #include "ops/reconcile/apply.h"
 
 struct loading {

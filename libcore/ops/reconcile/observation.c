@@ -5,12 +5,10 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-#define KIND_JOB "Job"
-#define KIND_MINICLUSTER "MiniCluster"
-
 struct gathering {
     struct ledger *ledger;
     struct arena *arena;
+    const struct namesakes *namesakes;
     struct observations result;
     struct map by_workload; /* to lists: a workload may have a group for each of several gangs */
     struct map by_pair;     /* of workload and gang */
@@ -137,14 +135,18 @@ static struct observation *find_by_workload(const struct gathering *gathering,
         if (list)
             return list->items[0];
     }
-    /* A MiniCluster's Job has its name, so its pods are known even without the operator's labels.
-     */
-    struct workload_ref outer = ancestry->refs[ancestry->count - 1];
-    if (!text_equal(outer.kind, KIND_JOB))
-        return NULL;
-    outer.kind = KIND_MINICLUSTER;
-    const struct observation_list *list = map_find(&gathering->by_workload, workload_hash(&outer));
-    return list ? list->items[0] : NULL;
+    /* A namesake's pods are known even without the labels of the outer workload's operator. */
+    LIST_EACH(namesake, gathering->namesakes) {
+        struct workload_ref outer = ancestry->refs[ancestry->count - 1];
+        if (!text_equal(outer.kind, namesake->inner))
+            continue;
+        outer.kind = namesake->outer;
+        const struct observation_list *list =
+            map_find(&gathering->by_workload, workload_hash(&outer));
+        if (list)
+            return list->items[0];
+    }
+    return NULL;
 }
 
 static struct observation *find_by_gang(struct gathering *gathering,
@@ -299,7 +301,8 @@ static void assign_workload(struct gathering *gathering, const struct seen_workl
 struct observations observations_gather(struct ledger *ledger, const struct snapshot *snapshot,
                                         bool adopt, struct arena *arena, struct arena *scratch)
 {
-    struct gathering gathering = {.ledger = ledger, .arena = arena};
+    struct gathering gathering = {
+        .ledger = ledger, .arena = arena, .namesakes = &snapshot->namesakes};
     struct arena_mark mark = arena_mark(scratch);
     const struct group *group;
     for (uint64_t id = 0; (group = ledger_group_after(ledger, id, scratch));) {

@@ -7,7 +7,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "format/snapshot.h"
+#include "format/format.h"
 #include "ops/reconcile/apply.h"
 
 #define UNCHANGED "; nothing was changed"

@@ -1,9 +1,6 @@
 /* Kubernetes' own kinds of workload. */
-#include "base/limits.h"
 #include "format/kube/owner_chain.h"
 #include "format/kube/workload.h"
-
-#include <stdlib.h>
 
 #define KIND_CRONJOB "CronJob"
 #define KIND_DEPLOYMENT "Deployment"

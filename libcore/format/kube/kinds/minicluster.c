@@ -1,9 +1,6 @@
 /* The Flux Operator's MiniCluster, which has no pod template: its pods are built from its fields.
  */
-#include "format/kube/selectors.h"
 #include "format/kube/workload.h"
-
-#include <stdlib.h>
 
 /* A map from a label to its allowed values. */
 static void affinity_read(struct fields *fields, const json_t *map, struct node_rules *rules)
@@ -14,9 +11,9 @@ static void affinity_read(struct fields *fields, const json_t *map, struct node_
     KEY_EACH(key, map)
         labels_set(&keys, fields->arena, arena_string(fields->arena, key), "");
     LIST_EACH(label, &keys) {
-        struct filter filter = filter_label_in(label->key, field_strings(fields, map, label->key));
-        *LIST_PUSH(fields->arena, rules) =
-            (struct node_rule){reason_name(REASON_NODE_AFFINITY), label->key, filter};
+        struct filter filter =
+            label_filter(label->key, RELATION_IN, field_strings(fields, map, label->key));
+        rules_add(rules, fields->arena, REASON_NODE_AFFINITY, label->key, filter);
     }
 }
 
@@ -35,8 +32,7 @@ static void add_containers(struct fields *fields, const json_t *spec, const char
                 *LIST_PUSH(fields->arena, &template->claims) = claim;
         }
     }
-    if (template->claims.count > 1)
-        qsort((void *)template->claims.items, template->claims.count, sizeof(char *), text_order);
+    LIST_SORT(&template->claims, text_order);
 }
 
 static struct pod_set *add_pods(struct workload *workload, const json_t *pod, uint32_t count,
@@ -51,8 +47,8 @@ static struct pod_set *add_pods(struct workload *workload, const json_t *pod, ui
         .namespace = workload->ref.namespace,
     };
     struct pod_set *set = workload_add_pod(workload, &stand_in, count, added);
-    struct demand *demand = &set->template->demand;
-    *demand = (struct demand){.overhead = amounts_read(fields, pod, "resources")};
+    struct pod_demand *demand = &set->template->demand;
+    *demand = (struct pod_demand){.overhead = amounts_read(fields, pod, "resources")};
     return set;
 }
 

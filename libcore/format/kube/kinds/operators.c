@@ -1,5 +1,4 @@
 /* The kinds that operators add: JobSet, LeaderWorkerSet, Kubeflow, Ray, Volcano and Kueue. */
-#include "base/limits.h"
 #include "format/kube/owner_chain.h"
 #include "format/kube/workload.h"
 
@@ -41,10 +40,10 @@ static void limit_jobset(struct workload *workload, const json_t *spec)
     if (text_equal(text_at(fields, spec, "startupPolicy.startupPolicyOrder"), "InOrder") ||
         count_at(fields, spec, "failurePolicy.maxRestarts", 0) > 0)
         return;
-    struct spot longest = {NULL, ""};
+    struct field_spot longest = {NULL, ""};
     int64_t most = 0;
     ELEMENT_EACH(job, fields, spec, "replicatedJobs") {
-        struct spot spot = spot_at(fields, job, "template.spec.activeDeadlineSeconds");
+        struct field_spot spot = spot_at(fields, job, "template.spec.activeDeadlineSeconds");
         int64_t seconds = field_integer(fields, spot.parent, spot.key, 0, INT64_MAX, 0);
         if (seconds == 0 || json_array_size(field_array(fields, job, "dependsOn")) > 0)
             return;
@@ -191,7 +190,7 @@ static struct container ray_default(struct arena *arena, enum container_kind kin
 
 static void add_to_head(struct workload *workload, struct container container)
 {
-    struct demand *demand = &workload->sets.items[0].template->demand;
+    struct pod_demand *demand = &workload->sets.items[0].template->demand;
     *LIST_PUSH(workload->reading->fields->arena, &demand->containers) = container;
 }
 

@@ -1,9 +1,6 @@
 /* AppWrappers. One is judged by the pods that its wrapped objects would really make; what it
  * declares about them only earns a warning where it differs, unless nothing else tells of them. */
 #include "format/kube/facts.h"
-#include "format/kube/workload.h"
-
-#include <stdlib.h>
 
 #define LABEL_CODEFLARE "workload.codeflare.dev/appwrapper"
 #define LABEL_MCAD "appwrapper.mcad.ibm.com"
@@ -35,13 +32,13 @@ static void absorb(struct workload *wrapper, struct workload *inner)
 }
 
 /* The longest deadline of the wrapped objects, if each has one. */
-struct span {
+struct wrapped_deadline {
     bool open;
     int64_t seconds;
     const char *from;
 };
 
-static void span_apply(const struct span *span, struct terms *terms)
+static void span_apply(const struct wrapped_deadline *span, struct terms *terms)
 {
     if (span->open || span->seconds == 0 || (terms->deadline && terms->deadline <= span->seconds))
         return;
@@ -50,14 +47,14 @@ static void span_apply(const struct span *span, struct terms *terms)
 }
 
 /* False if the object is no workload of a known kind. */
-static bool wrap(struct workload *wrapper, const json_t *json, struct span *span)
+static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_deadline *span)
 {
-    struct reading *outer = wrapper->reading;
+    struct object_reading *outer = wrapper->reading;
     struct fields *fields = outer->fields;
     const char *api_version = given_text(fields, json, "apiVersion");
     const char *spelled = given_text(fields, json, "kind");
-    struct reading reading = {fields, object_read(fields, json, wrapper->ref.namespace),
-                              outer->facts, outer->depth + 1};
+    struct object_reading reading = {fields, object_read(fields, json, wrapper->ref.namespace),
+                                     outer->facts, outer->depth + 1};
     const struct kind *kind = kind_find(api_version, spelled);
     if (!kind) {
         const struct fact_type *fact = fact_type_find(api_version, spelled);
@@ -150,7 +147,8 @@ static bool is_built_in(const char *api_version)
 }
 
 /* A custom kind with no pod template, such as a SparkApplication, may still make pods. */
-static void add_declared(struct workload *wrapper, const json_t *item, struct span *span)
+static void add_declared(struct workload *wrapper, const json_t *item,
+                         struct wrapped_deadline *span)
 {
     struct fields *fields = wrapper->reading->fields;
     ELEMENT_EACH(entry, fields, item, "custompodresources") {
@@ -177,7 +175,7 @@ static void label_sets(struct workload *wrapper, const char *key)
 static void shape_mcad(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
-    struct span span = {0};
+    struct wrapped_deadline span = {0};
     const json_t *resources = field_object(fields, spec, "resources");
     within_limit(fields, resources, "GenericItems", LIMIT_ENTRIES);
     ELEMENT_EACH(item, fields, resources, "GenericItems") {
@@ -200,13 +198,13 @@ static void shape_mcad(struct workload *workload, const json_t *spec)
 }
 
 /* Follows a path such as template.spec.workers[1].template to its last key. */
-static struct spot follow(struct fields *fields, const json_t *json, const char *path)
+static struct field_spot follow(struct fields *fields, const json_t *json, const char *path)
 {
     for (;;) {
         size_t length = strcspn(path, ".[");
         const char *key = arena_substring(fields->arena, path, length);
         if (!path[length])
-            return (struct spot){json, key};
+            return (struct field_spot){json, key};
         json = json_object_get(json, key);
         for (path += length; *path == '[';) {
             char *end;
@@ -214,7 +212,7 @@ static struct spot follow(struct fields *fields, const json_t *json, const char 
             path = *end == ']' ? end + 1 : end;
         }
         if (*path != '.')
-            return (struct spot){NULL, ""};
+            return (struct field_spot){NULL, ""};
         path++;
     }
 }
@@ -224,7 +222,7 @@ static void add_pod_sets(struct workload *workload, const json_t *component)
 {
     struct fields *fields = workload->reading->fields;
     ELEMENT_EACH(entry, fields, component, "podSets") {
-        struct spot spot =
+        struct field_spot spot =
             follow(fields, component, text_or(field_text(fields, entry, "path"), ""));
         if (!json_is_object(json_object_get(spot.parent, spot.key))) {
             field_fail(fields, entry, "path", "leads to no pod template");
@@ -238,7 +236,7 @@ static void add_pod_sets(struct workload *workload, const json_t *component)
 static void shape_components(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
-    struct span span = {0};
+    struct wrapped_deadline span = {0};
     ELEMENT_EACH(component, fields, spec, "components") {
         const json_t *json = field_object(fields, component, "template");
         if (!json) {

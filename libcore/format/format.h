@@ -1,0 +1,49 @@
+/* Formats: what users hand in, read into the model. One table, in readers.c, has a row for each.
+ *
+ *   snapshot_read(), snapshot_read_config(), snapshot_read_live()    before any transaction begins
+ *   intake_read(), then intake_finish() if Kubernetes objects came   requests, in their order
+ *   flux_write_allocation(), kube_write_binding()                    answers in a scheduler's form
+ */
+#ifndef FORMAT_FORMAT_H
+#define FORMAT_FORMAT_H
+
+#include "format/flux/flux.h"
+#include "format/kube/kube.h"
+#include "format/native/native.h"
+
+/* Reads clusters and records of every format into a zeroed snapshot; stdin if there are no files.
+ * Input that holds neither is an error. Free the snapshot's arena whatever the result. */
+bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struct error *error);
+
+/* Reads a native configuration or the JSON of `flux config get`. A file with no document in it is
+ * the default configuration. */
+bool snapshot_read_config(const char *file, struct arena *arena, struct config *config,
+                          struct error *error);
+
+/* Adds the group names of a file, one a line, to a set. `modified` is the mtime of a regular file,
+ * else TIME_NONE. */
+bool snapshot_read_live(const char *file, struct arena *arena, struct map *names, int64_t *modified,
+                        struct error *error);
+
+/* Native requests and jobspecs are read as they come. From the first Kubernetes object on, all
+ * requests wait for intake_finish(), so that they keep their order. */
+struct intake {
+    struct kube_request_options options;
+    struct arena arena;       /* owns the requests; `ready` may reset it, having emptied them */
+    struct requests requests; /* read, and not yet taken by the caller */
+    /* Called, if set, when many requests have gathered or the input would wait. */
+    bool (*ready)(struct intake *intake, struct error *error);
+    void *context;
+    const struct input_lines *lines; /* a reader of plain text, or NULL */
+
+    void *pods; /* from kube_snapshot_begin(), to read pods too; or NULL */
+
+    uint64_t documents;
+    struct kube_requests *kube;
+};
+
+bool intake_read(struct intake *intake, const struct strings *files, struct error *error);
+/* Needed only if `kube` is set. Adds the Kubernetes requests. */
+void intake_finish(struct intake *intake, const struct fact_source *facts);
+
+#endif

@@ -1,0 +1,44 @@
+/* What the readers of all formats share: loops over JSON, and the model's filters and rules. */
+#ifndef FORMAT_VALUES_H
+#define FORMAT_VALUES_H
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "input/fields.h"
+#include "model/snapshot.h"
+
+#include <stdlib.h>
+
+/* Visits the keys of an object, which may be NULL. */
+#define KEY_EACH(key, object)                                                                      \
+    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object))); key;        \
+         key = json_object_iter_key(                                                               \
+             json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))
+
+/* Visits the values of an array, which may be NULL. */
+#define VALUE_EACH(value, array)                                                                   \
+    for (const json_t *value##_array = (array), *value; value##_array; value##_array = NULL)       \
+        for (size_t value##_index = 0; (value = json_array_get(value##_array, value##_index));     \
+             value##_index++)
+
+/* qsort() may not be given the NULL of an empty list. */
+#define LIST_SORT(list, order)                                                                     \
+    ((list)->count > 1 ? qsort((void *)(list)->items, (list)->count, sizeof *(list)->items, order) \
+                       : (void)0)
+
+static inline struct filter label_filter(const char *key, enum relation relation,
+                                         struct strings values)
+{
+    return (struct filter){.kind = FILTER_LABEL, .requirement = {key, relation, values}};
+}
+
+static inline void rules_add(struct node_rules *rules, struct arena *arena, enum reason_code code,
+                             const char *key, struct filter filter)
+{
+    *LIST_PUSH(arena, rules) = (struct node_rule){reason_name(code), key, filter};
+}
+
+#endif
