@@ -85,16 +85,16 @@ static void check_plans(struct play *play)
     int64_t last = now;
     for (uint32_t i = 0; i < world->count && play->orderly; i++) {
         const struct group *group = world->groups[i];
-        int64_t *reservationd = &play->reservationd[group->id];
-        if (*reservationd)
-            assert_true(group->status != GROUP_PENDING && group->start <= *reservationd);
+        int64_t *last_start = &play->reserved_for[group->id];
+        if (*last_start)
+            assert_true(group->status != GROUP_PENDING && group->start <= *last_start);
         if (group->status == GROUP_PENDING)
             continue;
-        if (group->queued && !*reservationd && world->config.queue_policy == QUEUE_FCFS) {
+        if (group->queued && !*last_start && world->config.queue_policy == QUEUE_FCFS) {
             assert_true(group->id > play->last_started);
             play->last_started = group->id;
         }
-        *reservationd = group->start;
+        *last_start = group->start;
         last = number_max(last, group->end);
     }
     for (uint32_t node = 0; node < world->nodes; node++)
