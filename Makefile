@@ -96,13 +96,22 @@ lint-python: | $(AFTER_DEPS)
 	@flake8 --max-line-length 100 t share
 
 # gcc finds some faults only while it optimises, so it compiles in earnest.
-lint-warnings: | $(AFTER_DEPS)
-	@$(MAKE) -s BUILD=$(BUILD)/lint CC=gcc CFLAGS='-O2 -Werror' $(SOURCES:%.c=$(BUILD)/lint/obj/%.o)
-	@clang $(RM_CPPFLAGS) $(RM_CFLAGS) -O2 -Werror -fsyntax-only $(SOURCES)
+lint-warnings: $(SOURCES:%.c=$(BUILD)/lint/%.clang) | $(AFTER_DEPS)
+	@$(MAKE) -s BUILD=$(BUILD)/lint CC=gcc CFLAGS='-O2 -g -Werror' \
+		$(SOURCES:%.c=$(BUILD)/lint/obj/%.o)
 
-lint-tidy: | $(AFTER_DEPS)
-	@printf '%s\n' $(SOURCES) | xargs -P 2 -I {} clang-tidy --quiet {} -- \
-		-Ilibcore -D_GNU_SOURCE $(LIBRARY_CFLAGS) -std=c11 -fno-caret-diagnostics
+lint-tidy: $(SOURCES:%.c=$(BUILD)/lint/%.tidy)
+
+# An empty file marks each source that has passed, so only what has changed is linted again.
+$(BUILD)/lint/%.clang: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@clang $(RM_CPPFLAGS) $(RM_CFLAGS) -O2 -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	@touch $@
+
+$(BUILD)/lint/%.tidy: %.c $(BUILD)/lint/%.clang .clang-tidy
+	@clang-tidy --quiet $< -- -Ilibcore -D_GNU_SOURCE $(LIBRARY_CFLAGS) -std=c11 \
+		-fno-caret-diagnostics
+	@touch $@
 
 CONFORMANCE ?= ../shared
 conform: all ## replay the answers recorded from kube-scheduler and Fluxion, in CONFORMANCE
@@ -133,4 +142,4 @@ help: ## list the targets
 .DELETE_ON_ERROR:
 .PHONY: all man deps demo test sanitize lint lint-format lint-shell lint-python lint-warnings \
 	lint-tidy conform e2e bench stress fuzz clean help
--include $(wildcard $(SOURCES:%.c=$(BUILD)/obj/%.d))
+-include $(wildcard $(SOURCES:%.c=$(BUILD)/obj/%.d) $(SOURCES:%.c=$(BUILD)/lint/%.clang.d))
