@@ -1,4 +1,4 @@
-/* A command line, held against a program's option tables. */
+/* A program's option tables, and what is made of them: parsing, --help and completion. */
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
@@ -37,5 +37,11 @@ bool arguments_admit(const struct arguments *arguments, const struct flag *flag)
 
 /* -s, else $RM_STATE, else the default. */
 const char *arguments_state_path(const struct arguments *arguments);
+
+void help_write(struct buffer *out, const struct arguments *arguments);
+/* `COMMAND --complete WORD...` answers for the last word, which may be empty. The first line is
+ * `files`, to leave it to the shell, or `words`. Each further line is a whole word that could
+ * stand there, with a tab and a description after a flag. */
+void complete_write(struct buffer *out, struct arguments *arguments, int count, char **words);
 
 #endif

@@ -2,8 +2,7 @@
 #include "cli/cli.h"
 
 #include "base/text.h"
-#include "cli/complete.h"
-#include "cli/help.h"
+#include "cli/arguments.h"
 #include "cli/version.h"
 
 #include <time.h>

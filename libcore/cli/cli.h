@@ -11,11 +11,17 @@
 #define CLI_CLI_H
 
 #include "cli/console.h"
-#include "cli/listing.h"
 #include "cli/markup.h"
 #include "cli/program.h"
 #include "cli/record.h"
 #include "cli/requests.h"
-#include "cli/state.h"
+
+/* rm-list. The verbs are in the order of enum listing. */
+#define LISTING_VERBS "groups nodes queues summary history"
+bool listing_run(struct cli *cli, struct error *error);
+
+/* rm-state. `files` are those to restore. */
+#define STATE_VERBS "check dump restore"
+bool state_run(struct cli *cli, const struct strings *files, struct error *error);
 
 #endif

@@ -1,5 +1,5 @@
 /* Finding what may stand in the last word of a command line that is not finished. */
-#include "cli/complete.h"
+#include "cli/arguments.h"
 
 #include "base/text.h"
 #include "cli/console.h"

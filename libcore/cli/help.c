@@ -1,5 +1,5 @@
 /* --help: the usage, a line for each flag, and the exit codes. */
-#include "cli/help.h"
+#include "cli/arguments.h"
 
 enum { HELP_COLUMN = 29, HELP_WIDTH = 80 };
 

@@ -1,6 +1,4 @@
 /* A test case for each answer. It fails exactly if its status would fail the command. */
-#include "cli/junit.h"
-
 #include "base/text.h"
 #include "cli/markup.h"
 #include "cli/status.h"

@@ -1,9 +1,8 @@
 /* The rows of a listing as records, and the table that shows each kind. */
-#include "cli/listing.h"
+#include "cli/cli.h"
 
 #include "base/hostlist.h"
 #include "base/text.h"
-#include "cli/record.h"
 #include "ops/inspect/list.h"
 
 static void take_group(void *context, struct ledger *ledger, const struct group *group,

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/junit.h"
 #include "cli/record.h"
 #include "format/kube/kube.h"
 
@@ -88,8 +87,9 @@ static void take_event(void *context, const struct event *event)
     output_end(output);
 }
 
-void output_discard(struct output *output)
+static void discard(void *context)
 {
+    struct output *output = context;
     output->records.size = 0;
     output->notes.size = 0;
     output->verdict = EXIT_YES;
@@ -124,13 +124,13 @@ bool output_flush(struct output *output, struct error *error)
     console_write_notes(buffer_slice(&output->notes));
     output_judge(output, output->flushed);
     output->flushed = output->verdict;
-    output_discard(output);
+    discard(output);
     return written;
 }
 
 void output_abandon(struct output *output, const struct error *failure)
 {
-    output_discard(output);
+    discard(output);
     if (output->format != FORMAT_JUNIT)
         return;
     struct buffer *out = output_begin(output);
@@ -157,11 +157,6 @@ void output_free(struct output *output)
     arena_free(&output->scratch);
 }
 
-static void take_discard(void *context)
-{
-    output_discard(context);
-}
-
 static bool take_flush(void *context, struct error *error)
 {
     return output_flush(context, error);
@@ -173,7 +168,7 @@ struct report output_report(struct output *output)
         .answer = take_answer,
         .event = take_event,
         .warning = take_warning,
-        .discard = take_discard,
+        .discard = discard,
         .flush = take_flush,
         .context = output,
     };

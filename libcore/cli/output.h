@@ -42,7 +42,6 @@ struct buffer *output_begin(struct output *output);
 void output_end(struct output *output);
 void output_judge(struct output *output, enum exit_verdict verdict);
 
-void output_discard(struct output *output);
 bool output_flush(struct output *output, struct error *error);
 /* Discards, and notes the failure in a format that is one document, lest it pass for a success. */
 void output_abandon(struct output *output, const struct error *failure);

@@ -1,6 +1,4 @@
 /* Holds, merged into one entry for each role and node. */
-#include "cli/placement.h"
-
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/record.h"

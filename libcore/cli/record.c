@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/placement.h"
 
 void record_text(struct buffer *out, const char *key, const char *text)
 {

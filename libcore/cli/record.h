@@ -15,6 +15,9 @@ void record_answer(struct buffer *out, struct ledger *ledger, const struct answe
 void record_group(struct buffer *out, struct ledger *ledger, const struct group *group,
                   const struct tree_place *branch, int64_t now, struct arena *scratch);
 void record_event(struct buffer *out, const struct event *event);
+/* `placement`, `R` on a Flux cluster, and `roles`: enough to adopt the group again. */
+void placement_write(struct buffer *out, struct ledger *ledger, const struct group *group,
+                     struct arena *scratch);
 /* `message` and `reasons`, where it has them. */
 void record_refusal(struct buffer *out, const struct refusal *refusal);
 

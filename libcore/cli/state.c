@@ -1,5 +1,5 @@
 /* A dump goes out as it is. A check and a restore print what the state holds. */
-#include "cli/state.h"
+#include "cli/cli.h"
 
 #include "base/jsonout.h"
 #include "base/text.h"

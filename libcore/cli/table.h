@@ -1,4 +1,4 @@
-/* Records as aligned tables. */
+/* Records for people to read: as aligned tables, or as test results. */
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
@@ -24,6 +24,9 @@ struct table_form {
  * with NULL, that suits it, and neighbours of one form share a table. A record that none suits is
  * shown as a line for each field. */
 void table_render(struct buffer *out, struct slice records, const struct table_form *const *forms);
+
+/* Appends them as a whole JUnit report, with a test case for each. */
+void junit_render(struct buffer *out, struct slice records, bool eventually);
 
 /* Parses the first of the lines, and steps past it; NULL at the end. The caller releases it. */
 json_t *records_next(struct slice *records);

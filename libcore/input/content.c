@@ -1,7 +1,4 @@
-#include "input/content.h"
-
-#include "input/text.h"
-#include "input/unpack.h"
+#include "input/layers.h"
 
 #include <errno.h>
 #include <iconv.h>

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "input/logs.h"
+#include "input/layers.h"
 
 /* libyaml compares each %TAG with all before it. */
 enum { DIRECTIVES_MOST = 1000 };

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/times.h"
-#include "input/content.h"
+#include "input/layers.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "input/json.h"
+#include "input/layers.h"
 
 #include "base/limits.h"
 #include "input/build.h"

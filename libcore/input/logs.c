@@ -1,4 +1,4 @@
-#include "input/logs.h"
+#include "input/layers.h"
 
 #define OPENING "==== START"
 #define CLOSING "==== END"

@@ -1,10 +1,7 @@
-#include "input/text.h"
+#include "input/layers.h"
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "input/json.h"
-#include "input/logs.h"
-#include "input/yaml.h"
 
 #include <fnmatch.h>
 

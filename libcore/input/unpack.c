@@ -1,9 +1,7 @@
-#include "input/unpack.h"
-
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "input/content.h"
+#include "input/layers.h"
 
 #include <archive.h>
 #include <archive_entry.h>

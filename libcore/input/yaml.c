@@ -3,7 +3,7 @@
  *
  * Each function starts at the first event of its node, and leaves the last one current.
  */
-#include "input/yaml.h"
+#include "input/layers.h"
 
 #include "base/limits.h"
 #include "base/map.h"

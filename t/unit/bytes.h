@@ -4,7 +4,7 @@
 #define UNIT_BYTES_H
 
 #include "input/build.h"
-#include "input/content.h"
+#include "input/layers.h"
 
 #include <stdlib.h>
 

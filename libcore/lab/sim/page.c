@@ -1,5 +1,5 @@
 /* The sections of the report. Every list is cut short, and every name goes through plot_text(). */
-#include "lab/sim/page.h"
+#include "lab/sim/simulate.h"
 
 #include "base/number.h"
 #include "base/text.h"

@@ -2,7 +2,6 @@
 #include "lab/sim/sim.h"
 
 #include "base/text.h"
-#include "lab/sim/page.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* The replay itself, which tells a listener what happens and prints nothing.
+/* The replay itself, which tells a listener what happens, and the page of its result.
  *
  * The simulator only keeps the clock and plays the users. Every decision is
  * made by admit(), dispatch() and release_group(), as for the real commands.
@@ -39,5 +39,8 @@ struct simulation_listener {
 /* The command's store is not used. The run starts at `now` if that was given, and else at 0. */
 bool ops_simulate(const struct command *command, const struct simulate_options *options,
                   const struct simulation_listener *listener, struct error *error);
+
+/* The result as one HTML page that needs no script and loads nothing. */
+void page_write(struct buffer *out, const struct simulation_result *result);
 
 #endif
