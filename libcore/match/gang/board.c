@@ -5,23 +5,23 @@
 #define SEARCH_STEPS INT64_C(8000000)
 #define SMALL_SEARCH_STEPS INT64_C(100000000)
 
-void team_bar(struct board *board, struct team *team, enum reason_code code, const char *key,
+void role_bar(struct board *board, struct role_state *role, enum reason_code code, const char *key,
               const uint64_t *nodes)
 {
-    *LIST_PUSH(&board->arena, &team->bars) = (struct bar){code, key, nodes, false};
+    *LIST_PUSH(&board->arena, &role->bars) = (struct bar){code, key, nodes, false};
 }
 
-static const uint64_t *open_nodes(struct board *board, const struct team *team)
+static const uint64_t *open_nodes(struct board *board, const struct role_state *role)
 {
-    const struct eligibility *eligibility = &team->squad->eligibility;
+    const struct eligibility *eligibility = &role->prepared->eligibility;
     bool idle = view_window(board->view)->plane == PLANE_IDLE;
     const uint64_t *eligible = idle ? eligibility->ever : eligibility->now;
-    if (team->squad->missing)
+    if (role->prepared->missing)
         return ARENA_NEW(&board->arena, uint64_t, board->words);
-    if (team->bars.count == 0)
+    if (role->bars.count == 0)
         return eligible;
     uint64_t *open = arena_copy(&board->arena, eligible, board->words * sizeof *open);
-    LIST_EACH(bar, &team->bars)
+    LIST_EACH(bar, &role->bars)
         for (uint32_t word = 0; word < board->words; word++)
             open[word] &= ~bar->nodes[word];
     return open;
@@ -40,17 +40,18 @@ void board_open(struct board *board, const struct gang *gang, struct view *view)
         .steps = SEARCH_STEPS,
         .small_steps = SMALL_SEARCH_STEPS,
     };
-    board->teams.count = gang->squads.count;
-    board->teams.items = ARENA_NEW(&board->arena, struct team, board->teams.count);
-    for (uint32_t number = 0; number < board->teams.count; number++) {
-        board->teams.items[number].squad = &gang->squads.items[number];
-        board->teams.items[number].number = number;
+    board->roles.count = gang->roles.count;
+    board->roles.items = ARENA_NEW(&board->arena, struct role_state, board->roles.count);
+    for (uint32_t number = 0; number < board->roles.count; number++) {
+        board->roles.items[number].prepared = &gang->roles.items[number];
+        board->roles.items[number].number = number;
+        board->roles.items[number].spec = gang->roles.items[number].spec;
     }
     peers_tie(board);
     locality_tie(board);
     ties_link(board);
-    LIST_EACH(team, &board->teams)
-        team->open = open_nodes(board, team);
+    LIST_EACH(role, &board->roles)
+        role->open = open_nodes(board, role);
     board_aim(board, 1, false);
 }
 
@@ -63,25 +64,25 @@ void board_close(struct board *board)
 void board_aim(struct board *board, int64_t copies, bool full)
 {
     board->least = board->gang->min_total * copies;
-    LIST_EACH(team, &board->teams) {
-        const struct squad *squad = team->squad;
-        team->most = number_min(squad->count * copies, BOARD_MEMBERS / board->teams.count);
-        team->least = full ? team->most : squad->min * copies;
-        team->per_node = squad->role->one_per_node || squad->must ? copies : INT64_MAX;
-        if (squad->role->exclusive)
-            team->per_node = 1;
+    LIST_EACH(role, &board->roles) {
+        const struct prepared_role *prepared = role->prepared;
+        role->most = number_min(prepared->count * copies, BOARD_MEMBERS / board->roles.count);
+        role->least = full ? role->most : prepared->min * copies;
+        role->per_node = prepared->spec->one_per_node || prepared->must ? copies : INT64_MAX;
+        if (prepared->spec->exclusive)
+            role->per_node = 1;
     }
 }
 
 bool board_met(const struct board *board)
 {
-    LIST_EACH(team, &board->teams) {
-        if (team->placed < team->least)
+    LIST_EACH(role, &board->roles) {
+        if (role->placed < role->least)
             return false;
         /* Only the last slice of a whole role may be short. */
-        const struct tie_link *sliced = ties_find(team, TIE_SLICED);
-        if (sliced && !sliced->tie->waived && sliced->tie->ragged > (team->placed == team->most) &&
-            team->placed > 0)
+        const struct tie_link *sliced = ties_find(role, TIE_SLICED);
+        if (sliced && !sliced->tie->waived && sliced->tie->ragged > (role->placed == role->most) &&
+            role->placed > 0)
             return false;
     }
     return board->placed >= board->least;
@@ -108,30 +109,30 @@ struct node_slot *board_slot(struct board *board, uint32_t position)
     return slot;
 }
 
-static struct slot_share *find_share(const struct node_slot *slot, const struct team *team)
+static struct slot_share *find_share(const struct node_slot *slot, const struct role_state *role)
 {
     struct slot_share *share = slot->shares;
-    while (share && share->team != team->number)
+    while (share && share->role != role->number)
         share = share->next;
     return share;
 }
 
-int64_t slot_members(const struct node_slot *slot, const struct team *team)
+int64_t slot_members(const struct node_slot *slot, const struct role_state *role)
 {
-    const struct slot_share *share = find_share(slot, team);
+    const struct slot_share *share = find_share(slot, role);
     return share ? share->count : 0;
 }
 
-int64_t slot_room(const struct board *board, const struct node_slot *slot, const struct team *team,
-                  int64_t most)
+int64_t slot_room(const struct board *board, const struct node_slot *slot,
+                  const struct role_state *role, int64_t most)
 {
-    const struct squad *squad = team->squad;
-    if (slot->sealed || (squad->role->exclusive && slot->company > 0))
+    const struct prepared_role *prepared = role->prepared;
+    if (slot->sealed || (prepared->spec->exclusive && slot->company > 0))
         return 0;
-    if (team->per_node != INT64_MAX)
-        most = number_min(most, team->per_node - slot_members(slot, team));
+    if (role->per_node != INT64_MAX)
+        most = number_min(most, role->per_node - slot_members(slot, role));
     for (uint32_t i = 0; i < board->gang->columns.count; i++) {
-        int64_t amount = squad->amounts[i];
+        int64_t amount = prepared->amounts[i];
         if (amount == 0)
             continue;
         if (slot->free[i] < amount)
@@ -142,55 +143,55 @@ int64_t slot_room(const struct board *board, const struct node_slot *slot, const
     return most;
 }
 
-int64_t board_room(const struct board *board, const struct team *team, uint32_t position,
+int64_t board_room(const struct board *board, const struct role_state *role, uint32_t position,
                    int64_t most)
 {
-    most = ties_room(team, position, number_min(most, team->per_node), false);
+    most = ties_room(role, position, number_min(most, role->per_node), false);
     if (most == 0)
         return 0;
     const struct node_slot *slot = board_find_slot(board, position);
-    return slot ? slot_room(board, slot, team, most)
-                : view_room(board->view, position, &team->squad->demand, most);
+    return slot ? slot_room(board, slot, role, most)
+                : view_room(board->view, position, &role->prepared->demand, most);
 }
 
-static void count_members(struct board *board, struct team *team, struct node_slot *slot,
+static void count_members(struct board *board, struct role_state *role, struct node_slot *slot,
                           int64_t count)
 {
-    const struct squad *squad = team->squad;
-    struct slot_share *share = find_share(slot, team);
+    const struct prepared_role *prepared = role->prepared;
+    struct slot_share *share = find_share(slot, role);
     if (!share) {
         share = ARENA_NEW(&board->arena, struct slot_share, 1);
-        *share = (struct slot_share){slot->shares, team->number, 0};
+        *share = (struct slot_share){slot->shares, role->number, 0};
         slot->shares = share;
     }
     share->count += count;
     for (uint32_t i = 0; i < board->gang->columns.count; i++)
-        slot->free[i] -= squad->amounts[i] * count;
+        slot->free[i] -= prepared->amounts[i] * count;
     slot->members += count;
-    if (!squad->must)
+    if (!prepared->must)
         slot->company += count;
-    if (squad->role->exclusive)
+    if (prepared->spec->exclusive)
         slot->sealed = count > 0;
-    team->placed += count;
+    role->placed += count;
     board->placed += count;
-    ties_count(team, slot->position, count);
+    ties_count(role, slot->position, count);
 }
 
-void board_put(struct board *board, struct team *team, struct node_slot *slot, int64_t count)
+void board_put(struct board *board, struct role_state *role, struct node_slot *slot, int64_t count)
 {
-    *LIST_PUSH(&board->arena, &board->moves) = (struct move){slot, team, count};
-    count_members(board, team, slot, count);
+    *LIST_PUSH(&board->arena, &board->moves) = (struct move){slot, role, count};
+    count_members(board, role, slot, count);
 }
 
-int64_t board_offer(struct board *board, struct team *team, uint32_t position, int64_t most)
+int64_t board_offer(struct board *board, struct role_state *role, uint32_t position, int64_t most)
 {
-    int64_t count = ties_room(team, position, most, true);
+    int64_t count = ties_room(role, position, most, true);
     if (count == 0)
         return 0;
     struct node_slot *slot = board_slot(board, position);
-    count = slot_room(board, slot, team, count);
+    count = slot_room(board, slot, role, count);
     if (count > 0)
-        board_put(board, team, slot, count);
+        board_put(board, role, slot, count);
     return count;
 }
 
@@ -198,6 +199,6 @@ void board_undo(struct board *board, uint32_t moves)
 {
     while (board->moves.count > moves) {
         const struct move *move = &board->moves.items[--board->moves.count];
-        count_members(board, move->team, move->slot, -move->count);
+        count_members(board, move->role, move->slot, -move->count);
     }
 }

@@ -17,8 +17,8 @@
 #include "match/gang/gang.h"
 
 /* A role, in the cluster's terms. */
-struct squad {
-    const struct role *role;
+struct prepared_role {
+    const struct role *spec;
     struct eligibility eligibility;
     struct demand demand;
     struct amounts each;  /* for its holds */
@@ -34,8 +34,8 @@ struct gang {
     const struct scope *scope;
     const struct request *request;
     struct {
-        LIST_OF(struct squad);
-    } squads; /* hardest to place first, whatever the request's order */
+        LIST_OF(struct prepared_role);
+    } roles; /* hardest to place first, whatever the request's order */
     struct {
         LIST_OF(uint32_t);
     } columns; /* the index's columns that any role asks for */
@@ -46,14 +46,14 @@ struct gang {
 enum { BOARD_MEMBERS = 1 << 30 };
 
 enum tie_kind {
-    TIE_APART,    /* no domain has a holder and a feeder other than itself */
-    TIE_NEAR,     /* a holder joins a domain that has a feeder */
-    TIE_SPREAD,   /* a holder joins a domain that is not too far above the emptiest */
-    TIE_TOGETHER, /* the holders share one domain */
-    TIE_SLICED,   /* each domain has whole slices of holders */
+    TIE_APART,    /* no domain has a subject and a peer other than itself */
+    TIE_NEAR,     /* a subject joins a domain that has a peer */
+    TIE_SPREAD,   /* a subject joins a domain that is not too far above the emptiest */
+    TIE_TOGETHER, /* the subjects share one domain */
+    TIE_SLICED,   /* each domain has whole slices of subjects */
 };
 
-/* A constraint among members: a count of them for each domain. The teams that feed it are counted,
+/* A constraint among members: a count of them for each domain. The roles that feed it are counted,
  * with any matching pods, and those that hold it are bound by the counts. */
 struct tie {
     enum tie_kind kind;
@@ -61,10 +61,10 @@ struct tie {
     enum reason_code code; /* for a reason */
     const char *key;
     const struct topology *topology;
-    uint64_t *holders; /* sets of teams */
-    uint64_t *feeders;
-    int32_t *fed; /* by domain */
-    int32_t *held;
+    uint64_t *subjects; /* sets of roles */
+    uint64_t *peers;
+    int32_t *peers_in; /* by domain */
+    int32_t *subjects_in;
     int64_t total; /* of `fed`, less any pods that an idle cluster would not have */
 
     int64_t size;       /* the skew allowed, or the members of a slice */
@@ -81,16 +81,17 @@ struct tie {
 
 struct tie_link {
     struct tie *tie;
-    bool holds;
-    bool feeds;
+    bool subject;
+    bool peer;
 };
 
-/* A squad on the board. */
-struct team {
-    const struct squad *squad;
+/* A prepared role on the board. */
+struct role_state {
+    const struct prepared_role *prepared;
+    const struct role *spec;
     uint32_t number;
     const uint64_t *open; /* where the plane and other pods let it go */
-    struct bars bars;     /* what other pods and topology add to the squad's */
+    struct bars bars;     /* what other pods and topology add to the prepared role's */
     struct {
         LIST_OF(struct tie_link);
     } links;
@@ -102,7 +103,7 @@ struct team {
 
 struct slot_share {
     struct slot_share *next;
-    uint32_t team;
+    uint32_t role;
     int64_t count;
 };
 
@@ -119,7 +120,7 @@ struct node_slot {
 
 struct move {
     struct node_slot *slot;
-    struct team *team;
+    struct role_state *role;
     int64_t count;
 };
 
@@ -137,8 +138,8 @@ struct board {
     struct arena arena;   /* for as long as the board */
     struct arena scratch; /* whoever takes from it rewinds it */
     struct {
-        LIST_OF(struct team);
-    } teams;
+        LIST_OF(struct role_state);
+    } roles;
     struct {
         LIST_OF(struct tie *);
     } ties;
@@ -148,16 +149,16 @@ struct board {
     } slots;
     struct moves moves;
     int64_t placed;
-    int64_t least; /* over all teams */
+    int64_t least; /* over all roles */
     bool ordered;  /* some tie depends on the order in which members arrive */
-    bool growing;  /* teams will go on past `least`, so roomy domains beat tight ones */
+    bool growing;  /* roles will go on past `least`, so roomy domains beat tight ones */
     /* What the searches may still spend, and what small ones may spend beyond that. */
     int64_t steps;
     int64_t small_steps;
     uint32_t reorders; /* greedy passes in other orders, so far */
 };
 
-/* gang_board.c */
+/* board.c */
 
 /* An empty board, aimed at one copy's minimum. */
 void board_open(struct board *board, const struct gang *gang, struct view *view);
@@ -169,17 +170,17 @@ bool board_met(const struct board *board);
 /* NULL for a node that has no slot yet. */
 struct node_slot *board_find_slot(const struct board *board, uint32_t position);
 struct node_slot *board_slot(struct board *board, uint32_t position);
-int64_t slot_members(const struct node_slot *slot, const struct team *team);
-/* These take a node that a walk gave for the team, and return how many more members it has room
+int64_t slot_members(const struct node_slot *slot, const struct role_state *role);
+/* These take a node that a walk gave for the role, and return how many more members it has room
  * for, up to `most`. The first leaves the ties aside, and the second those that need an order. */
-int64_t slot_room(const struct board *board, const struct node_slot *slot, const struct team *team,
-                  int64_t most);
-int64_t board_room(const struct board *board, const struct team *team, uint32_t position,
+int64_t slot_room(const struct board *board, const struct node_slot *slot,
+                  const struct role_state *role, int64_t most);
+int64_t board_room(const struct board *board, const struct role_state *role, uint32_t position,
                    int64_t most);
 
-void board_put(struct board *board, struct team *team, struct node_slot *slot, int64_t count);
+void board_put(struct board *board, struct role_state *role, struct node_slot *slot, int64_t count);
 /* Puts as many as may arrive now, up to `most`, and returns how many. */
-int64_t board_offer(struct board *board, struct team *team, uint32_t position, int64_t most);
+int64_t board_offer(struct board *board, struct role_state *role, uint32_t position, int64_t most);
 /* Takes back all but the first `moves` moves. */
 void board_undo(struct board *board, uint32_t moves);
 
@@ -191,12 +192,12 @@ static inline int64_t steps_ration(int64_t *steps, int64_t most)
     return set_aside;
 }
 
-static inline int64_t team_lacks(const struct team *team)
+static inline int64_t role_lacks(const struct role_state *role)
 {
-    return number_max(0, team->least - team->placed);
+    return number_max(0, role->least - role->placed);
 }
 
-/* gang_ties.c */
+/* ties.c */
 
 static inline bool tie_is_ordered(const struct tie *tie)
 {
@@ -220,33 +221,33 @@ static inline uint32_t tie_domain(const struct tie *tie, uint32_t position)
     return tie->topology->domain_of[position];
 }
 
-/* A new tie that no team holds or feeds. */
+/* A new tie that no role holds or feeds. */
 struct tie *ties_add(struct board *board, enum tie_kind kind, const struct topology *topology,
                      enum reason_code code, const char *key);
-/* Gives each team its links, once every tie has its holders, its feeders and its pods. */
+/* Gives each role its links, once every tie has its subjects, its peers and its pods. */
 void ties_link(struct board *board);
 /* Whether a member may move to any node that has room for it, and nothing else changes. */
-bool team_is_loose(const struct team *team);
-/* The team's first link of a kind that it holds, or NULL. */
-const struct tie_link *ties_find(const struct team *team, enum tie_kind kind);
+bool role_is_loose(const struct role_state *role);
+/* The role's first link of a kind that it holds, or NULL. */
+const struct tie_link *ties_find(const struct role_state *role, enum tie_kind kind);
 
-void tie_feed(struct tie *tie, uint32_t domain, int64_t count);
-void ties_count(const struct team *team, uint32_t position, int64_t count);
+void tie_add_peers(struct tie *tie, uint32_t domain, int64_t count);
+void ties_count(const struct role_state *role, uint32_t position, int64_t count);
 /* How many members the ties let onto a node, up to `most`. With `arriving`, they must be able to
  * come now, before any others. */
-int64_t ties_room(const struct team *team, uint32_t position, int64_t most, bool arriving);
-/* The same for one arriving team and one tie, but for affinity, whose ties answer together. */
+int64_t ties_room(const struct role_state *role, uint32_t position, int64_t most, bool arriving);
+/* The same for one arriving role and one tie, but for affinity, whose ties answer together. */
 int64_t link_room(const struct tie_link *link, uint32_t position, int64_t most);
 /* The tie that keeps a member from arriving, or NULL. */
-const struct tie *ties_blocker(const struct team *team, uint32_t position);
+const struct tie *ties_blocker(const struct role_state *role, uint32_t position);
 
-/* gang_peers.c and gang_locality.c: each adds ties, and bars to the teams. */
+/* peers.c and locality.c: each adds ties, and bars to the roles. */
 
 void peers_tie(struct board *board);
 /* Adds to `unchecked` what the role's peers would need and the snapshots have not told. */
-void peers_doubt(const struct gang *gang, const struct role *role, struct strings *unchecked);
+void peers_doubt(const struct gang *gang, const struct role *spec, struct strings *unchecked);
 void locality_tie(struct board *board);
-void team_bar(struct board *board, struct team *team, enum reason_code code, const char *key,
+void role_bar(struct board *board, struct role_state *role, enum reason_code code, const char *key,
               const uint64_t *nodes);
 
 #endif

@@ -1,4 +1,4 @@
-/* Bounds on ties: what each domain can still take, against what the teams still lack. */
+/* Bounds on ties: what each domain can still take, against what the roles still lack. */
 #include "match/gang/pool.h"
 
 /* The nodes that remain, with their rooms as the ties now stand. */
@@ -7,12 +7,12 @@ struct outlook {
     struct board *board;
     const struct pool_node *nodes;
     uint32_t count;
-    int64_t *rooms; /* by node, then by team */
+    int64_t *rooms; /* by node, then by role */
 };
 
-static int64_t *room_of(const struct outlook *outlook, uint32_t node, uint32_t team)
+static int64_t *room_of(const struct outlook *outlook, uint32_t node, uint32_t role)
 {
-    return &outlook->rooms[(size_t)node * outlook->board->teams.count + team];
+    return &outlook->rooms[(size_t)node * outlook->board->roles.count + role];
 }
 
 static int64_t *new_numbers(const struct outlook *outlook, size_t count)
@@ -20,75 +20,75 @@ static int64_t *new_numbers(const struct outlook *outlook, size_t count)
     return ARENA_NEW(&outlook->board->scratch, int64_t, count);
 }
 
-static uint64_t *new_teams(const struct outlook *outlook)
+static uint64_t *new_roles(const struct outlook *outlook)
 {
-    return ARENA_NEW(&outlook->board->scratch, uint64_t, bitmap_words(outlook->board->teams.count));
+    return ARENA_NEW(&outlook->board->scratch, uint64_t, bitmap_words(outlook->board->roles.count));
 }
 
-static const uint64_t *teams_less(const struct outlook *outlook, const uint64_t *teams,
+static const uint64_t *roles_less(const struct outlook *outlook, const uint64_t *roles,
                                   const uint64_t *others)
 {
-    uint64_t *rest = new_teams(outlook);
-    for (uint32_t word = 0; word < bitmap_words(outlook->board->teams.count); word++)
-        rest[word] = teams[word] & ~others[word];
+    uint64_t *rest = new_roles(outlook);
+    for (uint32_t word = 0; word < bitmap_words(outlook->board->roles.count); word++)
+        rest[word] = roles[word] & ~others[word];
     return rest;
 }
 
-/* The teams that both hold and feed the tie. */
+/* The roles that both hold and feed the tie. */
 static const uint64_t *insiders(const struct outlook *outlook, const struct tie *tie)
 {
-    return teams_less(outlook, tie->holders, teams_less(outlook, tie->holders, tie->feeders));
+    return roles_less(outlook, tie->subjects, roles_less(outlook, tie->subjects, tie->peers));
 }
 
-static int64_t sum_over(const struct outlook *outlook, const uint64_t *teams,
+static int64_t sum_over(const struct outlook *outlook, const uint64_t *roles,
                         int64_t (*number)(const struct pool *, uint32_t))
 {
     int64_t sum = 0;
-    BITMAP_EACH(team, teams, outlook->board->teams.count)
-        sum += number(outlook->pool, team);
+    BITMAP_EACH(role, roles, outlook->board->roles.count)
+        sum += number(outlook->pool, role);
     return sum;
 }
 
-/* A tie that lets one member of all these teams on a node, or NULL. */
-static const struct tie *separator(const struct outlook *outlook, const uint64_t *teams)
+/* A tie that lets one member of all these roles on a node, or NULL. */
+static const struct tie *separator(const struct outlook *outlook, const uint64_t *roles)
 {
     LIST_EACH(tie, &outlook->board->ties) {
         bool covers = (*tie)->kind == TIE_APART;
-        for (uint32_t word = 0; word < bitmap_words(outlook->board->teams.count); word++)
-            covers = covers && !(teams[word] & ~((*tie)->holders[word] & (*tie)->feeders[word]));
+        for (uint32_t word = 0; word < bitmap_words(outlook->board->roles.count); word++)
+            covers = covers && !(roles[word] & ~((*tie)->subjects[word] & (*tie)->peers[word]));
         if (covers)
             return *tie;
     }
     return NULL;
 }
 
-/* By column, the least that any of the teams asks for. */
-static const int64_t *least_amounts(const struct outlook *outlook, const uint64_t *teams)
+/* By column, the least that any of the roles asks for. */
+static const int64_t *least_amounts(const struct outlook *outlook, const uint64_t *roles)
 {
     const struct gang *gang = outlook->board->gang;
     int64_t *least = new_numbers(outlook, gang->columns.count);
     for (uint32_t column = 0; column < gang->columns.count; column++) {
         least[column] = INT64_MAX;
-        BITMAP_EACH(team, teams, gang->squads.count)
-            least[column] = number_min(least[column], gang->squads.items[team].amounts[column]);
+        BITMAP_EACH(role, roles, gang->roles.count)
+            least[column] = number_min(least[column], gang->roles.items[role].amounts[column]);
     }
     return least;
 }
 
-/* By domain, the most members of these teams together that could still go there. One more number,
+/* By domain, the most members of these roles together that could still go there. One more number,
  * at the end, is for the nodes in no domain. */
 static int64_t *domain_rooms(const struct outlook *outlook, const struct tie *tie,
-                             const uint64_t *teams)
+                             const uint64_t *roles)
 {
     const struct board *board = outlook->board;
     int64_t *rooms = new_numbers(outlook, tie->topology->domains + 1);
-    const int64_t *least = least_amounts(outlook, teams);
-    const struct tie *apart = separator(outlook, teams);
+    const int64_t *least = least_amounts(outlook, roles);
+    const struct tie *apart = separator(outlook, roles);
     for (uint32_t node = 0; node < outlook->count; node++) {
         const struct node_slot *slot = outlook->nodes[node].slot;
         int64_t room = 0;
-        BITMAP_EACH(team, teams, board->teams.count)
-            room += *room_of(outlook, node, team);
+        BITMAP_EACH(role, roles, board->roles.count)
+            room += *room_of(outlook, node, role);
         if (apart && tie_domain(apart, slot->position) != NO_DOMAIN)
             room = number_min(room, 1);
         for (uint32_t column = 0; room > 1 && column < board->gang->columns.count; column++)
@@ -96,96 +96,96 @@ static int64_t *domain_rooms(const struct outlook *outlook, const struct tie *ti
                 room = number_min(room, slot->free[column] / least[column]);
         rooms[number_min(tie_domain(tie, slot->position), tie->topology->domains)] += room;
     }
-    *outlook->pool->steps -= outlook->count + tie->topology->domains / 8 + board->teams.count;
+    *outlook->pool->steps -= outlook->count + tie->topology->domains / 8 + board->roles.count;
     return rooms;
 }
 
 static bool apart_allows(const struct outlook *outlook, const struct tie *tie)
 {
-    const uint64_t *teams = insiders(outlook, tie);
-    const int64_t *rooms = domain_rooms(outlook, tie, teams);
+    const uint64_t *roles = insiders(outlook, tie);
+    const int64_t *rooms = domain_rooms(outlook, tie, roles);
     int64_t room = rooms[tie->topology->domains];
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
         room += rooms[domain] > 0;
-    return room >= sum_over(outlook, teams, pool_lacks);
+    return room >= sum_over(outlook, roles, pool_lacks);
 }
 
-/* Holders that are not their own peers need a domain that has one, or that a feeder opens. */
-static bool followers_have_room(const struct outlook *outlook, const struct tie *tie,
-                                int64_t feeders)
+/* Subjects that are not their own peers need a domain that has one, or that a peer opens. */
+static bool followers_have_room(const struct outlook *outlook, const struct tie *tie, int64_t peers)
 {
-    const uint64_t *teams = teams_less(outlook, tie->holders, tie->feeders);
-    const int64_t *rooms = domain_rooms(outlook, tie, teams);
+    const uint64_t *roles = roles_less(outlook, tie->subjects, tie->peers);
+    const int64_t *rooms = domain_rooms(outlook, tie, roles);
     int64_t open = 0;
     int64_t largest_closed = 0;
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++) {
-        if (tie->fed[domain] > 0)
+        if (tie->peers_in[domain] > 0)
             open += rooms[domain];
         else
             largest_closed = number_max(largest_closed, rooms[domain]);
     }
-    return number_add(open, number_multiply(feeders, largest_closed)) >=
-           sum_over(outlook, teams, pool_lacks);
+    return number_add(open, number_multiply(peers, largest_closed)) >=
+           sum_over(outlook, roles, pool_lacks);
 }
 
-/* A domain whose only peers are its holders must have had the very first peer, and only one can. */
+/* A domain whose only peers are its subjects must have had the very first peer, and only one can.
+ */
 static bool one_starts(const struct outlook *outlook, const struct tie *tie)
 {
     const int64_t *rooms =
-        domain_rooms(outlook, tie, teams_less(outlook, tie->feeders, tie->holders));
+        domain_rooms(outlook, tie, roles_less(outlook, tie->peers, tie->subjects));
     int64_t *holding = new_numbers(outlook, tie->topology->domains);
     int64_t members = 0;
     LIST_EACH(move, &outlook->board->moves) {
         uint32_t domain = tie_domain(tie, move->slot->position);
-        if (domain == NO_DOMAIN || !bitmap_test(tie->feeders, move->team->number))
+        if (domain == NO_DOMAIN || !bitmap_test(tie->peers, move->role->number))
             continue;
         members += move->count;
-        if (bitmap_test(tie->holders, move->team->number))
+        if (bitmap_test(tie->subjects, move->role->number))
             holding[domain] += move->count;
     }
     uint32_t starts = 0;
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
-        starts += holding[domain] > 0 && holding[domain] == tie->fed[domain] && rooms[domain] == 0;
+        starts +=
+            holding[domain] > 0 && holding[domain] == tie->peers_in[domain] && rooms[domain] == 0;
     return starts <= (members == tie->total);
 }
 
 static bool near_allows(const struct outlook *outlook, const struct tie *tie)
 {
-    const int64_t *rooms = domain_rooms(outlook, tie, tie->feeders);
-    int64_t feeders = sum_over(outlook, tie->feeders, pool_allows);
+    const int64_t *rooms = domain_rooms(outlook, tie, tie->peers);
+    int64_t peers = sum_over(outlook, tie->peers, pool_allows);
     int64_t unfed = 0;
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++) {
-        if (tie->held[domain] == 0 || tie->fed[domain] > 0)
+        if (tie->subjects_in[domain] == 0 || tie->peers_in[domain] > 0)
             continue;
         if (rooms[domain] == 0)
             return false;
         unfed++;
     }
-    return unfed <= feeders && one_starts(outlook, tie) &&
-           followers_have_room(outlook, tie, feeders);
+    return unfed <= peers && one_starts(outlook, tie) && followers_have_room(outlook, tie, peers);
 }
 
-/* Other sets of teams that each need one domain of the same kind compete with the tie's. Counted in
+/* Other sets of roles that each need one domain of the same kind compete with the tie's. Counted in
  * sets of its size, the domains must hold them all. */
 static bool domains_suffice(const struct outlook *outlook, const struct tie *tie, int64_t size)
 {
-    uint32_t words = bitmap_words(outlook->board->teams.count);
-    uint64_t *teams = new_teams(outlook);
+    uint32_t words = bitmap_words(outlook->board->roles.count);
+    uint64_t *roles = new_roles(outlook);
     int64_t sets = 0;
     LIST_EACH(each, &outlook->board->ties) {
         const struct tie *other = *each;
         bool competes =
             other->kind == TIE_TOGETHER && other->topology == tie->topology && !tie_is_slack(other);
         for (uint32_t word = 0; word < words; word++)
-            competes = competes && !(teams[word] & other->holders[word]);
-        int64_t share = competes ? sum_over(outlook, other->holders, pool_lacks) / size : 0;
+            competes = competes && !(roles[word] & other->subjects[word]);
+        int64_t share = competes ? sum_over(outlook, other->subjects, pool_lacks) / size : 0;
         for (uint32_t word = 0; share > 0 && word < words; word++)
-            teams[word] |= other->holders[word];
+            roles[word] |= other->subjects[word];
         sets += share;
     }
     if (sets < 2)
         return true;
-    const int64_t *rooms = domain_rooms(outlook, tie, teams);
+    const int64_t *rooms = domain_rooms(outlook, tie, roles);
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
         sets -= rooms[domain] / size;
     return sets <= 0;
@@ -194,15 +194,15 @@ static bool domains_suffice(const struct outlook *outlook, const struct tie *tie
 static bool together_allows(const struct outlook *outlook, const struct tie *tie)
 {
     uint32_t domains = tie->topology->domains;
-    int64_t lacks = sum_over(outlook, tie->holders, pool_lacks);
-    int64_t *joint = domain_rooms(outlook, tie, tie->holders);
-    uint64_t *one = new_teams(outlook);
-    BITMAP_EACH(team, tie->holders, outlook->board->teams.count) {
-        bitmap_set(one, team);
+    int64_t lacks = sum_over(outlook, tie->subjects, pool_lacks);
+    int64_t *joint = domain_rooms(outlook, tie, tie->subjects);
+    uint64_t *one = new_roles(outlook);
+    BITMAP_EACH(role, tie->subjects, outlook->board->roles.count) {
+        bitmap_set(one, role);
         const int64_t *rooms = domain_rooms(outlook, tie, one);
-        bitmap_clear(one, team);
+        bitmap_clear(one, role);
         for (uint32_t domain = 0; domain < domains; domain++)
-            if (rooms[domain] < pool_lacks(outlook->pool, team))
+            if (rooms[domain] < pool_lacks(outlook->pool, role))
                 joint[domain] = 0;
     }
     for (uint32_t domain = 0; lacks > 0 && domain < domains; domain++)
@@ -213,37 +213,37 @@ static bool together_allows(const struct outlook *outlook, const struct tie *tie
 
 static bool sliced_allows(const struct outlook *outlook, const struct tie *tie)
 {
-    const struct team *team =
-        &outlook->board->teams.items[bitmap_next(tie->holders, 0, outlook->board->teams.count)];
-    const int64_t *rooms = domain_rooms(outlook, tie, tie->holders);
-    int64_t short_slice = (tie->total + team->most - team->placed) % tie->size;
+    const struct role_state *role =
+        &outlook->board->roles.items[bitmap_next(tie->subjects, 0, outlook->board->roles.count)];
+    const int64_t *rooms = domain_rooms(outlook, tie, tie->subjects);
+    int64_t short_slice = (tie->total + role->most - role->placed) % tie->size;
     int64_t room = short_slice;
     uint32_t stranded = 0;
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++) {
-        int64_t whole = (tie->fed[domain] + rooms[domain]) / tie->size * tie->size;
+        int64_t whole = (tie->peers_in[domain] + rooms[domain]) / tie->size * tie->size;
         room += whole;
-        stranded += whole < tie->fed[domain];
+        stranded += whole < tie->peers_in[domain];
     }
-    int64_t lacks = pool_lacks(outlook->pool, team->number);
-    if (team->placed + lacks == 0)
+    int64_t lacks = pool_lacks(outlook->pool, role->number);
+    if (role->placed + lacks == 0)
         return true;
     return stranded <= (short_slice > 0) && room >= tie->total + lacks;
 }
 
-/* By domain, what a spread's holders are sure to have seen there: all but the members that could
- * come after the last of them. `visited` gains the domains that have a holder. */
+/* By domain, what a spread's subjects are sure to have seen there: all but the members that could
+ * come after the last of them. `visited` gains the domains that have a subject. */
 static int64_t *sure_counts(const struct outlook *outlook, const struct tie *tie, uint64_t *visited)
 {
     int64_t *sure = new_numbers(outlook, tie->topology->domains);
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
-        sure[domain] = tie->fed[domain];
+        sure[domain] = tie->peers_in[domain];
     LIST_EACH(move, &outlook->board->moves) {
         uint32_t domain = tie_domain(tie, move->slot->position);
         if (domain == NO_DOMAIN)
             continue;
-        if (bitmap_test(tie->holders, move->team->number))
+        if (bitmap_test(tie->subjects, move->role->number))
             bitmap_set(visited, domain);
-        else if (bitmap_test(tie->feeders, move->team->number))
+        else if (bitmap_test(tie->peers, move->role->number))
             sure[domain] -= move->count;
     }
     *outlook->pool->steps -= outlook->board->moves.count;
@@ -253,7 +253,7 @@ static int64_t *sure_counts(const struct outlook *outlook, const struct tie *tie
 static bool can_level(const struct tie *tie, int64_t level, int64_t members)
 {
     for (uint32_t domain = 0; domain < tie->topology->domains && members >= 0; domain++)
-        members -= number_max(0, level - tie->fed[domain]);
+        members -= number_max(0, level - tie->peers_in[domain]);
     return members >= 0;
 }
 
@@ -262,12 +262,12 @@ static int64_t highest_floor(const struct outlook *outlook, const struct tie *ti
 {
     if (tie->too_few)
         return 0;
-    const int64_t *rooms = domain_rooms(outlook, tie, tie->feeders);
-    int64_t members = sum_over(outlook, tie->feeders, pool_allows);
+    const int64_t *rooms = domain_rooms(outlook, tie, tie->peers);
+    int64_t members = sum_over(outlook, tie->peers, pool_allows);
     int64_t low = tie->lowest;
     int64_t high = low + members;
     for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
-        high = number_min(high, tie->fed[domain] + rooms[domain]);
+        high = number_min(high, tie->peers_in[domain] + rooms[domain]);
     while (low < high) {
         int64_t middle = high - (high - low) / 2;
         if (can_level(tie, middle, members))
@@ -278,7 +278,7 @@ static int64_t highest_floor(const struct outlook *outlook, const struct tie *ti
     return low;
 }
 
-/* Narrows the holders' rooms too, for the ties that are looked at later. */
+/* Narrows the subjects' rooms too, for the ties that are looked at later. */
 static bool spread_allows(const struct outlook *outlook, const struct tie *tie)
 {
     uint32_t domains = tie->topology->domains;
@@ -291,18 +291,18 @@ static bool spread_allows(const struct outlook *outlook, const struct tie *tie)
     for (uint32_t node = 0; node < outlook->count; node++) {
         uint32_t domain = tie_domain(tie, outlook->nodes[node].slot->position);
         int64_t headroom = domain == NO_DOMAIN ? -1 : ceiling - sure[domain];
-        BITMAP_EACH(team, tie->holders, outlook->board->teams.count) {
-            int64_t *room = room_of(outlook, node, team);
-            if (headroom < 0 || bitmap_test(tie->feeders, team))
+        BITMAP_EACH(role, tie->subjects, outlook->board->roles.count) {
+            int64_t *room = room_of(outlook, node, role);
+            if (headroom < 0 || bitmap_test(tie->peers, role))
                 *room = number_min(*room, number_max(0, headroom));
         }
     }
-    const uint64_t *teams = insiders(outlook, tie);
-    const int64_t *rooms = domain_rooms(outlook, tie, teams);
+    const uint64_t *roles = insiders(outlook, tie);
+    const int64_t *rooms = domain_rooms(outlook, tie, roles);
     int64_t room = 0;
     for (uint32_t domain = 0; domain < domains; domain++)
         room += number_min(rooms[domain], number_max(0, ceiling - sure[domain]));
-    return room >= sum_over(outlook, teams, pool_lacks);
+    return room >= sum_over(outlook, roles, pool_lacks);
 }
 
 static bool (*const allows[])(const struct outlook *, const struct tie *) = {
@@ -324,13 +324,13 @@ static bool ties_allow(const struct outlook *outlook, bool spreads_only)
     return true;
 }
 
-static bool teams_have_room(const struct outlook *outlook)
+static bool roles_have_room(const struct outlook *outlook)
 {
-    for (uint32_t team = 0; team < outlook->board->teams.count; team++) {
+    for (uint32_t role = 0; role < outlook->board->roles.count; role++) {
         int64_t room = 0;
         for (uint32_t node = 0; node < outlook->count; node++)
-            room += *room_of(outlook, node, team);
-        if (room < pool_lacks(outlook->pool, team))
+            room += *room_of(outlook, node, role);
+        if (room < pool_lacks(outlook->pool, role))
             return false;
     }
     return true;
@@ -343,20 +343,20 @@ bool bounds_allow(const struct pool *pool, uint32_t from)
         return true;
     struct arena_mark mark = arena_mark(&board->scratch);
     struct outlook outlook = {pool, board, pool->items + from, pool->count - from, NULL};
-    outlook.rooms = new_numbers(&outlook, (size_t)outlook.count * board->teams.count);
+    outlook.rooms = new_numbers(&outlook, (size_t)outlook.count * board->roles.count);
     for (uint32_t node = 0; node < outlook.count; node++) {
         const struct pool_node *own = &outlook.nodes[node];
-        LIST_EACH(team, &board->teams) {
-            int64_t room = number_min(own->room[team->number], pool_allows(pool, team->number));
+        LIST_EACH(role, &board->roles) {
+            int64_t room = number_min(own->room[role->number], pool_allows(pool, role->number));
             if (room > 0)
-                *room_of(&outlook, node, team->number) =
-                    ties_room(team, own->slot->position, room, false);
+                *room_of(&outlook, node, role->number) =
+                    ties_room(role, own->slot->position, room, false);
         }
     }
-    *pool->steps -= (int64_t)outlook.count * board->teams.count;
+    *pool->steps -= (int64_t)outlook.count * board->roles.count;
     /* The spreads go twice, since each narrows the rooms for the others. */
     bool allowed =
-        ties_allow(&outlook, true) && teams_have_room(&outlook) && ties_allow(&outlook, false);
+        ties_allow(&outlook, true) && roles_have_room(&outlook) && ties_allow(&outlook, false);
     arena_rewind(&board->scratch, mark);
     return allowed;
 }

@@ -12,18 +12,18 @@ enum { BATCH_STEPS = 400000 };
 static int64_t least_members(const struct board *board)
 {
     int64_t members = 0;
-    LIST_EACH(squad, &board->gang->squads)
-        members += squad->min;
+    LIST_EACH(prepared, &board->gang->roles)
+        members += prepared->min;
     return number_max(members, board->gang->min_total);
 }
 
 /* Whether any placement of a batch can be dealt out into copies. */
 static bool copies_merge(const struct board *board)
 {
-    LIST_EACH(team, &board->teams) {
-        const struct role *role = team->squad->role;
-        const struct tie_link *sliced = ties_find(team, TIE_SLICED);
-        if (sliced && (role->one_per_node || role->count % sliced->tie->size != 0))
+    LIST_EACH(role, &board->roles) {
+        const struct role *spec = role->spec;
+        const struct tie_link *sliced = ties_find(role, TIE_SLICED);
+        if (sliced && (spec->one_per_node || spec->count % sliced->tie->size != 0))
             return false;
     }
     return !policy_takes_whole_nodes(board->gang->scope->policy);
@@ -40,11 +40,11 @@ static bool batches_repeat(const struct board *board)
 
 static int64_t most_by_room(struct board *board, const uint64_t *zone, int64_t most)
 {
-    LIST_EACH(team, &board->teams) {
-        int64_t each = team->squad->min;
+    LIST_EACH(role, &board->roles) {
+        int64_t each = role->prepared->min;
         board_aim(board, most, false);
-        if (each > 0 && !team->squad->must)
-            most = walk_room(board, team, zone, most * each) / each;
+        if (each > 0 && !role->prepared->must)
+            most = walk_room(board, role, zone, most * each) / each;
     }
     return most;
 }
@@ -83,12 +83,12 @@ static void settle_batch(struct board *board, uint64_t *zone)
 {
     bool whole_nodes = policy_takes_whole_nodes(board->gang->scope->policy);
     LIST_EACH(move, &board->moves) {
-        LIST_EACH(link, &move->team->links)
+        LIST_EACH(link, &move->role->links)
             if (link->tie->kind == TIE_TOGETHER || link->tie->kind == TIE_SLICED)
-                tie_feed(link->tie, tie_domain(link->tie, move->slot->position), -move->count);
+                tie_add_peers(link->tie, tie_domain(link->tie, move->slot->position), -move->count);
         move->slot->shares = NULL;
-        move->team->placed = 0;
-        if (whole_nodes && !move->team->squad->must)
+        move->role->placed = 0;
+        if (whole_nodes && !move->role->prepared->must)
             bitmap_clear(zone, move->slot->position);
     }
     board->moves.count = 0;
@@ -111,7 +111,7 @@ static int64_t copies_in(struct board *board, const uint64_t *nodes, int64_t mos
 
 static int64_t copies_by_domain(struct board *board, struct tie *tie, int64_t most)
 {
-    struct prospects prospects = prospects_find(board, tie, tie->holders, NULL);
+    struct prospects prospects = prospects_find(board, tie, tie->subjects, NULL);
     int64_t copies = 0;
     tie->settled = true;
     LIST_EACH(prospect, &prospects) {
@@ -126,10 +126,10 @@ static int64_t copies_by_domain(struct board *board, struct tie *tie, int64_t mo
 
 static int64_t count_copies(struct board *board)
 {
-    if (board->teams.count == 0 || least_members(board) == 0)
+    if (board->roles.count == 0 || least_members(board) == 0)
         return LIMIT_MEMBERS;
     /* Members that need an order are placed one at a time. */
-    int64_t members = board->ordered ? LIMIT_MEMBERS : BOARD_MEMBERS / board->teams.count;
+    int64_t members = board->ordered ? LIMIT_MEMBERS : BOARD_MEMBERS / board->roles.count;
     int64_t most = number_min(LIMIT_MEMBERS, number_max(1, members / least_members(board)));
     struct tie *tie = solve_outer_tie(board);
     if (tie && !tie->implied)

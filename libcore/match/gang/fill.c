@@ -1,12 +1,12 @@
-/* Placing members of one team, in the order of the match policy. */
+/* Placing members of one role, in the order of the match policy. */
 #include "base/heap.h"
 #include "match/gang/solve.h"
 
-static void fill_by_position(struct board *board, struct team *team, struct node_walk *walk,
+static void fill_by_position(struct board *board, struct role_state *role, struct node_walk *walk,
                              int64_t count)
 {
     for (uint32_t position; count > 0 && (position = walk_step(walk)) != NO_POSITION;)
-        count -= board_offer(board, team, position, count);
+        count -= board_offer(board, role, position, count);
 }
 
 /* The node's rank with the board's members on it. The view takes them as so many of their mean. */
@@ -65,7 +65,7 @@ static void push_used_nodes(struct heap *heap, const struct node_walk *walk)
 
 /* The view knows the order of the unused nodes, so the best of them stands for them all, and
  * competes with a heap of the nodes that have members. */
-static void fill_by_load(struct board *board, struct team *team, struct node_walk *walk,
+static void fill_by_load(struct board *board, struct role_state *role, struct node_walk *walk,
                          int64_t count)
 {
     bool one_at_a_time = walk->policy == POLICY_SPREAD;
@@ -78,7 +78,7 @@ static void fill_by_load(struct board *board, struct team *team, struct node_wal
         uint32_t position = fresh ? unused : best->position;
         if (!fresh)
             heap_pop(&used);
-        int64_t taken = board_offer(board, team, position, one_at_a_time ? 1 : count);
+        int64_t taken = board_offer(board, role, position, one_at_a_time ? 1 : count);
         count -= taken;
         if (count == 0)
             return;
@@ -118,12 +118,12 @@ static struct lanes lanes_of(struct board *board, const struct tie *tie, struct 
 }
 
 /* One offer that is taken, if any node of the lane takes one. */
-static int64_t serve_lane(struct board *board, struct team *team, struct domain_lane *lane,
+static int64_t serve_lane(struct board *board, struct role_state *role, struct domain_lane *lane,
                           int64_t most)
 {
     bool one_at_a_time = board->policy == POLICY_SPREAD;
     for (uint32_t tries = 0; tries < lane->count; tries++) {
-        int64_t taken = board_offer(board, team, lane->items[lane->next], one_at_a_time ? 1 : most);
+        int64_t taken = board_offer(board, role, lane->items[lane->next], one_at_a_time ? 1 : most);
         if (taken == 0 || one_at_a_time)
             lane->next = (lane->next + 1) % lane->count;
         if (taken > 0)
@@ -133,95 +133,96 @@ static int64_t serve_lane(struct board *board, struct team *team, struct domain_
 }
 
 /* A domain that is too far ahead opens again as the others catch up, so they take turns. */
-static void fill_in_turns(struct board *board, struct team *team, const struct tie_link *spread,
-                          struct node_walk *walk, int64_t count)
+static void fill_in_turns(struct board *board, struct role_state *role,
+                          const struct tie_link *spread, struct node_walk *walk, int64_t count)
 {
     struct lanes lanes = lanes_of(board, spread->tie, walk);
     for (int64_t before = count + 1; count > 0 && count < before;) {
         before = count;
         LIST_EACH(lane, &lanes)
             if (count > 0 && link_room(spread, lane->items[0], 1) > 0)
-                count -= serve_lane(board, team, lane, count);
+                count -= serve_lane(board, role, lane, count);
     }
 }
 
-/* Of the spreads that count the team's own members, the one with the fewest domains. */
-static const struct tie_link *coarsest_spread(const struct team *team)
+/* Of the spreads that count the role's own members, the one with the fewest domains. */
+static const struct tie_link *coarsest_spread(const struct role_state *role)
 {
     const struct tie_link *coarsest = NULL;
-    LIST_EACH(link, &team->links)
-        if (link->tie->kind == TIE_SPREAD && link->holds && link->feeds &&
+    LIST_EACH(link, &role->links)
+        if (link->tie->kind == TIE_SPREAD && link->subject && link->peer &&
             (!coarsest || link->tie->topology->domains < coarsest->tie->topology->domains))
             coarsest = link;
     return coarsest;
 }
 
-static void fill_zone(struct board *board, struct team *team, const uint64_t *zone, int64_t count)
+static void fill_zone(struct board *board, struct role_state *role, const uint64_t *zone,
+                      int64_t count)
 {
     if (count <= 0)
         return;
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct node_walk walk = walk_start(board, team, zone, board->policy);
-    const struct tie_link *spread = count > 1 ? coarsest_spread(team) : NULL;
+    struct node_walk walk = walk_start(board, role, zone, board->policy);
+    const struct tie_link *spread = count > 1 ? coarsest_spread(role) : NULL;
     if (spread)
-        fill_in_turns(board, team, spread, &walk, count);
+        fill_in_turns(board, role, spread, &walk, count);
     else if (policy_goes_by_load(walk.policy))
-        fill_by_load(board, team, &walk, count);
+        fill_by_load(board, role, &walk, count);
     else
-        fill_by_position(board, team, &walk, count);
+        fill_by_position(board, role, &walk, count);
     arena_rewind(&board->scratch, mark);
 }
 
 /* As many whole slices as one domain takes, or all that the role still lacks. */
-static void fill_slices(struct board *board, struct team *team, const struct tie *tie,
+static void fill_slices(struct board *board, struct role_state *role, const struct tie *tie,
                         uint32_t domain, const uint64_t *zone, int64_t count)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
     const uint64_t *nodes = prospect_zone(board, tie, domain, zone);
     uint32_t moves = board->moves.count;
-    int64_t before = team->placed;
-    fill_zone(board, team, nodes, count);
-    int64_t whole = team->placed - before - tie->fed[domain] % tie->size;
-    if (team->placed < team->most && whole < team->placed - before) {
+    int64_t before = role->placed;
+    fill_zone(board, role, nodes, count);
+    int64_t whole = role->placed - before - tie->peers_in[domain] % tie->size;
+    if (role->placed < role->most && whole < role->placed - before) {
         board_undo(board, moves);
-        fill_zone(board, team, nodes, whole);
+        fill_zone(board, role, nodes, whole);
     }
     arena_rewind(&board->scratch, mark);
 }
 
-static void fill_sliced(struct board *board, struct team *team, const struct tie *tie,
+static void fill_sliced(struct board *board, struct role_state *role, const struct tie *tie,
                         const uint64_t *zone, int64_t count)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct prospects prospects = prospects_find(board, tie, tie->holders, zone);
+    struct prospects prospects = prospects_find(board, tie, tie->subjects, zone);
     int64_t past_slice = (tie->total + count) % tie->size;
-    int64_t goal = team->placed + count + (past_slice ? tie->size - past_slice : 0);
-    goal = number_min(goal, team->most);
+    int64_t goal = role->placed + count + (past_slice ? tie->size - past_slice : 0);
+    goal = number_min(goal, role->most);
     /* The second round is for a short last slice, which fits where a whole one did not. */
     for (int round = 0; round < 2; round++)
         LIST_EACH(prospect, &prospects)
-            if (team->placed < goal)
-                fill_slices(board, team, tie, prospect->domain, zone, goal - team->placed);
+            if (role->placed < goal)
+                fill_slices(board, role, tie, prospect->domain, zone, goal - role->placed);
     arena_rewind(&board->scratch, mark);
 }
 
-void fill_team(struct board *board, struct team *team, const uint64_t *zone, int64_t count)
+void fill_role(struct board *board, struct role_state *role, const uint64_t *zone, int64_t count)
 {
-    const struct tie_link *sliced = ties_find(team, TIE_SLICED);
-    if (team->squad->must || count <= 0)
+    const struct tie_link *sliced = ties_find(role, TIE_SLICED);
+    if (role->prepared->must || count <= 0)
         return;
     if (sliced)
-        fill_sliced(board, team, sliced->tie, zone, count);
+        fill_sliced(board, role, sliced->tie, zone, count);
     else
-        fill_zone(board, team, zone, count);
+        fill_zone(board, role, zone, count);
 }
 
-void fill_every_node(struct board *board, struct team *team)
+void fill_every_node(struct board *board, struct role_state *role)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct node_walk walk = walk_start(board, team, team->squad->must, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, role, role->prepared->must, POLICY_LONODE);
     WALK_EACH(position, &walk)
-        if (board_room(board, team, position, team->per_node) == team->per_node)
-            board_put(board, team, board_slot(board, position), team->per_node);
+        if (board_room(board, role, position, role->per_node) == role->per_node)
+            board_put(board, role, board_slot(board, position), role->per_node);
     arena_rewind(&board->scratch, mark);
 }

@@ -9,14 +9,13 @@ static int by_role_and_position(const void *a, const void *b)
 {
     const struct move *first = a;
     const struct move *second = b;
-    if (first->team == second->team)
+    if (first->role == second->role)
         return NUMBER_ORDER(first->slot->position, second->slot->position);
-    int order = strcmp(text_or(first->team->squad->role->name, ""),
-                       text_or(second->team->squad->role->name, ""));
-    return order ? order : NUMBER_ORDER(first->team->number, second->team->number);
+    int order = strcmp(text_or(first->role->spec->name, ""), text_or(second->role->spec->name, ""));
+    return order ? order : NUMBER_ORDER(first->role->number, second->role->number);
 }
 
-/* One move for each team on each node. */
+/* One move for each role on each node. */
 static struct moves net_moves(struct board *board)
 {
     if (board->moves.count < 2)
@@ -26,7 +25,7 @@ static struct moves net_moves(struct board *board)
         for (const struct slot_share *share = (*slot)->shares; share; share = share->next)
             if (share->count > 0)
                 *LIST_PUSH(&board->arena, &moves) =
-                    (struct move){*slot, &board->teams.items[share->team], share->count};
+                    (struct move){*slot, &board->roles.items[share->role], share->count};
     if (moves.count > 1)
         qsort(moves.items, moves.count, sizeof *moves.items, by_role_and_position);
     return moves;
@@ -38,13 +37,13 @@ static struct holds holds_of(struct board *board)
     struct holds holds = {.count = moves.count, .capacity = moves.count};
     holds.items = ARENA_NEW(board->gang->scope->arena, struct hold, moves.count);
     for (uint32_t i = 0; i < moves.count; i++) {
-        const struct squad *squad = moves.items[i].team->squad;
+        const struct prepared_role *prepared = moves.items[i].role->prepared;
         holds.items[i] = (struct hold){
             .node = index_site(board->index, moves.items[i].slot->position)->id,
-            .role = squad->role->name,
+            .role = prepared->spec->name,
             .count = (uint32_t)moves.items[i].count,
-            .each = {squad->each.items, squad->each.count, 0},
-            .exclusive = squad->demand.vacant,
+            .each = {prepared->each.items, prepared->each.count, 0},
+            .exclusive = prepared->demand.vacant,
         };
     }
     return holds;
@@ -67,43 +66,43 @@ struct needs gang_needs(struct gang *gang)
 {
     const struct scope *scope = gang->scope;
     struct needs needs = {0};
-    LIST_EACH(squad, &gang->squads) {
-        const struct role *role = squad->role;
-        if (squad->min == 0)
+    LIST_EACH(prepared, &gang->roles) {
+        const struct role *spec = prepared->spec;
+        if (prepared->min == 0)
             continue;
-        bool single = role->exclusive || role->one_per_node || role->every_node;
-        const uint64_t *nodes = squad->eligibility.now;
-        if (squad->missing)
+        bool single = spec->exclusive || spec->one_per_node || spec->every_node;
+        const uint64_t *nodes = prepared->eligibility.now;
+        if (prepared->missing)
             nodes = ARENA_NEW(scope->arena, uint64_t, index_survey(scope->index)->node_blocks);
         *LIST_PUSH(scope->arena, &needs) =
-            (struct need){nodes, squad->demand, single ? 1 : squad->min, squad->min};
+            (struct need){nodes, prepared->demand, single ? 1 : prepared->min, prepared->min};
     }
     return needs;
 }
 
-static const uint64_t *candidates_of(struct board *board, const struct team *team)
+static const uint64_t *candidates_of(struct board *board, const struct role_state *role)
 {
     uint64_t *nodes = ARENA_NEW(board->gang->scope->arena, uint64_t, board->words);
-    struct node_walk walk = walk_start(board, team, NULL, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, role, NULL, POLICY_LONODE);
     WALK_EACH(position, &walk)
-        if (ties_room(team, position, 1, true) > 0)
+        if (ties_room(role, position, 1, true) > 0)
             bitmap_set(nodes, position);
     return nodes;
 }
 
 struct candidate_sets gang_candidates(struct gang *gang, struct view *view)
 {
-    struct candidate_sets sets = {.count = gang->squads.count};
+    struct candidate_sets sets = {.count = gang->roles.count};
     sets.items = ARENA_NEW(gang->scope->arena, struct candidate_set, sets.count);
     struct board board;
     board_open(&board, gang, view);
     /* What affinity implies for the whole gang does not bind its first member. */
     LIST_EACH(tie, &board.ties)
         (*tie)->settled = (*tie)->implied;
-    LIST_EACH(team, &board.teams) {
-        const struct role *role = team->squad->role;
-        sets.items[role - gang->request->roles.items] =
-            (struct candidate_set){role->name, candidates_of(&board, team)};
+    LIST_EACH(role, &board.roles) {
+        const struct role *spec = role->spec;
+        sets.items[spec - gang->request->roles.items] =
+            (struct candidate_set){spec->name, candidates_of(&board, role)};
     }
     board_close(&board);
     return sets;

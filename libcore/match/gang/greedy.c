@@ -1,4 +1,4 @@
-/* The greedy pass: team after team, with a domain chosen for those that must share one.
+/* The greedy pass: role after role, with a domain chosen for those that must share one.
  *
  * Every member arrives past all its ties, so what it places is valid. Its
  * failure proves nothing.
@@ -8,40 +8,40 @@
 /* Domains are chosen inside each other to this depth. Deeper ties still hold. */
 enum { DEEPEST_CHOICE = 3 };
 
-static bool place_teams(struct board *board, const uint64_t *teams, const uint64_t *zone,
+static bool place_roles(struct board *board, const uint64_t *roles, const uint64_t *zone,
                         int depth);
 
-static bool among(const uint64_t *teams, const struct team *team)
+static bool among(const uint64_t *roles, const struct role_state *role)
 {
-    return !teams || bitmap_test(teams, team->number);
+    return !roles || bitmap_test(roles, role->number);
 }
 
-static struct tie *undecided_tie(const struct team *team)
+static struct tie *undecided_tie(const struct role_state *role)
 {
-    LIST_EACH(link, &team->links)
+    LIST_EACH(link, &role->links)
         if (link->tie->kind == TIE_TOGETHER && !link->tie->settled && !link->tie->entered)
             return link->tie;
     return NULL;
 }
 
 static bool place_in_domain(struct board *board, const struct tie *tie, uint32_t domain,
-                            const uint64_t *teams, const uint64_t *zone, int depth)
+                            const uint64_t *roles, const uint64_t *zone, int depth)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    bool placed = place_teams(board, teams, prospect_zone(board, tie, domain, zone), depth);
+    bool placed = place_roles(board, roles, prospect_zone(board, tie, domain, zone), depth);
     arena_rewind(&board->scratch, mark);
     return placed;
 }
 
-static void choose_domain(struct board *board, const struct tie *tie, const uint64_t *teams,
+static void choose_domain(struct board *board, const struct tie *tie, const uint64_t *roles,
                           const uint64_t *zone, int depth)
 {
-    struct prospects prospects = prospects_find(board, tie, teams, zone);
+    struct prospects prospects = prospects_find(board, tie, roles, zone);
     if (board->growing)
         prospects_put_roomiest_first(&prospects);
     uint32_t moves = board->moves.count;
     LIST_EACH(prospect, &prospects) {
-        if (prospect->adequate && place_in_domain(board, tie, prospect->domain, teams, zone, depth))
+        if (prospect->adequate && place_in_domain(board, tie, prospect->domain, roles, zone, depth))
             return;
         board_undo(board, moves);
     }
@@ -51,41 +51,41 @@ static void choose_domain(struct board *board, const struct tie *tie, const uint
     if (tie->preferred && tie->implied)
         prospects.count = 0;
     LIST_EACH(prospect, &prospects)
-        if (place_in_domain(board, tie, prospect->domain, teams, zone, depth) || !tie->preferred)
+        if (place_in_domain(board, tie, prospect->domain, roles, zone, depth) || !tie->preferred)
             return;
     if (tie->preferred)
-        place_teams(board, teams, zone, depth);
+        place_roles(board, roles, zone, depth);
 }
 
-/* Places those of `teams` that hold the tie. */
-static void place_together(struct board *board, struct tie *tie, const uint64_t *teams,
+/* Places those of `roles` that hold the tie. */
+static void place_together(struct board *board, struct tie *tie, const uint64_t *roles,
                            const uint64_t *zone, int depth)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    uint32_t words = bitmap_words(board->teams.count);
-    uint64_t *holders = arena_copy(&board->scratch, tie->holders, words * sizeof *holders);
-    for (uint32_t word = 0; teams && word < words; word++)
-        holders[word] &= teams[word];
+    uint32_t words = bitmap_words(board->roles.count);
+    uint64_t *subjects = arena_copy(&board->scratch, tie->subjects, words * sizeof *subjects);
+    for (uint32_t word = 0; roles && word < words; word++)
+        subjects[word] &= roles[word];
     tie->entered = true;
-    choose_domain(board, tie, holders, zone, depth + 1);
+    choose_domain(board, tie, subjects, zone, depth + 1);
     tie->entered = false;
     arena_rewind(&board->scratch, mark);
 }
 
-static bool place_each_once(struct board *board, const uint64_t *teams, const uint64_t *zone,
+static bool place_each_once(struct board *board, const uint64_t *roles, const uint64_t *zone,
                             int depth)
 {
     const struct tie *failed = NULL;
     bool complete = true;
-    LIST_EACH(team, &board->teams) {
-        if (!among(teams, team) || team_lacks(team) == 0)
+    LIST_EACH(role, &board->roles) {
+        if (!among(roles, role) || role_lacks(role) == 0)
             continue;
-        struct tie *tie = depth < DEEPEST_CHOICE ? undecided_tie(team) : NULL;
+        struct tie *tie = depth < DEEPEST_CHOICE ? undecided_tie(role) : NULL;
         if (!tie)
-            fill_team(board, team, zone, team_lacks(team));
+            fill_role(board, role, zone, role_lacks(role));
         else if (tie != failed)
-            place_together(board, tie, teams, zone, depth);
-        if (team_lacks(team) > 0) {
+            place_together(board, tie, roles, zone, depth);
+        if (role_lacks(role) > 0) {
             complete = false;
             failed = tie;
         }
@@ -93,56 +93,56 @@ static bool place_each_once(struct board *board, const uint64_t *teams, const ui
     return complete;
 }
 
-/* Where order matters, one team's arrival may let in another that was turned away. */
-static bool place_teams(struct board *board, const uint64_t *teams, const uint64_t *zone, int depth)
+/* Where order matters, one role's arrival may let in another that was turned away. */
+static bool place_roles(struct board *board, const uint64_t *roles, const uint64_t *zone, int depth)
 {
     for (;;) {
         int64_t before = board->placed;
-        if (place_each_once(board, teams, zone, depth))
+        if (place_each_once(board, roles, zone, depth))
             return true;
         if (!board->ordered || board->placed == before)
             return false;
     }
 }
 
-void greedy_place(struct board *board, const uint64_t *teams, const uint64_t *zone)
+void greedy_place(struct board *board, const uint64_t *roles, const uint64_t *zone)
 {
-    place_teams(board, teams, zone, 0);
+    place_roles(board, roles, zone, 0);
 }
 
-/* Fills the domains that the team prefers and is in already. */
-static void grow_in_place(struct board *board, struct team *team, const uint64_t *zone,
+/* Fills the domains that the role prefers and is in already. */
+static void grow_in_place(struct board *board, struct role_state *role, const uint64_t *zone,
                           int64_t count)
 {
-    int64_t goal = team->placed + count;
-    LIST_EACH(link, &team->links) {
+    int64_t goal = role->placed + count;
+    LIST_EACH(link, &role->links) {
         const struct tie *tie = link->tie;
         if (!tie->preferred || tie->implied)
             continue;
         struct arena_mark mark = arena_mark(&board->scratch);
         uint64_t *nodes = ARENA_NEW(&board->scratch, uint64_t, board->words);
         for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
-            if (tie->fed[domain] > 0)
+            if (tie->peers_in[domain] > 0)
                 topology_add_domain(tie->topology, domain, nodes);
         for (uint32_t word = 0; zone && word < board->words; word++)
             nodes[word] &= zone[word];
-        fill_team(board, team, nodes, goal - team->placed);
+        fill_role(board, role, nodes, goal - role->placed);
         arena_rewind(&board->scratch, mark);
     }
 }
 
-static int64_t wanted(const struct board *board, const struct team *team, int64_t total)
+static int64_t wanted(const struct board *board, const struct role_state *role, int64_t total)
 {
-    return number_min(team->most - team->placed, total - board->placed);
+    return number_min(role->most - role->placed, total - board->placed);
 }
 
 void greedy_grow(struct board *board, const uint64_t *zone, int64_t total)
 {
     for (int64_t before = -1; board->placed > before && board->placed < total;) {
         before = board->ordered ? board->placed : INT64_MAX;
-        LIST_EACH(team, &board->teams) {
-            grow_in_place(board, team, zone, wanted(board, team, total));
-            fill_team(board, team, zone, wanted(board, team, total));
+        LIST_EACH(role, &board->roles) {
+            grow_in_place(board, role, zone, wanted(board, role, total));
+            fill_role(board, role, zone, wanted(board, role, total));
         }
     }
 }

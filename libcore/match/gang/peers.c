@@ -19,9 +19,9 @@ struct peers {
     struct map ties;       /* by a hash of what makes two the same */
 };
 
-static const struct traits *traits_of(const struct team *team)
+static const struct traits *traits_of(const struct role_state *role)
 {
-    return team->squad->role->traits;
+    return role->spec->traits;
 }
 
 static uint64_t *no_nodes(struct peers *peers)
@@ -29,14 +29,14 @@ static uint64_t *no_nodes(struct peers *peers)
     return ARENA_NEW(&peers->board->arena, uint64_t, peers->board->words);
 }
 
-static uint64_t *no_teams(struct peers *peers)
+static uint64_t *no_roles(struct peers *peers)
 {
-    return ARENA_NEW(&peers->board->arena, uint64_t, bitmap_words(peers->board->teams.count));
+    return ARENA_NEW(&peers->board->arena, uint64_t, bitmap_words(peers->board->roles.count));
 }
 
-static size_t team_set_bytes(const struct peers *peers)
+static size_t role_set_bytes(const struct peers *peers)
 {
-    return bitmap_words(peers->board->teams.count) * sizeof(uint64_t);
+    return bitmap_words(peers->board->roles.count) * sizeof(uint64_t);
 }
 
 static uint64_t hash_strings(const struct strings *strings, uint64_t hash)
@@ -87,37 +87,37 @@ static struct tally_entries nodes_of(struct peers *peers, uint64_t breed)
     return nodes;
 }
 
-static void keep_matching(struct peers *peers, const struct peer_term *term, uint64_t *teams)
+static void keep_matching(struct peers *peers, const struct peer_term *term, uint64_t *roles)
 {
-    LIST_EACH(team, &peers->board->teams)
-        if (!traits_of(team) || !census_term_matches(&peers->inquiry, term, traits_of(team)))
-            bitmap_clear(teams, team->number);
+    LIST_EACH(role, &peers->board->roles)
+        if (!traits_of(role) || !census_term_matches(&peers->inquiry, term, traits_of(role)))
+            bitmap_clear(roles, role->number);
 }
 
-static uint64_t *matching_teams(struct peers *peers, const struct peer_term *term)
+static uint64_t *matching_roles(struct peers *peers, const struct peer_term *term)
 {
-    uint64_t *teams = no_teams(peers);
-    bitmap_set_range(teams, 0, peers->board->teams.count);
-    keep_matching(peers, term, teams);
-    return teams;
+    uint64_t *roles = no_roles(peers);
+    bitmap_set_range(roles, 0, peers->board->roles.count);
+    keep_matching(peers, term, roles);
+    return roles;
 }
 
-/* The team's own set for one reason, to add nodes to. */
-static uint64_t *barred(struct peers *peers, struct team *team, enum reason_code code,
+/* The role's own set for one reason, to add nodes to. */
+static uint64_t *barred(struct peers *peers, struct role_state *role, enum reason_code code,
                         const char *key)
 {
-    LIST_EACH(bar, &team->bars)
+    LIST_EACH(bar, &role->bars)
         if (bar->code == code && text_equal(bar->key, key))
             return (uint64_t *)bar->nodes;
     uint64_t *nodes = no_nodes(peers);
-    team_bar(peers->board, team, code, key, nodes);
+    role_bar(peers->board, role, code, key, nodes);
     return nodes;
 }
 
-static void bar_outside(struct peers *peers, struct team *team, const struct tie *tie,
+static void bar_outside(struct peers *peers, struct role_state *role, const struct tie *tie,
                         const struct topology *topology)
 {
-    uint64_t *nodes = barred(peers, team, tie->code, tie->key);
+    uint64_t *nodes = barred(peers, role, tie->code, tie->key);
     for (uint32_t word = 0; word < peers->board->words; word++)
         nodes[word] |= topology->outside[word];
 }
@@ -139,20 +139,20 @@ static void bar_domains_of(struct peers *peers, uint64_t breed, const struct top
     }
 }
 
-static void hold_apart(struct peers *peers, const struct team *team, const uint64_t *others,
+static void hold_apart(struct peers *peers, const struct role_state *role, const uint64_t *others,
                        const struct topology *topology, enum reason_code code, const char *key)
 {
     struct board *board = peers->board;
-    if (bitmap_next(others, 0, board->teams.count) == board->teams.count)
+    if (bitmap_next(others, 0, board->roles.count) == board->roles.count)
         return;
-    uint64_t hash = hash_bytes(others, team_set_bytes(peers), hash_string(key, TIE_APART));
+    uint64_t hash = hash_bytes(others, role_set_bytes(peers), hash_string(key, TIE_APART));
     void **known = map_slot(&peers->ties, &board->arena, hash_bytes(&code, sizeof code, hash));
     if (!*known) {
         struct tie *tie = ties_add(board, TIE_APART, topology, code, key);
-        memcpy(tie->feeders, others, team_set_bytes(peers));
+        memcpy(tie->peers, others, role_set_bytes(peers));
         *known = tie;
     }
-    bitmap_set(((struct tie *)*known)->holders, team->number);
+    bitmap_set(((struct tie *)*known)->subjects, role->number);
 }
 
 static bool uses_port(const struct traits *traits, const struct port *port)
@@ -179,60 +179,60 @@ static const char *port_name(struct peers *peers, const struct port *port)
                         text_or(port->protocol, "TCP"));
 }
 
-static void avoid_rival(struct peers *peers, struct team *team, const struct traits *rival)
+static void avoid_rival(struct peers *peers, struct role_state *role, const struct traits *rival)
 {
     struct index *index = peers->board->index;
-    const struct traits *own = traits_of(team);
+    const struct traits *own = traits_of(role);
     LIST_EACH(port, &own->ports)
         if (uses_port(rival, port))
             bar_domains_of(peers, rival->hash, topology_of_nodes(index),
-                           barred(peers, team, REASON_HOST_PORT, port_name(peers, port)));
+                           barred(peers, role, REASON_HOST_PORT, port_name(peers, port)));
     LIST_EACH(claim, &own->sole_claims)
         if (uses_claim(rival, own->namespace, *claim))
             bar_domains_of(peers, rival->hash, topology_of_cluster(index),
-                           barred(peers, team, REASON_VOLUME, *claim));
+                           barred(peers, role, REASON_VOLUME, *claim));
     LIST_EACH(term, &rival->repels)
         if (census_term_matches(&peers->inquiry, term, own))
             bar_domains_of(peers, rival->hash, topology_of_label(index, term->topology),
-                           barred(peers, team, REASON_POD_ANTI_AFFINITY, term->topology));
+                           barred(peers, role, REASON_POD_ANTI_AFFINITY, term->topology));
 }
 
-static void tie_ports_and_claims(struct peers *peers, const struct team *team)
+static void tie_ports_and_claims(struct peers *peers, const struct role_state *role)
 {
     struct board *board = peers->board;
-    const struct traits *own = traits_of(team);
+    const struct traits *own = traits_of(role);
     LIST_EACH(port, &own->ports) {
-        uint64_t *users = no_teams(peers);
-        LIST_EACH(other, &board->teams)
+        uint64_t *users = no_roles(peers);
+        LIST_EACH(other, &board->roles)
             if (traits_of(other) && uses_port(traits_of(other), port))
                 bitmap_set(users, other->number);
-        hold_apart(peers, team, users, topology_of_nodes(board->index), REASON_HOST_PORT,
+        hold_apart(peers, role, users, topology_of_nodes(board->index), REASON_HOST_PORT,
                    port_name(peers, port));
     }
     LIST_EACH(claim, &own->sole_claims) {
-        uint64_t *users = no_teams(peers);
-        LIST_EACH(other, &board->teams)
+        uint64_t *users = no_roles(peers);
+        LIST_EACH(other, &board->roles)
             if (traits_of(other) && uses_claim(traits_of(other), own->namespace, *claim))
                 bitmap_set(users, other->number);
-        hold_apart(peers, team, users, topology_of_cluster(board->index), REASON_VOLUME, *claim);
+        hold_apart(peers, role, users, topology_of_cluster(board->index), REASON_VOLUME, *claim);
     }
 }
 
-static void tie_repulsion(struct peers *peers, struct team *team)
+static void tie_repulsion(struct peers *peers, struct role_state *role)
 {
-    struct traits_list rivals = census_rivals(&peers->inquiry, traits_of(team));
+    struct traits_list rivals = census_rivals(&peers->inquiry, traits_of(role));
     LIST_EACH(rival, &rivals)
         if ((*rival)->permanent || !peers->permanent_only)
-            avoid_rival(peers, team, *rival);
-    tie_ports_and_claims(peers, team);
-    LIST_EACH(term, &traits_of(team)->repels) {
+            avoid_rival(peers, role, *rival);
+    tie_ports_and_claims(peers, role);
+    LIST_EACH(term, &traits_of(role)->repels) {
         const struct topology *topology = topology_of_label(peers->board->index, term->topology);
-        uint64_t *nodes = barred(peers, team, REASON_POD_ANTI_AFFINITY, term->topology);
+        uint64_t *nodes = barred(peers, role, REASON_POD_ANTI_AFFINITY, term->topology);
         const struct breeds *breeds = select_breeds(peers, term);
         LIST_EACH(breed, breeds)
             if (breed->permanent || !peers->permanent_only)
                 bar_domains_of(peers, breed->hash, topology, nodes);
-        hold_apart(peers, team, matching_teams(peers, term), topology, REASON_POD_ANTI_AFFINITY,
+        hold_apart(peers, role, matching_roles(peers, term), topology, REASON_POD_ANTI_AFFINITY,
                    term->topology);
     }
 }
@@ -258,7 +258,7 @@ static void feed_breed(struct peers *peers, struct tie *tie, uint64_t breed)
 {
     struct tally_entries homes = nodes_of(peers, breed);
     LIST_EACH(home, &homes)
-        tie_feed(tie, tie_domain(tie, (uint32_t)home->item), home->count);
+        tie_add_peers(tie, tie_domain(tie, (uint32_t)home->item), home->count);
 }
 
 /* One pod must match all the terms to count for any of them. */
@@ -268,9 +268,9 @@ static struct tie *new_affinity(struct peers *peers, const struct peer_terms *te
     struct board *board = peers->board;
     struct tie *tie =
         ties_add(board, TIE_NEAR, topology_of_label(board->index, key), REASON_POD_AFFINITY, key);
-    bitmap_set_range(tie->feeders, 0, board->teams.count);
+    bitmap_set_range(tie->peers, 0, board->roles.count);
     LIST_EACH(term, terms)
-        keep_matching(peers, term, tie->feeders);
+        keep_matching(peers, term, tie->peers);
     const struct breeds *breeds = select_breeds(peers, terms->items);
     LIST_EACH(breed, breeds) {
         int64_t total = tie->total;
@@ -282,9 +282,9 @@ static struct tie *new_affinity(struct peers *peers, const struct peer_terms *te
     return tie;
 }
 
-static void tie_affinity(struct peers *peers, struct team *team)
+static void tie_affinity(struct peers *peers, struct role_state *role)
 {
-    const struct peer_terms *terms = &team->squad->role->attracts;
+    const struct peer_terms *terms = &role->spec->attracts;
     uint64_t hash = TIE_NEAR;
     LIST_EACH(term, terms)
         hash = hash_term(term, hash);
@@ -294,8 +294,8 @@ static void tie_affinity(struct peers *peers, struct team *team)
         if (!*known)
             *known = new_affinity(peers, terms, term->topology);
         struct tie *tie = *known;
-        bitmap_set(tie->holders, team->number);
-        bar_outside(peers, team, tie, tie->topology);
+        bitmap_set(tie->subjects, role->number);
+        bar_outside(peers, role, tie, tie->topology);
     }
 }
 
@@ -310,7 +310,7 @@ static bool spread_honors(const struct peers *peers, const struct spread *spread
 }
 
 /* The nodes whose pods and domains count: those with the keys of all the role's constraints. */
-static uint64_t *spread_nodes(struct peers *peers, const struct squad *squad,
+static uint64_t *spread_nodes(struct peers *peers, const struct prepared_role *prepared,
                               const struct spread *spread)
 {
     struct board *board = peers->board;
@@ -318,12 +318,12 @@ static uint64_t *spread_nodes(struct peers *peers, const struct squad *squad,
     uint64_t *nodes = filter_every_node(board->index, &board->arena);
     for (uint32_t word = 0; without && word < board->words; word++)
         nodes[word] &= ~without[word];
-    LIST_EACH(other, &squad->role->spreads) {
+    LIST_EACH(other, &prepared->spec->spreads) {
         const uint64_t *outside = topology_of_label(board->index, other->term.topology)->outside;
         for (uint32_t word = 0; word < board->words; word++)
             nodes[word] &= ~outside[word];
     }
-    LIST_EACH(bar, &squad->eligibility.bars)
+    LIST_EACH(bar, &prepared->eligibility.bars)
         if (spread_honors(peers, spread, bar))
             for (uint32_t word = 0; word < board->words; word++)
                 nodes[word] &= ~bar->nodes[word];
@@ -360,7 +360,7 @@ static struct tie *new_spread(struct peers *peers, const struct spread *spread,
     /* kube-scheduler counts no pod under an empty selector. */
     if (term->selector.count == 0)
         return tie;
-    tie->feeders = matching_teams(peers, term);
+    tie->peers = matching_roles(peers, term);
     const struct breeds *breeds = select_breeds(peers, term);
     LIST_EACH(breed, breeds)
         if (!breed->terminating && (breed->permanent || !peers->permanent_only))
@@ -368,11 +368,11 @@ static struct tie *new_spread(struct peers *peers, const struct spread *spread,
     return tie;
 }
 
-static void tie_spread(struct peers *peers, struct team *team, const struct spread *spread)
+static void tie_spread(struct peers *peers, struct role_state *role, const struct spread *spread)
 {
     struct board *board = peers->board;
     const struct topology *whole = topology_of_label(board->index, spread->term.topology);
-    const uint64_t *nodes = spread_nodes(peers, team->squad, spread);
+    const uint64_t *nodes = spread_nodes(peers, role->prepared, spread);
     uint64_t hash = hash_number((uint64_t)spread->max_skew << 32 | spread->min_domains);
     hash = hash_term(&spread->term, hash_string(spread->term.topology, hash));
     hash = hash_bytes(nodes, board->words * sizeof *nodes, hash);
@@ -380,8 +380,8 @@ static void tie_spread(struct peers *peers, struct team *team, const struct spre
     if (!*known)
         *known = new_spread(peers, spread, narrow(board, whole, nodes));
     struct tie *tie = *known;
-    bitmap_set(tie->holders, team->number);
-    bar_outside(peers, team, tie, whole);
+    bitmap_set(tie->subjects, role->number);
+    bar_outside(peers, role, tie, whole);
 }
 
 void peers_tie(struct board *board)
@@ -391,12 +391,12 @@ void peers_tie(struct board *board)
         .inquiry = {board->index, &board->arena, NULL},
         .permanent_only = view_window(board->view)->plane != PLANE_NOW,
     };
-    LIST_EACH(team, &board->teams) {
-        if (traits_of(team))
-            tie_repulsion(&peers, team);
-        tie_affinity(&peers, team);
-        LIST_EACH(spread, &team->squad->role->spreads)
-            tie_spread(&peers, team, spread);
+    LIST_EACH(role, &board->roles) {
+        if (traits_of(role))
+            tie_repulsion(&peers, role);
+        tie_affinity(&peers, role);
+        LIST_EACH(spread, &role->spec->spreads)
+            tie_spread(&peers, role, spread);
     }
 }
 
@@ -407,18 +407,18 @@ static void doubt_terms(const struct census_query *inquiry, const struct request
         if (!term->namespace_selector || term->namespace_selector->count == 0)
             continue;
         census_select(inquiry, term);
-        LIST_EACH(role, &request->roles)
-            if (role->traits)
-                census_term_matches(inquiry, term, role->traits);
+        LIST_EACH(spec, &request->roles)
+            if (spec->traits)
+                census_term_matches(inquiry, term, spec->traits);
     }
 }
 
-void peers_doubt(const struct gang *gang, const struct role *role, struct strings *unchecked)
+void peers_doubt(const struct gang *gang, const struct role *spec, struct strings *unchecked)
 {
     struct census_query inquiry = {gang->scope->index, gang->scope->arena, unchecked};
-    doubt_terms(&inquiry, gang->request, &role->attracts);
-    if (!role->traits)
+    doubt_terms(&inquiry, gang->request, &spec->attracts);
+    if (!spec->traits)
         return;
-    doubt_terms(&inquiry, gang->request, &role->traits->repels);
-    census_doubt_rivals(&inquiry, role->traits);
+    doubt_terms(&inquiry, gang->request, &spec->traits->repels);
+    census_doubt_rivals(&inquiry, spec->traits);
 }

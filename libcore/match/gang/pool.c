@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_CELLS = 1 << 23, /* nodes times teams */
+    MOST_CELLS = 1 << 23, /* nodes times roles */
     SMALL_NODES = 6,
     SMALL_MEMBERS = 16,
 };
@@ -21,12 +21,12 @@ struct twins {
     int64_t size;
 };
 
-/* More members than the least may be what completes a slice, or lets another team in. */
-static bool more_may_help(const struct board *board, const struct team *team)
+/* More members than the least may be what completes a slice, or lets another role in. */
+static bool more_may_help(const struct board *board, const struct role_state *role)
 {
-    LIST_EACH(link, &team->links)
+    LIST_EACH(link, &role->links)
         if (link->tie->kind == TIE_SLICED ||
-            (link->feeds && tie_is_ordered(link->tie) && board->teams.count > 1))
+            (link->peer && tie_is_ordered(link->tie) && board->roles.count > 1))
             return true;
     return false;
 }
@@ -37,20 +37,20 @@ static int64_t set_quotas(struct pool *pool)
     struct board *board = pool->board;
     int64_t least = 0;
     int64_t most = 0;
-    LIST_EACH(team, &board->teams) {
-        least += team->least;
-        most += team->most;
+    LIST_EACH(role, &board->roles) {
+        least += role->least;
+        most += role->most;
     }
     int64_t members = 0;
-    pool->quotas = ARENA_NEW(&board->scratch, struct quota, board->teams.count);
-    LIST_EACH(team, &board->teams) {
-        struct quota *quota = &pool->quotas[team->number];
-        quota->least = number_max(team->least, board->least - (most - team->most));
-        quota->most = number_min(team->most, team->least + number_max(0, board->least - least));
-        if (more_may_help(board, team))
-            quota->most = team->most;
-        quota->loose = team_is_loose(team);
-        members += pool_allows(pool, team->number);
+    pool->quotas = ARENA_NEW(&board->scratch, struct quota, board->roles.count);
+    LIST_EACH(role, &board->roles) {
+        struct quota *quota = &pool->quotas[role->number];
+        quota->least = number_max(role->least, board->least - (most - role->most));
+        quota->most = number_min(role->most, role->least + number_max(0, board->least - least));
+        if (more_may_help(board, role))
+            quota->most = role->most;
+        quota->loose = role_is_loose(role);
+        members += pool_allows(pool, role->number);
     }
     return members;
 }
@@ -92,12 +92,12 @@ static struct ranks in_order(struct board *board, const uint64_t *nodes, uint32_
 /* Of all that the gang can tell about a node. Amounts past what it could use are all alike. */
 static uint64_t likeness(const struct board *board, const struct pool_node *node)
 {
-    uint64_t hash = hash_bytes(node->room, board->teams.count * sizeof *node->room, 0);
+    uint64_t hash = hash_bytes(node->room, board->roles.count * sizeof *node->room, 0);
     for (uint32_t i = 0; i < board->gang->columns.count; i++) {
         int64_t usable = 0;
-        LIST_EACH(team, &board->teams)
-            usable = number_add(usable,
-                                number_multiply(node->room[team->number], team->squad->amounts[i]));
+        LIST_EACH(role, &board->roles)
+            usable = number_add(
+                usable, number_multiply(node->room[role->number], role->prepared->amounts[i]));
         hash = hash_number(hash + (uint64_t)number_min(usable, node->slot->free[i]));
     }
     LIST_EACH(each, &board->ties) {
@@ -108,27 +108,27 @@ static uint64_t likeness(const struct board *board, const struct pool_node *node
         if (domain == NO_DOMAIN || !tie->topology->solitary)
             hash = hash_number(hash + domain + 1);
         else
-            hash = hash_number(hash_number(hash + (uint64_t)tie->fed[domain]) +
-                               (uint64_t)tie->held[domain]);
+            hash = hash_number(hash_number(hash + (uint64_t)tie->peers_in[domain]) +
+                               (uint64_t)tie->subjects_in[domain]);
     }
     return hash;
 }
 
-/* A set of nodes for each team, and last their union. */
+/* A set of nodes for each role, and last their union. */
 static uint64_t **fitting_nodes(struct pool *pool, const uint64_t *zone)
 {
     struct board *board = pool->board;
-    uint32_t teams = board->teams.count;
-    uint64_t **sets = ARENA_NEW(&board->scratch, uint64_t *, teams + 1);
-    for (uint32_t number = 0; number <= teams; number++)
+    uint32_t roles = board->roles.count;
+    uint64_t **sets = ARENA_NEW(&board->scratch, uint64_t *, roles + 1);
+    for (uint32_t number = 0; number <= roles; number++)
         sets[number] = ARENA_NEW(&board->scratch, uint64_t, board->words);
-    LIST_EACH(team, &board->teams) {
+    LIST_EACH(role, &board->roles) {
         for (uint32_t word = 0; word < board->words; word++) {
-            uint64_t sites = team->open[word] & (zone ? zone[word] : UINT64_MAX);
-            if (sites && pool_allows(pool, team->number) > 0)
-                sets[team->number][word] =
-                    view_fits(board->view, word, sites, &team->squad->demand);
-            sets[teams][word] |= sets[team->number][word];
+            uint64_t sites = role->open[word] & (zone ? zone[word] : UINT64_MAX);
+            if (sites && pool_allows(pool, role->number) > 0)
+                sets[role->number][word] =
+                    view_fits(board->view, word, sites, &role->prepared->demand);
+            sets[roles][word] |= sets[role->number][word];
         }
     }
     return sets;
@@ -138,11 +138,11 @@ static struct pool_node node_at(struct pool *pool, uint64_t *const *fitting, uin
 {
     struct board *board = pool->board;
     struct pool_node node = {board_slot(board, position), NULL,
-                             ARENA_NEW(&board->scratch, int32_t, board->teams.count)};
-    LIST_EACH(team, &board->teams) {
-        int64_t most = number_min(pool_allows(pool, team->number), INT32_MAX);
-        if (bitmap_test(fitting[team->number], position))
-            node.room[team->number] = (int32_t)board_room(board, team, position, most);
+                             ARENA_NEW(&board->scratch, int32_t, board->roles.count)};
+    LIST_EACH(role, &board->roles) {
+        int64_t most = number_min(pool_allows(pool, role->number), INT32_MAX);
+        if (bitmap_test(fitting[role->number], position))
+            node.room[role->number] = (int32_t)board_room(board, role, position, most);
     }
     return node;
 }
@@ -152,8 +152,8 @@ bool pool_gather(struct pool *pool, struct board *board, const uint64_t *zone, u
     *pool = (struct pool){.board = board};
     int64_t members = set_quotas(pool);
     uint64_t **fitting = fitting_nodes(pool, zone);
-    struct ranks ranks = in_order(board, fitting[board->teams.count], shuffle);
-    if ((uint64_t)ranks.count * board->teams.count > MOST_CELLS)
+    struct ranks ranks = in_order(board, fitting[board->roles.count], shuffle);
+    if ((uint64_t)ranks.count * board->roles.count > MOST_CELLS)
         return false;
 
     struct map families = {0};
@@ -173,6 +173,6 @@ bool pool_gather(struct pool *pool, struct board *board, const uint64_t *zone, u
     }
     bool small = pool->count <= SMALL_NODES && members <= SMALL_MEMBERS;
     pool->steps = small ? &board->small_steps : &board->steps;
-    *pool->steps -= (int64_t)ranks.count * board->teams.count;
+    *pool->steps -= (int64_t)ranks.count * board->roles.count;
     return true;
 }

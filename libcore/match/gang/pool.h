@@ -1,5 +1,5 @@
 /* The pool: the nodes that a search goes through, and the bounds that cut it short.
- * For gang*.c alone. It lives in the board's scratch arena.
+ * It lives in the board's scratch arena.
  *
  * Each bound answers whether the nodes from one place on could still finish
  * the goal. False is a proof.
@@ -12,12 +12,12 @@
 struct pool_node {
     struct node_slot *slot;
     const struct node_slot *twin; /* the last earlier node that is the same to this gang, or NULL */
-    int32_t *room;                /* by team, were it the only one */
+    int32_t *room;                /* by role, were it the only one */
 };
 
-/* A team's part in the search. */
+/* A role's part in the search. */
 struct quota {
-    int64_t least; /* the team's, or more where the board's total needs that */
+    int64_t least; /* the role's, or more where the board's total needs that */
     int64_t most;  /* no more can help */
     bool loose;
 };
@@ -25,30 +25,30 @@ struct quota {
 struct pool {
     struct board *board;
     LIST_OF(struct pool_node); /* in the policy's order */
-    struct quota *quotas;      /* by team */
+    struct quota *quotas;      /* by role */
     struct {
         LIST_OF(struct measure);
     } measures;
     int64_t *steps; /* one of the board's two accounts */
 };
 
-/* gang_pool.c. False if the problem is too large to search. */
+/* pool.c. False if the problem is too large to search. */
 bool pool_gather(struct pool *pool, struct board *board, const uint64_t *zone, uint32_t shuffle);
 
-static inline int64_t pool_lacks(const struct pool *pool, uint32_t team)
+static inline int64_t pool_lacks(const struct pool *pool, uint32_t role)
 {
-    return number_max(0, pool->quotas[team].least - pool->board->teams.items[team].placed);
+    return number_max(0, pool->quotas[role].least - pool->board->roles.items[role].placed);
 }
 
-static inline int64_t pool_allows(const struct pool *pool, uint32_t team)
+static inline int64_t pool_allows(const struct pool *pool, uint32_t role)
 {
-    return pool->quotas[team].most - pool->board->teams.items[team].placed;
+    return pool->quotas[role].most - pool->board->roles.items[role].placed;
 }
 
-/* gang_measures.c: bounds on amounts. */
+/* measures.c: bounds on amounts. */
 
 struct role_weight {
-    uint32_t team;
+    uint32_t role;
     int64_t each;
 };
 
@@ -58,11 +58,11 @@ struct measure {
     int64_t *supply;             /* by place: of the nodes from there on */
 };
 
-/* The first measures are the teams' own rooms, in the teams' order. */
+/* The first measures are the roles' own rooms, in the roles' order. */
 void measures_take(struct pool *pool);
 bool measures_allow(const struct pool *pool, uint32_t from);
 
-/* gang_bounds.c: bounds on ties. These cost a pass over the nodes that remain. */
+/* bounds.c: bounds on ties. These cost a pass over the nodes that remain. */
 bool bounds_allow(const struct pool *pool, uint32_t from);
 
 #endif

@@ -44,11 +44,11 @@ static void demand_more(struct demand *demand, struct arena *arena, uint32_t col
     *LIST_PUSH(arena, demand) = (struct demand_part){column, value};
 }
 
-static bool resolve_amounts(const struct scope *scope, struct squad *squad,
+static bool resolve_amounts(const struct scope *scope, struct prepared_role *prepared,
                             struct strings *unchecked, struct error *error)
 {
     bool has_units = index_survey(scope->index)->can.has_units;
-    LIST_EACH(amount, &squad->role->resources) {
+    LIST_EACH(amount, &prepared->spec->resources) {
         int column = index_column(scope->index, amount->name);
         int64_t value = amount->value;
         if (value <= 0)
@@ -58,57 +58,58 @@ static bool resolve_amounts(const struct scope *scope, struct squad *squad,
         if (column == NO_COLUMN) {
             if (has_units && may_go_undescribed(amount->name))
                 note_unchecked(unchecked, scope->arena, amount->name);
-            else if (!squad->missing)
-                squad->missing = amount->name;
+            else if (!prepared->missing)
+                prepared->missing = amount->name;
             continue;
         }
         if (has_units && text_equal(amount->name, RESOURCE_CPU))
             value = number_add(value, MILLICORES - 1) / MILLICORES * MILLICORES;
-        demand_more(&squad->demand, scope->arena, (uint32_t)column, value);
+        demand_more(&prepared->demand, scope->arena, (uint32_t)column, value);
         const char *name = index_resource(scope->index, (uint32_t)column);
-        int64_t *each = amounts_slot(&squad->each, scope->arena, name);
+        int64_t *each = amounts_slot(&prepared->each, scope->arena, name);
         *each = number_add(*each, value);
     }
     int pods = index_column(scope->index, RESOURCE_PODS);
     if (pods >= 0)
-        demand_more(&squad->demand, scope->arena, (uint32_t)pods, 1);
+        demand_more(&prepared->demand, scope->arena, (uint32_t)pods, 1);
     return true;
 }
 
 /* The nodes that are in service now, even for the idle cluster: a node that is out proves nothing,
  * and one that is merely to be avoided still needs its member. */
-static void size_every_node(const struct gang *gang, struct squad *squad)
+static void size_every_node(const struct gang *gang, struct prepared_role *prepared)
 {
     struct scope scope = *gang->scope;
     const struct survey *survey = index_survey(scope.index);
     scope.avoid = NULL;
-    const uint64_t *eligible = filter_eligible(&scope, gang->request, squad->role).now;
+    const uint64_t *eligible = filter_eligible(&scope, gang->request, prepared->spec).now;
     uint64_t *must = arena_copy(scope.arena, eligible, survey->node_blocks * sizeof *must);
     for (uint32_t i = 0; scope.fixed && i < scope.fixed->count; i++) {
         uint32_t position = index_position(scope.index, scope.fixed->items[i].node);
-        if (position < survey->nodes && text_equal(scope.fixed->items[i].role, squad->role->name))
+        if (position < survey->nodes &&
+            text_equal(scope.fixed->items[i].role, prepared->spec->name))
             bitmap_clear(must, position);
     }
-    squad->must = must;
-    squad->count = bitmap_count_range(must, 0, survey->nodes);
-    squad->min = squad->count;
+    prepared->must = must;
+    prepared->count = bitmap_count_range(must, 0, survey->nodes);
+    prepared->min = prepared->count;
 }
 
-static void size_squad(struct gang *gang, struct squad *squad)
+static void size_role(struct gang *gang, struct prepared_role *prepared)
 {
-    const struct role *role = squad->role;
+    const struct role *spec = prepared->spec;
     const struct holds *holds = gang->scope->fixed;
     int64_t fixed = 0;
     for (uint32_t i = 0; holds && i < holds->count; i++)
-        if (text_equal(holds->items[i].role, role->name))
+        if (text_equal(holds->items[i].role, spec->name))
             fixed += holds->items[i].count;
-    int64_t slice = role->locality.slice_key ? role->locality.slice_size : 0;
-    int64_t min = slice > 1 ? (role->min + slice - 1) / slice * slice : role->min;
-    squad->count = number_max(0, role->count - fixed);
-    squad->min = number_max(0, number_min(min, role->count) - fixed);
+    int64_t slice = spec->locality.slice_key ? spec->locality.slice_size : 0;
+    int64_t min = slice > 1 ? (spec->min + slice - 1) / slice * slice : spec->min;
+    prepared->count = number_max(0, spec->count - fixed);
+    prepared->min = number_max(0, number_min(min, spec->count) - fixed);
     gang->min_total = number_max(0, gang->min_total - fixed);
-    if (role->every_node)
-        size_every_node(gang, squad);
+    if (spec->every_node)
+        size_every_node(gang, prepared);
 }
 
 static uint32_t column_number(struct gang *gang, uint32_t column)
@@ -122,65 +123,65 @@ static uint32_t column_number(struct gang *gang, uint32_t column)
 
 static void share_columns(struct gang *gang)
 {
-    LIST_EACH(squad, &gang->squads)
-        LIST_EACH(part, &squad->demand)
+    LIST_EACH(prepared, &gang->roles)
+        LIST_EACH(part, &prepared->demand)
             column_number(gang, part->column);
-    LIST_EACH(squad, &gang->squads) {
-        squad->amounts = ARENA_NEW(gang->scope->arena, int64_t, gang->columns.count);
-        LIST_EACH(part, &squad->demand)
-            squad->amounts[column_number(gang, part->column)] = part->value;
+    LIST_EACH(prepared, &gang->roles) {
+        prepared->amounts = ARENA_NEW(gang->scope->arena, int64_t, gang->columns.count);
+        LIST_EACH(part, &prepared->demand)
+            prepared->amounts[column_number(gang, part->column)] = part->value;
     }
 }
 
-static int64_t gpus_of(const struct squad *squad)
+static int64_t gpus_of(const struct prepared_role *prepared)
 {
-    LIST_EACH(amount, &squad->each)
+    LIST_EACH(amount, &prepared->each)
         if (resource_is_gpu(amount->name))
             return amount->value;
     return 0;
 }
 
 /* Roles that need a domain choose before others break the domains up, the largest first. */
-static int64_t domain_size(const struct squad *squad)
+static int64_t domain_size(const struct prepared_role *prepared)
 {
-    return squad->role->locality.key ? squad->count : 0;
+    return prepared->spec->locality.key ? prepared->count : 0;
 }
 
 /* The name comes last, so that even names made from the roles' places decide nothing but which of
  * two identical roles is which. */
 static int hardest_first(const void *a, const void *b)
 {
-    const struct squad *first = a;
-    const struct squad *second = b;
+    const struct prepared_role *first = a;
+    const struct prepared_role *second = b;
     const int orders[] = {
         NUMBER_ORDER(domain_size(second) > 0, domain_size(first) > 0),
-        NUMBER_ORDER(second->role->exclusive, first->role->exclusive),
+        NUMBER_ORDER(second->spec->exclusive, first->spec->exclusive),
         NUMBER_ORDER(gpus_of(second), gpus_of(first)),
         NUMBER_ORDER(amounts_get(&second->each, RESOURCE_CPU),
                      amounts_get(&first->each, RESOURCE_CPU)),
         NUMBER_ORDER(amounts_get(&second->each, RESOURCE_MEMORY),
                      amounts_get(&first->each, RESOURCE_MEMORY)),
         NUMBER_ORDER(domain_size(second), domain_size(first)),
-        NUMBER_ORDER(second->role->rules.count, first->role->rules.count),
+        NUMBER_ORDER(second->spec->rules.count, first->spec->rules.count),
         NUMBER_ORDER(first->count, second->count),
         NUMBER_ORDER(first->digest, second->digest),
     };
     for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
         if (orders[i] != 0)
             return orders[i];
-    return strcmp(text_or(first->role->name, ""), text_or(second->role->name, ""));
+    return strcmp(text_or(first->spec->name, ""), text_or(second->spec->name, ""));
 }
 
-static void sort_squads(struct gang *gang)
+static void sort_roles(struct gang *gang)
 {
-    if (gang->squads.count < 2)
+    if (gang->roles.count < 2)
         return;
-    LIST_EACH(squad, &gang->squads) {
-        struct role nameless = *squad->role;
+    LIST_EACH(prepared, &gang->roles) {
+        struct role nameless = *prepared->spec;
         nameless.name = "";
-        squad->digest = codec_hash(&schema_role, &nameless);
+        prepared->digest = codec_hash(&schema_role, &nameless);
     }
-    qsort(gang->squads.items, gang->squads.count, sizeof *gang->squads.items, hardest_first);
+    qsort(gang->roles.items, gang->roles.count, sizeof *gang->roles.items, hardest_first);
 }
 
 struct gang *gang_prepare(const struct scope *scope, const struct request *request,
@@ -188,21 +189,21 @@ struct gang *gang_prepare(const struct scope *scope, const struct request *reque
 {
     struct gang *gang = ARENA_NEW(scope->arena, struct gang, 1);
     *gang = (struct gang){scope, request, .min_total = request->min_total};
-    gang->squads.count = request->roles.count;
-    gang->squads.items = ARENA_NEW(scope->arena, struct squad, gang->squads.count);
+    gang->roles.count = request->roles.count;
+    gang->roles.items = ARENA_NEW(scope->arena, struct prepared_role, gang->roles.count);
     for (uint32_t i = 0; i < request->roles.count; i++) {
-        const struct role *role = &request->roles.items[i];
-        struct squad *squad = &gang->squads.items[i];
-        squad->role = role;
-        if (!resolve_amounts(scope, squad, unchecked, error))
+        const struct role *spec = &request->roles.items[i];
+        struct prepared_role *prepared = &gang->roles.items[i];
+        prepared->spec = spec;
+        if (!resolve_amounts(scope, prepared, unchecked, error))
             return NULL;
-        squad->demand.vacant =
-            role->exclusive || (policy_takes_whole_nodes(scope->policy) && !role->every_node);
-        squad->eligibility = filter_eligible(scope, request, role);
-        size_squad(gang, squad);
-        peers_doubt(gang, role, unchecked);
+        prepared->demand.vacant =
+            spec->exclusive || (policy_takes_whole_nodes(scope->policy) && !spec->every_node);
+        prepared->eligibility = filter_eligible(scope, request, spec);
+        size_role(gang, prepared);
+        peers_doubt(gang, spec, unchecked);
     }
-    sort_squads(gang);
+    sort_roles(gang);
     share_columns(gang);
     return gang;
 }

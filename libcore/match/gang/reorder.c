@@ -1,6 +1,6 @@
 /* The greedy pass in other orders, for a gang that the search has left undecided.
  *
- * Each round starts with the teams that fell short before. A team that needs
+ * Each round starts with the roles that fell short before. A role that needs
  * another beside it takes its roomiest nodes, and brings one such peer to each.
  * As in the greedy pass, what it places is valid and its failure proves nothing.
  */
@@ -29,12 +29,13 @@ static int roomiest_first(const void *a, const void *b)
     return order ? order : NUMBER_ORDER(first->position, second->position);
 }
 
-static struct berths berths_of(struct board *board, const struct team *team, const uint64_t *zone)
+static struct berths berths_of(struct board *board, const struct role_state *role,
+                               const uint64_t *zone)
 {
     struct berths berths = {0};
-    struct node_walk walk = walk_start(board, team, zone, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, role, zone, POLICY_LONODE);
     WALK_EACH(position, &walk) {
-        int64_t room = slot_room(board, board_slot(board, position), team, team->most);
+        int64_t room = slot_room(board, board_slot(board, position), role, role->most);
         if (room > 0)
             *LIST_PUSH(&board->scratch, &berths) = (struct berth){position, room};
     }
@@ -45,68 +46,68 @@ static struct berths berths_of(struct board *board, const struct team *team, con
 
 static bool needs_others(const struct tie_link *link)
 {
-    return link->tie->kind == TIE_NEAR && link->holds && !link->feeds;
+    return link->tie->kind == TIE_NEAR && link->subject && !link->peer;
 }
 
-static bool may_go(const struct board *board, const struct team *team, uint32_t position)
+static bool may_go(const struct board *board, const struct role_state *role, uint32_t position)
 {
-    return !team->squad->must && team_lacks(team) > 0 && bitmap_test(team->open, position) &&
+    return !role->prepared->must && role_lacks(role) > 0 && bitmap_test(role->open, position) &&
            view_fits(board->view, position / BLOCK_NODES, bitmap_bit(position),
-                     &team->squad->demand);
+                     &role->prepared->demand);
 }
 
 static void bring_peer(struct board *board, const struct tie *tie, uint32_t position)
 {
     uint32_t domain = tie_domain(tie, position);
-    LIST_EACH(peer, &board->teams)
-        if (domain != NO_DOMAIN && tie->fed[domain] == 0 &&
-            bitmap_test(tie->feeders, peer->number) && may_go(board, peer, position))
+    LIST_EACH(peer, &board->roles)
+        if (domain != NO_DOMAIN && tie->peers_in[domain] == 0 &&
+            bitmap_test(tie->peers, peer->number) && may_go(board, peer, position))
             board_offer(board, peer, position, 1);
 }
 
-static void fill_berth(struct board *board, struct team *team, uint32_t position)
+static void fill_berth(struct board *board, struct role_state *role, uint32_t position)
 {
     uint32_t moves = board->moves.count;
-    LIST_EACH(link, &team->links)
+    LIST_EACH(link, &role->links)
         if (needs_others(link))
             bring_peer(board, link->tie, position);
-    if (board_offer(board, team, position, team_lacks(team)) == 0)
+    if (board_offer(board, role, position, role_lacks(role)) == 0)
         board_undo(board, moves);
 }
 
 /* A spread may turn a member away until others have come, so the nodes are tried again. */
-static void fill_with_peers(struct board *board, struct team *team, const uint64_t *zone)
+static void fill_with_peers(struct board *board, struct role_state *role, const uint64_t *zone)
 {
-    struct berths berths = berths_of(board, team, zone);
-    for (int64_t before = -1; team->placed > before;) {
-        before = team->placed;
+    struct berths berths = berths_of(board, role, zone);
+    for (int64_t before = -1; role->placed > before;) {
+        before = role->placed;
         LIST_EACH(berth, &berths)
-            if (team_lacks(team) > 0)
-                fill_berth(board, team, berth->position);
+            if (role_lacks(role) > 0)
+                fill_berth(board, role, berth->position);
     }
 }
 
-static void place_early(struct board *board, struct team *team, const uint64_t *zone)
+static void place_early(struct board *board, struct role_state *role, const uint64_t *zone)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
     bool dependent = false;
-    LIST_EACH(link, &team->links)
+    LIST_EACH(link, &role->links)
         dependent = dependent || needs_others(link);
-    if (dependent && !team->squad->must)
-        fill_with_peers(board, team, zone);
-    uint64_t *alone = ARENA_NEW(&board->scratch, uint64_t, bitmap_words(board->teams.count));
-    bitmap_set(alone, team->number);
+    if (dependent && !role->prepared->must)
+        fill_with_peers(board, role, zone);
+    uint64_t *alone = ARENA_NEW(&board->scratch, uint64_t, bitmap_words(board->roles.count));
+    bitmap_set(alone, role->number);
     greedy_place(board, alone, zone);
     arena_rewind(&board->scratch, mark);
 }
 
-/* Moves the teams that fell short to the front of `order`. Returns how many have ever done so, of
+/* Moves the roles that fell short to the front of `order`. Returns how many have ever done so, of
  * which there were `early` before. */
 static uint32_t promote(const struct board *board, uint32_t *order, uint32_t early)
 {
-    for (uint32_t i = 0; i < board->teams.count; i++) {
+    for (uint32_t i = 0; i < board->roles.count; i++) {
         uint32_t number = order[i];
-        if (team_lacks(&board->teams.items[number]) == 0)
+        if (role_lacks(&board->roles.items[number]) == 0)
             continue;
         memmove(order + 1, order, i * sizeof *order);
         order[0] = number;
@@ -118,15 +119,15 @@ static uint32_t promote(const struct board *board, uint32_t *order, uint32_t ear
 bool greedy_reorder(struct board *board, const uint64_t *zone)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    uint32_t *order = ARENA_NEW(&board->scratch, uint32_t, board->teams.count);
-    for (uint32_t i = 0; i < board->teams.count; i++)
+    uint32_t *order = ARENA_NEW(&board->scratch, uint32_t, board->roles.count);
+    for (uint32_t i = 0; i < board->roles.count; i++)
         order[i] = i;
     uint32_t forced = board->moves.count;
     uint32_t early = 0;
     bool met = false;
     while (!met && board->reorders++ < ROUNDS) {
         for (uint32_t i = 0; i < early; i++)
-            place_early(board, &board->teams.items[order[i]], zone);
+            place_early(board, &board->roles.items[order[i]], zone);
         int64_t steps = STEPS_A_ROUND;
         met = greedy_meets(board, zone, forced, &steps);
         early = promote(board, order, early);

@@ -15,11 +15,11 @@ static bool keeps_ties(struct board *board, int64_t *steps)
 {
     bool kept = board_met(board);
     LIST_EACH(move, &board->moves)
-        ties_count(move->team, move->slot->position, -move->count);
+        ties_count(move->role, move->slot->position, -move->count);
     LIST_EACH(move, &board->moves) {
         uint32_t position = move->slot->position;
-        kept = kept && ties_room(move->team, position, move->count, false) == move->count;
-        ties_count(move->team, position, move->count);
+        kept = kept && ties_room(move->role, position, move->count, false) == move->count;
+        ties_count(move->role, position, move->count);
     }
     *steps -= board->moves.count;
     return kept && sequence_find(board, steps) == FIT_YES;
@@ -70,8 +70,8 @@ static enum fit search_round(struct board *board, struct search_run *attempt)
 
 static bool all_loose(const struct board *board)
 {
-    LIST_EACH(team, &board->teams)
-        if (!team_is_loose(team))
+    LIST_EACH(role, &board->roles)
+        if (!role_is_loose(role))
             return false;
     return true;
 }

@@ -1,6 +1,6 @@
 /* The bounded search: node after node, every way to load each.
  *
- * Loads are tried from the greatest down, comparing team by team, so the first
+ * Loads are tried from the greatest down, comparing role by role, so the first
  * placement found is the greatest in that order. Three cuts rest on this:
  *
  *  - that placement leaves no room on a node for a loose member still to come;
@@ -25,8 +25,8 @@ struct gang_search {
     struct pool pool;
     struct board *board;
     uint32_t floor; /* the moves that were there before */
-    uint32_t place; /* the node being loaded, and the next team to decide on */
-    uint32_t team;
+    uint32_t place; /* the node being loaded, and the next role to decide on */
+    uint32_t role;
     /* By place: a hash of all about the members before it that matters to the rest. */
     uint64_t *states;
     struct map seen;
@@ -34,72 +34,72 @@ struct gang_search {
 
 /* Who is placed, and apart from that, what the ties see: members that look the same to them may
  * have changed places. */
-static uint64_t mark_of(const struct team *team, uint32_t position)
+static uint64_t mark_of(const struct role_state *role, uint32_t position)
 {
     uint64_t seen_as = 0;
-    LIST_EACH(link, &team->links) {
+    LIST_EACH(link, &role->links) {
         const struct tie *tie = link->tie;
         if (tie_is_slack(tie) || tie_is_local(tie))
             continue;
         uint32_t domain = tie_domain(tie, position);
-        /* Where no holder is or can come, one domain is as good as another to an affinity. */
+        /* Where no subject is or can come, one domain is as good as another to an affinity. */
         bool anywhere = tie->kind == TIE_NEAR && tie->topology->solitary && domain != NO_DOMAIN &&
-                        tie->held[domain] == 0;
-        seen_as = hash_number(seen_as + (tie->number + 1) * 4 + link->holds * 2 + link->feeds);
+                        tie->subjects_in[domain] == 0;
+        seen_as = hash_number(seen_as + (tie->number + 1) * 4 + link->subject * 2 + link->peer);
         seen_as = hash_number(seen_as + (anywhere ? UINT64_MAX : domain));
     }
-    return hash_number(~(uint64_t)team->number << 32) + seen_as;
+    return hash_number(~(uint64_t)role->number << 32) + seen_as;
 }
 
-static void put(struct gang_search *search, struct team *team, struct node_slot *slot,
+static void put(struct gang_search *search, struct role_state *role, struct node_slot *slot,
                 int64_t count)
 {
     if (count > 0)
-        board_put(search->board, team, slot, count);
+        board_put(search->board, role, slot, count);
 }
 
 static int64_t room_now(const struct gang_search *search, const struct pool_node *node,
-                        const struct team *team)
+                        const struct role_state *role)
 {
-    int64_t most = number_min(node->room[team->number], pool_allows(&search->pool, team->number));
+    int64_t most = number_min(node->room[role->number], pool_allows(&search->pool, role->number));
     if (most > 0)
-        most = slot_room(search->board, node->slot, team, most);
-    return most > 0 ? ties_room(team, node->slot->position, most, false) : 0;
+        most = slot_room(search->board, node->slot, role, most);
+    return most > 0 ? ties_room(role, node->slot->position, most, false) : 0;
 }
 
-/* What the team lacks beyond the room of the nodes after this place. */
-static int64_t shortfall(const struct gang_search *search, uint32_t place, uint32_t team)
+/* What the role lacks beyond the room of the nodes after this place. */
+static int64_t shortfall(const struct gang_search *search, uint32_t place, uint32_t role)
 {
-    return pool_lacks(&search->pool, team) - search->pool.measures.items[team].supply[place + 1];
+    return pool_lacks(&search->pool, role) - search->pool.measures.items[role].supply[place + 1];
 }
 
 static bool level_with_twin(const struct gang_search *search, const struct pool_node *node)
 {
-    const struct team *teams = search->board->teams.items;
-    for (uint32_t team = 0; node->twin && team < search->team; team++)
-        if (node->room[team] > 0 &&
-            slot_members(node->slot, &teams[team]) != slot_members(node->twin, &teams[team]))
+    const struct role_state *roles = search->board->roles.items;
+    for (uint32_t role = 0; node->twin && role < search->role; role++)
+        if (node->room[role] > 0 &&
+            slot_members(node->slot, &roles[role]) != slot_members(node->twin, &roles[role]))
             return false;
     return node->twin != NULL;
 }
 
-/* Gives each team not yet decided on as many as the node takes. */
+/* Gives each role not yet decided on as many as the node takes. */
 static bool load_node(struct gang_search *search)
 {
     const struct pool_node *node = &search->pool.items[search->place];
     bool level = level_with_twin(search, node);
-    for (; search->team < search->board->teams.count; search->team++) {
-        struct team *team = &search->board->teams.items[search->team];
-        int64_t count = room_now(search, node, team);
-        if (level && node->room[team->number] > 0) {
-            int64_t on_twin = slot_members(node->twin, team);
+    for (; search->role < search->board->roles.count; search->role++) {
+        struct role_state *role = &search->board->roles.items[search->role];
+        int64_t count = room_now(search, node, role);
+        if (level && node->room[role->number] > 0) {
+            int64_t on_twin = slot_members(node->twin, role);
             level = count >= on_twin;
             count = number_min(count, on_twin);
         }
         --*search->pool.steps;
-        if (count < shortfall(search, search->place, team->number))
+        if (count < shortfall(search, search->place, role->number))
             return false;
-        put(search, team, node->slot, count);
+        put(search, role, node->slot, count);
     }
     return true;
 }
@@ -107,9 +107,9 @@ static bool load_node(struct gang_search *search)
 static bool node_is_full(const struct gang_search *search)
 {
     const struct pool_node *node = &search->pool.items[search->place];
-    for (uint32_t team = search->board->teams.count; team-- > 0;)
-        if (search->pool.quotas[team].loose &&
-            room_now(search, node, &search->board->teams.items[team]) > 0)
+    for (uint32_t role = search->board->roles.count; role-- > 0;)
+        if (search->pool.quotas[role].loose &&
+            room_now(search, node, &search->board->roles.items[role]) > 0)
             return false;
     return true;
 }
@@ -129,7 +129,7 @@ static bool first_visit(struct gang_search *search)
         const struct move *move = &moves->items[i - 1];
         if (move->slot->place != search->place)
             break;
-        state += mark_of(move->team, move->slot->position) * (uint64_t)move->count;
+        state += mark_of(move->role, move->slot->position) * (uint64_t)move->count;
     }
     search->states[search->place + 1] = state;
     uint64_t key = state + hash_number(~(uint64_t)search->place);
@@ -158,15 +158,15 @@ static bool step_back(struct gang_search *search)
     struct board *board = search->board;
     while (board->moves.count > search->floor) {
         struct move move = board->moves.items[board->moves.count - 1];
-        uint32_t team = move.team->number;
+        uint32_t role = move.role->number;
         board_undo(board, board->moves.count - 1);
         --*search->pool.steps;
-        bool leaves_room = team + 1 == board->teams.count && search->pool.quotas[team].loose;
-        if (leaves_room || move.count - 1 < shortfall(search, move.slot->place, team))
+        bool leaves_room = role + 1 == board->roles.count && search->pool.quotas[role].loose;
+        if (leaves_room || move.count - 1 < shortfall(search, move.slot->place, role))
             continue;
-        put(search, move.team, move.slot, move.count - 1);
+        put(search, move.role, move.slot, move.count - 1);
         search->place = move.slot->place;
-        search->team = team + 1;
+        search->role = role + 1;
         return true;
     }
     return false;
@@ -185,7 +185,7 @@ static enum fit explore(struct gang_search *search)
             return FIT_YES;
         if (alive) {
             search->place++;
-            search->team = 0;
+            search->role = 0;
         } else if (!step_back(search)) {
             return *search->pool.steps >= 0 ? FIT_NO : FIT_UNKNOWN;
         }
@@ -193,30 +193,31 @@ static enum fit explore(struct gang_search *search)
     return FIT_UNKNOWN;
 }
 
-/* Of the teams that the node has room for, the one that is furthest from its goal. */
-static struct team *furthest_behind(const struct gang_search *search, const struct pool_node *node)
+/* Of the roles that the node has room for, the one that is furthest from its goal. */
+static struct role_state *furthest_behind(const struct gang_search *search,
+                                          const struct pool_node *node)
 {
-    struct team *furthest = NULL;
-    LIST_EACH(team, &search->board->teams) {
-        if (team_lacks(team) == 0 ||
-            (furthest && team->placed * furthest->least >= furthest->placed * team->least))
+    struct role_state *furthest = NULL;
+    LIST_EACH(role, &search->board->roles) {
+        if (role_lacks(role) == 0 ||
+            (furthest && role->placed * furthest->least >= furthest->placed * role->least))
             continue;
-        if (room_now(search, node, team) > 0 && ties_room(team, node->slot->position, 1, true) > 0)
-            furthest = team;
+        if (room_now(search, node, role) > 0 && ties_room(role, node->slot->position, 1, true) > 0)
+            furthest = role;
     }
     return furthest;
 }
 
-/* Loads each node with the teams in proportion. Roles that need different resources share nodes
+/* Loads each node with the roles in proportion. Roles that need different resources share nodes
  * this way, which neither the greedy pass nor the first branches of the search would try. */
 static bool blend(struct gang_search *search)
 {
     struct board *board = search->board;
     int64_t steps = BLEND_STEPS;
     LIST_EACH(node, &search->pool)
-        for (struct team *team; steps > 0 && (team = furthest_behind(search, node));) {
-            board_put(board, team, node->slot, 1);
-            steps -= board->teams.count;
+        for (struct role_state *role; steps > 0 && (role = furthest_behind(search, node));) {
+            board_put(board, role, node->slot, 1);
+            steps -= board->roles.count;
         }
     /* Members that were on the board already have not been shown to arrive in any order. */
     if (board_met(board) && (search->floor == 0 || sequence_find(board, &steps) == FIT_YES))

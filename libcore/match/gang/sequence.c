@@ -7,7 +7,7 @@
 #include "match/gang/solve.h"
 
 struct party {
-    const struct team *team;
+    const struct role_state *role;
     uint32_t position;
     int64_t waiting;
     bool noticed; /* its arrival changes what others may do */
@@ -34,17 +34,17 @@ struct sequence {
 static void gather(struct sequence *sequence, const struct board *board)
 {
     LIST_EACH(move, &board->moves) {
-        struct party party = {move->team, move->slot->position, move->count, false};
+        struct party party = {move->role, move->slot->position, move->count, false};
         bool ordered = false;
-        LIST_EACH(link, &move->team->links) {
+        LIST_EACH(link, &move->role->links) {
             ordered = ordered || tie_is_ordered(link->tie);
-            party.noticed = party.noticed || (tie_is_ordered(link->tie) && link->feeds);
+            party.noticed = party.noticed || (tie_is_ordered(link->tie) && link->peer);
         }
         if (!ordered)
             continue;
         *LIST_PUSH(sequence->arena, &sequence->parties) = party;
         sequence->waiting += party.waiting;
-        ties_count(party.team, party.position, -party.waiting);
+        ties_count(party.role, party.position, -party.waiting);
     }
 }
 
@@ -59,7 +59,7 @@ static void admit(struct sequence *sequence, uint32_t number, int64_t count)
     party->waiting -= count;
     sequence->waiting -= count;
     sequence->state += mark_of(number) * (uint64_t)count;
-    ties_count(party->team, party->position, count);
+    ties_count(party->role, party->position, count);
 }
 
 /* Lets in the next party that may come, after the `tried` that had their turn. Turns start past
@@ -73,7 +73,7 @@ static bool advance(struct sequence *sequence, uint32_t tried, int64_t *steps)
         uint32_t number = (start + tried++) % count;
         const struct party *party = &sequence->parties.items[number];
         --*steps;
-        if (party->waiting == 0 || ties_room(party->team, party->position, 1, true) == 0)
+        if (party->waiting == 0 || ties_room(party->role, party->position, 1, true) == 0)
             continue;
         void **seen = map_slot(&sequence->seen, sequence->arena, sequence->state + mark_of(number));
         if (*seen && party->noticed)

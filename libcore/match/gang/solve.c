@@ -4,28 +4,28 @@
 /* What the search may spend on giving elastic roles more than the greedy pass did. */
 enum { GROWTH_STEPS = 1000000 };
 
-static bool place_every_node_teams(struct board *board)
+static bool place_every_node_roles(struct board *board)
 {
-    LIST_EACH(team, &board->teams) {
-        if (!team->squad->must)
+    LIST_EACH(role, &board->roles) {
+        if (!role->prepared->must)
             continue;
-        fill_every_node(board, team);
-        if (team_lacks(team) > 0)
+        fill_every_node(board, role);
+        if (role_lacks(role) > 0)
             return false;
     }
     return true;
 }
 
-/* One team with nothing to mind but amounts: the greedy pass gives it all the room there is. */
+/* One role with nothing to mind but amounts: the greedy pass gives it all the room there is. */
 static bool greedy_is_exact(const struct board *board)
 {
-    return board->teams.count == 1 && team_is_loose(board->teams.items);
+    return board->roles.count == 1 && role_is_loose(board->roles.items);
 }
 
-static bool each_team_has_room(struct board *board, const uint64_t *zone)
+static bool each_role_has_room(struct board *board, const uint64_t *zone)
 {
-    LIST_EACH(team, &board->teams)
-        if (walk_room(board, team, zone, team_lacks(team)) < team_lacks(team))
+    LIST_EACH(role, &board->roles)
+        if (walk_room(board, role, zone, role_lacks(role)) < role_lacks(role))
             return false;
     return true;
 }
@@ -33,13 +33,13 @@ static bool each_team_has_room(struct board *board, const uint64_t *zone)
 enum fit solve_goal(struct board *board, const uint64_t *zone)
 {
     board_undo(board, 0);
-    if (!place_every_node_teams(board))
+    if (!place_every_node_roles(board))
         return FIT_NO;
     uint32_t forced = board->moves.count;
     if (greedy_meets(board, zone, forced, &board->steps))
         return FIT_YES;
     board_undo(board, forced);
-    if (greedy_is_exact(board) || !each_team_has_room(board, zone))
+    if (greedy_is_exact(board) || !each_role_has_room(board, zone))
         return FIT_NO;
     enum fit fit = search_place(board, zone);
     return fit == FIT_UNKNOWN && greedy_reorder(board, zone) ? FIT_YES : fit;
@@ -58,23 +58,23 @@ static void restore_moves(struct board *board, const struct moves *saved)
 {
     board_undo(board, 0);
     LIST_EACH(move, saved)
-        board_put(board, move->team, move->slot, move->count);
+        board_put(board, move->role, move->slot, move->count);
 }
 
 static int64_t full_size(const struct board *board)
 {
     int64_t members = 0;
-    LIST_EACH(team, &board->teams)
-        members += team->most;
+    LIST_EACH(role, &board->roles)
+        members += role->most;
     return members;
 }
 
-/* Looks for a placement in which no team is smaller and some team is larger. */
+/* Looks for a placement in which no role is smaller and some role is larger. */
 static bool improve(struct board *board, const uint64_t *zone)
 {
     struct moves saved = save_moves(board);
-    LIST_EACH(team, &board->teams)
-        team->least = team->placed;
+    LIST_EACH(role, &board->roles)
+        role->least = role->placed;
     board->least = board->placed + 1;
     board->steps -= saved.count + board->words;
     if (solve_goal(board, zone) == FIT_YES)
@@ -102,8 +102,9 @@ struct tie *solve_outer_tie(const struct board *board)
 {
     LIST_EACH(tie, &board->ties) {
         bool covers = (*tie)->kind == TIE_TOGETHER && !(*tie)->preferred;
-        LIST_EACH(team, &board->teams)
-            covers = covers && (team->squad->must || bitmap_test((*tie)->holders, team->number));
+        LIST_EACH(role, &board->roles)
+            covers =
+                covers && (role->prepared->must || bitmap_test((*tie)->subjects, role->number));
         if (covers)
             return *tie;
     }
@@ -133,7 +134,7 @@ static enum fit solve_in_tightest(struct board *board)
     if (!tie)
         return solve_goal(board, NULL);
     board_undo(board, 0);
-    struct prospects prospects = prospects_find(board, tie, tie->holders, NULL);
+    struct prospects prospects = prospects_find(board, tie, tie->subjects, NULL);
     enum fit verdict = prospects.count ? FIT_NO : solve_nowhere(board);
     LIST_EACH(prospect, &prospects) {
         enum fit fit =
@@ -149,8 +150,8 @@ static enum fit solve_in_tightest(struct board *board)
 static int64_t members_on_every_node(const struct board *board)
 {
     int64_t members = 0;
-    LIST_EACH(team, &board->teams)
-        members += team->squad->must ? team->most : 0;
+    LIST_EACH(role, &board->roles)
+        members += role->prepared->must ? role->most : 0;
     return members;
 }
 
@@ -161,7 +162,7 @@ static enum fit solve_in_roomiest(struct board *board)
         return solve_largest(board, NULL);
     board_undo(board, 0);
     board_aim(board, 1, false);
-    struct prospects prospects = prospects_find(board, tie, tie->holders, NULL);
+    struct prospects prospects = prospects_find(board, tie, tie->subjects, NULL);
     prospects_put_roomiest_first(&prospects);
     enum fit verdict = prospects.count ? FIT_NO : solve_nowhere(board);
     struct moves best = {0};
@@ -185,8 +186,8 @@ static enum fit solve_in_roomiest(struct board *board)
 
 static bool is_elastic(const struct board *board)
 {
-    LIST_EACH(team, &board->teams)
-        if (team->least < team->most)
+    LIST_EACH(role, &board->roles)
+        if (role->least < role->most)
             return true;
     return false;
 }

@@ -1,21 +1,21 @@
-/* The ways to meet a board's goal, from the cheapest up. For gang*.c alone. */
+/* The ways to meet a board's goal, from the cheapest up. */
 #ifndef MATCH_GANG_SOLVE_H
 #define MATCH_GANG_SOLVE_H
 
 #include "match/gang/walk.h"
 
-/* gang_fill.c: adds up to `count` members of one team, where the policy puts them. */
-void fill_team(struct board *board, struct team *team, const uint64_t *zone, int64_t count);
-/* Gives an `every_node` team its members, on each node that has room. They arrive in no order. */
-void fill_every_node(struct board *board, struct team *team);
+/* fill.c: adds up to `count` members of one role, where the policy puts them. */
+void fill_role(struct board *board, struct role_state *role, const uint64_t *zone, int64_t count);
+/* Gives an `every_node` role its members, on each node that has room. They arrive in no order. */
+void fill_every_node(struct board *board, struct role_state *role);
 
-/* gang_greedy.c: both leave what they placed, enough or not. `teams` is a set, or NULL for all. */
-void greedy_place(struct board *board, const uint64_t *teams, const uint64_t *zone);
-/* Goes on past each team's `least`, until the board has `total` members or nothing fits. */
+/* greedy.c: both leave what they placed, enough or not. `roles` is a set, or NULL for all. */
+void greedy_place(struct board *board, const uint64_t *roles, const uint64_t *zone);
+/* Goes on past each role's `least`, until the board has `total` members or nothing fits. */
 void greedy_grow(struct board *board, const uint64_t *zone, int64_t total);
 /* Both in turn, and whether that met the goal. The first `forced` moves came in no order. */
 bool greedy_meets(struct board *board, const uint64_t *zone, uint32_t forced, int64_t *steps);
-/* gang_reorder.c: adds to what is on the board, and only if that meets the goal. */
+/* reorder.c: adds to what is on the board, and only if that meets the goal. */
 bool greedy_reorder(struct board *board, const uint64_t *zone);
 
 /* One run of the search. */
@@ -26,13 +26,13 @@ struct search_run {
     int64_t *steps;   /* set to the board's account that paid; NULL if too large to search */
 };
 
-/* gang_search.c and gang_retry.c: both add to what is on the board, and only on FIT_YES. */
+/* search.c and retry.c: both add to what is on the board, and only on FIT_YES. */
 enum fit search_once(struct board *board, struct search_run *attempt);
 enum fit search_place(struct board *board, const uint64_t *zone);
-/* gang_sequence.c: can the members on the board arrive one by one, each passing every tie? */
+/* sequence.c: can the members on the board arrive one by one, each passing every tie? */
 enum fit sequence_find(struct board *board, int64_t *steps);
 
-/* gang_solve.c: each clears the board first, and leaves the placement there on FIT_YES. */
+/* solve.c: each clears the board first, and leaves the placement there on FIT_YES. */
 enum fit solve_goal(struct board *board, const uint64_t *zone);
 enum fit solve_gang(struct board *board, bool least);
 /* The tie that keeps the whole gang in one domain, or NULL. */

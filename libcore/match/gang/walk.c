@@ -9,14 +9,14 @@ enum { PICKS_BEFORE_SORTING = 48 };
 /* Keeps the fraction in a prospect's `ease`. */
 enum { EASE_SCALE = 1 << 20 };
 
-struct node_walk walk_start(struct board *board, const struct team *team, const uint64_t *zone,
-                            enum match_policy policy)
+struct node_walk walk_start(struct board *board, const struct role_state *role,
+                            const uint64_t *zone, enum match_policy policy)
 {
-    struct node_walk walk = {board, &team->squad->demand, team->open, .policy = policy};
+    struct node_walk walk = {board, &role->prepared->demand, role->open, .policy = policy};
     if (zone) {
         uint64_t *nodes = ARENA_NEW(&board->scratch, uint64_t, board->words);
         for (uint32_t word = 0; word < board->words; word++)
-            nodes[word] = team->open[word] & zone[word];
+            nodes[word] = role->open[word] & zone[word];
         walk.nodes = nodes;
     }
     return walk;
@@ -89,13 +89,14 @@ uint32_t walk_step(struct node_walk *walk)
     return walk->last;
 }
 
-int64_t walk_room(struct board *board, const struct team *team, const uint64_t *zone, int64_t most)
+int64_t walk_room(struct board *board, const struct role_state *role, const uint64_t *zone,
+                  int64_t most)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct node_walk walk = walk_start(board, team, zone, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, role, zone, POLICY_LONODE);
     int64_t room = 0;
     for (uint32_t position; room < most && (position = walk_step(&walk)) != NO_POSITION;)
-        room += board_room(board, team, position, most - room);
+        room += board_room(board, role, position, most - room);
     arena_rewind(&board->scratch, mark);
     return room;
 }
@@ -106,22 +107,23 @@ struct ranking {
     const struct tie *tie;
     struct prospects prospects;
     uint32_t *numbers; /* by domain: its prospect's index plus one */
-    int64_t *rooms;    /* by domain, for the team in hand */
-    bool any_lacking;  /* among the teams so far */
+    int64_t *rooms;    /* by domain, for the role in hand */
+    bool any_lacking;  /* among the roles so far */
 };
 
-static void measure_team(struct ranking *ranking, const struct team *team, const uint64_t *zone)
+static void measure_role(struct ranking *ranking, const struct role_state *role,
+                         const uint64_t *zone)
 {
     struct board *board = ranking->board;
     bool descends = policy_descends(board->policy);
-    struct node_walk walk = walk_start(board, team, zone, POLICY_LONODE);
+    struct node_walk walk = walk_start(board, role, zone, POLICY_LONODE);
     WALK_EACH(position, &walk) {
         uint32_t domain = tie_domain(ranking->tie, position);
-        int64_t room = domain == NO_DOMAIN ? 0 : board_room(board, team, position, LIMIT_MEMBERS);
+        int64_t room = domain == NO_DOMAIN ? 0 : board_room(board, role, position, LIMIT_MEMBERS);
         if (room == 0)
             continue;
         if (ranking->numbers[domain] == 0) {
-            /* Until now it had room for no team. */
+            /* Until now it had room for no role. */
             *LIST_PUSH(&board->scratch, &ranking->prospects) = (struct prospect){
                 domain, UINT32_MAX, 0, ranking->any_lacking ? 0 : INT64_MAX, !ranking->any_lacking};
             ranking->numbers[domain] = ranking->prospects.count;
@@ -132,13 +134,13 @@ static void measure_team(struct ranking *ranking, const struct team *team, const
     }
 }
 
-static void judge_team(struct ranking *ranking, const struct team *team)
+static void judge_role(struct ranking *ranking, const struct role_state *role)
 {
-    int64_t lacks = team_lacks(team);
+    int64_t lacks = role_lacks(role);
     LIST_EACH(prospect, &ranking->prospects) {
         int64_t room = ranking->rooms[prospect->domain];
         ranking->rooms[prospect->domain] = 0;
-        prospect->reach += number_min(room, team->most - team->placed);
+        prospect->reach += number_min(room, role->most - role->placed);
         prospect->adequate = prospect->adequate && room >= lacks;
         if (lacks > 0)
             prospect->ease = number_min(prospect->ease, room * EASE_SCALE / lacks);
@@ -171,7 +173,7 @@ static void sort_prospects(struct prospects *prospects, int (*order)(const void 
         qsort(prospects->items, prospects->count, sizeof *prospects->items, order);
 }
 
-struct prospects prospects_find(struct board *board, const struct tie *tie, const uint64_t *teams,
+struct prospects prospects_find(struct board *board, const struct tie *tie, const uint64_t *roles,
                                 const uint64_t *zone)
 {
     struct ranking ranking = {
@@ -180,13 +182,13 @@ struct prospects prospects_find(struct board *board, const struct tie *tie, cons
         .numbers = ARENA_NEW(&board->scratch, uint32_t, tie->topology->domains),
         .rooms = ARENA_NEW(&board->scratch, int64_t, tie->topology->domains),
     };
-    BITMAP_EACH(number, teams, board->teams.count) {
-        measure_team(&ranking, &board->teams.items[number], zone);
-        judge_team(&ranking, &board->teams.items[number]);
+    BITMAP_EACH(number, roles, board->roles.count) {
+        measure_role(&ranking, &board->roles.items[number], zone);
+        judge_role(&ranking, &board->roles.items[number]);
     }
     /* A preferred domain that has members already is the one to finish in. */
     LIST_EACH(prospect, &ranking.prospects)
-        if (tie->kind == TIE_TOGETHER && tie->fed[prospect->domain] > 0)
+        if (tie->kind == TIE_TOGETHER && tie->peers_in[prospect->domain] > 0)
             prospect->ease = -1;
     sort_prospects(&ranking.prospects, tie->implied ? by_policy : tightest_first);
     return ranking.prospects;

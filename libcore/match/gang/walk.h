@@ -1,4 +1,4 @@
-/* Going through the nodes and the domains that have room for a team. For gang*.c alone.
+/* Going through the nodes and the domains that have room for a role.
  *
  * Both take memory from the board's scratch arena, which the caller rewinds.
  */
@@ -23,8 +23,8 @@ struct node_walk {
     } sorted;
 };
 
-struct node_walk walk_start(struct board *board, const struct team *team, const uint64_t *zone,
-                            enum match_policy policy);
+struct node_walk walk_start(struct board *board, const struct role_state *role,
+                            const uint64_t *zone, enum match_policy policy);
 /* NO_POSITION at the end, after which it must not be called again. */
 uint32_t walk_step(struct node_walk *walk);
 
@@ -43,24 +43,25 @@ static inline uint64_t load_rank(enum match_policy policy, uint32_t load, uint32
     return (uint64_t)(policy == POLICY_PACK ? ~load : load) << 32 | position;
 }
 
-/* How many members of the team the zone has room for, up to `most`, were it the only team. */
-int64_t walk_room(struct board *board, const struct team *team, const uint64_t *zone, int64_t most);
+/* How many members of the role the zone has room for, up to `most`, were it the only role. */
+int64_t walk_room(struct board *board, const struct role_state *role, const uint64_t *zone,
+                  int64_t most);
 
-/* One domain of a tie, as a home for some teams. */
+/* One domain of a tie, as a home for some roles. */
 struct prospect {
     uint32_t domain;
     uint32_t first; /* its place in the policy's order */
     int64_t reach;  /* no more of the members still wanted can go there */
-    int64_t ease;   /* its room over what is lacking, for the team that it suits worst */
-    bool adequate;  /* it has room for what each team lacks, taken one at a time */
+    int64_t ease;   /* its room over what is lacking, for the role that it suits worst */
+    bool adequate;  /* it has room for what each role lacks, taken one at a time */
 };
 
 struct prospects {
     LIST_OF(struct prospect);
 };
 
-/* The domains with any room for a set of teams: the tightest first, unless the tie is implied. */
-struct prospects prospects_find(struct board *board, const struct tie *tie, const uint64_t *teams,
+/* The domains with any room for a set of roles: the tightest first, unless the tie is implied. */
+struct prospects prospects_find(struct board *board, const struct tie *tie, const uint64_t *roles,
                                 const uint64_t *zone);
 void prospects_put_roomiest_first(struct prospects *prospects);
 /* The part of the zone that lies in a domain. */

@@ -88,7 +88,7 @@ static const struct type_stock *find_stock(struct index *index, const char *type
     return map_find_string(catalogue, type);
 }
 
-static void demand_add(struct demand *demand, uint32_t column, int64_t value, struct arena *arena)
+static void demand_put(struct demand *demand, uint32_t column, int64_t value, struct arena *arena)
 {
     LIST_EACH(part, demand) {
         if (part->column == column) {
@@ -151,7 +151,7 @@ static void add_units(const struct scope *scope, const struct plan_step *step, i
                       struct demand *demand)
 {
     int column = index_column(scope->index, unit_resource(step->shape->type));
-    demand_add(demand, (uint32_t)column, least_amount(scope->index, step, count), scope->arena);
+    demand_put(demand, (uint32_t)column, least_amount(scope->index, step, count), scope->arena);
 }
 
 /* A site that lacks the sum of the minimums below a step cannot match it. */
@@ -170,7 +170,7 @@ static void sum_up(const struct scope *scope, struct plan_step *step)
             add_units(scope, child, min, &step->each);
         else if (!child->above_nodes)
             LIST_EACH(part, &child->each)
-                demand_add(&step->each, part->column, number_multiply(part->value, min),
+                demand_put(&step->each, part->column, number_multiply(part->value, min),
                            scope->arena);
     }
     if (step->kind == STEP_UNITS)
