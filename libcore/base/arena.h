@@ -10,6 +10,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 struct arena {
     struct arena_slab *slab;
@@ -57,6 +58,11 @@ void arena_free(struct arena *arena);
 #define LIST_EACH(item, list)                                                                      \
     for (__typeof__((list)->items + 0) item = (list)->items;                                       \
          (item) && (item) != (list)->items + (list)->count; (item)++)
+
+/* An empty list may have no array, which qsort() does not accept. */
+#define LIST_SORT(list, order)                                                                     \
+    ((list)->count > 1 ? qsort((list)->items, (list)->count, sizeof *(list)->items, order)         \
+                       : (void)0)
 
 void *arena_grow(struct arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t size)
     __attribute__((returns_nonnull));

@@ -85,6 +85,33 @@ static inline uint32_t bitmap_next(const uint64_t *map, uint32_t first, uint32_t
     return end;
 }
 
+/* In these three, `other` may be NULL, which leaves `map` as it is. */
+static inline void bitmap_add(uint64_t *map, const uint64_t *other, uint32_t words)
+{
+    for (uint32_t word = 0; other && word < words; word++)
+        map[word] |= other[word];
+}
+
+static inline void bitmap_keep(uint64_t *map, const uint64_t *other, uint32_t words)
+{
+    for (uint32_t word = 0; other && word < words; word++)
+        map[word] &= other[word];
+}
+
+static inline void bitmap_remove(uint64_t *map, const uint64_t *other, uint32_t words)
+{
+    for (uint32_t word = 0; other && word < words; word++)
+        map[word] &= ~other[word];
+}
+
+static inline bool bitmap_overlaps(const uint64_t *map, const uint64_t *other, uint32_t words)
+{
+    for (uint32_t word = 0; word < words; word++)
+        if (map[word] & other[word])
+            return true;
+    return false;
+}
+
 #define BITMAP_EACH(bit, map, end)                                                                 \
     for (uint32_t bit = bitmap_next(map, 0, end); (bit) < (end);                                   \
          (bit) = bitmap_next(map, (bit) + 1, end))

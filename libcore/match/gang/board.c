@@ -1,15 +1,9 @@
 /* The board: its goal, its slots and its moves. */
-#include "match/gang/board.h"
+#include "match/gang/ties/ties.h"
 
 /* A step is about one member tried on one node. Small problems have enough to finish. */
 #define SEARCH_STEPS INT64_C(8000000)
 #define SMALL_SEARCH_STEPS INT64_C(100000000)
-
-void role_bar(struct board *board, struct role_state *role, enum reason_code code, const char *key,
-              const uint64_t *nodes)
-{
-    *LIST_PUSH(&board->arena, &role->bars) = (struct bar){code, key, nodes, false};
-}
 
 static const uint64_t *open_nodes(struct board *board, const struct role_state *role)
 {
@@ -37,6 +31,7 @@ void board_open(struct board *board, const struct gang *gang, struct view *view)
         .policy = gang->scope->policy,
         .nodes = survey->nodes,
         .words = survey->node_blocks,
+        .role_words = bitmap_words(gang->roles.count),
         .steps = SEARCH_STEPS,
         .small_steps = SMALL_SEARCH_STEPS,
     };
@@ -47,9 +42,7 @@ void board_open(struct board *board, const struct gang *gang, struct view *view)
         board->roles.items[number].number = number;
         board->roles.items[number].spec = gang->roles.items[number].spec;
     }
-    peers_tie(board);
-    locality_tie(board);
-    ties_link(board);
+    ties_build(board);
     LIST_EACH(role, &board->roles)
         role->open = open_nodes(board, role);
     board_aim(board, 1, false);
@@ -76,15 +69,9 @@ void board_aim(struct board *board, int64_t copies, bool full)
 
 bool board_met(const struct board *board)
 {
-    LIST_EACH(role, &board->roles) {
-        if (role->placed < role->least)
+    LIST_EACH(role, &board->roles)
+        if (role->placed < role->least || !ties_complete(role))
             return false;
-        /* Only the last slice of a whole role may be short. */
-        const struct tie_link *sliced = ties_find(role, TIE_SLICED);
-        if (sliced && !sliced->tie->waived && sliced->tie->ragged > (role->placed == role->most) &&
-            role->placed > 0)
-            return false;
-    }
     return board->placed >= board->least;
 }
 

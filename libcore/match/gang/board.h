@@ -16,6 +16,12 @@
 #include "match/common/filter.h"
 #include "match/gang/gang.h"
 
+/* Members that are placed already, on one node that is in the cluster. */
+struct fixed_members {
+    uint32_t position;
+    uint32_t count;
+};
+
 /* A role, in the cluster's terms. */
 struct prepared_role {
     const struct role *spec;
@@ -27,6 +33,9 @@ struct prepared_role {
     const uint64_t *must; /* for `every_node`: the nodes that need a member */
     int64_t count;        /* the role's `count` and `min`, less its fixed members */
     int64_t min;
+    struct {
+        LIST_OF(struct fixed_members);
+    } fixed;
     uint64_t digest; /* of all but its name, where the gang has several roles */
 };
 
@@ -44,46 +53,6 @@ struct gang {
 
 /* The ties count members in 32 bits. */
 enum { BOARD_MEMBERS = 1 << 30 };
-
-enum tie_kind {
-    TIE_APART,    /* no domain has a subject and a peer other than itself */
-    TIE_NEAR,     /* a subject joins a domain that has a peer */
-    TIE_SPREAD,   /* a subject joins a domain that is not too far above the emptiest */
-    TIE_TOGETHER, /* the subjects share one domain */
-    TIE_SLICED,   /* each domain has whole slices of subjects */
-};
-
-/* A constraint among members: a count of them for each domain. The roles that feed it are counted,
- * with any matching pods, and those that hold it are bound by the counts. */
-struct tie {
-    enum tie_kind kind;
-    uint32_t number;
-    enum reason_code code; /* for a reason */
-    const char *key;
-    const struct topology *topology;
-    uint64_t *subjects; /* sets of roles */
-    uint64_t *peers;
-    int32_t *peers_in; /* by domain */
-    int32_t *subjects_in;
-    int64_t total; /* of `fed`, less any pods that an idle cluster would not have */
-
-    int64_t size;       /* the skew allowed, or the members of a slice */
-    int64_t lowest;     /* spread: the least of `fed` */
-    uint32_t at_lowest; /* spread: the domains that have that */
-    bool too_few;       /* spread: with fewer domains than it asks for, the emptiest counts as 0 */
-    uint32_t ragged;    /* slices: the domains that have part of one */
-    bool preferred;     /* together: it guides the greedy pass and forbids nothing */
-    bool implied;       /* together: it follows from affinity */
-    bool settled;       /* together: the zone keeps to one domain already */
-    bool waived;        /* the search is trying the gang without it */
-    bool entered;       /* together: the greedy pass is trying a domain */
-};
-
-struct tie_link {
-    struct tie *tie;
-    bool subject;
-    bool peer;
-};
 
 /* A prepared role on the board. */
 struct role_state {
@@ -135,6 +104,7 @@ struct board {
     enum match_policy policy; /* for the order of nodes */
     uint32_t nodes;
     uint32_t words;       /* in a set of nodes */
+    uint32_t role_words;  /* in a set of roles */
     struct arena arena;   /* for as long as the board */
     struct arena scratch; /* whoever takes from it rewinds it */
     struct {
@@ -157,8 +127,6 @@ struct board {
     int64_t small_steps;
     uint32_t reorders; /* greedy passes in other orders, so far */
 };
-
-/* board.c */
 
 /* An empty board, aimed at one copy's minimum. */
 void board_open(struct board *board, const struct gang *gang, struct view *view);
@@ -197,57 +165,9 @@ static inline int64_t role_lacks(const struct role_state *role)
     return number_max(0, role->least - role->placed);
 }
 
-/* ties.c */
-
-static inline bool tie_is_ordered(const struct tie *tie)
+static inline uint64_t *board_no_roles(const struct board *board, struct arena *arena)
 {
-    return (tie->kind == TIE_NEAR || tie->kind == TIE_SPREAD) && !tie->waived;
+    return ARENA_NEW(arena, uint64_t, board->role_words);
 }
-
-/* It forbids nothing, at least for now. */
-static inline bool tie_is_slack(const struct tie *tie)
-{
-    return tie->preferred || tie->settled || tie->waived;
-}
-
-/* It concerns each node alone. */
-static inline bool tie_is_local(const struct tie *tie)
-{
-    return tie->kind == TIE_APART && tie->topology->solitary;
-}
-
-static inline uint32_t tie_domain(const struct tie *tie, uint32_t position)
-{
-    return tie->topology->domain_of[position];
-}
-
-/* A new tie that no role holds or feeds. */
-struct tie *ties_add(struct board *board, enum tie_kind kind, const struct topology *topology,
-                     enum reason_code code, const char *key);
-/* Gives each role its links, once every tie has its subjects, its peers and its pods. */
-void ties_link(struct board *board);
-/* Whether a member may move to any node that has room for it, and nothing else changes. */
-bool role_is_loose(const struct role_state *role);
-/* The role's first link of a kind that it holds, or NULL. */
-const struct tie_link *ties_find(const struct role_state *role, enum tie_kind kind);
-
-void tie_add_peers(struct tie *tie, uint32_t domain, int64_t count);
-void ties_count(const struct role_state *role, uint32_t position, int64_t count);
-/* How many members the ties let onto a node, up to `most`. With `arriving`, they must be able to
- * come now, before any others. */
-int64_t ties_room(const struct role_state *role, uint32_t position, int64_t most, bool arriving);
-/* The same for one arriving role and one tie, but for affinity, whose ties answer together. */
-int64_t link_room(const struct tie_link *link, uint32_t position, int64_t most);
-/* The tie that keeps a member from arriving, or NULL. */
-const struct tie *ties_blocker(const struct role_state *role, uint32_t position);
-
-/* peers.c and locality.c: each adds ties, and bars to the roles. */
-
-void peers_tie(struct board *board);
-/* Adds to `unchecked` what the role's peers would need and the snapshots have not told. */
-void peers_doubt(const struct gang *gang, const struct role *spec, struct strings *unchecked);
-void locality_tie(struct board *board);
-void role_bar(struct board *board, struct role_state *role, enum reason_code code, const char *key,
-              const uint64_t *nodes);
 
 #endif

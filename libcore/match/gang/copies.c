@@ -20,12 +20,10 @@ static int64_t least_members(const struct board *board)
 /* Whether any placement of a batch can be dealt out into copies. */
 static bool copies_merge(const struct board *board)
 {
-    LIST_EACH(role, &board->roles) {
-        const struct role *spec = role->spec;
-        const struct tie_link *sliced = ties_find(role, TIE_SLICED);
-        if (sliced && (spec->one_per_node || spec->count % sliced->tie->size != 0))
-            return false;
-    }
+    LIST_EACH(role, &board->roles)
+        LIST_EACH(link, &role->links)
+            if (link->tie->ops->divides && !link->tie->ops->divides(link))
+                return false;
     return !policy_takes_whole_nodes(board->gang->scope->policy);
 }
 
@@ -33,7 +31,7 @@ static bool copies_merge(const struct board *board)
 static bool batches_repeat(const struct board *board)
 {
     LIST_EACH(tie, &board->ties)
-        if ((*tie)->kind == TIE_TOGETHER && !tie_is_slack(*tie))
+        if ((*tie)->ops->one_domain && !tie_is_slack(*tie))
             return true;
     return !copies_merge(board);
 }
@@ -84,7 +82,7 @@ static void settle_batch(struct board *board, uint64_t *zone)
     bool whole_nodes = policy_takes_whole_nodes(board->gang->scope->policy);
     LIST_EACH(move, &board->moves) {
         LIST_EACH(link, &move->role->links)
-            if (link->tie->kind == TIE_TOGETHER || link->tie->kind == TIE_SLICED)
+            if (link->tie->ops->gang_only)
                 tie_add_peers(link->tie, tie_domain(link->tie, move->slot->position), -move->count);
         move->slot->shares = NULL;
         move->role->placed = 0;

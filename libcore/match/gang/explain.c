@@ -47,9 +47,6 @@ static void explain_node(struct board *board, const struct role_state *role, uin
     if (slot && explain_slot(board, role, slot, reasons))
         return;
     const struct tie *tie = ties_blocker(role, position);
-    const struct tie_link *sliced = ties_find(role, TIE_SLICED);
-    if (!tie && sliced)
-        tie = sliced->tie;
     count_nodes(board, role, reasons, tie ? tie->code : REASON_PACKING, tie ? tie->key : NULL, 1);
 }
 

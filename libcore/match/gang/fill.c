@@ -145,19 +145,18 @@ static void fill_in_turns(struct board *board, struct role_state *role,
     }
 }
 
-/* Of the spreads that count the role's own members, the one with the fewest domains. */
+/* Of the ties that level the role's own members over domains, the one with the fewest domains. */
 static const struct tie_link *coarsest_spread(const struct role_state *role)
 {
     const struct tie_link *coarsest = NULL;
     LIST_EACH(link, &role->links)
-        if (link->tie->kind == TIE_SPREAD && link->subject && link->peer &&
+        if (link->tie->ops->levels && link->subject && link->peer &&
             (!coarsest || link->tie->topology->domains < coarsest->tie->topology->domains))
             coarsest = link;
     return coarsest;
 }
 
-static void fill_zone(struct board *board, struct role_state *role, const uint64_t *zone,
-                      int64_t count)
+void fill_zone(struct board *board, struct role_state *role, const uint64_t *zone, int64_t count)
 {
     if (count <= 0)
         return;
@@ -173,48 +172,17 @@ static void fill_zone(struct board *board, struct role_state *role, const uint64
     arena_rewind(&board->scratch, mark);
 }
 
-/* As many whole slices as one domain takes, or all that the role still lacks. */
-static void fill_slices(struct board *board, struct role_state *role, const struct tie *tie,
-                        uint32_t domain, const uint64_t *zone, int64_t count)
-{
-    struct arena_mark mark = arena_mark(&board->scratch);
-    const uint64_t *nodes = prospect_zone(board, tie, domain, zone);
-    uint32_t moves = board->moves.count;
-    int64_t before = role->placed;
-    fill_zone(board, role, nodes, count);
-    int64_t whole = role->placed - before - tie->peers_in[domain] % tie->size;
-    if (role->placed < role->most && whole < role->placed - before) {
-        board_undo(board, moves);
-        fill_zone(board, role, nodes, whole);
-    }
-    arena_rewind(&board->scratch, mark);
-}
-
-static void fill_sliced(struct board *board, struct role_state *role, const struct tie *tie,
-                        const uint64_t *zone, int64_t count)
-{
-    struct arena_mark mark = arena_mark(&board->scratch);
-    struct prospects prospects = prospects_find(board, tie, tie->subjects, zone);
-    int64_t past_slice = (tie->total + count) % tie->size;
-    int64_t goal = role->placed + count + (past_slice ? tie->size - past_slice : 0);
-    goal = number_min(goal, role->most);
-    /* The second round is for a short last slice, which fits where a whole one did not. */
-    for (int round = 0; round < 2; round++)
-        LIST_EACH(prospect, &prospects)
-            if (role->placed < goal)
-                fill_slices(board, role, tie, prospect->domain, zone, goal - role->placed);
-    arena_rewind(&board->scratch, mark);
-}
-
 void fill_role(struct board *board, struct role_state *role, const uint64_t *zone, int64_t count)
 {
-    const struct tie_link *sliced = ties_find(role, TIE_SLICED);
     if (role->prepared->must || count <= 0)
         return;
-    if (sliced)
-        fill_sliced(board, role, sliced->tie, zone, count);
-    else
-        fill_zone(board, role, zone, count);
+    LIST_EACH(link, &role->links) {
+        if (link->subject && link->tie->ops->fill) {
+            link->tie->ops->fill(link, board, zone, count);
+            return;
+        }
+    }
+    fill_zone(board, role, zone, count);
 }
 
 void fill_every_node(struct board *board, struct role_state *role)

@@ -19,7 +19,7 @@ static bool among(const uint64_t *roles, const struct role_state *role)
 static struct tie *undecided_tie(const struct role_state *role)
 {
     LIST_EACH(link, &role->links)
-        if (link->tie->kind == TIE_TOGETHER && !link->tie->settled && !link->tie->entered)
+        if (link->tie->ops->one_domain && !link->tie->settled && !link->tie->entered)
             return link->tie;
     return NULL;
 }

@@ -25,7 +25,7 @@ struct twins {
 static bool more_may_help(const struct board *board, const struct role_state *role)
 {
     LIST_EACH(link, &role->links)
-        if (link->tie->kind == TIE_SLICED ||
+        if (link->tie->ops->complete ||
             (link->peer && tie_is_ordered(link->tie) && board->roles.count > 1))
             return true;
     return false;

@@ -62,7 +62,4 @@ struct measure {
 void measures_take(struct pool *pool);
 bool measures_allow(const struct pool *pool, uint32_t from);
 
-/* bounds.c: bounds on ties. These cost a pass over the nodes that remain. */
-bool bounds_allow(const struct pool *pool, uint32_t from);
-
 #endif

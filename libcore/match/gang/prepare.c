@@ -1,6 +1,6 @@
 /* A request's roles in the cluster's terms, and in an order that is not the request's. */
 #include "base/text.h"
-#include "match/gang/board.h"
+#include "match/gang/ties/ties.h"
 #include "model/schema.h"
 
 #include <stdlib.h>
@@ -84,12 +84,8 @@ static void size_every_node(const struct gang *gang, struct prepared_role *prepa
     scope.avoid = NULL;
     const uint64_t *eligible = filter_eligible(&scope, gang->request, prepared->spec).now;
     uint64_t *must = arena_copy(scope.arena, eligible, survey->node_blocks * sizeof *must);
-    for (uint32_t i = 0; scope.fixed && i < scope.fixed->count; i++) {
-        uint32_t position = index_position(scope.index, scope.fixed->items[i].node);
-        if (position < survey->nodes &&
-            text_equal(scope.fixed->items[i].role, prepared->spec->name))
-            bitmap_clear(must, position);
-    }
+    LIST_EACH(fixed, &prepared->fixed)
+        bitmap_clear(must, fixed->position);
     prepared->must = must;
     prepared->count = bitmap_count_range(must, 0, survey->nodes);
     prepared->min = prepared->count;
@@ -100,9 +96,16 @@ static void size_role(struct gang *gang, struct prepared_role *prepared)
     const struct role *spec = prepared->spec;
     const struct holds *holds = gang->scope->fixed;
     int64_t fixed = 0;
-    for (uint32_t i = 0; holds && i < holds->count; i++)
-        if (text_equal(holds->items[i].role, spec->name))
-            fixed += holds->items[i].count;
+    for (uint32_t i = 0; holds && i < holds->count; i++) {
+        const struct hold *hold = &holds->items[i];
+        if (!text_equal(hold->role, spec->name))
+            continue;
+        fixed += hold->count;
+        uint32_t position = index_position(gang->scope->index, hold->node);
+        if (position < index_survey(gang->scope->index)->nodes)
+            *LIST_PUSH(gang->scope->arena, &prepared->fixed) =
+                (struct fixed_members){position, hold->count};
+    }
     int64_t slice = spec->locality.slice_key ? spec->locality.slice_size : 0;
     int64_t min = slice > 1 ? (spec->min + slice - 1) / slice * slice : spec->min;
     prepared->count = number_max(0, spec->count - fixed);
@@ -201,7 +204,7 @@ struct gang *gang_prepare(const struct scope *scope, const struct request *reque
             spec->exclusive || (policy_takes_whole_nodes(scope->policy) && !spec->every_node);
         prepared->eligibility = filter_eligible(scope, request, spec);
         size_role(gang, prepared);
-        peers_doubt(gang, spec, unchecked);
+        ties_doubt(gang, spec, unchecked);
     }
     sort_roles(gang);
     share_columns(gang);

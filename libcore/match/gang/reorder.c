@@ -46,7 +46,7 @@ static struct berths berths_of(struct board *board, const struct role_state *rol
 
 static bool needs_others(const struct tie_link *link)
 {
-    return link->tie->kind == TIE_NEAR && link->subject && !link->peer;
+    return link->tie->ops->needs_peer && link->subject && !link->peer;
 }
 
 static bool may_go(const struct board *board, const struct role_state *role, uint32_t position)

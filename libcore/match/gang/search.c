@@ -43,7 +43,7 @@ static uint64_t mark_of(const struct role_state *role, uint32_t position)
             continue;
         uint32_t domain = tie_domain(tie, position);
         /* Where no subject is or can come, one domain is as good as another to an affinity. */
-        bool anywhere = tie->kind == TIE_NEAR && tie->topology->solitary && domain != NO_DOMAIN &&
+        bool anywhere = tie->ops->needs_peer && tie->topology->solitary && domain != NO_DOMAIN &&
                         tie->subjects_in[domain] == 0;
         seen_as = hash_number(seen_as + (tie->number + 1) * 4 + link->subject * 2 + link->peer);
         seen_as = hash_number(seen_as + (anywhere ? UINT64_MAX : domain));
@@ -149,7 +149,7 @@ static bool may_go_on(struct gang_search *search)
         return false;
     bool worthwhile = pool->count - next < BOUNDED_TAIL ||
                       (pool->count <= BOUNDED_POOL && node_took_members(search));
-    return !worthwhile || bounds_allow(pool, next);
+    return !worthwhile || ties_allow(pool, next);
 }
 
 /* Takes one member off the last move that can spare it. False when there is none. */
@@ -230,7 +230,7 @@ static enum fit search_pool(struct gang_search *search)
 {
     search->states = ARENA_NEW(&search->board->scratch, uint64_t, search->pool.count + 1);
     measures_take(&search->pool);
-    if (!measures_allow(&search->pool, 0) || !bounds_allow(&search->pool, 0))
+    if (!measures_allow(&search->pool, 0) || !ties_allow(&search->pool, 0))
         return FIT_NO;
     return blend(search) ? FIT_YES : explore(search);
 }

@@ -101,7 +101,7 @@ static enum fit solve_largest(struct board *board, const uint64_t *zone)
 struct tie *solve_outer_tie(const struct board *board)
 {
     LIST_EACH(tie, &board->ties) {
-        bool covers = (*tie)->kind == TIE_TOGETHER && !(*tie)->preferred;
+        bool covers = (*tie)->ops->one_domain && !(*tie)->preferred;
         LIST_EACH(role, &board->roles)
             covers =
                 covers && (role->prepared->must || bitmap_test((*tie)->subjects, role->number));

@@ -6,6 +6,8 @@
 
 /* fill.c: adds up to `count` members of one role, where the policy puts them. */
 void fill_role(struct board *board, struct role_state *role, const uint64_t *zone, int64_t count);
+/* The same, but no tie takes the filling over. */
+void fill_zone(struct board *board, struct role_state *role, const uint64_t *zone, int64_t count);
 /* Gives an `every_node` role its members, on each node that has room. They arrive in no order. */
 void fill_every_node(struct board *board, struct role_state *role);
 

@@ -188,7 +188,7 @@ struct prospects prospects_find(struct board *board, const struct tie *tie, cons
     }
     /* A preferred domain that has members already is the one to finish in. */
     LIST_EACH(prospect, &ranking.prospects)
-        if (tie->kind == TIE_TOGETHER && tie->peers_in[prospect->domain] > 0)
+        if (tie->ops->one_domain && tie->peers_in[prospect->domain] > 0)
             prospect->ease = -1;
     sort_prospects(&ranking.prospects, tie->implied ? by_policy : tightest_first);
     return ranking.prospects;

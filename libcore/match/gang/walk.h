@@ -5,7 +5,7 @@
 #ifndef MATCH_GANG_WALK_H
 #define MATCH_GANG_WALK_H
 
-#include "match/gang/board.h"
+#include "match/gang/ties/ties.h"
 
 /* The nodes that could take a member if the board were empty, in a policy's order. */
 struct node_walk {

@@ -1,33 +1,85 @@
-/* Ties: keeping their counts, and what the counts allow. */
-#include "match/gang/board.h"
+/* The list of kinds, and what is the same for all of them. */
+#include "match/gang/ties/kind.h"
 
-struct tie *ties_add(struct board *board, enum tie_kind kind, const struct topology *topology,
-                     enum reason_code code, const char *key)
+#include "base/memory.h"
+
+extern const struct tie_ops tie_apart, tie_near, tie_spread, tie_together, tie_sliced;
+
+/* A refusal blames a role's ties in this order. */
+static const struct tie_ops *const kinds[] = {&tie_apart, &tie_near, &tie_spread, &tie_together,
+                                              &tie_sliced};
+
+struct tie *tie_new(struct board *board, const struct tie_ops *ops, const struct topology *topology,
+                    enum reason_code code, const char *key)
 {
     struct arena *arena = &board->arena;
-    struct tie *tie = ARENA_NEW(arena, struct tie, 1);
+    struct tie *tie = arena_alloc(arena, 1, ops->size);
     *tie = (struct tie){
-        .kind = kind,
+        .ops = ops,
         .number = board->ties.count,
         .code = code,
         .key = key,
         .topology = topology,
-        .subjects = ARENA_NEW(arena, uint64_t, bitmap_words(board->roles.count)),
-        .peers = ARENA_NEW(arena, uint64_t, bitmap_words(board->roles.count)),
-        .peers_in = ARENA_NEW(arena, int32_t, topology->domains),
+        .subjects = board_no_roles(board, arena),
+        .peers = board_no_roles(board, arena),
         .subjects_in = ARENA_NEW(arena, int32_t, topology->domains),
-        .at_lowest = topology->domains,
+        .peers_in = ARENA_NEW(arena, int32_t, topology->domains),
     };
     *LIST_PUSH(arena, &board->ties) = tie;
     return tie;
 }
 
-void ties_link(struct board *board)
+void tie_confine(struct board *board, struct tie *tie, struct role_state *role)
 {
+    bitmap_set(tie->subjects, role->number);
+    bitmap_set(tie->peers, role->number);
+    if (!tie->preferred)
+        role_bar(board, role, tie->code, tie->key, tie->topology->outside);
+    LIST_EACH(fixed, &role->prepared->fixed)
+        tie_add_peers(tie, tie_domain(tie, fixed->position), fixed->count);
+}
+
+void role_bar(struct board *board, struct role_state *role, enum reason_code code, const char *key,
+              const uint64_t *nodes)
+{
+    *LIST_PUSH(&board->arena, &role->bars) = (struct bar){code, key, nodes, false};
+}
+
+uint64_t *role_barred(struct board *board, struct role_state *role, enum reason_code code,
+                      const char *key)
+{
+    LIST_EACH(bar, &role->bars)
+        if (bar->code == code && text_equal(bar->key, key))
+            return (uint64_t *)bar->nodes;
+    uint64_t *nodes = filter_no_node(board->index, &board->arena);
+    role_bar(board, role, code, key, nodes);
+    return nodes;
+}
+
+static void add_ties(struct tie_setup *setup, bool gang_only)
+{
+    LIST_EACH(role, &setup->board->roles)
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
+            if (kinds[i]->gang_only == gang_only)
+                kinds[i]->add(setup, role);
+}
+
+void ties_build(struct board *board)
+{
+    struct tie_setup setup = {
+        .board = board,
+        .inquiry = {board->index, &board->arena, NULL},
+        .permanent_only = view_window(board->view)->plane != PLANE_NOW,
+    };
+    add_ties(&setup, false);
+    add_ties(&setup, true);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i]->finish)
+            kinds[i]->finish(board);
     LIST_EACH(tie, &board->ties) {
         board->ordered = board->ordered || tie_is_ordered(*tie);
         LIST_EACH(role, &board->roles) {
-            struct tie_link link = {*tie, bitmap_test((*tie)->subjects, role->number),
+            struct tie_link link = {*tie, role, bitmap_test((*tie)->subjects, role->number),
                                     bitmap_test((*tie)->peers, role->number)};
             if (link.subject || link.peer)
                 *LIST_PUSH(&board->arena, &role->links) = link;
@@ -43,48 +95,15 @@ bool role_is_loose(const struct role_state *role)
     return true;
 }
 
-const struct tie_link *ties_find(const struct role_state *role, enum tie_kind kind)
-{
-    LIST_EACH(link, &role->links)
-        if (link->subject && link->tie->kind == kind)
-            return link;
-    return NULL;
-}
-
-static void note_level(struct tie *tie, int64_t level)
-{
-    if (level < tie->lowest) {
-        tie->lowest = level;
-        tie->at_lowest = 0;
-    }
-    tie->at_lowest += level == tie->lowest;
-}
-
-static void follow_lowest(struct tie *tie, int64_t before, int64_t after)
-{
-    tie->at_lowest -= before == tie->lowest;
-    note_level(tie, after);
-    if (tie->at_lowest > 0)
-        return;
-    tie->lowest = INT64_MAX;
-    for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
-        note_level(tie, tie->peers_in[domain]);
-}
-
 void tie_add_peers(struct tie *tie, uint32_t domain, int64_t count)
 {
     if (domain == NO_DOMAIN)
         return;
     int64_t before = tie->peers_in[domain];
-    int64_t after = number_min(before + count, INT32_MAX);
-    tie->peers_in[domain] = (int32_t)after;
+    tie->peers_in[domain] = (int32_t)number_min(before + count, INT32_MAX);
     tie->total += count;
-    if (tie->kind == TIE_SPREAD)
-        follow_lowest(tie, before, after);
-    if (tie->kind == TIE_SLICED) {
-        tie->ragged += after % tie->size != 0;
-        tie->ragged -= before % tie->size != 0;
-    }
+    if (tie->ops->recount)
+        tie->ops->recount(tie, before, tie->peers_in[domain]);
 }
 
 void ties_count(const struct role_state *role, uint32_t position, int64_t count)
@@ -98,88 +117,40 @@ void ties_count(const struct role_state *role, uint32_t position, int64_t count)
     }
 }
 
-static int64_t room_apart(const struct tie_link *link, uint32_t domain, int64_t most)
-{
-    if (domain == NO_DOMAIN)
-        return most;
-    if ((link->subject && link->tie->peers_in[domain]) ||
-        (link->peer && link->tie->subjects_in[domain]))
-        return 0;
-    return link->subject && link->peer ? number_min(most, 1) : most;
-}
-
-static int64_t room_spread(const struct tie_link *link, uint32_t domain, int64_t most)
-{
-    const struct tie *tie = link->tie;
-    if (!link->subject)
-        return most;
-    if (domain == NO_DOMAIN)
-        return 0;
-    int64_t headroom = (tie->too_few ? 0 : tie->lowest) + tie->size - tie->peers_in[domain];
-    if (headroom < 0)
-        return 0;
-    return link->peer ? number_min(most, headroom) : most;
-}
-
-static bool may_join(const struct tie *tie, uint32_t domain)
-{
-    return domain != NO_DOMAIN && (tie->total == 0 || tie->peers_in[domain] > 0);
-}
-
 int64_t link_room(const struct tie_link *link, uint32_t position, int64_t most)
 {
-    uint32_t domain = tie_domain(link->tie, position);
-    if (tie_is_slack(link->tie))
+    const struct tie *tie = link->tie;
+    if (tie_is_slack(tie) || !tie->ops->room)
         return most;
-    switch (link->tie->kind) {
-    case TIE_APART:
-        return room_apart(link, domain, most);
-    case TIE_SPREAD:
-        return room_spread(link, domain, most);
-    case TIE_TOGETHER:
-        return may_join(link->tie, domain) ? most : 0;
-    case TIE_NEAR:
-    case TIE_SLICED:
-        break;
-    }
-    return most;
-}
-
-/* A member needs a peer in each of its domains. With no peer anywhere, one that would be its own
- * peer may go first. */
-static const struct tie *unmet_affinity(const struct role_state *role, uint32_t position)
-{
-    const struct tie *unmet = NULL;
-    bool may_start = true;
-    LIST_EACH(link, &role->links) {
-        const struct tie *tie = link->tie;
-        if (tie->kind != TIE_NEAR || !link->subject || tie->waived)
-            continue;
-        uint32_t domain = tie_domain(tie, position);
-        if (domain == NO_DOMAIN)
-            return tie;
-        if (tie->peers_in[domain] == 0)
-            unmet = tie;
-        may_start = may_start && link->peer && tie->total == 0;
-    }
-    return may_start ? NULL : unmet;
+    return tie->ops->room(link, tie_domain(tie, position), most);
 }
 
 int64_t ties_room(const struct role_state *role, uint32_t position, int64_t most, bool arriving)
 {
-    LIST_EACH(link, &role->links) {
-        if (arriving || !tie_is_ordered(link->tie))
+    LIST_EACH(link, &role->links)
+        if (most != 0 && (arriving || !link->tie->ops->ordered))
             most = link_room(link, position, most);
-        if (most == 0)
-            return 0;
-    }
-    return arriving && unmet_affinity(role, position) ? 0 : most;
+    return most;
 }
 
+/* A missing peer may yet arrive, and an incomplete tie forbids no one node, so they come last. */
 const struct tie *ties_blocker(const struct role_state *role, uint32_t position)
 {
-    LIST_EACH(link, &role->links)
-        if (link_room(link, position, 1) == 0)
+    const struct tie *blocker = NULL;
+    LIST_EACH(link, &role->links) {
+        bool blocks = link_room(link, position, 1) == 0;
+        if (blocks && !link->tie->ops->needs_peer)
             return link->tie;
-    return unmet_affinity(role, position);
+        if (blocks || (!blocker && link->tie->ops->complete))
+            blocker = link->tie;
+    }
+    return blocker;
+}
+
+bool ties_complete(const struct role_state *role)
+{
+    LIST_EACH(link, &role->links)
+        if (link->tie->ops->complete && !link->tie->waived && !link->tie->ops->complete(link))
+            return false;
+    return true;
 }
