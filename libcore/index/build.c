@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "index/order.h"
-#include "index/sweep.h"
 #include "model/schema.h"
 
 #include <stdlib.h>
@@ -185,9 +184,11 @@ static void build_idle_block(struct index_builder *builder, uint32_t number, uin
                                    survey->blocks * summary_size(survey));
     struct summary *summary = summary_at(survey, summaries, number);
     summary->next_end = TIME_NEVER;
-    for (uint32_t column = 0; column < survey->columns; column++)
-        sweep_extent(block->free + column * BLOCK_NODES, count, &summary->free[column].least,
-                     &summary->free[column].most);
+    for (uint32_t column = 0; column < survey->columns; column++) {
+        const int64_t *free = block->free + column * BLOCK_NODES;
+        summary->free[column] = (struct extent){values_extreme(free, count, false, INT64_MIN),
+                                                values_extreme(free, count, true, INT64_MAX)};
+    }
 }
 
 static int posting_order(const void *left, const void *right)

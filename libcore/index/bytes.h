@@ -7,6 +7,7 @@
 #define INDEX_BYTES_H
 
 #include "base/map.h"
+#include "base/number.h"
 #include "index/cluster.h"
 
 enum { IDS_PER_CHUNK = 512 };
@@ -117,6 +118,30 @@ const struct block *plane_block(struct index *index, enum plane plane, uint32_t 
 const void *plane_summaries(struct index *index, enum plane plane);
 struct block *plane_edit_block(struct index *index, enum plane plane, uint32_t block);
 struct summary *plane_edit_summary(struct index *index, enum plane plane, uint32_t block);
+
+/* The least or the greatest of a block's values. The scan stops at `bound`, which none passes. */
+static inline int64_t values_extreme(const int64_t *values, uint32_t count, bool greatest,
+                                     int64_t bound)
+{
+    int64_t extreme = values[0];
+    for (uint32_t slot = 1; slot < count && extreme != bound; slot++)
+        extreme = greatest ? number_max(extreme, values[slot]) : number_min(extreme, values[slot]);
+    return extreme;
+}
+
+/* Of `slots`, which are not none, the first with the lowest or the highest load. */
+static inline uint32_t block_best_slot(const struct block *block, const struct summary *summary,
+                                       uint64_t slots, bool highest)
+{
+    uint32_t bound = highest ? summary->most_load : summary->least_load;
+    uint32_t best = word_lowest(slots);
+    for (; slots && block->load[best] != bound; slots &= slots - 1) {
+        uint32_t load = block->load[word_lowest(slots)];
+        if (highest ? load > block->load[best] : load < block->load[best])
+            best = word_lowest(slots);
+    }
+    return best;
+}
 
 /* The load of a site whose column c has free[c * stride] left. */
 uint32_t plane_load(struct index *index, uint32_t position, const int64_t *free, size_t stride,

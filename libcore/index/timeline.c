@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "index/bytes.h"
-#include "index/sweep.h"
 
 #include <stdlib.h>
 
@@ -63,13 +62,12 @@ static void set_times(struct index *index, uint32_t position, int64_t next_end,
     struct block *block = plane_edit_block(index, PLANE_NOW, position / BLOCK_NODES);
     struct summary *summary = plane_edit_summary(index, PLANE_NOW, position / BLOCK_NODES);
     bool was_first = block->next_end[slot] == summary->next_end;
-    int64_t last_end;
     block->next_end[slot] = next_end;
     block->next_reserved[slot] = next_reserved;
     if (next_end <= summary->next_end)
         summary->next_end = next_end;
     else if (was_first)
-        sweep_extent(block->next_end, block->count, &summary->next_end, &last_end);
+        summary->next_end = values_extreme(block->next_end, block->count, false, summary->next_end);
     summary->reserved &= ~bitmap_bit(slot);
     if (next_reserved != TIME_NEVER)
         summary->reserved |= bitmap_bit(slot);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "index/bytes.h"
 #include "index/census.h"
-#include "index/sweep.h"
 #include "index/timeline.h"
 
 /* A claim has at most one part for each column, and one more for the pod slots. */
@@ -69,32 +68,53 @@ static uint64_t with_bit(uint64_t mask, uint32_t slot, bool set)
     return set ? mask | bitmap_bit(slot) : mask & ~bitmap_bit(slot);
 }
 
+/* The block is scanned only when the site that changes was at an end of the summary's range. */
+static void change_free(struct block *block, struct summary *summary, uint32_t slot,
+                        uint32_t column, int64_t change)
+{
+    int64_t *free = block->free + column * BLOCK_NODES;
+    struct extent *extent = &summary->free[column];
+    int64_t before = free[slot];
+    free[slot] = number_add(before, change);
+    extent->least = number_min(extent->least, free[slot]);
+    extent->most = number_max(extent->most, free[slot]);
+    if (before == extent->least)
+        extent->least = values_extreme(free, block->count, false, before);
+    if (before == extent->most)
+        extent->most = values_extreme(free, block->count, true, before);
+}
+
+static void set_load(struct block *block, struct summary *summary, uint32_t slot, uint32_t load)
+{
+    uint64_t slots = bitmap_range_word(0, 0, block->count);
+    uint32_t before = block->load[slot];
+    block->load[slot] = load;
+    summary->least_load = (uint32_t)number_min(summary->least_load, load);
+    summary->most_load = (uint32_t)number_max(summary->most_load, load);
+    if (before == summary->least_load)
+        summary->least_load = block->load[block_best_slot(block, summary, slots, false)];
+    if (before == summary->most_load)
+        summary->most_load = block->load[block_best_slot(block, summary, slots, true)];
+}
+
 static void apply(struct index *index, enum plane plane, uint32_t position,
                   const struct claim *claim, int sign)
 {
     uint32_t slot = position % BLOCK_NODES;
     struct block *block = plane_edit_block(index, plane, position / BLOCK_NODES);
     struct summary *summary = plane_edit_summary(index, plane, position / BLOCK_NODES);
-    for (uint32_t i = 0; i < claim->part_count; i++) {
-        int64_t *column = block->free + claim->parts[i].column * BLOCK_NODES;
-        struct extent *extent = &summary->free[claim->parts[i].column];
-        column[slot] = number_add(column[slot], -sign * claim->parts[i].value);
-        sweep_extent(column, block->count, &extent->least, &extent->most);
-    }
+    for (uint32_t i = 0; i < claim->part_count; i++)
+        change_free(block, summary, slot, claim->parts[i].column, -sign * claim->parts[i].value);
     uint64_t *taken = block_taken(&index->survey, block, slot);
     for (uint32_t word = 0; word < claim->taken.count; word++)
         taken[word] = sign > 0 ? taken[word] | claim->taken.items[word]
                                : taken[word] & ~claim->taken.items[word];
     block->occupants[slot] += (uint32_t)sign * claim->occupants;
     block->seals[slot] += (uint32_t)sign * claim->exclusive;
-    block->load[slot] =
-        plane_load(index, position, block->free + slot, BLOCK_NODES, block->occupants[slot]);
-
-    uint64_t slots = bitmap_range_word(0, 0, block->count);
+    set_load(block, summary, slot,
+             plane_load(index, position, block->free + slot, BLOCK_NODES, block->occupants[slot]));
     summary->sealed = with_bit(summary->sealed, slot, block->seals[slot] > 0);
     summary->occupied = with_bit(summary->occupied, slot, block->occupants[slot] > 0);
-    summary->least_load = sweep_best_load(block->load, slots, false);
-    summary->most_load = sweep_best_load(block->load, slots, true);
 }
 
 void usage_count_pod(struct index *index, const struct pod *pod, int sign)

@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "index/bytes.h"
-#include "index/sweep.h"
 #include "index/timeline.h"
 
 struct view {
@@ -67,12 +66,22 @@ static const struct standing *standing_of(struct view *view, uint32_t position)
     return *slot;
 }
 
+/* The slots of a block whose value is at least `bound`. */
+static uint64_t at_least(const int64_t *values, int64_t bound)
+{
+    uint64_t slots = 0;
+#pragma GCC unroll 64
+    for (uint32_t i = 1; i <= BLOCK_NODES; i++)
+        slots = slots * 2 + (values[BLOCK_NODES - i] >= bound);
+    return slots;
+}
+
 /* The sites that may have more free in the window than the plane shows. */
 static uint64_t gaining(struct view *view, uint32_t block, uint64_t sites)
 {
     if (!view->heeds_ends || !sites || summary_of(view, block)->next_end > view->window.start)
         return 0;
-    return sites & ~sweep_at_least(block_of(view, block)->next_end, view->window.start + 1);
+    return sites & ~at_least(block_of(view, block)->next_end, view->window.start + 1);
 }
 
 /* The sites that may have less. */
@@ -80,7 +89,7 @@ static uint64_t losing(struct view *view, uint32_t block, uint64_t sites)
 {
     if (!view->heeds_reservations || !(sites & summary_of(view, block)->reserved))
         return 0;
-    return sites & ~sweep_at_least(block_of(view, block)->next_reserved, view->end);
+    return sites & ~at_least(block_of(view, block)->next_reserved, view->end);
 }
 
 /* NULL where the plane tells all. */
@@ -102,8 +111,7 @@ static uint64_t having(struct view *view, uint32_t block, uint64_t sites, struct
         return 0;
     if (extent->least >= part.value)
         return sites;
-    return sites &
-           sweep_at_least(block_of(view, block)->free + part.column * BLOCK_NODES, part.value);
+    return sites & at_least(block_of(view, block)->free + part.column * BLOCK_NODES, part.value);
 }
 
 /* What the summary alone leaves of `sites`. */
@@ -243,11 +251,9 @@ static uint64_t best_of_block(struct view *view, uint32_t block, uint64_t sites,
     sites = view_fits(view, block, sites, demand);
     if (!sites)
         return UINT64_MAX;
-    const uint32_t *loads = block_of(view, block)->load;
-    uint32_t load = sweep_best_load(loads, sites, fullest);
-    while (loads[word_lowest(sites)] != load)
-        sites &= sites - 1;
-    return rank_by_load(load, block * BLOCK_NODES + word_lowest(sites), fullest);
+    const struct block *stored = block_of(view, block);
+    uint32_t slot = block_best_slot(stored, summary_of(view, block), sites, fullest);
+    return rank_by_load(stored->load[slot], block * BLOCK_NODES + slot, fullest);
 }
 
 /* The most promising block comes first, after which the summaries rule out most of the others. */

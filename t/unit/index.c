@@ -1,41 +1,11 @@
-/* The index's own machinery: vector sweeps against portable ones, marks, and picks against a scan.
- */
+/* The index's own machinery: marks, summaries, and picks against a scan. */
+#include "index/index.h"
 #include "base/random.h"
-#include "index/sweep.h"
-#include "index/usage.h"
-#include "index/view.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 
 #include <cmocka.h>
-
-static void vector_sweeps_equal_the_portable_ones(void **state)
-{
-    (void)state;
-    const struct sweeps *fastest = sweeps_fastest();
-    struct random random = random_stream(1, 0);
-    for (int round = 0; round < 5000; round++) {
-        int64_t values[BLOCK_NODES];
-        uint32_t loads[BLOCK_NODES];
-        for (int slot = 0; slot < BLOCK_NODES; slot++) {
-            values[slot] =
-                round % 2 ? random_between(&random, -3, 3) : (int64_t)random_bits(&random);
-            loads[slot] = (uint32_t)values[slot];
-        }
-        int64_t bound = values[round % BLOCK_NODES];
-        uint64_t slots = random_bits(&random);
-        slots = (slots & random_bits(&random)) | bitmap_bit((uint32_t)round);
-        uint32_t flip = round % 3 ? 0 : UINT32_MAX;
-        int64_t extents[4];
-        fastest->extent(values, &extents[0], &extents[1]);
-        sweeps_portable.extent(values, &extents[2], &extents[3]);
-        assert_memory_equal(extents, extents + 2, 2 * sizeof *extents);
-        assert_int_equal(fastest->at_least(values, bound), sweeps_portable.at_least(values, bound));
-        assert_int_equal(fastest->lowest(loads, slots, flip),
-                         sweeps_portable.lowest(loads, slots, flip));
-    }
-}
 
 enum { CHUNKS = 3, CHUNK_BYTES = 16, DEEPEST = 6 };
 
@@ -133,10 +103,53 @@ static void summaries_never_hide_the_best_node(void **state)
     arena_free(&arena);
 }
 
+static void count_cores(struct index *index, uint32_t position, int64_t cores, int sign)
+{
+    struct amount amount = {RESOURCE_CPU, cores};
+    struct hold hold = {.node = position + 1, .count = 1, .each = {&amount, 1, 0}};
+    usage_count_holds(index, PLANE_NOW, &(struct holds){&hold, 1, 0}, sign);
+}
+
+/* A summary is updated in place, so a range that failed to narrow would show the history. */
+static void summaries_depend_on_contents_alone(void **state)
+{
+    (void)state;
+    enum { FEW = 5 };
+    struct arena arena = {0};
+    struct random random = random_stream(1, 0);
+    struct nodes nodes = {0};
+    int64_t held[FEW] = {0};
+    for (uint32_t i = 0; i < FEW; i++) {
+        struct node *node = LIST_PUSH(&arena, &nodes);
+        *node = (struct node){.id = i + 1, .name = arena_format(&arena, "n%u", i)};
+        *amounts_slot(&node->capacity, &arena, RESOURCE_CPU) = 4;
+    }
+    struct index *index = index_build(&nodes);
+    for (int step = 0; step < 2000; step++) {
+        uint32_t position = (uint32_t)random_between(&random, 0, FEW - 1);
+        if (step >= FEW)
+            count_cores(index, position, held[position], -1);
+        else
+            position = (uint32_t)step;
+        held[position] = random_between(&random, 1, 4);
+        count_cores(index, position, held[position], 1);
+
+        struct index *fresh = index_build(&nodes);
+        for (uint32_t i = 0; i < FEW && held[i] > 0; i++)
+            count_cores(fresh, i, held[i], 1);
+        struct slice got = chunks_read(index_chunks(index), CHUNK_SUMMARY, PLANE_NOW);
+        struct slice wanted = chunks_read(index_chunks(fresh), CHUNK_SUMMARY, PLANE_NOW);
+        assert_memory_equal(got.data, wanted.data, wanted.size);
+        index_close(fresh);
+    }
+    index_close(index);
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(vector_sweeps_equal_the_portable_ones),
+        cmocka_unit_test(summaries_depend_on_contents_alone),
         cmocka_unit_test(a_rollback_undoes_all_since_its_mark),
         cmocka_unit_test(summaries_never_hide_the_best_node),
     };
