@@ -232,51 +232,45 @@ static uint32_t pick_by_position(struct view *view, const uint64_t *nodes,
     return NO_POSITION;
 }
 
-/* A load and a position as one number, in which the better node is the lower. */
-static uint64_t rank_by_load(uint32_t load, uint32_t position, bool fullest)
-{
-    return (uint64_t)(fullest ? ~load : load) << 32 | position;
-}
-
-static uint64_t best_possible(const struct view *view, uint32_t block, bool fullest)
+static uint64_t best_possible(const struct view *view, uint32_t block, enum match_policy policy)
 {
     const struct summary *summary = summary_of(view, block);
-    return rank_by_load(fullest ? summary->most_load : summary->least_load, block * BLOCK_NODES,
-                        fullest);
+    return load_rank(policy, policy == POLICY_PACK ? summary->most_load : summary->least_load,
+                     block * BLOCK_NODES);
 }
 
 static uint64_t best_of_block(struct view *view, uint32_t block, uint64_t sites,
-                              const struct demand *demand, bool fullest)
+                              const struct demand *demand, enum match_policy policy)
 {
     sites = view_fits(view, block, sites, demand);
     if (!sites)
         return UINT64_MAX;
     const struct block *stored = block_of(view, block);
-    uint32_t slot = block_best_slot(stored, summary_of(view, block), sites, fullest);
-    return rank_by_load(stored->load[slot], block * BLOCK_NODES + slot, fullest);
+    uint32_t slot = block_best_slot(stored, summary_of(view, block), sites, policy == POLICY_PACK);
+    return load_rank(policy, stored->load[slot], block * BLOCK_NODES + slot);
 }
 
 /* The most promising block comes first, after which the summaries rule out most of the others. */
 static uint32_t pick_by_load(struct view *view, const uint64_t *nodes, const struct demand *demand,
-                             bool fullest)
+                             enum match_policy policy)
 {
     uint32_t blocks = view->index->survey.node_blocks;
     uint64_t best_bound = UINT64_MAX;
     for (uint32_t block = 0; block < blocks; block++) {
-        uint64_t possible = best_possible(view, block, fullest);
+        uint64_t possible = best_possible(view, block, policy);
         if (possible < best_bound && !ruled_out(view, block, nodes[block], demand))
             best_bound = possible;
     }
     if (best_bound == UINT64_MAX)
         return NO_POSITION;
     uint32_t first = (uint32_t)best_bound / BLOCK_NODES;
-    uint64_t best = best_of_block(view, first, nodes[first], demand, fullest);
+    uint64_t best = best_of_block(view, first, nodes[first], demand, policy);
     if (best >> 32 == best_bound >> 32 && best != UINT64_MAX)
         return (uint32_t)best;
     for (uint32_t block = 0; block < blocks; block++) {
-        if (block == first || best_possible(view, block, fullest) >= best)
+        if (block == first || best_possible(view, block, policy) >= best)
             continue;
-        uint64_t found = best_of_block(view, block, nodes[block], demand, fullest);
+        uint64_t found = best_of_block(view, block, nodes[block], demand, policy);
         best = found < best ? found : best;
     }
     return (uint32_t)best;
@@ -285,8 +279,8 @@ static uint32_t pick_by_load(struct view *view, const uint64_t *nodes, const str
 uint32_t view_pick(struct view *view, const uint64_t *nodes, const struct demand *demand,
                    enum match_policy policy)
 {
-    if (policy == POLICY_PACK || policy == POLICY_SPREAD)
-        return pick_by_load(view, nodes, demand, policy == POLICY_PACK);
+    if (policy_goes_by_load(policy))
+        return pick_by_load(view, nodes, demand, policy);
     return pick_by_position(view, nodes, demand, policy_descends(policy));
 }
 

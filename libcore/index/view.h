@@ -54,6 +54,17 @@ uint64_t view_reserved(struct view *view, uint32_t block, uint64_t sites);
 uint32_t view_pick(struct view *view, const uint64_t *nodes, const struct demand *demand,
                    enum match_policy policy);
 
+static inline bool policy_goes_by_load(enum match_policy policy)
+{
+    return policy == POLICY_PACK || policy == POLICY_SPREAD;
+}
+
+/* Lower for the node that such a policy takes first. The low half is the position. */
+static inline uint64_t load_rank(enum match_policy policy, uint32_t load, uint32_t position)
+{
+    return (uint64_t)(policy == POLICY_PACK ? ~load : load) << 32 | position;
+}
+
 /* Below zero on an overcommitted node. Beside a layout, the sum over the units not taken. */
 int64_t view_free(struct view *view, uint32_t position, uint32_t column);
 /* How many times the demand's amounts fit on a site that meets it, at most `most`. */

@@ -2,7 +2,7 @@
 #ifndef MATCH_JOINT_H
 #define MATCH_JOINT_H
 
-#include "match/common/scope.h"
+#include "match/common/common.h"
 
 struct joint_part {
     const struct request *request;

@@ -2,7 +2,7 @@
 #ifndef MATCH_MATCH_H
 #define MATCH_MATCH_H
 
-#include "match/common/scope.h"
+#include "match/common/common.h"
 
 struct matcher {
     struct scope scope;

@@ -1,6 +1,6 @@
 /* Refusals in words. Each node is counted under the first bar that rules it out, and otherwise
  * under everything that it lacks. */
-#include "match/common/explain.h"
+#include "match/common/common.h"
 
 #include "base/bitmap.h"
 #include "base/memory.h"

@@ -13,7 +13,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "index/topology.h"
-#include "match/common/filter.h"
+#include "match/common/common.h"
 #include "match/gang/gang.h"
 
 /* Members that are placed already, on one node that is in the cluster. */

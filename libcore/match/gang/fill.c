@@ -2,10 +2,10 @@
 #include "base/heap.h"
 #include "match/gang/solve.h"
 
-static void fill_by_position(struct board *board, struct role_state *role, struct node_walk *walk,
+static void fill_by_position(struct board *board, struct role_state *role, struct site_walk *walk,
                              int64_t count)
 {
-    for (uint32_t position; count > 0 && (position = walk_step(walk)) != NO_POSITION;)
+    for (uint32_t position; count > 0 && (position = walk_next(walk)) != NO_POSITION;)
         count -= board_offer(board, role, position, count);
 }
 
@@ -33,10 +33,10 @@ static bool is_used(const struct board *board, uint32_t position)
     return slot && slot->members > 0;
 }
 
-static uint32_t next_unused(struct node_walk *walk)
+static uint32_t next_unused(const struct board *board, struct site_walk *walk)
 {
     WALK_EACH(position, walk)
-        if (!is_used(walk->board, position))
+        if (!is_used(board, position))
             return position;
     return NO_POSITION;
 }
@@ -52,12 +52,11 @@ static void push_slot(struct heap *heap, struct board *board, struct node_slot *
     heap_push(heap, &board->scratch, slot);
 }
 
-static void push_used_nodes(struct heap *heap, const struct node_walk *walk)
+static void push_used_nodes(struct heap *heap, struct board *board, const struct site_walk *walk)
 {
-    struct board *board = walk->board;
     LIST_EACH(slot, &board->slots) {
         uint32_t position = (*slot)->position;
-        if ((*slot)->members > 0 && bitmap_test(walk->nodes, position) &&
+        if ((*slot)->members > 0 && bitmap_test(walk->sites, position) &&
             view_fits(board->view, position / BLOCK_NODES, bitmap_bit(position), walk->demand))
             push_slot(heap, board, *slot);
     }
@@ -65,13 +64,13 @@ static void push_used_nodes(struct heap *heap, const struct node_walk *walk)
 
 /* The view knows the order of the unused nodes, so the best of them stands for them all, and
  * competes with a heap of the nodes that have members. */
-static void fill_by_load(struct board *board, struct role_state *role, struct node_walk *walk,
+static void fill_by_load(struct board *board, struct role_state *role, struct site_walk *walk,
                          int64_t count)
 {
     bool one_at_a_time = walk->policy == POLICY_SPREAD;
     struct heap used = {.precedes = ranks_before};
-    push_used_nodes(&used, walk);
-    uint32_t unused = next_unused(walk);
+    push_used_nodes(&used, board, walk);
+    uint32_t unused = next_unused(board, walk);
     while (used.count > 0 || unused != NO_POSITION) {
         const struct node_slot *best = heap_first(&used);
         bool fresh = !best || (unused != NO_POSITION && rank_of(board, unused) < best->rank);
@@ -85,7 +84,7 @@ static void fill_by_load(struct board *board, struct role_state *role, struct no
         if (taken > 0 && one_at_a_time)
             push_slot(&used, board, board_slot(board, position));
         if (fresh)
-            unused = next_unused(walk);
+            unused = next_unused(board, walk);
     }
 }
 
@@ -99,7 +98,7 @@ struct lanes {
     LIST_OF(struct domain_lane);
 };
 
-static struct lanes lanes_of(struct board *board, const struct tie *tie, struct node_walk *walk)
+static struct lanes lanes_of(struct board *board, const struct tie *tie, struct site_walk *walk)
 {
     struct lanes lanes = {0};
     uint32_t *numbers = ARENA_NEW(&board->scratch, uint32_t, tie->topology->domains);
@@ -134,7 +133,7 @@ static int64_t serve_lane(struct board *board, struct role_state *role, struct d
 
 /* A domain that is too far ahead opens again as the others catch up, so they take turns. */
 static void fill_in_turns(struct board *board, struct role_state *role,
-                          const struct tie_link *spread, struct node_walk *walk, int64_t count)
+                          const struct tie_link *spread, struct site_walk *walk, int64_t count)
 {
     struct lanes lanes = lanes_of(board, spread->tie, walk);
     for (int64_t before = count + 1; count > 0 && count < before;) {
@@ -161,7 +160,7 @@ void fill_zone(struct board *board, struct role_state *role, const uint64_t *zon
     if (count <= 0)
         return;
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct node_walk walk = walk_start(board, role, zone, board->policy);
+    struct site_walk walk = walk_start(board, role, zone, board->policy);
     const struct tie_link *spread = count > 1 ? coarsest_spread(role) : NULL;
     if (spread)
         fill_in_turns(board, role, spread, &walk, count);
@@ -188,7 +187,7 @@ void fill_role(struct board *board, struct role_state *role, const uint64_t *zon
 void fill_every_node(struct board *board, struct role_state *role)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    struct node_walk walk = walk_start(board, role, role->prepared->must, POLICY_LONODE);
+    struct site_walk walk = walk_start(board, role, role->prepared->must, POLICY_LONODE);
     WALK_EACH(position, &walk)
         if (board_room(board, role, position, role->per_node) == role->per_node)
             board_put(board, role, board_slot(board, position), role->per_node);

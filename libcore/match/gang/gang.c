@@ -83,7 +83,7 @@ struct needs gang_needs(struct gang *gang)
 static const uint64_t *candidates_of(struct board *board, const struct role_state *role)
 {
     uint64_t *nodes = ARENA_NEW(board->gang->scope->arena, uint64_t, board->words);
-    struct node_walk walk = walk_start(board, role, NULL, POLICY_LONODE);
+    struct site_walk walk = walk_start(board, role, NULL, POLICY_LONODE);
     WALK_EACH(position, &walk)
         if (ties_room(role, position, 1, true) > 0)
             bitmap_set(nodes, position);

@@ -6,7 +6,7 @@
 #ifndef MATCH_GANG_GANG_H
 #define MATCH_GANG_GANG_H
 
-#include "match/common/scope.h"
+#include "match/common/common.h"
 
 struct gang;
 

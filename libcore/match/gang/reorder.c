@@ -33,7 +33,7 @@ static struct berths berths_of(struct board *board, const struct role_state *rol
                                const uint64_t *zone)
 {
     struct berths berths = {0};
-    struct node_walk walk = walk_start(board, role, zone, POLICY_LONODE);
+    struct site_walk walk = walk_start(board, role, zone, POLICY_LONODE);
     WALK_EACH(position, &walk) {
         int64_t room = slot_room(board, board_slot(board, position), role, role->most);
         if (room > 0)

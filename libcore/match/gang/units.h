@@ -2,7 +2,7 @@
 #ifndef MATCH_GANG_UNITS_H
 #define MATCH_GANG_UNITS_H
 
-#include "match/common/scope.h"
+#include "match/common/common.h"
 
 /* Fills `taken` and `granted` of holds on Flux nodes. The holds on one node are covered together,
  * so this cannot fail where their amounts, with cpu in whole cores, are free in the view. An

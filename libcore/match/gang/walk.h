@@ -8,41 +8,8 @@
 #include "match/gang/ties/ties.h"
 
 /* The nodes that could take a member if the board were empty, in a policy's order. */
-struct node_walk {
-    struct board *board;
-    const struct demand *demand;
-    const uint64_t *nodes;
-    enum match_policy policy;
-    uint32_t given;
-    uint32_t last;
-    uint32_t block; /* by position: the block in hand, and its nodes still to give */
-    uint64_t word;
-    uint64_t *rest; /* by load: the nodes still to give, at first as a set and later sorted */
-    struct {
-        LIST_OF(uint64_t);
-    } sorted;
-};
-
-struct node_walk walk_start(struct board *board, const struct role_state *role,
+struct site_walk walk_start(struct board *board, const struct role_state *role,
                             const uint64_t *zone, enum match_policy policy);
-/* NO_POSITION at the end, after which it must not be called again. */
-uint32_t walk_step(struct node_walk *walk);
-
-#define WALK_EACH(position, walk)                                                                  \
-    for (uint32_t position = walk_step(walk); (position) != NO_POSITION;                           \
-         (position) = walk_step(walk))
-
-static inline bool policy_goes_by_load(enum match_policy policy)
-{
-    return policy == POLICY_PACK || policy == POLICY_SPREAD;
-}
-
-/* Lower for the node that such a policy takes first. The low half is the position. */
-static inline uint64_t load_rank(enum match_policy policy, uint32_t load, uint32_t position)
-{
-    return (uint64_t)(policy == POLICY_PACK ? ~load : load) << 32 | position;
-}
-
 /* How many members of the role the zone has room for, up to `most`, were it the only role. */
 int64_t walk_room(struct board *board, const struct role_state *role, const uint64_t *zone,
                   int64_t most);

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "match/common/explain.h"
+#include "match/common/common.h"
 #include "match/nest/search.h"
 #include "model/shape.h"
 

@@ -83,7 +83,7 @@ static const uint64_t *slot_candidates(struct nest *nest, struct plan_step *slot
     struct demand demand = step->each;
     demand.vacant |= vacant;
     struct site_walk walk = tree_nodes(nest, NULL, &demand);
-    for (uint32_t position; (position = walk_next(&walk)) != NO_POSITION;)
+    WALK_EACH(position, &walk)
         if (search_node(nest, step, position))
             bitmap_set(nodes, position);
     return nodes;

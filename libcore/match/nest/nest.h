@@ -5,7 +5,7 @@
 #ifndef MATCH_NEST_NEST_H
 #define MATCH_NEST_NEST_H
 
-#include "match/common/scope.h"
+#include "match/common/common.h"
 
 struct nest;
 

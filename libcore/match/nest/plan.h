@@ -3,7 +3,7 @@
 #ifndef MATCH_NEST_PLAN_H
 #define MATCH_NEST_PLAN_H
 
-#include "match/nest/walk.h"
+#include "match/common/common.h"
 
 enum step_kind {
     STEP_SLOT,

@@ -2,7 +2,7 @@
 #ifndef MATCH_NEST_SEARCH_H
 #define MATCH_NEST_SEARCH_H
 
-#include "match/common/filter.h"
+#include "match/common/common.h"
 #include "match/nest/plan.h"
 #include "match/nest/trail.h"
 

@@ -34,11 +34,10 @@ static uint32_t first_loose_node(const struct nest *nest)
 struct site_walk tree_nodes(const struct nest *nest, const struct nest_vertex *parent,
                             const struct demand *demand)
 {
-    struct site_walk walk = {.scope = nest->scope,
-                             .view = nest->trail.view,
-                             .sites = nest->nodes,
-                             .demand = demand,
-                             .end = survey_of(nest)->nodes};
+    uint32_t nodes = survey_of(nest)->nodes;
+    struct site_walk walk = {
+        nest->trail.view, nest->scope->arena, nest->scope->policy, nest->nodes, demand, nodes,
+        .end = nodes};
     if (parent) {
         struct site extent = extent_of(nest, parent);
         walk.first = parent->spot ? extent.own_node : first_loose_node(nest);
