@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "index/order.h"
+#include "index/bytes.h"
 #include "model/schema.h"
 
 #include <stdlib.h>
@@ -204,7 +204,7 @@ static void emit_postings(struct index_builder *builder, uint64_t key_hash,
 {
     struct buffer *bytes = &builder->bytes;
     struct position_list starts = {0};
-    qsort(list->items, list->count, sizeof *list->items, posting_order);
+    LIST_SORT(list, posting_order);
     for (uint32_t i = 0; i < list->count; i++)
         if (i == 0 || !text_equal(list->items[i].value, list->items[i - 1].value))
             *LIST_PUSH(&builder->arena, &starts) = i;

@@ -147,4 +147,13 @@ static inline uint32_t block_best_slot(const struct block *block, const struct s
 uint32_t plane_load(struct index *index, uint32_t position, const int64_t *free, size_t stride,
                     int64_t occupants);
 
+/* By position; `node` is NULL in the gap between the nodes and the domains. */
+struct placed {
+    const struct node *node;
+    struct site site; /* but for `layout` */
+};
+
+/* order.c: fills the sizes of `survey`, and returns `survey->end` positions. */
+struct placed *index_order(const struct nodes *nodes, struct survey *survey, struct arena *arena);
+
 #endif

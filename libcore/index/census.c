@@ -138,15 +138,12 @@ static const struct traits *load_traits(const struct census_query *inquiry, uint
     return traits;
 }
 
-static void doubt_namespace(const struct census_query *inquiry, const char *name)
+void unchecked_note(struct strings *unchecked, struct arena *arena, const char *entry)
 {
-    if (!inquiry->unchecked)
-        return;
-    const char *entry = arena_format(inquiry->arena, "namespace %s: labels not known", name);
-    LIST_EACH(known, inquiry->unchecked)
+    LIST_EACH(known, unchecked)
         if (text_equal(*known, entry))
             return;
-    *LIST_PUSH(inquiry->arena, inquiry->unchecked) = entry;
+    *LIST_PUSH(arena, unchecked) = entry;
 }
 
 static bool covers_namespace(const struct census_query *inquiry, const struct peer_term *term,
@@ -165,8 +162,10 @@ static bool covers_namespace(const struct census_query *inquiry, const struct pe
             return false;
     }
     struct labels labels = {0};
-    if (needs_labels && !index_namespace(inquiry->index, name, inquiry->arena, &labels))
-        doubt_namespace(inquiry, name);
+    if (needs_labels && !index_namespace(inquiry->index, name, inquiry->arena, &labels) &&
+        inquiry->unchecked)
+        unchecked_note(inquiry->unchecked, inquiry->arena,
+                       arena_format(inquiry->arena, "namespace %s: labels not known", name));
     return selector_matches(term->namespace_selector, &labels, name);
 }
 
@@ -187,7 +186,7 @@ static void sort_unique(struct tally_entries *entries)
 {
     if (entries->count < 2)
         return;
-    qsort(entries->items, entries->count, sizeof *entries->items, item_order);
+    LIST_SORT(entries, item_order);
     uint32_t kept = 1;
     for (uint32_t i = 1; i < entries->count; i++)
         if (entries->items[i].item != entries->items[kept - 1].item)

@@ -1,4 +1,4 @@
-#include "index/order.h"
+#include "index/bytes.h"
 
 #include "base/map.h"
 #include "base/number.h"
@@ -40,8 +40,7 @@ static int node_order(const void *left, const void *right)
 
 static void sort(struct order_entries *entries)
 {
-    if (entries->count > 1)
-        qsort((void *)entries->items, entries->count, sizeof *entries->items, node_order);
+    LIST_SORT(entries, node_order);
 }
 
 /* A domain's name is a path that extends its parent's, so what this builds has no cycle. */

@@ -178,8 +178,7 @@ static void add_amounts(int64_t *free, const struct stored_span *entry, int sign
 /* Lowers `free` to the least that the steps ever leave of `level`. */
 static void lower_to_trough(int64_t *free, int64_t *level, struct level_changes *steps)
 {
-    if (steps->count > 1)
-        qsort(steps->items, steps->count, sizeof *steps->items, step_order);
+    LIST_SORT(steps, step_order);
     LIST_EACH(step, steps) {
         add_amounts(level, step->entry, step->sign);
         for (uint32_t i = 0; i < step->entry->part_count; i++) {
@@ -311,8 +310,7 @@ static struct level_changes steps_ahead(struct slice timeline, const struct wind
                 *LIST_PUSH(arena, &steps) = both[i];
         }
     }
-    if (steps.count > 1)
-        qsort(steps.items, steps.count, sizeof *steps.items, step_order);
+    LIST_SORT(&steps, step_order);
     return steps;
 }
 

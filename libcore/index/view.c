@@ -19,6 +19,17 @@ struct view {
     uint64_t generation;
 };
 
+void demand_put(struct demand *demand, uint32_t column, int64_t value, struct arena *arena)
+{
+    LIST_EACH(part, demand) {
+        if (part->column == column) {
+            part->value = number_add(part->value, value);
+            return;
+        }
+    }
+    *LIST_PUSH(arena, demand) = (struct demand_part){column, value};
+}
+
 struct view *view_open(struct index *index, const struct window *window, struct arena *arena)
 {
     struct view *view = ARENA_NEW(arena, struct view, 1);

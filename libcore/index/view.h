@@ -31,6 +31,8 @@ struct demand {
     bool vacant; /* and no group or pod may be there, permanent pods aside */
 };
 
+void demand_put(struct demand *demand, uint32_t column, int64_t value, struct arena *arena);
+
 struct view;
 
 struct view *view_open(struct index *index, const struct window *window, struct arena *arena);

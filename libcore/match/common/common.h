@@ -45,7 +45,8 @@ void explain_shortages(const struct scope *scope, struct view *view, const char 
                        uint64_t *nodes, const struct demand *demand, struct reasons *reasons);
 
 /* Adds to the reason with the same code, role and key, if there is one. No nodes are no reason. */
-void explain_count(struct reasons *reasons, struct arena *arena, struct reason reason);
+void explain_count(const struct scope *scope, struct reasons *reasons, enum reason_code code,
+                   const char *role, const char *key, uint32_t nodes);
 
 /* "`lead`; 3 nodes short of nvidia.com/gpu, 1 node drained" */
 const char *explain_sentence(const char *lead, const struct reasons *reasons, struct arena *arena);

@@ -38,18 +38,18 @@ static const struct phrase {
     [REASON_SHAPE] = {"without the shape", "without room for a "},
 };
 
-void explain_count(struct reasons *reasons, struct arena *arena, struct reason reason)
+void explain_count(const struct scope *scope, struct reasons *reasons, enum reason_code code,
+                   const char *role, const char *key, uint32_t nodes)
 {
-    if (reason.nodes == 0)
+    if (nodes == 0)
         return;
     LIST_EACH(known, reasons) {
-        if (known->code == reason.code && text_equal(known->role, reason.role) &&
-            text_equal(known->key, reason.key)) {
-            known->nodes += reason.nodes;
+        if (known->code == code && text_equal(known->role, role) && text_equal(known->key, key)) {
+            known->nodes += nodes;
             return;
         }
     }
-    *LIST_PUSH(arena, reasons) = reason;
+    *LIST_PUSH(scope->arena, reasons) = (struct reason){code, role, key, .nodes = nodes};
 }
 
 /* Most words of a refusal are empty or full. */
@@ -60,20 +60,12 @@ static uint32_t nodes_in(uint64_t word)
     return word ? word_count(word) : 0;
 }
 
-static void count_nodes(const struct scope *scope, struct reasons *reasons, enum reason_code code,
-                        const char *role, const char *key, uint32_t nodes)
-{
-    explain_count(reasons, scope->arena,
-                  (struct reason){.code = code, .role = role, .key = key, .nodes = nodes});
-}
-
 uint64_t *explain_bars(const struct scope *scope, enum plane plane, const char *role,
                        const struct bars *bars, struct reasons *reasons)
 {
     const struct survey *survey = index_survey(scope->index);
     uint64_t *rest = filter_every_node(scope->index, scope->arena);
-    for (uint32_t block = 0; scope->without && block < survey->node_blocks; block++)
-        rest[block] &= ~scope->without[block];
+    bitmap_remove(rest, scope->without, survey->node_blocks);
     if (bitmap_next(rest, 0, survey->nodes) == survey->nodes) {
         *LIST_PUSH(scope->arena, reasons) = (struct reason){.code = REASON_NO_NODES, .role = role};
         return rest;
@@ -86,7 +78,7 @@ uint64_t *explain_bars(const struct scope *scope, enum plane plane, const char *
             nodes += nodes_in(rest[block] & bar->nodes[block]);
             rest[block] &= ~bar->nodes[block];
         }
-        count_nodes(scope, reasons, bar->code, role, bar->key, nodes);
+        explain_count(scope, reasons, bar->code, role, bar->key, nodes);
     }
     return rest;
 }
@@ -115,11 +107,11 @@ void explain_shortages(const struct scope *scope, struct view *view, const char 
         occupied += nodes_in(roomy);
     }
     for (uint32_t i = 0; i < demand->count; i++)
-        count_nodes(scope, reasons, REASON_INSUFFICIENT, role,
-                    index_resource(scope->index, demand->items[i].column), short_of[i]);
-    count_nodes(scope, reasons, REASON_EXCLUSIVE, role, NULL, sealed);
-    count_nodes(scope, reasons, REASON_OCCUPIED, role, NULL, occupied);
-    count_nodes(scope, reasons, REASON_RESERVED, role, NULL, reserved);
+        explain_count(scope, reasons, REASON_INSUFFICIENT, role,
+                      index_resource(scope->index, demand->items[i].column), short_of[i]);
+    explain_count(scope, reasons, REASON_EXCLUSIVE, role, NULL, sealed);
+    explain_count(scope, reasons, REASON_OCCUPIED, role, NULL, occupied);
+    explain_count(scope, reasons, REASON_RESERVED, role, NULL, reserved);
 }
 
 static void write_clause(struct buffer *text, const struct reason *reason)

@@ -72,8 +72,7 @@ static uint64_t *less_bars(const struct index *index, const uint64_t *nodes,
     uint64_t *rest = arena_copy(arena, nodes, words * sizeof *nodes);
     LIST_EACH(bar, bars)
         if (transient || !bar->transient)
-            for (uint32_t word = 0; word < words; word++)
-                rest[word] &= ~bar->nodes[word];
+            bitmap_remove(rest, bar->nodes, words);
     return rest;
 }
 

@@ -16,8 +16,7 @@ static const uint64_t *open_nodes(struct board *board, const struct role_state *
         return eligible;
     uint64_t *open = arena_copy(&board->arena, eligible, board->words * sizeof *open);
     LIST_EACH(bar, &role->bars)
-        for (uint32_t word = 0; word < board->words; word++)
-            open[word] &= ~bar->nodes[word];
+        bitmap_remove(open, bar->nodes, board->words);
     return open;
 }
 

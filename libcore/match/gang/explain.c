@@ -11,8 +11,7 @@ enum { MOST_ROLES_EXPLAINED = 4 };
 static void count_nodes(struct board *board, const struct role_state *role, struct reasons *reasons,
                         enum reason_code code, const char *key, uint32_t nodes)
 {
-    struct reason reason = {code, role->spec->name, key, .nodes = nodes};
-    explain_count(reasons, board->gang->scope->arena, reason);
+    explain_count(board->gang->scope, reasons, code, role->spec->name, key, nodes);
 }
 
 /* Returns whether the gang's own members are what keeps another off the node. */
@@ -63,12 +62,9 @@ static uint64_t *explain_role_bars(struct board *board, const struct role_state 
         *copy = *bar;
         copy->key = arena_string(scope.arena, bar->key);
     }
-    if (prepared->must) {
-        uint64_t *others = ARENA_NEW(scope.arena, uint64_t, board->words);
-        for (uint32_t word = 0; word < board->words; word++)
-            others[word] = ~prepared->must[word];
-        scope.without = others;
-    }
+    if (prepared->must)
+        scope.without = filter_invert(
+            board->index, arena_copy(scope.arena, prepared->must, board->words * sizeof(uint64_t)));
     return explain_bars(&scope, view_window(board->view)->plane, prepared->spec->name, &bars,
                         reasons);
 }
@@ -126,14 +122,12 @@ static bool depends_on_others(const struct board *board, const struct role_state
 
 static bool fails_alone(struct board *board, struct role_state *role)
 {
-    uint64_t *alone = ARENA_NEW(&board->arena, uint64_t, bitmap_words(board->roles.count));
-    bitmap_set(alone, role->number);
     board_undo(board, 0);
     if (role->prepared->must)
         fill_every_node(board, role);
     if (depends_on_others(board, role))
         return role_lacks(role) > 0 && walk_room(board, role, NULL, 1) == 0;
-    greedy_place(board, alone, NULL);
+    greedy_place_role(board, role, NULL);
     return role_lacks(role) > 0;
 }
 
@@ -144,7 +138,7 @@ static void explain_together(struct board *board, struct refusal *refusal)
     LIST_EACH(role, &board->roles)
         if (role->prepared->must)
             fill_every_node(board, role);
-    greedy_place(board, NULL, NULL);
+    greedy_place(board, NULL);
     LIST_EACH(role, &board->roles) {
         if (role_lacks(role) > 0) {
             add_role(board, role, " beside the other roles", refusal);

@@ -1,7 +1,6 @@
 /* Placing a prepared gang, and the questions that need no placement. */
 #include "base/text.h"
 #include "match/gang/solve.h"
-#include "match/gang/units.h"
 
 #include <stdlib.h>
 
@@ -26,8 +25,7 @@ static struct moves net_moves(struct board *board)
             if (share->count > 0)
                 *LIST_PUSH(&board->arena, &moves) =
                     (struct move){*slot, &board->roles.items[share->role], share->count};
-    if (moves.count > 1)
-        qsort(moves.items, moves.count, sizeof *moves.items, by_role_and_position);
+    LIST_SORT(&moves, by_role_and_position);
     return moves;
 }
 
@@ -73,7 +71,7 @@ struct needs gang_needs(struct gang *gang)
         bool single = spec->exclusive || spec->one_per_node || spec->every_node;
         const uint64_t *nodes = prepared->eligibility.now;
         if (prepared->missing)
-            nodes = ARENA_NEW(scope->arena, uint64_t, index_survey(scope->index)->node_blocks);
+            nodes = filter_no_node(scope->index, scope->arena);
         *LIST_PUSH(scope->arena, &needs) =
             (struct need){nodes, prepared->demand, single ? 1 : prepared->min, prepared->min};
     }
@@ -99,11 +97,9 @@ struct candidate_sets gang_candidates(struct gang *gang, struct view *view)
     /* What affinity implies for the whole gang does not bind its first member. */
     LIST_EACH(tie, &board.ties)
         (*tie)->settled = (*tie)->implied;
-    LIST_EACH(role, &board.roles) {
-        const struct role *spec = role->spec;
-        sets.items[spec - gang->request->roles.items] =
-            (struct candidate_set){spec->name, candidates_of(&board, role)};
-    }
+    LIST_EACH(role, &board.roles)
+        sets.items[role->spec - gang->request->roles.items] =
+            (struct candidate_set){role->spec->name, candidates_of(&board, role)};
     board_close(&board);
     return sets;
 }

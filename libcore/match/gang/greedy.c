@@ -11,11 +11,6 @@ enum { DEEPEST_CHOICE = 3 };
 static bool place_roles(struct board *board, const uint64_t *roles, const uint64_t *zone,
                         int depth);
 
-static bool among(const uint64_t *roles, const struct role_state *role)
-{
-    return !roles || bitmap_test(roles, role->number);
-}
-
 static struct tie *undecided_tie(const struct role_state *role)
 {
     LIST_EACH(link, &role->links)
@@ -45,8 +40,8 @@ static void choose_domain(struct board *board, const struct tie *tie, const uint
             return;
         board_undo(board, moves);
     }
-    /* No domain holds them. A preference settles for few domains; a requirement fills the best one,
-     * which shows how far it falls short. */
+    /* No domain has room for all. A preference settles for few domains; a requirement fills the
+     * best one, which shows how far it falls short. */
     prospects_put_roomiest_first(&prospects);
     if (tie->preferred && tie->implied)
         prospects.count = 0;
@@ -57,15 +52,14 @@ static void choose_domain(struct board *board, const struct tie *tie, const uint
         place_roles(board, roles, zone, depth);
 }
 
-/* Places those of `roles` that hold the tie. */
+/* Places those of `roles` that are the tie's subjects. */
 static void place_together(struct board *board, struct tie *tie, const uint64_t *roles,
                            const uint64_t *zone, int depth)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
-    uint32_t words = bitmap_words(board->roles.count);
-    uint64_t *subjects = arena_copy(&board->scratch, tie->subjects, words * sizeof *subjects);
-    for (uint32_t word = 0; roles && word < words; word++)
-        subjects[word] &= roles[word];
+    uint64_t *subjects =
+        arena_copy(&board->scratch, tie->subjects, board->role_words * sizeof *subjects);
+    bitmap_keep(subjects, roles, board->role_words);
     tie->entered = true;
     choose_domain(board, tie, subjects, zone, depth + 1);
     tie->entered = false;
@@ -78,7 +72,7 @@ static bool place_each_once(struct board *board, const uint64_t *roles, const ui
     const struct tie *failed = NULL;
     bool complete = true;
     LIST_EACH(role, &board->roles) {
-        if (!among(roles, role) || role_lacks(role) == 0)
+        if ((roles && !bitmap_test(roles, role->number)) || role_lacks(role) == 0)
             continue;
         struct tie *tie = depth < DEEPEST_CHOICE ? undecided_tie(role) : NULL;
         if (!tie)
@@ -105,9 +99,16 @@ static bool place_roles(struct board *board, const uint64_t *roles, const uint64
     }
 }
 
-void greedy_place(struct board *board, const uint64_t *roles, const uint64_t *zone)
+void greedy_place(struct board *board, const uint64_t *zone)
 {
-    place_roles(board, roles, zone, 0);
+    place_roles(board, NULL, zone, 0);
+}
+
+void greedy_place_role(struct board *board, const struct role_state *role, const uint64_t *zone)
+{
+    uint64_t *alone = board_no_roles(board, &board->scratch);
+    bitmap_set(alone, role->number);
+    place_roles(board, alone, zone, 0);
 }
 
 /* Fills the domains that the role prefers and is in already. */
@@ -124,8 +125,7 @@ static void grow_in_place(struct board *board, struct role_state *role, const ui
         for (uint32_t domain = 0; domain < tie->topology->domains; domain++)
             if (tie->peers_in[domain] > 0)
                 topology_add_domain(tie->topology, domain, nodes);
-        for (uint32_t word = 0; zone && word < board->words; word++)
-            nodes[word] &= zone[word];
+        bitmap_keep(nodes, zone, board->words);
         fill_role(board, role, nodes, goal - role->placed);
         arena_rewind(&board->scratch, mark);
     }
@@ -149,7 +149,7 @@ void greedy_grow(struct board *board, const uint64_t *zone, int64_t total)
 
 bool greedy_meets(struct board *board, const uint64_t *zone, uint32_t forced, int64_t *steps)
 {
-    greedy_place(board, NULL, zone);
+    greedy_place(board, zone);
     greedy_grow(board, zone, board->least);
     return board_met(board) && (forced == 0 || sequence_find(board, steps) == FIT_YES);
 }

@@ -85,7 +85,7 @@ static void measure_column(struct pool *pool, uint64_t roles, uint32_t column, i
     if (measure->count < 2)
         pool->measures.count--;
     else
-        qsort(measure->items, measure->count, sizeof *measure->items, lightest_first);
+        LIST_SORT(measure, lightest_first);
 }
 
 static void measure_once(struct pool *pool, struct map *taken, uint64_t roles, uint32_t column,

@@ -84,8 +84,8 @@ static struct ranks in_order(struct board *board, const uint64_t *nodes, uint32_
             load = shuffled(board, shuffle, position);
         *LIST_PUSH(&board->scratch, &ranks) = load_rank(policy, load, position);
     }
-    if (ranks.count > 1 && (shuffle || policy_descends(policy) || policy_goes_by_load(policy)))
-        qsort(ranks.items, ranks.count, sizeof *ranks.items, ascending);
+    if (shuffle || policy_descends(policy) || policy_goes_by_load(policy))
+        LIST_SORT(&ranks, ascending);
     return ranks;
 }
 

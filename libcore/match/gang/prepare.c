@@ -7,14 +7,6 @@
 
 enum { MILLICORES = 1000 };
 
-static void note_unchecked(struct strings *unchecked, struct arena *arena, const char *entry)
-{
-    LIST_EACH(known, unchecked)
-        if (text_equal(*known, entry))
-            return;
-    *LIST_PUSH(arena, unchecked) = entry;
-}
-
 /* A Flux cluster that lists none of these has them all the same. */
 static bool may_go_undescribed(const char *resource)
 {
@@ -33,17 +25,6 @@ static bool fail_ambiguous(const struct scope *scope, const char *resource, stru
                       text_or(choices, "a vendor's resource"));
 }
 
-static void demand_more(struct demand *demand, struct arena *arena, uint32_t column, int64_t value)
-{
-    LIST_EACH(part, demand) {
-        if (part->column == column) {
-            part->value = number_add(part->value, value);
-            return;
-        }
-    }
-    *LIST_PUSH(arena, demand) = (struct demand_part){column, value};
-}
-
 static bool resolve_amounts(const struct scope *scope, struct prepared_role *prepared,
                             struct strings *unchecked, struct error *error)
 {
@@ -57,21 +38,21 @@ static bool resolve_amounts(const struct scope *scope, struct prepared_role *pre
             return fail_ambiguous(scope, amount->name, error);
         if (column == NO_COLUMN) {
             if (has_units && may_go_undescribed(amount->name))
-                note_unchecked(unchecked, scope->arena, amount->name);
+                unchecked_note(unchecked, scope->arena, amount->name);
             else if (!prepared->missing)
                 prepared->missing = amount->name;
             continue;
         }
         if (has_units && text_equal(amount->name, RESOURCE_CPU))
             value = number_add(value, MILLICORES - 1) / MILLICORES * MILLICORES;
-        demand_more(&prepared->demand, scope->arena, (uint32_t)column, value);
+        demand_put(&prepared->demand, (uint32_t)column, value, scope->arena);
         const char *name = index_resource(scope->index, (uint32_t)column);
         int64_t *each = amounts_slot(&prepared->each, scope->arena, name);
         *each = number_add(*each, value);
     }
     int pods = index_column(scope->index, RESOURCE_PODS);
     if (pods >= 0)
-        demand_more(&prepared->demand, scope->arena, (uint32_t)pods, 1);
+        demand_put(&prepared->demand, (uint32_t)pods, 1, scope->arena);
     return true;
 }
 
@@ -184,7 +165,7 @@ static void sort_roles(struct gang *gang)
         nameless.name = "";
         prepared->digest = codec_hash(&schema_role, &nameless);
     }
-    qsort(gang->roles.items, gang->roles.count, sizeof *gang->roles.items, hardest_first);
+    LIST_SORT(&gang->roles, hardest_first);
 }
 
 struct gang *gang_prepare(const struct scope *scope, const struct request *request,

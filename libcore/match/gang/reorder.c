@@ -39,8 +39,7 @@ static struct berths berths_of(struct board *board, const struct role_state *rol
         if (room > 0)
             *LIST_PUSH(&board->scratch, &berths) = (struct berth){position, room};
     }
-    if (berths.count > 1)
-        qsort(berths.items, berths.count, sizeof *berths.items, roomiest_first);
+    LIST_SORT(&berths, roomiest_first);
     return berths;
 }
 
@@ -95,9 +94,7 @@ static void place_early(struct board *board, struct role_state *role, const uint
         dependent = dependent || needs_others(link);
     if (dependent && !role->prepared->must)
         fill_with_peers(board, role, zone);
-    uint64_t *alone = ARENA_NEW(&board->scratch, uint64_t, bitmap_words(board->roles.count));
-    bitmap_set(alone, role->number);
-    greedy_place(board, alone, zone);
+    greedy_place_role(board, role, zone);
     arena_rewind(&board->scratch, mark);
 }
 

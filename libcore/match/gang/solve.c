@@ -47,11 +47,10 @@ enum fit solve_goal(struct board *board, const uint64_t *zone)
 
 static struct moves save_moves(struct board *board)
 {
-    struct moves saved = {.count = board->moves.count};
-    saved.items = ARENA_NEW(&board->arena, struct move, saved.count);
-    for (uint32_t i = 0; i < saved.count; i++)
-        saved.items[i] = board->moves.items[i];
-    return saved;
+    const struct moves *moves = &board->moves;
+    return (struct moves){
+        arena_copy(&board->arena, moves->items, moves->count * sizeof *moves->items), moves->count,
+        0};
 }
 
 static void restore_moves(struct board *board, const struct moves *saved)

@@ -11,11 +11,12 @@ void fill_zone(struct board *board, struct role_state *role, const uint64_t *zon
 /* Gives an `every_node` role its members, on each node that has room. They arrive in no order. */
 void fill_every_node(struct board *board, struct role_state *role);
 
-/* greedy.c: both leave what they placed, enough or not. `roles` is a set, or NULL for all. */
-void greedy_place(struct board *board, const uint64_t *roles, const uint64_t *zone);
+/* greedy.c: these three leave what they placed, enough or not. */
+void greedy_place(struct board *board, const uint64_t *zone);
+void greedy_place_role(struct board *board, const struct role_state *role, const uint64_t *zone);
 /* Goes on past each role's `least`, until the board has `total` members or nothing fits. */
 void greedy_grow(struct board *board, const uint64_t *zone, int64_t total);
-/* Both in turn, and whether that met the goal. The first `forced` moves came in no order. */
+/* Places, grows, and tells whether that met the goal. The first `forced` moves had no order. */
 bool greedy_meets(struct board *board, const uint64_t *zone, uint32_t forced, int64_t *steps);
 /* reorder.c: adds to what is on the board, and only if that meets the goal. */
 bool greedy_reorder(struct board *board, const uint64_t *zone);
@@ -39,5 +40,10 @@ enum fit solve_goal(struct board *board, const uint64_t *zone);
 enum fit solve_gang(struct board *board, bool least);
 /* The tie that keeps the whole gang in one domain, or NULL. */
 struct tie *solve_outer_tie(const struct board *board);
+
+/* units.c: fills `taken` and `granted` of holds on Flux nodes. The holds on one node are covered
+ * together, so this cannot fail where their amounts, with cpu in whole cores, are free in the view.
+ * An exclusive node is taken and granted whole. */
+void units_assign(const struct scope *scope, struct view *view, struct holds *holds);
 
 #endif

@@ -1,5 +1,5 @@
 /* Choosing cores, GPUs and pools for members that were placed by amount. */
-#include "match/gang/units.h"
+#include "match/gang/solve.h"
 
 #include "base/map.h"
 #include "base/number.h"

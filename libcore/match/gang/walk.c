@@ -129,7 +129,6 @@ const uint64_t *prospect_zone(struct board *board, const struct tie *tie, uint32
 {
     uint64_t *nodes = ARENA_NEW(&board->scratch, uint64_t, board->words);
     topology_add_domain(tie->topology, domain, nodes);
-    for (uint32_t word = 0; zone && word < board->words; word++)
-        nodes[word] &= zone[word];
+    bitmap_keep(nodes, zone, board->words);
     return nodes;
 }

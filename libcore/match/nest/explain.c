@@ -23,8 +23,7 @@ struct diagnosis {
 
 static void blame(struct diagnosis *inquiry, enum reason_code code, const char *key, uint32_t nodes)
 {
-    explain_count(&inquiry->reasons, inquiry->nest->scope->arena,
-                  (struct reason){.code = code, .role = inquiry->role, .key = key, .nodes = nodes});
+    explain_count(inquiry->nest->scope, &inquiry->reasons, code, inquiry->role, key, nodes);
 }
 
 static uint64_t *usable_nodes(struct diagnosis *inquiry)

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "index/usage.h"
-#include "match/nest/tree.h"
+#include "match/nest/search.h"
 
 struct nest *nest_prepare(const struct scope *scope, const struct request *request,
                           struct strings *unchecked, struct error *error)
@@ -75,8 +75,7 @@ struct needs nest_needs(struct nest *nest)
  * choose among nodes, so it lists none. */
 static const uint64_t *slot_candidates(struct nest *nest, struct plan_step *slot, bool vacant)
 {
-    uint64_t *nodes =
-        ARENA_NEW(nest->scope->arena, uint64_t, index_survey(nest->scope->index)->node_blocks);
+    uint64_t *nodes = filter_no_node(nest->scope->index, nest->scope->arena);
     struct plan_step *step = slot->above_nodes ? slot->nodes : slot;
     if (!step || nest->plan.absent)
         return nodes;

@@ -88,17 +88,6 @@ static const struct type_stock *find_stock(struct index *index, const char *type
     return map_find_string(catalogue, type);
 }
 
-static void demand_put(struct demand *demand, uint32_t column, int64_t value, struct arena *arena)
-{
-    LIST_EACH(part, demand) {
-        if (part->column == column) {
-            part->value = number_add(part->value, value);
-            return;
-        }
-    }
-    *LIST_PUSH(arena, demand) = (struct demand_part){column, value};
-}
-
 /* The least amount that covers `count` of the step in pools of one measure. */
 static int64_t amount_in(const struct plan_step *step, int64_t count, const char *measure)
 {

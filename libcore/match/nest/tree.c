@@ -1,5 +1,5 @@
 /* Domains and nodes as ranges of positions. */
-#include "match/nest/tree.h"
+#include "match/nest/search.h"
 
 #include "base/number.h"
 
