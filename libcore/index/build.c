@@ -3,12 +3,8 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/text.h"
-#include "index/bytes.h"
 #include "model/schema.h"
-
-#include <stdlib.h>
 
 struct index_builder {
     struct index *index;

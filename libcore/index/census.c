@@ -12,8 +12,6 @@
 #include "base/text.h"
 #include "model/schema.h"
 
-#include <stdlib.h>
-
 /* Seeds that keep the kinds of key apart. */
 enum {
     KEY_NAMESPACES = 1, /* its items are the keys of the namespaces that have pods */
@@ -128,11 +126,11 @@ void census_count(struct index *index, const struct traits *traits, uint32_t pos
 }
 
 /* Traits that cannot be read are those of a pod with nothing to notice. */
-static const struct traits *load_traits(const struct census_query *inquiry, uint64_t breed)
+static const struct traits *load_traits(const struct census_query *query, uint64_t breed)
 {
-    struct traits *traits = ARENA_NEW(inquiry->arena, struct traits, 1);
-    struct slice bytes = chunks_read(index_chunks(inquiry->index), CHUNK_TRAITS, breed);
-    if (!bytes.data || !codec_decode(&schema_traits, bytes, inquiry->arena, traits))
+    struct traits *traits = ARENA_NEW(query->arena, struct traits, 1);
+    struct slice bytes = chunks_read(index_chunks(query->index), CHUNK_TRAITS, breed);
+    if (!bytes.data || !codec_decode(&schema_traits, bytes, query->arena, traits))
         *traits = (struct traits){.namespace = ""};
     traits->hash = breed;
     return traits;
@@ -146,7 +144,7 @@ void unchecked_note(struct strings *unchecked, struct arena *arena, const char *
     *LIST_PUSH(arena, unchecked) = entry;
 }
 
-static bool covers_namespace(const struct census_query *inquiry, const struct peer_term *term,
+static bool covers_namespace(const struct census_query *query, const struct peer_term *term,
                              const char *name)
 {
     LIST_EACH(listed, &term->namespaces)
@@ -162,18 +160,18 @@ static bool covers_namespace(const struct census_query *inquiry, const struct pe
             return false;
     }
     struct labels labels = {0};
-    if (needs_labels && !index_namespace(inquiry->index, name, inquiry->arena, &labels) &&
-        inquiry->unchecked)
-        unchecked_note(inquiry->unchecked, inquiry->arena,
-                       arena_format(inquiry->arena, "namespace %s: labels not known", name));
+    if (needs_labels && !index_namespace(query->index, name, query->arena, &labels) &&
+        query->unchecked)
+        unchecked_note(query->unchecked, query->arena,
+                       arena_format(query->arena, "namespace %s: labels not known", name));
     return selector_matches(term->namespace_selector, &labels, name);
 }
 
-bool census_term_matches(const struct census_query *inquiry, const struct peer_term *term,
+bool census_term_matches(const struct census_query *query, const struct peer_term *term,
                          const struct traits *traits)
 {
     return !term->matches_nothing && selector_matches(&term->selector, &traits->labels, NULL) &&
-           covers_namespace(inquiry, term, traits->namespace);
+           covers_namespace(query, term, traits->namespace);
 }
 
 static int item_order(const void *a, const void *b)
@@ -214,14 +212,14 @@ static const struct requirement *narrowest(struct chunks *chunks, uint64_t space
     return best;
 }
 
-static bool breed_meets(const struct census_query *inquiry, uint64_t space, uint64_t breed,
+static bool breed_meets(const struct census_query *query, uint64_t space, uint64_t breed,
                         const struct requirement *requirement)
 {
     if (requirement->relation != RELATION_IN && requirement->relation != RELATION_NOT_IN) {
-        const struct labels *labels = &load_traits(inquiry, breed)->labels;
+        const struct labels *labels = &load_traits(query, breed)->labels;
         return requirement_holds(requirement, labels_get(labels, requirement->key));
     }
-    struct chunks *chunks = index_chunks(inquiry->index);
+    struct chunks *chunks = index_chunks(query->index);
     LIST_EACH(value, &requirement->values)
         if (tally_count(chunks, label_key(space, requirement->key, *value), breed))
             return requirement->relation == RELATION_IN;
@@ -229,105 +227,105 @@ static bool breed_meets(const struct census_query *inquiry, uint64_t space, uint
 }
 
 /* Appends the breeds of one namespace that the selector matches. */
-static void select_in(const struct census_query *inquiry, uint64_t space,
+static void select_in(const struct census_query *query, uint64_t space,
                       const struct selector *selector, struct tally_entries *found)
 {
-    struct chunks *chunks = index_chunks(inquiry->index);
+    struct chunks *chunks = index_chunks(query->index);
     uint32_t kept = found->count;
     const struct requirement *start = narrowest(chunks, space, selector);
     if (start)
         LIST_EACH(value, &start->values)
-            tally_list(chunks, label_key(space, start->key, *value), found, inquiry->arena);
+            tally_list(chunks, label_key(space, start->key, *value), found, query->arena);
     else
-        tally_list(chunks, space, found, inquiry->arena);
+        tally_list(chunks, space, found, query->arena);
     for (uint32_t i = kept; i < found->count; i++) {
         bool meets = true;
         LIST_EACH(requirement, selector)
             meets = meets && (requirement == start ||
-                              breed_meets(inquiry, space, found->items[i].item, requirement));
+                              breed_meets(query, space, found->items[i].item, requirement));
         if (meets)
             found->items[kept++] = found->items[i];
     }
     found->count = kept;
 }
 
-static void select_everywhere(const struct census_query *inquiry, const struct peer_term *term,
+static void select_everywhere(const struct census_query *query, const struct peer_term *term,
                               struct tally_entries *found)
 {
     struct tally_entries spaces = {0};
-    tally_list(index_chunks(inquiry->index), KEY_NAMESPACES, &spaces, inquiry->arena);
+    tally_list(index_chunks(query->index), KEY_NAMESPACES, &spaces, query->arena);
     LIST_EACH(space, &spaces) {
         uint32_t before = found->count;
-        select_in(inquiry, space->item, &term->selector, found);
+        select_in(query, space->item, &term->selector, found);
         if (found->count == before)
             continue;
-        const char *name = load_traits(inquiry, found->items[before].item)->namespace;
-        if (!covers_namespace(inquiry, term, name))
+        const char *name = load_traits(query, found->items[before].item)->namespace;
+        if (!covers_namespace(query, term, name))
             found->count = before;
     }
 }
 
-struct breeds census_select(const struct census_query *inquiry, const struct peer_term *term)
+struct breeds census_select(const struct census_query *query, const struct peer_term *term)
 {
     struct breeds breeds = {0};
     struct tally_entries found = {0};
     if (term->matches_nothing)
         return breeds;
     if (term->namespace_selector)
-        select_everywhere(inquiry, term, &found);
+        select_everywhere(query, term, &found);
     else
         LIST_EACH(name, &term->namespaces)
-            select_in(inquiry, namespace_key(*name), &term->selector, &found);
+            select_in(query, namespace_key(*name), &term->selector, &found);
     sort_unique(&found);
     LIST_EACH(entry, &found)
-        *LIST_PUSH(inquiry->arena, &breeds) =
+        *LIST_PUSH(query->arena, &breeds) =
             (struct breed){entry->item, (entry->count & FLAG_PERMANENT) != 0,
                            (entry->count & FLAG_TERMINATING) != 0};
     return breeds;
 }
 
-static void list_repellers(const struct census_query *inquiry, uint64_t space,
+static void list_repellers(const struct census_query *query, uint64_t space,
                            const struct labels *labels, struct tally_entries *found)
 {
-    struct chunks *chunks = index_chunks(inquiry->index);
+    struct chunks *chunks = index_chunks(query->index);
     if (tally_count(chunks, KEY_REPELLERS, space) == 0)
         return;
-    tally_list(chunks, repelled_key(space), found, inquiry->arena);
+    tally_list(chunks, repelled_key(space), found, query->arena);
     LIST_EACH(label, labels)
         tally_list(chunks, label_key(repelled_key(space), label->key, label->value), found,
-                   inquiry->arena);
+                   query->arena);
 }
 
-struct traits_list census_rivals(const struct census_query *inquiry, const struct traits *traits)
+struct traits_list census_rivals(const struct census_query *query, const struct traits *traits)
 {
-    struct chunks *chunks = index_chunks(inquiry->index);
+    struct chunks *chunks = index_chunks(query->index);
     struct tally_entries found = {0};
-    list_repellers(inquiry, namespace_key(traits->namespace), &traits->labels, &found);
-    list_repellers(inquiry, ANY_NAMESPACE, &traits->labels, &found);
+    list_repellers(query, namespace_key(traits->namespace), &traits->labels, &found);
+    list_repellers(query, ANY_NAMESPACE, &traits->labels, &found);
     LIST_EACH(port, &traits->ports)
-        tally_list(chunks, port_key(port), &found, inquiry->arena);
+        tally_list(chunks, port_key(port), &found, query->arena);
     LIST_EACH(claim, &traits->sole_claims)
         tally_list(chunks, claim_key(namespace_key(traits->namespace), *claim), &found,
-                   inquiry->arena);
+                   query->arena);
     sort_unique(&found);
     struct traits_list rivals = {0};
     LIST_EACH(entry, &found)
-        *LIST_PUSH(inquiry->arena, &rivals) = load_traits(inquiry, entry->item);
+        *LIST_PUSH(query->arena, &rivals) = load_traits(query, entry->item);
     return rivals;
 }
 
-void census_doubt_rivals(const struct census_query *inquiry, const struct traits *traits)
+void census_doubt_rivals(const struct census_query *query, const struct traits *traits)
 {
     struct tally_entries found = {0};
-    list_repellers(inquiry, ANY_NAMESPACE, &traits->labels, &found);
+    list_repellers(query, ANY_NAMESPACE, &traits->labels, &found);
     LIST_EACH(entry, &found) {
-        const struct traits *rival = load_traits(inquiry, entry->item);
+        const struct traits *rival = load_traits(query, entry->item);
         LIST_EACH(term, &rival->repels)
-            census_term_matches(inquiry, term, traits);
+            census_term_matches(query, term, traits);
     }
 }
 
-void census_nodes(const struct census_query *inquiry, uint64_t breed, struct tally_entries *nodes)
+void census_nodes(const struct census_query *query, uint64_t breed, struct tally_entries *nodes)
 {
-    tally_list(index_chunks(inquiry->index), breed, nodes, inquiry->arena);
+    tally_list(index_chunks(query->index), breed, nodes, query->arena);
 }

@@ -41,17 +41,17 @@ struct census_query {
 void unchecked_note(struct strings *unchecked, struct arena *arena, const char *entry);
 
 /* A namespace that no snapshot has described is taken to have no labels. */
-bool census_term_matches(const struct census_query *inquiry, const struct peer_term *term,
+bool census_term_matches(const struct census_query *query, const struct peer_term *term,
                          const struct traits *traits);
 
 /* These two are in ascending order of hash, each breed once. */
-struct breeds census_select(const struct census_query *inquiry, const struct peer_term *term);
+struct breeds census_select(const struct census_query *query, const struct peer_term *term);
 /* All whose anti-affinity, ports or sole claims bar a pod of these traits, and perhaps others. */
-struct traits_list census_rivals(const struct census_query *inquiry, const struct traits *traits);
+struct traits_list census_rivals(const struct census_query *query, const struct traits *traits);
 /* Notes only what is unchecked about the pods that repel these traits. */
-void census_doubt_rivals(const struct census_query *inquiry, const struct traits *traits);
+void census_doubt_rivals(const struct census_query *query, const struct traits *traits);
 
 /* Appends an entry for each node that has pods of the breed. Its item is the position. */
-void census_nodes(const struct census_query *inquiry, uint64_t breed, struct tally_entries *nodes);
+void census_nodes(const struct census_query *query, uint64_t breed, struct tally_entries *nodes);
 
 #endif

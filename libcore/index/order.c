@@ -1,10 +1,6 @@
 #include "index/bytes.h"
 
-#include "base/map.h"
-#include "base/number.h"
 #include "base/text.h"
-
-#include <stdlib.h>
 
 struct order_entries {
     LIST_OF(const struct node *);

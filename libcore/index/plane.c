@@ -1,8 +1,6 @@
 /* The blocks and summaries of each plane, which share PLANE_IDLE's until they differ. */
 #include "index/bytes.h"
 
-#include "base/number.h"
-
 enum { SHARE_STEPS = 1 << 20, OCCUPANT_STEPS = 1 << 10 };
 
 static uint64_t idle_twin(enum chunk_kind kind, uint64_t number)

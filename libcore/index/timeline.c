@@ -1,9 +1,6 @@
 #include "index/timeline.h"
 
-#include "base/number.h"
 #include "index/bytes.h"
-
-#include <stdlib.h>
 
 /* CHUNK_TIMELINE is a run of these, by group and hold. After its parts and its taken bits, each
  * repeats its size in 8 bytes, so that a new group finds its place from the end. */

@@ -1,7 +1,6 @@
 #include "index/usage.h"
 
 #include "base/limits.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "index/bytes.h"
 #include "index/census.h"

@@ -1,7 +1,6 @@
 #include "index/view.h"
 
 #include "base/limits.h"
-#include "base/number.h"
 #include "index/bytes.h"
 #include "index/timeline.h"
 
@@ -317,6 +316,16 @@ int64_t view_room(struct view *view, uint32_t position, const struct demand *dem
             most = number_min(most, left / part->value);
     }
     return most;
+}
+
+int64_t view_first_end(const struct view *view, uint32_t block)
+{
+    return summary_of(view, block)->next_end;
+}
+
+const int64_t *view_ends(struct view *view, uint32_t block)
+{
+    return block_of(view, block)->next_end;
 }
 
 const uint64_t *view_taken(struct view *view, uint32_t position)

@@ -10,8 +10,6 @@
 
 #include "base/heap.h"
 #include "base/number.h"
-#include "index/bytes.h"
-#include "index/timeline.h"
 
 /* Sorts a block after the sites of the same time, so that no more blocks open than needed. */
 #define WHOLE_BLOCK (UINT32_C(1) << 31)
@@ -25,6 +23,8 @@ struct end_event {
 struct start_search {
     struct matcher *matcher;
     struct index *index;
+    struct view *view; /* of `first` */
+    uint32_t nodes;
     struct arena *arena;
     struct window first;
     struct window window;
@@ -64,19 +64,19 @@ static int64_t most_per_node(const struct need *need)
 
 static void count_first_rooms(struct start_search *search)
 {
-    struct view *view = view_open(search->index, &search->first, search->arena);
     search->totals = ARENA_NEW(search->arena, int64_t, search->needs.count);
     for (uint32_t i = 0; i < search->needs.count; i++) {
         const struct need *need = &search->needs.items[i];
         int64_t most = most_per_node(need);
-        for (uint32_t block = 0; block < search->index->survey.node_blocks; block++) {
-            uint64_t sites = view_fits(view, block, need->nodes[block], &need->demand);
+        for (uint32_t block = 0; block < bitmap_words(search->nodes); block++) {
+            uint64_t sites = view_fits(search->view, block, need->nodes[block], &need->demand);
             if (most == 1)
                 search->totals[i] += word_count(sites);
             for (; most > 1 && sites; sites &= sites - 1)
-                search->totals[i] = number_add(
-                    search->totals[i],
-                    view_room(view, block * BLOCK_NODES + word_lowest(sites), &need->demand, most));
+                search->totals[i] =
+                    number_add(search->totals[i],
+                               view_room(search->view, block * BLOCK_NODES + word_lowest(sites),
+                                         &need->demand, most));
         }
     }
 }
@@ -90,7 +90,7 @@ static int64_t measure(struct start_search *search, uint32_t position, const str
         timeline_standing(search->index, position, window, search->arena);
     for (uint32_t i = 0; i < search->needs.count; i++) {
         const struct need *need = &search->needs.items[i];
-        bool counts = position < search->index->survey.nodes && bitmap_test(need->nodes, position);
+        bool counts = position < search->nodes && bitmap_test(need->nodes, position);
         rooms[i] = counts ? standing_room(standing, &need->demand, most_per_node(need)) : 0;
     }
     int64_t next_end = standing->next_end;
@@ -147,9 +147,9 @@ static void take_event(struct start_search *search)
     struct end_event *moment = heap_pop(&search->heap);
     if (moment->where & WHOLE_BLOCK) {
         uint32_t number = moment->where & ~WHOLE_BLOCK;
-        const struct block *block = plane_block(search->index, PLANE_NOW, number);
-        for (uint32_t slot = 0; slot < block->count; slot++)
-            expect(search, block->next_end[slot], number * BLOCK_NODES + slot);
+        const int64_t *ends = view_ends(search->view, number);
+        for (uint32_t slot = 0; slot < BLOCK_NODES; slot++)
+            expect(search, ends[slot], number * BLOCK_NODES + slot);
         return;
     }
     if (leap(search, moment))
@@ -224,10 +224,11 @@ int64_t matcher_earliest(struct matcher *matcher, const struct window *window, i
     search.window = search.first;
     if (matcher_place(matcher, &search.first, holds) == FIT_YES)
         return window->start;
-    const struct survey *survey = &search.index->survey;
-    const void *summaries = plane_summaries(search.index, PLANE_NOW);
+    const struct survey *survey = index_survey(search.index);
+    search.nodes = survey->nodes;
+    search.view = view_open(search.index, &search.first, search.arena);
     for (uint32_t block = 0; block < survey->blocks; block++)
-        expect(&search, summary_at(survey, summaries, block)->next_end, WHOLE_BLOCK | block);
+        expect(&search, view_first_end(search.view, block), WHOLE_BLOCK | block);
     if (search.heap.count == 0 || next_time(&search) > latest)
         return TIME_NONE;
     search.needs = matcher_needs(matcher);

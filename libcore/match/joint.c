@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "match/lower.h"
 #include "match/match.h"
 
 /* Where a role of the joint gang came from. */

@@ -1,7 +1,6 @@
 #include "match/match.h"
 
 #include "match/gang/gang.h"
-#include "match/lower.h"
 #include "match/nest/nest.h"
 
 struct matcher *matcher_prepare(const struct scope *scope, const struct request *request,

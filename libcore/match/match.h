@@ -1,8 +1,17 @@
-/* The engine's front: one request of either kind, on either kind of cluster. */
+/* Matching: where a request would go. It reads the index, and knows no format, store or clock.
+ *
+ *   matcher_prepare()    chooses the placer: nest for shapes on nodes with units, or else gang
+ *   matcher_place()      a placement for one window of time; any number of times
+ *   matcher_explain()    after FIT_NO or FIT_UNKNOWN: why not
+ *   matcher_earliest()   or when
+ *
+ * The caller counts a placement into the index. joint_place() places several requests at once.
+ */
 #ifndef MATCH_MATCH_H
 #define MATCH_MATCH_H
 
-#include "match/common/common.h"
+#include "match/joint.h"
+#include "match/lower.h"
 
 struct matcher {
     struct scope scope;

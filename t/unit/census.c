@@ -1,8 +1,8 @@
 /* The census and its tally against plain arrays, and against the same counts in another order. */
-#include "index/census.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "index/index.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -3,7 +3,7 @@
 #include "match/gang/gang.h"
 #include "base/bitmap.h"
 #include "base/memory.h"
-#include "index/usage.h"
+#include "index/index.h"
 #include "toy.h"
 
 #include <setjmp.h>

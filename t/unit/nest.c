@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "format/flux/flux.h"
-#include "index/usage.h"
+#include "index/index.h"
 #include "model/shape.h"
 
 #include <setjmp.h>

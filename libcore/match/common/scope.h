@@ -1,4 +1,4 @@
-/* What the two placers share: gang.h places roles, and nest.h a jobspec's shapes. */
+/* The setting of a request, and the answers that both placers give. */
 #ifndef MATCH_COMMON_SCOPE_H
 #define MATCH_COMMON_SCOPE_H
 

@@ -1,7 +1,7 @@
 /* The board: its goal, its slots and its moves. */
 #include "match/gang/ties/ties.h"
 
-/* A step is about one member tried on one node. Small problems have enough to finish. */
+/* Small problems have enough steps to finish. */
 #define SEARCH_STEPS INT64_C(8000000)
 #define SMALL_SEARCH_STEPS INT64_C(100000000)
 

@@ -1,10 +1,5 @@
-/* The board: one attempt to place a gang in one view. For the files gang*.c alone.
- *
- * Members are put on nodes and taken back in reverse order; the index never
- * changes. A node gets a slot when it is first looked at closely, so an attempt
- * costs the nodes that it touches. Wherever a function takes a `zone`, that is
- * a set of nodes to stay inside, or NULL for all.
- */
+/* The board, in the terms of gang.h. Moves are taken back in reverse order. A node gets a slot
+ * when it is first looked at closely, so an attempt costs only the nodes that it touches. */
 #ifndef MATCH_GANG_BOARD_H
 #define MATCH_GANG_BOARD_H
 
@@ -12,8 +7,6 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/number.h"
-#include "index/topology.h"
-#include "match/common/common.h"
 #include "match/gang/gang.h"
 
 /* Members that are placed already, on one node that is in the cluster. */
@@ -27,7 +20,7 @@ struct prepared_role {
     const struct role *spec;
     struct eligibility eligibility;
     struct demand demand;
-    struct amounts each;  /* for its holds */
+    struct amounts each;  /* one member's amounts, for the holds */
     int64_t *amounts;     /* the demand again, by the gang's columns */
     const char *missing;  /* a resource that no node has, or NULL */
     const uint64_t *must; /* for `every_node`: the nodes that need a member */
@@ -36,7 +29,7 @@ struct prepared_role {
     struct {
         LIST_OF(struct fixed_members);
     } fixed;
-    uint64_t digest; /* of all but its name, where the gang has several roles */
+    uint64_t digest; /* of all but the name, where the gang has several roles */
 };
 
 struct gang {
@@ -59,8 +52,8 @@ struct role_state {
     const struct prepared_role *prepared;
     const struct role *spec;
     uint32_t number;
-    const uint64_t *open; /* where the plane and other pods let it go */
-    struct bars bars;     /* what other pods and topology add to the prepared role's */
+    const uint64_t *open; /* the eligible nodes, less `bars` */
+    struct bars bars;     /* from the ties */
     struct {
         LIST_OF(struct tie_link);
     } links;
@@ -79,9 +72,9 @@ struct slot_share {
 struct node_slot {
     uint32_t position;
     uint32_t place;  /* in the search's pool */
-    uint64_t rank;   /* by load, while it is in a heap */
+    uint64_t rank;   /* by load, while the slot is in a heap */
     int64_t members; /* on the board */
-    int64_t company; /* those that an exclusive member would mind */
+    int64_t company; /* the members that keep an exclusive one off */
     bool sealed;     /* by an exclusive member */
     struct slot_share *shares;
     int64_t free[]; /* by the gang's columns */
@@ -106,7 +99,7 @@ struct board {
     uint32_t words;       /* in a set of nodes */
     uint32_t role_words;  /* in a set of roles */
     struct arena arena;   /* for as long as the board */
-    struct arena scratch; /* whoever takes from it rewinds it */
+    struct arena scratch; /* a function rewinds what it takes from here */
     struct {
         LIST_OF(struct role_state);
     } roles;
@@ -140,7 +133,7 @@ struct node_slot *board_find_slot(const struct board *board, uint32_t position);
 struct node_slot *board_slot(struct board *board, uint32_t position);
 int64_t slot_members(const struct node_slot *slot, const struct role_state *role);
 /* These take a node that a walk gave for the role, and return how many more members it has room
- * for, up to `most`. The first leaves the ties aside, and the second those that need an order. */
+ * for, up to `most`. The first leaves the ties aside, and the second only the ordered ties. */
 int64_t slot_room(const struct board *board, const struct node_slot *slot,
                   const struct role_state *role, int64_t most);
 int64_t board_room(const struct board *board, const struct role_state *role, uint32_t position,

@@ -56,7 +56,7 @@ static bool batch_fits(struct board *board, const uint64_t *zone, int64_t copies
     return fit == FIT_YES;
 }
 
-/* Leaves it on the board. The bound by room comes first, since it is usually the answer. */
+/* Leaves the batch on the board. The bound by room is tried first: it is usually the answer. */
 static int64_t largest_batch(struct board *board, const uint64_t *zone, int64_t most)
 {
     int64_t low = 0;
@@ -76,7 +76,7 @@ static int64_t largest_batch(struct board *board, const uint64_t *zone, int64_t 
     return low;
 }
 
-/* Makes the batch part of the setting: it keeps its amounts and its peers, and is no one's gang. */
+/* Takes the batch's moves off the board, but leaves its members there as if they were pods. */
 static void settle_batch(struct board *board, uint64_t *zone)
 {
     bool whole_nodes = policy_takes_whole_nodes(board->gang->scope->policy);

@@ -1,6 +1,5 @@
 /* Why a gang does not fit: which role, how many of it do, and what rules out one more. */
 #include "base/text.h"
-#include "match/common/common.h"
 #include "match/gang/solve.h"
 
 #include <inttypes.h>

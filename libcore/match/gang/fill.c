@@ -9,7 +9,7 @@ static void fill_by_position(struct board *board, struct role_state *role, struc
         count -= board_offer(board, role, position, count);
 }
 
-/* The node's rank with the board's members on it. The view takes them as so many of their mean. */
+/* The node's rank with the board's members on it, each taken to have their mean demand. */
 static uint64_t rank_of(struct board *board, uint32_t position)
 {
     enum match_policy policy = board->policy;
@@ -62,7 +62,7 @@ static void push_used_nodes(struct heap *heap, struct board *board, const struct
     }
 }
 
-/* The view knows the order of the unused nodes, so the best of them stands for them all, and
+/* The view knows the order of the unused nodes, so only the best unused node
  * competes with a heap of the nodes that have members. */
 static void fill_by_load(struct board *board, struct role_state *role, struct site_walk *walk,
                          int64_t count)

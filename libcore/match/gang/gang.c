@@ -2,8 +2,6 @@
 #include "base/text.h"
 #include "match/gang/solve.h"
 
-#include <stdlib.h>
-
 static int by_role_and_position(const void *a, const void *b)
 {
     const struct move *first = a;

@@ -7,8 +7,6 @@
 #include "base/hash.h"
 #include "match/gang/pool.h"
 
-#include <stdlib.h>
-
 enum {
     MOST_ROLES_COMPARED = 32, /* with more, only the totals are measured */
     MOST_SUPPLIES = 1 << 22,  /* measures times nodes, past which no more are taken */

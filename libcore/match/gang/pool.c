@@ -3,8 +3,6 @@
 
 #include "base/hash.h"
 
-#include <stdlib.h>
-
 enum {
     MOST_CELLS = 1 << 23, /* nodes times roles */
     SMALL_NODES = 6,
@@ -89,7 +87,7 @@ static struct ranks in_order(struct board *board, const uint64_t *nodes, uint32_
     return ranks;
 }
 
-/* Of all that the gang can tell about a node. Amounts past what it could use are all alike. */
+/* A hash of all that matters to the gang about a node. Amounts past its use are all alike. */
 static uint64_t likeness(const struct board *board, const struct pool_node *node)
 {
     uint64_t hash = hash_bytes(node->room, board->roles.count * sizeof *node->room, 0);
@@ -156,19 +154,19 @@ bool pool_gather(struct pool *pool, struct board *board, const uint64_t *zone, u
     if ((uint64_t)ranks.count * board->roles.count > MOST_CELLS)
         return false;
 
-    struct map families = {0};
+    struct map twin_sets = {0};
     LIST_EACH(rank, &ranks) {
         struct pool_node node = node_at(pool, fitting, (uint32_t)*rank);
-        void **known = map_slot(&families, &board->scratch, likeness(board, &node));
+        void **known = map_slot(&twin_sets, &board->scratch, likeness(board, &node));
         if (!*known)
             *known = ARENA_NEW(&board->scratch, struct twins, 1);
-        struct twins *family = *known;
-        /* No placement uses more of a family's nodes than it has members. */
-        if (family->size++ >= members)
+        struct twins *twins = *known;
+        /* No placement uses more twins than it has members. */
+        if (twins->size++ >= members)
             continue;
-        node.twin = family->last;
+        node.twin = twins->last;
         node.slot->place = pool->count;
-        family->last = node.slot;
+        twins->last = node.slot;
         *LIST_PUSH(&board->scratch, pool) = node;
     }
     bool small = pool->count <= SMALL_NODES && members <= SMALL_MEMBERS;

@@ -3,8 +3,6 @@
 #include "match/gang/ties/ties.h"
 #include "model/schema.h"
 
-#include <stdlib.h>
-
 enum { MILLICORES = 1000 };
 
 /* A Flux cluster that lists none of these has them all the same. */

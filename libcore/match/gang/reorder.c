@@ -6,7 +6,6 @@
  */
 #include "match/gang/solve.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* For the whole board. The search has spent its steps, so each round brings a few. */

@@ -27,13 +27,13 @@ struct gang_search {
     uint32_t floor; /* the moves that were there before */
     uint32_t place; /* the node being loaded, and the next role to decide on */
     uint32_t role;
-    /* By place: a hash of all about the members before it that matters to the rest. */
+    /* By place: the sum of mark_of() over the members on the earlier nodes. */
     uint64_t *states;
     struct map seen;
 };
 
-/* Who is placed, and apart from that, what the ties see: members that look the same to them may
- * have changed places. */
+/* A hash of a member's role and of its domains in the ties. Two states with the same sum differ
+ * only in ways that no tie can tell. */
 static uint64_t mark_of(const struct role_state *role, uint32_t position)
 {
     uint64_t seen_as = 0;

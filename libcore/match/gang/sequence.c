@@ -6,11 +6,12 @@
 #include "base/hash.h"
 #include "match/gang/solve.h"
 
+/* The members of one move. */
 struct party {
     const struct role_state *role;
     uint32_t position;
     int64_t waiting;
-    bool noticed; /* its arrival changes what others may do */
+    bool noticed; /* its members are peers in an ordered tie */
 };
 
 struct arrival {
@@ -82,7 +83,7 @@ static bool advance(struct sequence *sequence, uint32_t tried, int64_t *steps)
             return false;
         *seen = sequence;
         admit(sequence, number, 1);
-        /* No one is worse off for an arrival that no one notices, so it needs no alternative. */
+        /* An arrival that no ordered tie counts blocks no member, so it needs no alternative. */
         *LIST_PUSH(sequence->arena, &sequence->arrivals) =
             (struct arrival){number, party->noticed ? tried : count};
         return true;

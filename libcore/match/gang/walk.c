@@ -1,8 +1,6 @@
 /* Walks over nodes, and the ranking of domains. */
 #include "match/gang/walk.h"
 
-#include <stdlib.h>
-
 /* Keeps the fraction in a prospect's `ease`. */
 enum { EASE_SCALE = 1 << 20 };
 
@@ -54,7 +52,7 @@ static void measure_role(struct ranking *ranking, const struct role_state *role,
         if (room == 0)
             continue;
         if (ranking->numbers[domain] == 0) {
-            /* Until now it had room for no role. */
+            /* The domain had no room for the earlier roles. */
             *LIST_PUSH(&board->scratch, &ranking->prospects) = (struct prospect){
                 domain, UINT32_MAX, 0, ranking->any_lacking ? 0 : INT64_MAX, !ranking->any_lacking};
             ranking->numbers[domain] = ranking->prospects.count;

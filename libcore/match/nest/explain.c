@@ -3,7 +3,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "match/common/common.h"
 #include "match/nest/search.h"
 #include "model/shape.h"
 
@@ -21,32 +20,33 @@ struct diagnosis {
     const char *hint;
 };
 
-static void blame(struct diagnosis *inquiry, enum reason_code code, const char *key, uint32_t nodes)
+static void blame(struct diagnosis *diagnosis, enum reason_code code, const char *key,
+                  uint32_t nodes)
 {
-    explain_count(inquiry->nest->scope, &inquiry->reasons, code, inquiry->role, key, nodes);
+    explain_count(diagnosis->nest->scope, &diagnosis->reasons, code, diagnosis->role, key, nodes);
 }
 
-static uint64_t *usable_nodes(struct diagnosis *inquiry)
+static uint64_t *usable_nodes(struct diagnosis *diagnosis)
 {
-    return explain_bars(inquiry->nest->scope, view_window(inquiry->view)->plane, inquiry->role,
-                        &inquiry->nest->eligibility.bars, &inquiry->reasons);
+    return explain_bars(diagnosis->nest->scope, view_window(diagnosis->view)->plane,
+                        diagnosis->role, &diagnosis->nest->eligibility.bars, &diagnosis->reasons);
 }
 
-static uint32_t count_nodes(const struct diagnosis *inquiry, const uint64_t *nodes)
+static uint32_t count_nodes(const struct diagnosis *diagnosis, const uint64_t *nodes)
 {
-    return bitmap_count_range(nodes, 0, index_survey(inquiry->nest->scope->index)->nodes);
+    return bitmap_count_range(nodes, 0, index_survey(diagnosis->nest->scope->index)->nodes);
 }
 
 /* What runs out first on a node that is filled with matches of the step. */
-static const char *scarcest(const struct diagnosis *inquiry, const struct plan_step *step,
+static const char *scarcest(const struct diagnosis *diagnosis, const struct plan_step *step,
                             uint32_t position)
 {
     const char *resource = step->shape->type;
     int64_t least = INT64_MAX;
     LIST_EACH(part, &step->each) {
-        int64_t room = view_free(inquiry->view, position, part->column) / part->value;
+        int64_t room = view_free(diagnosis->view, position, part->column) / part->value;
         if (room < least)
-            resource = index_resource(inquiry->nest->scope->index, part->column);
+            resource = index_resource(diagnosis->nest->scope->index, part->column);
         least = number_min(least, room);
     }
     return resource;
@@ -81,65 +81,67 @@ static const char *skipped_level(const struct layout *layout, const struct plan_
     return NULL;
 }
 
-static void blame_shape(struct diagnosis *inquiry, const struct plan_step *step, uint32_t position)
+static void blame_shape(struct diagnosis *diagnosis, const struct plan_step *step,
+                        uint32_t position)
 {
-    const struct scope *scope = inquiry->nest->scope;
+    const struct scope *scope = diagnosis->nest->scope;
     const struct plan_step *inside =
         step->kind == STEP_NODE && step->with.count ? step->with.items : step;
-    if (!inquiry->hint)
-        inquiry->hint = text_or(
+    if (!diagnosis->hint)
+        diagnosis->hint = text_or(
             skipped_level(index_layout(scope->index, position), step, NULL, scope->arena), "");
-    blame(inquiry, REASON_SHAPE, inside->kind == STEP_UNITS ? NULL : inside->shape->type, 1);
+    blame(diagnosis, REASON_SHAPE, inside->kind == STEP_UNITS ? NULL : inside->shape->type, 1);
 }
 
 /* For a node, or for what a top-level step wants of each node. */
-static void ask_nodes(struct diagnosis *inquiry, struct plan_step *step, int64_t count)
+static void ask_nodes(struct diagnosis *diagnosis, struct plan_step *step, int64_t count)
 {
-    const struct scope *scope = inquiry->nest->scope;
-    uint64_t *nodes = usable_nodes(inquiry);
+    const struct scope *scope = diagnosis->nest->scope;
+    uint64_t *nodes = usable_nodes(diagnosis);
     uint32_t able = 0;
-    explain_shortages(scope, inquiry->view, inquiry->role, nodes, &step->each, &inquiry->reasons);
+    explain_shortages(scope, diagnosis->view, diagnosis->role, nodes, &step->each,
+                      &diagnosis->reasons);
     BITMAP_EACH(position, nodes, index_survey(scope->index)->nodes) {
-        if (!search_node(inquiry->nest, step, position))
-            blame_shape(inquiry, step, position);
+        if (!search_node(diagnosis->nest, step, position))
+            blame_shape(diagnosis, step, position);
         else if (step->kind != STEP_NODE)
-            blame(inquiry, REASON_INSUFFICIENT, scarcest(inquiry, step, position), 1);
+            blame(diagnosis, REASON_INSUFFICIENT, scarcest(diagnosis, step, position), 1);
         else
             able++;
     }
-    inquiry->able = (uint32_t)number_max(inquiry->able, able);
-    inquiry->too_few |= able < count;
+    diagnosis->able = (uint32_t)number_max(diagnosis->able, able);
+    diagnosis->too_few |= able < count;
 }
 
 /* A pool of which some domain of the step's type has too little, or NULL. */
-static const char *scarce_pool(const struct diagnosis *inquiry, const struct plan_step *step)
+static const char *scarce_pool(const struct diagnosis *diagnosis, const struct plan_step *step)
 {
-    struct index *index = inquiry->nest->scope->index;
+    struct index *index = diagnosis->nest->scope->index;
     const struct survey *survey = index_survey(index);
     for (uint32_t block = survey->node_blocks; step->domains && block < survey->blocks; block++)
         LIST_EACH(part, &step->each)
             if (step->domains[block] &&
-                view_short(inquiry->view, block, step->domains[block], *part))
+                view_short(diagnosis->view, block, step->domains[block], *part))
                 return index_resource(index, part->column);
     return NULL;
 }
 
 /* Asks the nodes below a step, and notes what fell short on the way down to them. */
-static void ask_domains(struct diagnosis *inquiry, struct plan_step *step, int64_t copies)
+static void ask_domains(struct diagnosis *diagnosis, struct plan_step *step, int64_t copies)
 {
     int64_t count = number_multiply(copies, step->shape->count.min);
     if (step->kind == STEP_NODE) {
-        ask_nodes(inquiry, step, count);
+        ask_nodes(diagnosis, step, count);
         return;
     }
     if (step->fell_short && step->kind == STEP_UNITS)
-        inquiry->pool = step->shape->type;
+        diagnosis->pool = step->shape->type;
     if (step->fell_short && step->kind == STEP_DOMAIN) {
-        inquiry->pool = text_or(scarce_pool(inquiry, step), inquiry->pool);
-        inquiry->domain = step->shape->type;
+        diagnosis->pool = text_or(scarce_pool(diagnosis, step), diagnosis->pool);
+        diagnosis->domain = step->shape->type;
     }
     LIST_EACH(child, &step->with)
-        ask_domains(inquiry, child, count);
+        ask_domains(diagnosis, child, count);
 }
 
 static void forget_failures(struct plan_steps *steps)
@@ -150,54 +152,56 @@ static void forget_failures(struct plan_steps *steps)
     }
 }
 
-static void ask_above_nodes(struct diagnosis *inquiry, struct plan_step *step)
+static void ask_above_nodes(struct diagnosis *diagnosis, struct plan_step *step)
 {
-    ask_domains(inquiry, step, 1);
-    if (inquiry->too_few)
+    ask_domains(diagnosis, step, 1);
+    if (diagnosis->too_few)
         return;
-    uint32_t nodes = inquiry->able ? inquiry->able : count_nodes(inquiry, usable_nodes(inquiry));
-    if (inquiry->pool)
-        blame(inquiry, REASON_INSUFFICIENT, inquiry->pool, nodes);
-    else if (inquiry->domain)
-        blame(inquiry, REASON_TOPOLOGY, inquiry->domain, nodes);
+    uint32_t nodes =
+        diagnosis->able ? diagnosis->able : count_nodes(diagnosis, usable_nodes(diagnosis));
+    if (diagnosis->pool)
+        blame(diagnosis, REASON_INSUFFICIENT, diagnosis->pool, nodes);
+    else if (diagnosis->domain)
+        blame(diagnosis, REASON_TOPOLOGY, diagnosis->domain, nodes);
     else
-        blame(inquiry, REASON_PACKING, NULL, nodes);
+        blame(diagnosis, REASON_PACKING, NULL, nodes);
 }
 
-static const char *ask_why(struct diagnosis *inquiry)
+static const char *ask_why(struct diagnosis *diagnosis)
 {
-    struct nest *nest = inquiry->nest;
+    struct nest *nest = diagnosis->nest;
     struct arena *arena = nest->scope->arena;
     if (nest->plan.absent) {
         const char *type = nest->plan.absent->shape->type;
-        blame(inquiry, REASON_INSUFFICIENT, type, count_nodes(inquiry, usable_nodes(inquiry)));
+        blame(diagnosis, REASON_INSUFFICIENT, type,
+              count_nodes(diagnosis, usable_nodes(diagnosis)));
         return arena_format(arena, "the cluster has no %s", type);
     }
     forget_failures(&nest->plan.steps);
-    search_begin(nest, inquiry->view, true);
+    search_begin(nest, diagnosis->view, true);
     struct plan_step *step = search_request(nest);
     if (!step || nest->effort < 0)
         return "the search for a placement ran out of steps";
     const struct shape *slot =
         shapes_find(&(struct shapes){(struct shape *)step->shape, 1, 0}, TYPE_SLOT);
     int64_t found = step->found;
-    inquiry->role = slot ? slot->label : NULL;
-    search_begin(nest, inquiry->view, true);
+    diagnosis->role = slot ? slot->label : NULL;
+    search_begin(nest, diagnosis->view, true);
     if (step->above_nodes)
-        ask_above_nodes(inquiry, step);
+        ask_above_nodes(diagnosis, step);
     else
-        ask_nodes(inquiry, step, 0);
+        ask_nodes(diagnosis, step, 0);
     return arena_format(arena, "%s: %" PRId64 " of %" PRId64 " fit%s", step->shape->type, found,
-                        step->shape->count.min, text_or(inquiry->hint, ""));
+                        step->shape->count.min, text_or(diagnosis->hint, ""));
 }
 
 struct refusal nest_explain(struct nest *nest, struct view *view)
 {
-    struct diagnosis inquiry = {.nest = nest, .view = view};
-    const char *lead = ask_why(&inquiry);
-    const char *message = explain_sentence(lead, &inquiry.reasons, nest->scope->arena);
+    struct diagnosis diagnosis = {.nest = nest, .view = view};
+    const char *lead = ask_why(&diagnosis);
+    const char *message = explain_sentence(lead, &diagnosis.reasons, nest->scope->arena);
     /* Every node would do, and there are too few: the lead says so already. */
-    if (!inquiry.reasons.count)
-        blame(&inquiry, REASON_INSUFFICIENT, TYPE_NODE, inquiry.able);
-    return (struct refusal){message, inquiry.reasons};
+    if (!diagnosis.reasons.count)
+        blame(&diagnosis, REASON_INSUFFICIENT, TYPE_NODE, diagnosis.able);
+    return (struct refusal){message, diagnosis.reasons};
 }

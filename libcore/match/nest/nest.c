@@ -3,7 +3,6 @@
 
 #include "base/limits.h"
 #include "base/number.h"
-#include "index/usage.h"
 #include "match/nest/search.h"
 
 struct nest *nest_prepare(const struct scope *scope, const struct request *request,

@@ -1,5 +1,6 @@
 /* Placing a jobspec's nested shapes on a Flux cluster, by Fluxion's rule.
  *
+ * Call nest_prepare() once, then nest_place() for each view, and nest_explain() after a failure.
  * Each function does for shapes what its namesake in gang.h does for roles.
  */
 #ifndef MATCH_NEST_NEST_H

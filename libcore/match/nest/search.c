@@ -9,7 +9,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "match/nest/search.h"
 #include "model/shape.h"
 
 /* Both are far above what a job that fills the largest cluster needs. */

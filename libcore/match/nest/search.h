@@ -2,7 +2,6 @@
 #ifndef MATCH_NEST_SEARCH_H
 #define MATCH_NEST_SEARCH_H
 
-#include "match/common/common.h"
 #include "match/nest/plan.h"
 #include "match/nest/trail.h"
 

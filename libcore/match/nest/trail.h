@@ -3,7 +3,7 @@
 #define MATCH_NEST_TRAIL_H
 
 #include "base/map.h"
-#include "index/view.h"
+#include "index/index.h"
 
 /* A site that the search has looked into. */
 struct site_spot {

@@ -77,7 +77,7 @@ static void avoid_rival(struct tie_setup *setup, struct role_state *role,
             bar_domains_of(setup, rival->hash, topology_of_cluster(index),
                            role_barred(setup->board, role, REASON_VOLUME, *claim));
     LIST_EACH(term, &rival->repels)
-        if (census_term_matches(&setup->inquiry, term, own))
+        if (census_term_matches(&setup->query, term, own))
             bar_domains_of(
                 setup, rival->hash, topology_of_label(index, term->topology),
                 role_barred(setup->board, role, REASON_POD_ANTI_AFFINITY, term->topology));
@@ -108,7 +108,7 @@ static void apart_add(struct tie_setup *setup, struct role_state *role)
 {
     if (!role->spec->traits)
         return;
-    struct traits_list rivals = census_rivals(&setup->inquiry, role->spec->traits);
+    struct traits_list rivals = census_rivals(&setup->query, role->spec->traits);
     LIST_EACH(rival, &rivals)
         if ((*rival)->permanent || !setup->permanent_only)
             avoid_rival(setup, role, *rival);

@@ -8,7 +8,7 @@
 
 struct tie_setup {
     struct board *board;
-    struct census_query inquiry;
+    struct census_query query;
     bool permanent_only;   /* the plane has no other jobs, so only permanent pods are in the way */
     struct map selections; /* struct breeds, by the hash of a term */
     struct map ties;       /* those that roles share, by a hash of what makes two the same */

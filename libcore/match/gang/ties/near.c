@@ -166,7 +166,7 @@ static int64_t near_room(const struct tie_link *link, uint32_t domain, int64_t m
                : 0;
 }
 
-/* Subjects that are not their own peers need a domain that has one, or that a peer opens. */
+/* A subject that is not itself a peer needs a domain that has a peer or will get one. */
 static bool followers_have_room(const struct outlook *outlook, const struct tie *tie, int64_t peers)
 {
     const uint64_t *roles = outlook_roles(outlook, tie->subjects, tie->peers, false);

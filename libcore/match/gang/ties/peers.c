@@ -28,7 +28,7 @@ const struct breeds *peers_select(struct tie_setup *setup, const struct peer_ter
     struct arena *arena = &setup->board->arena;
     void **known = map_slot(&setup->selections, arena, peers_hash(term, 0));
     if (!*known) {
-        struct breeds breeds = census_select(&setup->inquiry, term);
+        struct breeds breeds = census_select(&setup->query, term);
         *known = arena_copy(arena, &breeds, sizeof breeds);
     }
     return *known;
@@ -38,7 +38,7 @@ struct tally_entries peers_nodes(struct tie_setup *setup, uint64_t breed)
 {
     const uint64_t *without = setup->board->gang->scope->without;
     struct tally_entries nodes = {0};
-    census_nodes(&setup->inquiry, breed, &nodes);
+    census_nodes(&setup->query, breed, &nodes);
     uint32_t kept = 0;
     LIST_EACH(node, &nodes)
         if (node->item < setup->board->nodes && !(without && bitmap_test(without, node->item)))
@@ -60,32 +60,32 @@ uint64_t *peers_matching(struct tie_setup *setup, const struct peer_term *terms,
     LIST_EACH(role, &setup->board->roles) {
         bool matches = role->spec->traits != NULL;
         for (uint32_t i = 0; matches && i < count; i++)
-            matches = census_term_matches(&setup->inquiry, &terms[i], role->spec->traits);
+            matches = census_term_matches(&setup->query, &terms[i], role->spec->traits);
         if (matches)
             bitmap_set(roles, role->number);
     }
     return roles;
 }
 
-static void doubt_terms(const struct census_query *inquiry, const struct request *request,
+static void doubt_terms(const struct census_query *query, const struct request *request,
                         const struct peer_terms *terms)
 {
     LIST_EACH(term, terms) {
         if (!term->namespace_selector || term->namespace_selector->count == 0)
             continue;
-        census_select(inquiry, term);
+        census_select(query, term);
         LIST_EACH(spec, &request->roles)
             if (spec->traits)
-                census_term_matches(inquiry, term, spec->traits);
+                census_term_matches(query, term, spec->traits);
     }
 }
 
 void ties_doubt(const struct gang *gang, const struct role *spec, struct strings *unchecked)
 {
-    struct census_query inquiry = {gang->scope->index, gang->scope->arena, unchecked};
-    doubt_terms(&inquiry, gang->request, &spec->attracts);
+    struct census_query query = {gang->scope->index, gang->scope->arena, unchecked};
+    doubt_terms(&query, gang->request, &spec->attracts);
     if (!spec->traits)
         return;
-    doubt_terms(&inquiry, gang->request, &spec->traits->repels);
-    census_doubt_rivals(&inquiry, spec->traits);
+    doubt_terms(&query, gang->request, &spec->traits->repels);
+    census_doubt_rivals(&query, spec->traits);
 }

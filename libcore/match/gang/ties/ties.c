@@ -68,7 +68,7 @@ void ties_build(struct board *board)
 {
     struct tie_setup setup = {
         .board = board,
-        .inquiry = {board->index, &board->arena, NULL},
+        .query = {board->index, &board->arena, NULL},
         .permanent_only = view_window(board->view)->plane != PLANE_NOW,
     };
     add_ties(&setup, false);
