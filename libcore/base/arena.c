@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -157,4 +158,12 @@ void arena_free(struct arena *arena)
         arena->spare = slab->previous;
         free(slab);
     }
+}
+
+void strings_add_once(struct strings *strings, struct arena *arena, const char *text)
+{
+    LIST_EACH(known, strings)
+        if (text_equal(*known, text))
+            return;
+    *LIST_PUSH(arena, strings) = text;
 }

@@ -61,7 +61,7 @@ void arena_free(struct arena *arena);
 
 /* An empty list may have no array, which qsort() does not accept. */
 #define LIST_SORT(list, order)                                                                     \
-    ((list)->count > 1 ? qsort((list)->items, (list)->count, sizeof *(list)->items, order)         \
+    ((list)->count > 1 ? qsort((void *)(list)->items, (list)->count, sizeof *(list)->items, order) \
                        : (void)0)
 
 void *arena_grow(struct arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t size)
@@ -70,5 +70,8 @@ void *arena_grow(struct arena *arena, void *items, uint32_t count, uint32_t *cap
 struct strings {
     LIST_OF(const char *);
 };
+
+/* Appends the text, without copying it, unless an equal one is in the list. */
+void strings_add_once(struct strings *strings, struct arena *arena, const char *text);
 
 #endif

@@ -136,14 +136,6 @@ static const struct traits *load_traits(const struct census_query *query, uint64
     return traits;
 }
 
-void unchecked_note(struct strings *unchecked, struct arena *arena, const char *entry)
-{
-    LIST_EACH(known, unchecked)
-        if (text_equal(*known, entry))
-            return;
-    *LIST_PUSH(arena, unchecked) = entry;
-}
-
 static bool covers_namespace(const struct census_query *query, const struct peer_term *term,
                              const char *name)
 {
@@ -162,8 +154,8 @@ static bool covers_namespace(const struct census_query *query, const struct peer
     struct labels labels = {0};
     if (needs_labels && !index_namespace(query->index, name, query->arena, &labels) &&
         query->unchecked)
-        unchecked_note(query->unchecked, query->arena,
-                       arena_format(query->arena, "namespace %s: labels not known", name));
+        strings_add_once(query->unchecked, query->arena,
+                         arena_format(query->arena, "namespace %s: labels not known", name));
     return selector_matches(term->namespace_selector, &labels, name);
 }
 

@@ -37,9 +37,6 @@ struct census_query {
     struct strings *unchecked;
 };
 
-/* Adds an entry to a list of what could not be checked, unless it is there already. */
-void unchecked_note(struct strings *unchecked, struct arena *arena, const char *entry);
-
 /* A namespace that no snapshot has described is taken to have no labels. */
 bool census_term_matches(const struct census_query *query, const struct peer_term *term,
                          const struct traits *traits);

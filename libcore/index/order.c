@@ -34,11 +34,6 @@ static int node_order(const void *left, const void *right)
     return order ? order : NUMBER_ORDER(a->twin, b->twin);
 }
 
-static void sort(struct order_entries *entries)
-{
-    LIST_SORT(entries, node_order);
-}
-
 /* A domain's name is a path that extends its parent's, so what this builds has no cycle. */
 static struct order_branch *branch_above(struct order_tree *tree, const struct node *node)
 {
@@ -87,7 +82,7 @@ struct placed *index_order(const struct nodes *nodes, struct survey *survey, str
     struct order_branch *branch = &tree.root;
     while (branch) {
         if (branch->visited == 0)
-            sort(&branch->domains);
+            LIST_SORT(&branch->domains, node_order);
         if (branch->visited < branch->domains.count) {
             const struct node *domain = branch->domains.items[branch->visited++];
             struct order_branch *below = map_find_string(&tree.branches, domain->name);
@@ -99,10 +94,9 @@ struct placed *index_order(const struct nodes *nodes, struct survey *survey, str
             continue;
         }
         uint32_t own_node = next_node;
-        sort(&branch->nodes);
+        LIST_SORT(&branch->nodes, node_order);
         LIST_EACH(node, &branch->nodes)
             placed[next_node++] = placed_under(*node, branch);
-        branch->nodes.count = 0;
         if (branch->above) {
             struct site *site = &placed[branch->position].site;
             site->own_node = own_node;

@@ -9,6 +9,14 @@
 
 #include "match/common/filter.h"
 
+/* Nodes in some order: each number has a key in its high half and a position in its low half. */
+struct node_ranks {
+    LIST_OF(uint64_t);
+};
+
+/* Lowest first. */
+void ranks_sort(struct node_ranks *ranks);
+
 /* The sites of a range that meet a demand. The range has nodes alone or domains alone. */
 struct site_walk {
     struct view *view;
@@ -26,9 +34,8 @@ struct site_walk {
     uint32_t block;
     uint64_t ready; /* sites of `block` that meet the demand */
     uint64_t *rest; /* for pack and spread: the nodes still to give, as a set and later sorted */
-    struct {
-        LIST_OF(uint64_t);
-    } sorted;
+    struct node_ranks sorted;
+    uint32_t next; /* in `sorted` */
 };
 
 /* NO_POSITION at the end. */

@@ -27,9 +27,14 @@ static uint32_t next_in_order(struct site_walk *walk)
     return walk->block * BLOCK_NODES + bit;
 }
 
-static int greatest_first(const void *a, const void *b)
+static int ascending(const void *a, const void *b)
 {
-    return NUMBER_ORDER(*(const uint64_t *)b, *(const uint64_t *)a);
+    return NUMBER_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+void ranks_sort(struct node_ranks *ranks)
+{
+    LIST_SORT(ranks, ascending);
 }
 
 static uint32_t next_by_load(struct site_walk *walk)
@@ -38,9 +43,10 @@ static uint32_t next_by_load(struct site_walk *walk)
         for (uint32_t node; (node = next_in_order(walk)) != NO_POSITION;)
             *LIST_PUSH(walk->arena, &walk->sorted) =
                 load_rank(walk->policy, view_load(walk->view, node, NULL, 0), node);
-        LIST_SORT(&walk->sorted, greatest_first);
+        ranks_sort(&walk->sorted);
     }
-    return walk->sorted.count ? (uint32_t)walk->sorted.items[--walk->sorted.count] : NO_POSITION;
+    return walk->next < walk->sorted.count ? (uint32_t)walk->sorted.items[walk->next++]
+                                           : NO_POSITION;
 }
 
 static void drop_last_pick(struct site_walk *walk)

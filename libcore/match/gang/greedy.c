@@ -106,7 +106,7 @@ void greedy_place(struct board *board, const uint64_t *zone)
 
 void greedy_place_role(struct board *board, const struct role_state *role, const uint64_t *zone)
 {
-    uint64_t *alone = board_no_roles(board, &board->scratch);
+    uint64_t *alone = board_no_roles(board, &board->arena);
     bitmap_set(alone, role->number);
     place_roles(board, alone, zone, 0);
 }

@@ -9,10 +9,6 @@ enum {
     SMALL_MEMBERS = 16,
 };
 
-struct ranks {
-    LIST_OF(uint64_t);
-};
-
 /* Nodes that are the same to the gang. */
 struct twins {
     const struct node_slot *last;
@@ -53,11 +49,6 @@ static int64_t set_quotas(struct pool *pool)
     return members;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return NUMBER_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /* Nodes of one domain stay together, since branches that differ only inside it then meet again. */
 static uint32_t shuffled(const struct board *board, uint32_t shuffle, uint32_t position)
 {
@@ -69,11 +60,10 @@ static uint32_t shuffled(const struct board *board, uint32_t shuffle, uint32_t p
            (uint16_t)hash_number((uint64_t)shuffle << 32 | position);
 }
 
-/* The low half of each is a position. */
-static struct ranks in_order(struct board *board, const uint64_t *nodes, uint32_t shuffle)
+static struct node_ranks in_order(struct board *board, const uint64_t *nodes, uint32_t shuffle)
 {
     enum match_policy policy = board->policy;
-    struct ranks ranks = {0};
+    struct node_ranks ranks = {0};
     BITMAP_EACH(position, nodes, board->nodes) {
         uint32_t load = policy_descends(policy) ? ~position : 0;
         if (policy_goes_by_load(policy))
@@ -83,7 +73,7 @@ static struct ranks in_order(struct board *board, const uint64_t *nodes, uint32_
         *LIST_PUSH(&board->scratch, &ranks) = load_rank(policy, load, position);
     }
     if (shuffle || policy_descends(policy) || policy_goes_by_load(policy))
-        LIST_SORT(&ranks, ascending);
+        ranks_sort(&ranks);
     return ranks;
 }
 
@@ -150,7 +140,7 @@ bool pool_gather(struct pool *pool, struct board *board, const uint64_t *zone, u
     *pool = (struct pool){.board = board};
     int64_t members = set_quotas(pool);
     uint64_t **fitting = fitting_nodes(pool, zone);
-    struct ranks ranks = in_order(board, fitting[board->roles.count], shuffle);
+    struct node_ranks ranks = in_order(board, fitting[board->roles.count], shuffle);
     if ((uint64_t)ranks.count * board->roles.count > MOST_CELLS)
         return false;
 

@@ -36,7 +36,7 @@ static bool resolve_amounts(const struct scope *scope, struct prepared_role *pre
             return fail_ambiguous(scope, amount->name, error);
         if (column == NO_COLUMN) {
             if (has_units && may_go_undescribed(amount->name))
-                unchecked_note(unchecked, scope->arena, amount->name);
+                strings_add_once(unchecked, scope->arena, amount->name);
             else if (!prepared->missing)
                 prepared->missing = amount->name;
             continue;

@@ -11,35 +11,18 @@
 /* For the whole board. The search has spent its steps, so each round brings a few. */
 enum { ROUNDS = 24, STEPS_A_ROUND = 200000 };
 
-struct berth {
-    uint32_t position;
-    int64_t room;
-};
-
-struct berths {
-    LIST_OF(struct berth);
-};
-
-static int roomiest_first(const void *a, const void *b)
+static struct node_ranks roomiest_nodes(struct board *board, const struct role_state *role,
+                                        const uint64_t *zone)
 {
-    const struct berth *first = a;
-    const struct berth *second = b;
-    int order = NUMBER_ORDER(second->room, first->room);
-    return order ? order : NUMBER_ORDER(first->position, second->position);
-}
-
-static struct berths berths_of(struct board *board, const struct role_state *role,
-                               const uint64_t *zone)
-{
-    struct berths berths = {0};
+    struct node_ranks ranks = {0};
     struct site_walk walk = walk_start(board, role, zone, POLICY_LONODE);
     WALK_EACH(position, &walk) {
         int64_t room = slot_room(board, board_slot(board, position), role, role->most);
         if (room > 0)
-            *LIST_PUSH(&board->scratch, &berths) = (struct berth){position, room};
+            *LIST_PUSH(&board->scratch, &ranks) = (uint64_t)(BOARD_MEMBERS - room) << 32 | position;
     }
-    LIST_SORT(&berths, roomiest_first);
-    return berths;
+    ranks_sort(&ranks);
+    return ranks;
 }
 
 static bool needs_others(const struct tie_link *link)
@@ -63,7 +46,7 @@ static void bring_peer(struct board *board, const struct tie *tie, uint32_t posi
             board_offer(board, peer, position, 1);
 }
 
-static void fill_berth(struct board *board, struct role_state *role, uint32_t position)
+static void fill_node(struct board *board, struct role_state *role, uint32_t position)
 {
     uint32_t moves = board->moves.count;
     LIST_EACH(link, &role->links)
@@ -76,12 +59,12 @@ static void fill_berth(struct board *board, struct role_state *role, uint32_t po
 /* A spread may turn a member away until others have come, so the nodes are tried again. */
 static void fill_with_peers(struct board *board, struct role_state *role, const uint64_t *zone)
 {
-    struct berths berths = berths_of(board, role, zone);
+    struct node_ranks ranks = roomiest_nodes(board, role, zone);
     for (int64_t before = -1; role->placed > before;) {
         before = role->placed;
-        LIST_EACH(berth, &berths)
+        LIST_EACH(rank, &ranks)
             if (role_lacks(role) > 0)
-                fill_berth(board, role, berth->position);
+                fill_node(board, role, (uint32_t)*rank);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Walks over nodes, and the ranking of domains. */
-#include "match/gang/walk.h"
+#include "match/gang/solve.h"
 
 /* Keeps the fraction in a prospect's `ease`. */
 enum { EASE_SCALE = 1 << 20 };

@@ -11,9 +11,7 @@ struct type_stock {
     enum step_kind kind;
     bool on_domains;
     uint64_t *domains;
-    struct {
-        LIST_OF(const char *);
-    } measures; /* of its pools, each once */
+    struct strings measures; /* of its pools, each once */
 };
 
 struct planner {
@@ -40,12 +38,8 @@ static void add_layout(struct map *catalogue, const struct layout *layout, bool 
         stock_of(catalogue, layout->parts.items[part].type, STEP_PART, arena);
     LIST_EACH(run, &layout->runs) {
         struct type_stock *stock = stock_of(catalogue, run->type, STEP_UNITS, arena);
-        bool known = false;
         stock->on_domains |= domain;
-        LIST_EACH(measure, &stock->measures)
-            known |= text_equal(*measure, run->measure);
-        if (!known)
-            *LIST_PUSH(arena, &stock->measures) = run->measure;
+        strings_add_once(&stock->measures, arena, run->measure);
     }
 }
 
