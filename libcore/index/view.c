@@ -260,7 +260,7 @@ static uint64_t best_of_block(struct view *view, uint32_t block, uint64_t sites,
     return load_rank(policy, stored->load[slot], block * BLOCK_NODES + slot);
 }
 
-/* The most promising block comes first, after which the summaries rule out most of the others. */
+/* The block with the best bound comes first, so the summaries rule out most of the others. */
 static uint32_t pick_by_load(struct view *view, const uint64_t *nodes, const struct demand *demand,
                              enum match_policy policy)
 {

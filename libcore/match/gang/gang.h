@@ -24,8 +24,8 @@
  * the tightest first. In rack a, the greedy pass (greedy.c) puts a big member on each node and has
  * no room for a small one. That proves nothing, so the search (search.c) starts, and a bound
  * (measures.c) ends it at once: 10 cores are needed and 8 are free. In rack b, the greedy pass puts
- * the big members on n3 and n4, and again falls short. The search takes the big one off n3, and
- * finds both small members on n3 and a big one on each of n4 and n5: FIT_YES. A search that runs
+ * the big members on n3 and n4, and again falls short. The search backtracks, and
+ * puts both small members on n3 and a big one on each of n4 and n5: FIT_YES. A search that runs
  * out of steps answers FIT_UNKNOWN, never FIT_NO.
  */
 #ifndef MATCH_GANG_GANG_H

@@ -54,15 +54,14 @@ static bool restore_broken_tie(struct board *board, uint64_t start, int64_t *ste
     return broken;
 }
 
-static enum fit search_round(struct board *board, struct search_run *attempt)
+static enum fit search_round(struct board *board, struct search_run *run)
 {
     uint32_t floor = board->moves.count;
     waive_all(board, true);
-    enum fit fit = search_once(board, attempt);
-    while (fit == FIT_YES &&
-           restore_broken_tie(board, hash_number(attempt->shuffle), attempt->steps)) {
+    enum fit fit = search_once(board, run);
+    while (fit == FIT_YES && restore_broken_tie(board, hash_number(run->shuffle), run->steps)) {
         board_undo(board, floor);
-        fit = search_once(board, attempt);
+        fit = search_once(board, run);
     }
     waive_all(board, false);
     return fit;
@@ -78,12 +77,12 @@ static bool all_loose(const struct board *board)
 
 enum fit search_place(struct board *board, const uint64_t *zone)
 {
-    struct search_run attempt = {zone, .ration = all_loose(board) ? INT64_MAX : FIRST_STEPS};
-    enum fit fit = search_once(board, &attempt);
+    struct search_run run = {zone, .ration = all_loose(board) ? INT64_MAX : FIRST_STEPS};
+    enum fit fit = search_once(board, &run);
     /* Each round takes the nodes and the ties in another order. */
-    while (fit == FIT_UNKNOWN && attempt.steps && *attempt.steps > 0) {
-        attempt.ration = RETRY_STEPS + (int64_t)STEPS_A_ROUND * attempt.shuffle++;
-        fit = search_round(board, &attempt);
+    while (fit == FIT_UNKNOWN && run.steps && *run.steps > 0) {
+        run.ration = RETRY_STEPS + (int64_t)STEPS_A_ROUND * run.shuffle++;
+        fit = search_round(board, &run);
     }
     return fit;
 }

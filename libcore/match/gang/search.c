@@ -51,13 +51,6 @@ static uint64_t mark_of(const struct role_state *role, uint32_t position)
     return hash_number(~(uint64_t)role->number << 32) + seen_as;
 }
 
-static void put(struct gang_search *search, struct role_state *role, struct node_slot *slot,
-                int64_t count)
-{
-    if (count > 0)
-        board_put(search->board, role, slot, count);
-}
-
 static int64_t room_now(const struct gang_search *search, const struct pool_node *node,
                         const struct role_state *role)
 {
@@ -99,7 +92,8 @@ static bool load_node(struct gang_search *search)
         --*search->pool.steps;
         if (count < shortfall(search, search->place, role->number))
             return false;
-        put(search, role, node->slot, count);
+        if (count > 0)
+            board_put(search->board, role, node->slot, count);
     }
     return true;
 }
@@ -164,7 +158,8 @@ static bool step_back(struct gang_search *search)
         bool leaves_room = role + 1 == board->roles.count && search->pool.quotas[role].loose;
         if (leaves_room || move.count - 1 < shortfall(search, move.slot->place, role))
             continue;
-        put(search, move.role, move.slot, move.count - 1);
+        if (move.count > 1)
+            board_put(board, move.role, move.slot, move.count - 1);
         search->place = move.slot->place;
         search->role = role + 1;
         return true;
@@ -235,17 +230,17 @@ static enum fit search_pool(struct gang_search *search)
     return blend(search) ? FIT_YES : explore(search);
 }
 
-enum fit search_once(struct board *board, struct search_run *attempt)
+enum fit search_once(struct board *board, struct search_run *run)
 {
     struct arena_mark mark = arena_mark(&board->scratch);
     struct gang_search search = {.board = board, .floor = board->moves.count};
     enum fit fit = FIT_UNKNOWN;
-    if (pool_gather(&search.pool, board, attempt->zone, attempt->shuffle)) {
-        int64_t set_aside = steps_ration(search.pool.steps, attempt->ration);
+    if (pool_gather(&search.pool, board, run->zone, run->shuffle)) {
+        int64_t set_aside = steps_ration(search.pool.steps, run->ration);
         fit = search_pool(&search);
         *search.pool.steps += set_aside;
     }
-    attempt->steps = search.pool.steps;
+    run->steps = search.pool.steps;
     if (fit != FIT_YES)
         board_undo(board, search.floor);
     arena_rewind(&board->scratch, mark);

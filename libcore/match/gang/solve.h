@@ -61,7 +61,7 @@ struct search_run {
 };
 
 /* search.c and retry.c: both add to what is on the board, and only on FIT_YES. */
-enum fit search_once(struct board *board, struct search_run *attempt);
+enum fit search_once(struct board *board, struct search_run *run);
 enum fit search_place(struct board *board, const uint64_t *zone);
 /* sequence.c: can the members on the board arrive one by one, each passing every tie? */
 enum fit sequence_find(struct board *board, int64_t *steps);

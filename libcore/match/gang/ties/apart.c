@@ -65,30 +65,29 @@ static const char *port_name(struct tie_setup *setup, const struct port *port)
 static void avoid_rival(struct tie_setup *setup, struct role_state *role,
                         const struct traits *rival)
 {
-    struct index *index = setup->board->index;
+    struct board *board = setup->board;
+    struct index *index = board->index;
     const struct traits *own = role->spec->traits;
     LIST_EACH(port, &own->ports)
         if (uses_port(rival, port))
-            bar_domains_of(
-                setup, rival->hash, topology_of_nodes(index),
-                role_barred(setup->board, role, REASON_HOST_PORT, port_name(setup, port)));
+            bar_domains_of(setup, rival->hash, topology_of_nodes(index),
+                           role_barred(board, role, REASON_HOST_PORT, port_name(setup, port)));
     LIST_EACH(claim, &own->sole_claims)
         if (uses_claim(rival, own->namespace, *claim))
             bar_domains_of(setup, rival->hash, topology_of_cluster(index),
-                           role_barred(setup->board, role, REASON_VOLUME, *claim));
+                           role_barred(board, role, REASON_VOLUME, *claim));
     LIST_EACH(term, &rival->repels)
         if (census_term_matches(&setup->query, term, own))
-            bar_domains_of(
-                setup, rival->hash, topology_of_label(index, term->topology),
-                role_barred(setup->board, role, REASON_POD_ANTI_AFFINITY, term->topology));
+            bar_domains_of(setup, rival->hash, topology_of_label(index, term->topology),
+                           role_barred(board, role, REASON_POD_ANTI_AFFINITY, term->topology));
 }
 
-static void tie_ports_and_claims(struct tie_setup *setup, const struct role_state *role)
+static void share_no_port_or_claim(struct tie_setup *setup, const struct role_state *role)
 {
     struct board *board = setup->board;
     const struct traits *own = role->spec->traits;
     LIST_EACH(port, &own->ports) {
-        uint64_t *users = board_no_roles(setup->board, &setup->board->arena);
+        uint64_t *users = board_no_roles(board, &board->arena);
         LIST_EACH(other, &board->roles)
             if (other->spec->traits && uses_port(other->spec->traits, port))
                 bitmap_set(users, other->number);
@@ -96,7 +95,7 @@ static void tie_ports_and_claims(struct tie_setup *setup, const struct role_stat
                    port_name(setup, port));
     }
     LIST_EACH(claim, &own->sole_claims) {
-        uint64_t *users = board_no_roles(setup->board, &setup->board->arena);
+        uint64_t *users = board_no_roles(board, &board->arena);
         LIST_EACH(other, &board->roles)
             if (other->spec->traits && uses_claim(other->spec->traits, own->namespace, *claim))
                 bitmap_set(users, other->number);
@@ -112,7 +111,7 @@ static void apart_add(struct tie_setup *setup, struct role_state *role)
     LIST_EACH(rival, &rivals)
         if ((*rival)->permanent || !setup->permanent_only)
             avoid_rival(setup, role, *rival);
-    tie_ports_and_claims(setup, role);
+    share_no_port_or_claim(setup, role);
     LIST_EACH(term, &role->spec->traits->repels) {
         const struct topology *topology = topology_of_label(setup->board->index, term->topology);
         uint64_t *nodes = role_barred(setup->board, role, REASON_POD_ANTI_AFFINITY, term->topology);
