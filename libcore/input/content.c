@@ -61,7 +61,7 @@ static bool is_binary(struct stream *stream)
         if (byte == STREAM_END)
             break;
         if (byte < '\t' || (byte > '\r' && byte < ' ' && byte != ESCAPE))
-            return true;
+            return !logs_start_within(stream, i); /* a log may hold any byte */
         enough |= byte == '\n';
     }
     return false;

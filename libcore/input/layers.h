@@ -22,6 +22,8 @@ bool yaml_read(struct input_file *file, struct stream *stream);
 
 /* Whether a container's log, as `kubectl cluster-info dump` prints it, starts at `at`. */
 bool logs_start(struct stream *stream);
+/* Whether one starts in the next `length` bytes, which must be available. */
+bool logs_start_within(const struct stream *stream, size_t length);
 /* Moves past the log and its closing marker, but not past the end of that line. */
 bool logs_skip(struct input_file *file, struct stream *stream);
 

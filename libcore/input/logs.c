@@ -1,13 +1,19 @@
 #include "input/layers.h"
 
 #define OPENING "==== START"
+#define MARKER OPENING " logs for container "
 #define CLOSING "==== END"
 
 enum { MARKER_MOST = 1024 };
 
 bool logs_start(struct stream *stream)
 {
-    return stream_starts(stream, OPENING " logs for container ");
+    return stream_starts(stream, MARKER);
+}
+
+bool logs_start_within(const struct stream *stream, size_t length)
+{
+    return memmem(stream->data + stream->at, length, MARKER, strlen(MARKER)) != NULL;
 }
 
 /* A log may hold anything, other markers too, and need not end its last line. */

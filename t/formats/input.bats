@@ -173,6 +173,8 @@ END
     }
     { node a 8 | dump && node b 4; } | loads
     { yaml_nodes | dump; } | loads
+    yaml_nodes | dump >dump.txt
+    loads dump.txt
     rm "$RM_STATE"
     { two_nodes && log; } | refuses "cut short"
 }
