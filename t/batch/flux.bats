@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # Flux's formats, and the placement of jobspecs.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 load ../lib/common
 
 # resource_set [JQ]: ranks 0 to 2 are n1 to n3, with 4 cores; rank 5 is big, with 8 and 2 GPUs.
 resource_set() {
-    jq -nc '{version: 1, execution: {
+    gojq -nc '{version: 1, execution: {
         R_lite: [{rank: "5", children: {core: "0-3,8-11", gpu: "0-1"}},
                  {rank: "0-2", children: {core: "0-3"}}],
         nodelist: ["n[1-3]", "big"], properties: {ssd: "1-2", fast: "2,5", "+local": "0-5"}}}
@@ -14,7 +15,7 @@ resource_set() {
 # graph [JQ]: two racks, each with two 100 GB SSDs and two nodes. A node has two sockets, each with
 # two cores, a GPU and two 8 GB pools of memory.
 graph() {
-    jq -nc '
+    gojq -nc '
         def v($type; $id; $more): {type: $type, id: $id, name: "\($type)\($id)"} + $more;
         def socket($s): v("socket"; $s; {below: [
             v("core"; 2 * $s, 2 * $s + 1; {}), v("gpu"; $s; {}),
@@ -33,7 +34,7 @@ graph() {
 
 # jobspec RESOURCES [JQ]: RESOURCES is jq, with r(TYPE; COUNT[; WITH]), slot(COUNT; WITH) and held.
 jobspec() {
-    jq -nc '
+    gojq -nc '
         def r($type; $count): {$type, $count};
         def r($type; $count; with): {$type, $count, with: [with]};
         def slot($count; with): r("slot"; $count; with) + {label: "task"};

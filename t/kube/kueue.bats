@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The ways from a live pod back to a Kueue Workload that rm-match has allocated.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 
 load ../lib/common
 
@@ -7,7 +8,7 @@ NAMED='.metadata.annotations["kueue.x-k8s.io/workload"] = "w"'
 
 # owner API KIND NAME: a jq filter.
 owner() {
-    jq -nr --arg api "$1" --arg kind "$2" --arg name "$3" '".metadata.ownerReferences = " +
+    gojq -nr --arg api "$1" --arg kind "$2" --arg name "$3" '".metadata.ownerReferences = " +
         ([{apiVersion: $api, kind: $kind, name: $name, uid: "uid-\($name)", controller: true}] | tojson)'
 }
 

@@ -1,4 +1,8 @@
 # Loaded by every bats file: the commands on PATH, a private state, and small builders.
+#
+# Builders use gojq, which starts in a fifth of the time of jq 1.6 and sorts keys as kubectl does.
+# Where the order of keys matters, and to read what a command prints, use jq.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
@@ -35,7 +39,7 @@ field() {
 
 # node NAME CORES [JQ]: a Node of 64Gi and 110 pods, changed by the jq filter.
 node() {
-    jq -nc --arg name "$1" --arg cpu "$2" '
+    gojq -nc --arg name "$1" --arg cpu "$2" '
         {apiVersion: "v1", kind: "Node",
          metadata: {name: $name, labels: {"kubernetes.io/hostname": $name}},
          status: {allocatable: {cpu: $cpu, memory: "64Gi", pods: "110"}}} | '"${3:-.}"
@@ -43,7 +47,7 @@ node() {
 
 # pod NAME NODE CORES [JQ]: a Pod in `default`, running on NODE, or unbound if that is "".
 pod() {
-    jq -nc --arg name "$1" --arg node "$2" --arg cpu "$3" '
+    gojq -nc --arg name "$1" --arg node "$2" --arg cpu "$3" '
         {apiVersion: "v1", kind: "Pod",
          metadata: {name: $name, namespace: "default", uid: "uid-\($name)"},
          spec: {containers: [{name: "main", resources: {requests: {cpu: $cpu}}}]},
@@ -54,7 +58,7 @@ pod() {
 
 # job NAME PODS CORES [JQ]: a Job in `default`.
 job() {
-    jq -nc --arg name "$1" --argjson pods "$2" --arg cpu "$3" '
+    gojq -nc --arg name "$1" --argjson pods "$2" --arg cpu "$3" '
         {apiVersion: "batch/v1", kind: "Job", metadata: {name: $name, namespace: "default"},
          spec: {parallelism: $pods, template: {spec: {restartPolicy: "Never",
              containers: [{name: "main", resources: {requests: {cpu: $cpu}}}]}}}} | '"${4:-.}"
@@ -62,7 +66,7 @@ job() {
 
 # job_pod JOB NAME NODE CORES [JQ]: a pod that the Job made.
 job_pod() {
-    pod "$2" "$3" "$4" "$(jq -nc --arg job "$1" '
+    pod "$2" "$3" "$4" "$(gojq -nc --arg job "$1" '
         {labels: {"batch.kubernetes.io/job-name": $job},
          ownerReferences: [{apiVersion: "batch/v1", kind: "Job", name: $job, uid: "uid-\($job)",
                             controller: true}]}') as \$owned | .metadata += \$owned | ${5:-.}"
@@ -70,12 +74,12 @@ job_pod() {
 
 # list: the objects on stdin as one List.
 list() {
-    jq -sc '{apiVersion: "v1", items: ., kind: "List", metadata: {}}'
+    gojq -sc '{apiVersion: "v1", items: ., kind: "List", metadata: {}}'
 }
 
 # request GROUP MEMBERS CORES [JQ]: a native request of one role.
 request() {
-    jq -nc --arg group "$1" --argjson count "$2" --argjson cpu "$3" '
+    gojq -nc --arg group "$1" --argjson count "$2" --argjson cpu "$3" '
         {group: $group, roles: [{name: "worker", count: $count, resources: {cpu: $cpu}}]}
         | '"${4:-.}"
 }

@@ -1,14 +1,15 @@
 # Builders of Kubernetes objects, and ways to see what became of them.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 
 # template CORES [JQ]: a pod template.
 template() {
-    jq -nc --arg cpu "$1" '
+    gojq -nc --arg cpu "$1" '
         {spec: {containers: [{name: "main", resources: {requests: {cpu: $cpu}}}]}} | '"${2:-.}"
 }
 
 # object APIVERSION KIND NAME SPEC [JQ]: SPEC is jq too, in which t(CORES) is a pod template.
 object() {
-    jq -nc --arg api "$1" --arg kind "$2" --arg name "$3" '
+    gojq -nc --arg api "$1" --arg kind "$2" --arg name "$3" '
         def t($cpu): {spec: {containers: [{name: "main", resources: {requests: {cpu: $cpu}}}]}};
         {apiVersion: $api, kind: $kind, metadata: {name: $name, namespace: "default"},
          spec: ('"$4"')} | '"${5:-.}"

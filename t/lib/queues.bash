@@ -1,8 +1,9 @@
 # Builders for the tests of queues and families.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 
 # cluster NODES CORES [CONFIG]: Flux nodes n0, n1 and so on, with a configuration in YAML.
 cluster() {
-    jq -n --argjson last $(($1 - 1)) --argjson core $(($2 - 1)) '
+    gojq -n --argjson last $(($1 - 1)) --argjson core $(($2 - 1)) '
         def upto($n): if $n == 0 then "0" else "0-\($n)" end;
         {version: 1, execution: {R_lite: [{rank: upto($last), children: {core: upto($core)}}],
                                  nodelist: ["n[\(upto($last))]"]}}' >cluster.json

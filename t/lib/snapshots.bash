@@ -1,4 +1,5 @@
 # Builders for the tests of snapshots. The cluster is two nodes of 8 cores, a and b.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 load ../lib/common
 
 two_nodes() {
@@ -73,12 +74,12 @@ listed() {
 
 # flux_nodes HOSTLIST RANKS [CORES]: an R.
 flux_nodes() {
-    jq -nc --arg hosts "$1" --arg ranks "$2" --arg cores "${3:-0-7}" '
+    gojq -nc --arg hosts "$1" --arg ranks "$2" --arg cores "${3:-0-7}" '
         {version: 1, execution: {R_lite: [{rank: $ranks, children: {core: $cores}}],
                                  nodelist: [$hosts]}}'
 }
 
 # flux_record GROUP HOST RANK CORES
 flux_record() {
-    flux_nodes "$2" "$3" "$4" | jq -c --arg group "$1" '{group: $group, R: .}'
+    flux_nodes "$2" "$3" "$4" | gojq -c --arg group "$1" '{group: $group, R: .}'
 }

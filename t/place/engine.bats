@@ -1,4 +1,5 @@
 # Placing roles: amounts, filters, policies, exclusive nodes, `min` and mixed gangs.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 load ../lib/common
 
 # nodes NAME=CORES...: loads them.
@@ -17,7 +18,7 @@ many() {
 
 # gang NAME:COUNT:CORES...: a native request of several roles.
 gang() {
-    jq -nc '{roles: [$ARGS.positional[] | split(":")
+    gojq -nc '{roles: [$ARGS.positional[] | split(":")
         | {name: .[0], count: (.[1] | tonumber), resources: {cpu: .[2]}}]}' --args "$@"
 }
 
@@ -229,7 +230,7 @@ WANT_GPUS='.spec.containers[0].resources.limits["nvidia.com/gpu"]'
 }
 
 @test "on Flux, cores are whole, and memory that no node describes is unchecked" {
-    jq -nc '{version: 1, execution: {nodelist: ["n[0-1]"],
+    gojq -nc '{version: 1, execution: {nodelist: ["n[0-1]"],
              R_lite: [{rank: "0-1", children: {core: "0-1"}}]}}' | rm-load
     run -0 rm-grpcheck < <(request g 4 0.5 '.roles[0].resources.memory = "1Gi"')
     same "$(placement) $(field .unchecked)" 'worker@n0=2 worker@n1=2 ["memory"]'

@@ -1,11 +1,12 @@
 # Where members go in relation to each other and to other pods: domains, affinity, spread, ports.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 load ../lib/common
 
 HOST=kubernetes.io/hostname
 
 # zoned ZONE:NAME:CORES...: Nodes, with no zone where that is empty.
 zoned() {
-    jq -nc --argjson node "$(node n 1)" '$ARGS.positional[] | split(":") as [$zone, $name, $cpu]
+    gojq -nc --argjson node "$(node n 1)" '$ARGS.positional[] | split(":") as [$zone, $name, $cpu]
         | $node | .metadata.name = $name | .status.allocatable.cpu = $cpu
         | .metadata.labels = {"kubernetes.io/hostname": $name}
             + if $zone == "" then {} else {$zone} end' --args "$@"
@@ -40,13 +41,13 @@ spread() {
 
 # kueue NAME=VALUE...: a jq filter that annotates a Job's pod template.
 kueue() {
-    jq -nr '$ARGS.positional | map(split("=") | {"kueue.x-k8s.io/podset-\(.[0])": .[1]}) | add
+    gojq -nr '$ARGS.positional | map(split("=") | {"kueue.x-k8s.io/podset-\(.[0])": .[1]}) | add
         | ".spec.template.metadata.annotations = \(tojson)"' --args "$@"
 }
 
 # as_jobset: the Jobs on stdin as the roles of one gang.
 as_jobset() {
-    jq -sc '{apiVersion: "jobset.x-k8s.io/v1alpha2", kind: "JobSet", metadata: {name: "set"},
+    gojq -sc '{apiVersion: "jobset.x-k8s.io/v1alpha2", kind: "JobSet", metadata: {name: "set"},
              spec: {replicatedJobs: map({name: .metadata.name, template: {spec}})}}'
 }
 
@@ -208,7 +209,7 @@ verdict() {
 }
 
 @test "a chart fits where one workload must follow another to the roomiest nodes" {
-    jq -nc --argjson node "$(node n 1)" 'range(300) as $i | $node | .metadata.name = "n\($i)"
+    gojq -nc --argjson node "$(node n 1)" 'range(300) as $i | $node | .metadata.name = "n\($i)"
         | .metadata.labels = {"kubernetes.io/hostname": "n\($i)"}
         | .status.allocatable.cpu = "\(2000 + $i * 7919 % 300 * 87)m"' | list >nodes.json
     {
