@@ -1,6 +1,6 @@
 /* rm-cancel: release groups. */
 #include "cli/cli.h"
-#include "ops/group/cancel.h"
+#include "ops/group/group.h"
 
 static struct cancel_options options;
 

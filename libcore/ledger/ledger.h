@@ -124,8 +124,8 @@ struct ids ledger_running_managers(struct ledger *ledger, const char *const *use
 
 /* Gives a new group its id, and @ID if it has no name. */
 void ledger_name_group(struct ledger *ledger, struct group *group, struct arena *arena);
-/* `old` is the group as stored, or NULL to add; `group` is NULL to delete. To end a group use
- * ops/group/end.h, which also sees to its history and its family. */
+/* `old` is the group as stored, or NULL to add; `group` is NULL to delete. Only
+ * ops/group/life.c calls it. */
 void ledger_change_group(struct ledger *ledger, const struct group *old, const struct group *group);
 /* Grows with each change to a group in this transaction, so it dates what is derived from them. */
 uint64_t ledger_changes(const struct ledger *ledger);

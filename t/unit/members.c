@@ -1,5 +1,5 @@
 /* The usage rule, over random histories of a gang's pods. */
-#include "ops/group/members.h"
+#include "ops/group/group.h"
 
 #include "base/hash.h"
 

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "model/schema.h"
 #include "ops/admit/admit.h"
-#include "ops/group/end.h"
+#include "ops/group/group.h"
 #include "ops/inspect/state.h"
 #include "ops/queue/dispatch.h"
 
@@ -190,7 +190,7 @@ static bool release_step(struct session *session, void *context, struct error *e
 {
     struct world *world = context;
     (void)error;
-    release_group(session, world->leaving, &(struct release){.outcome = OUTCOME_COMPLETED});
+    end_group(session, world->leaving, &(struct release){.outcome = OUTCOME_COMPLETED});
     return true;
 }
 

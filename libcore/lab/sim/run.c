@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "ops/admit/admit.h"
-#include "ops/group/end.h"
+#include "ops/group/group.h"
 
 static void appoint(struct sim_run *run, int64_t time, enum happening what, struct job *job)
 {
@@ -193,7 +193,7 @@ bool run_end(struct sim_run *run, const struct appointment *appointment)
         gauge_extend_makespan(&run->gauge, run_elapsed(run));
     }
     gauge_touch(&run->gauge, ledger_index(session->ledger), &group->holds);
-    release_group(session, group, &completion);
+    end_group(session, group, &completion);
     return true;
 }
 

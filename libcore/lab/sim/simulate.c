@@ -69,7 +69,6 @@ static bool play_instant(struct simulation *simulation, struct error *error)
     struct session *session = run->session;
     struct appointment appointment;
     bool freed = false;
-    session->reservations_made = false;
     while (agenda_take(&run->agenda, session->now, true, &appointment)) {
         freed |= run_end(run, &appointment);
         if (!finish_step(simulation, error))
@@ -104,7 +103,7 @@ static bool play(struct session *session, void *context, struct error *error)
         appoint_snapshot_ends(run);
     run_announce(run);
     while (agenda_next(&run->agenda) != TIME_NONE && run->score.settled < run->score.jobs) {
-        session->now = agenda_next(&run->agenda);
+        session_set_time(session, agenda_next(&run->agenda));
         if (session->now > LIMIT_SECONDS)
             return fail_input(error, "the run goes on past the limit of the year 9999");
         if (!play_instant(simulation, error))

@@ -3,7 +3,7 @@
 #define OPS_ADMIT_ADMISSION_H
 
 #include "ops/admit/admit.h"
-#include "ops/group/members.h"
+#include "ops/group/group.h"
 #include "ops/policy/attempt.h"
 
 struct admission {

@@ -7,7 +7,7 @@
 #include "ops/admit/existing.h"
 #include "ops/admit/places.h"
 #include "ops/admit/vet.h"
-#include "ops/group/first.h"
+#include "ops/group/group.h"
 #include "ops/policy/copies.h"
 #include "ops/queue/dispatch.h"
 
@@ -298,7 +298,7 @@ static void take_in(struct admission *admission)
         admission->standing =
             ledger_listed_group(session->ledger, admission->standing->id, session->scratch);
         admission_mark(admission);
-        ledger_change_group(session->ledger, admission->standing, NULL);
+        life_remove(session, admission->standing);
     }
     if (options->check && !options->additional && existing_suspected(session, &group->request)) {
         admission_mark(admission);
@@ -340,7 +340,6 @@ struct answer admit(struct session *session, const struct request *request,
     if (admission.marked) {
         bool keep = admission.answer.group && (!options->check || options->together);
         (keep ? ledger_keep : ledger_rollback)(session->ledger, &admission.mark);
-        session->reservations_made = false;
     }
     if (options->bind && admission.continued && admission.answer.status == STATUS_BUSY)
         places_refused(session, admission.standing, asked->notes.missing > 0, &admission.kept);

@@ -2,7 +2,7 @@
 #ifndef OPS_ADMIT_ADMIT_H
 #define OPS_ADMIT_ADMIT_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 struct admit_options {
     enum match_policy policy;

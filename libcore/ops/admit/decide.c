@@ -5,7 +5,7 @@
 #include "match/common/filter.h"
 #include "match/lower.h"
 #include "ops/admit/places.h"
-#include "ops/group/first.h"
+#include "ops/group/group.h"
 #include "ops/policy/chain.h"
 #include "ops/queue/dispatch.h"
 #include "ops/queue/queue.h"
@@ -80,8 +80,8 @@ static void displace_reservations(struct admission *admission)
         ledger_reservations(session->ledger, line, &rank, UINT32_MAX, session->scratch);
     LIST_EACH(reservation, &behind) {
         admission_mark(admission);
-        queue_lift(session,
-                   ledger_listed_group(session->ledger, reservation->rank.id, session->scratch));
+        life_unreserve(
+            session, ledger_listed_group(session->ledger, reservation->rank.id, session->scratch));
     }
 }
 
@@ -191,7 +191,6 @@ static void enqueue(struct admission *admission, bool needs_room, struct refusal
     admission->answer.refusal = why;
     if (!needs_room)
         queue_joined_harmlessly(session);
-    session->reservations_made &= !admission->group->goes_first;
 }
 
 static void wait_or_refuse(struct admission *admission, enum verdict verdict, bool held_back,
@@ -261,45 +260,12 @@ void admission_decide(struct admission *admission)
                attempt->refusal);
 }
 
-/* The family of a group that is replaced belongs to the new one. */
-static void inherit(struct admission *admission, struct group *group)
-{
-    struct session *session = admission->session;
-    const struct group *standing = admission->standing;
-    group->children_completed = standing->children_completed;
-    group->children_failed = standing->children_failed;
-    group->children_cancelled = standing->children_cancelled;
-    struct ids children = ledger_children(session->ledger, standing->id, session->scratch);
-    LIST_EACH(id, &children) {
-        const struct group *child = ledger_listed_group(session->ledger, *id, session->scratch);
-        struct group moved = *child;
-        moved.parent = group->id;
-        moved.goes_first |= child->status != GROUP_ALLOCATED && group->status == GROUP_ALLOCATED;
-        ledger_change_group(session->ledger, child, &moved);
-        first_for_dependencies(session, &moved);
-    }
-    struct ids orphans = ledger_orphans(session->ledger, standing->id, session->scratch);
-    LIST_EACH(id, &orphans) {
-        const struct group *orphan = ledger_listed_group(session->ledger, *id, session->scratch);
-        struct group moved = *orphan;
-        moved.ancestor = group->id;
-        ledger_change_group(session->ledger, orphan, &moved);
-    }
-}
-
 static void record(struct admission *admission, struct group *group)
 {
     struct session *session = admission->session;
     if (admission->options->check && group->name && ledger_group_id(session->ledger, group->name))
         group->name = NULL;
-    if (!admission->continued)
-        ledger_name_group(session->ledger, group, session->scratch);
-    if (admission->standing && !admission->continued)
-        inherit(admission, group);
-    LIST_EACH(name, &admission->awaited)
-        ledger_add_dependency(session->ledger, &(struct dependency){group->id, *name});
-    ledger_change_group(session->ledger, NULL, group);
-    first_for_dependencies(session, group);
+    life_begin(session, group, &admission->awaited, admission->standing);
     LIST_EACH(pod, &admission->own_pods) {
         pod->group = group->id;
         ledger_put_pod(session->ledger, pod);

@@ -186,7 +186,10 @@ static bool remove_groups(struct session *session, struct request *request, cons
         LIST_EACH(hold, &group->holds)
             if (!hold->bound)
                 *LIST_PUSH(session->scratch, &rest.holds) = *hold;
-        ledger_change_group(session->ledger, group, whole ? NULL : &rest);
+        if (whole)
+            life_remove(session, group);
+        else
+            life_change(session, group, &rest);
     }
     return ids.count > 0;
 }
@@ -230,7 +233,7 @@ const char *existing_lift(struct session *session, struct request *request)
     if (namesake) {
         LIST_EACH(workload, &namesake->request.workloads)
             remove_pods(session, workload);
-        ledger_change_group(session->ledger, namesake, NULL);
+        life_remove(session, namesake);
         replaced = namesake->name;
         request->notes.runs_already |= namesake->status == GROUP_ALLOCATED;
     }
@@ -244,6 +247,5 @@ const char *existing_lift(struct session *session, struct request *request)
         request->roles.items[0].min = request->roles.items[0].count;
     }
     request->notes.runs_already |= live > 0;
-    session->reservations_made &= !replaced;
     return replaced;
 }

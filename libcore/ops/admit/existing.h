@@ -2,8 +2,7 @@
 #ifndef OPS_ADMIT_EXISTING_H
 #define OPS_ADMIT_EXISTING_H
 
-#include "ops/group/members.h"
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 /* The group that the request is a retry of or conflicts with, or NULL. Gives the request the name
  * namespace/name:kind where another kind holds its own. With `of_pods`, any group of its

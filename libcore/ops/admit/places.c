@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "index/usage.h"
-#include "ops/group/overcommit.h"
+#include "ops/group/group.h"
 
 /* 0 for a name that the state does not know. */
 static uint32_t node_id(struct index *index, const char *name)
@@ -90,7 +90,7 @@ void binding_learn(struct session *session, const struct seen_pods *pods)
         usage_count_pod(index, &pod, 1);
     }
     LIST_EACH(lesson, &lessons)
-        ledger_change_group(session->ledger, lesson->old, lesson->group);
+        life_change(session, lesson->old, lesson->group);
 }
 
 struct holds places_fixed(struct session *session, const struct request *request,
@@ -200,10 +200,9 @@ void places_refused(struct session *session, const struct group *standing, bool 
         LIST_EACH(hold, &standing->holds)
             if (hold->bound)
                 *LIST_PUSH(session->scratch, &group.holds) = *hold;
-        ledger_change_group(session->ledger, standing, &group);
+        life_change(session, standing, &group);
     }
     overcommit_yield(session, standing->id, false);
-    session->reservations_made = false;
 }
 
 const char *const *places_assign(struct session *session, const struct request *request,

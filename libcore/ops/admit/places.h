@@ -3,8 +3,7 @@
 #define OPS_ADMIT_PLACES_H
 
 #include "model/snapshot.h"
-#include "ops/group/members.h"
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 /* Stores the pods that were bound since the last snapshot, so that nothing is bound on top of
  * them. One that went where its group held room takes that room over. */

@@ -36,7 +36,6 @@ static bool admit_in_turn(struct set *set)
         all &= entry->answer.group != NULL;
     }
     (all ? ledger_keep : ledger_rollback)(set->session->ledger, &mark);
-    set->session->reservations_made = false;
     return all;
 }
 
@@ -157,7 +156,7 @@ static bool empty_replaced(struct session *session, const struct set_request *en
     LIST_EACH(hold, &standing->holds)
         if (hold->bound)
             *LIST_PUSH(session->scratch, &emptied.holds) = *hold;
-    ledger_change_group(session->ledger, standing, &emptied);
+    life_change(session, standing, &emptied);
     return true;
 }
 

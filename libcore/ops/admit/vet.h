@@ -2,7 +2,7 @@
 #ifndef OPS_ADMIT_VET_H
 #define OPS_ADMIT_VET_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 /* The cause if a name is empty or too long, else NULL. */
 const char *vet_names(const struct request *request, struct arena *arena);

@@ -67,8 +67,8 @@ static void cancel_if_selected(struct session *session, const struct cancel_opti
     if ((options->user && !text_equal(options->user, group->request.user)) ||
         (options->expired && !group_is_overrun(group, session->now)))
         return;
-    release_group(session, group,
-                  &(struct release){.outcome = options->outcome, .force = options->force});
+    end_group(session, group,
+              &(struct release){.outcome = options->outcome, .force = options->force});
 }
 
 /* An outcome, or --force, may come after the release. False if there is nothing left to do. */
@@ -84,11 +84,11 @@ static bool follow_up(struct session *session, const struct cancel_options *opti
          (options->user && !text_equal(options->user, ending->user))))
         return false;
     bool forgot = options->force && ending && !ending->purged &&
-                  release_forget_pods(session, NULL, ending->id) > 0;
+                  end_forget_pods(session, NULL, ending->id) > 0;
     if (forgot)
         report_event(session,
                      &(struct event){.name = "cancelled", .group = ending->name, .id = ending->id});
-    return release_settle(session, target->name, options->outcome) || forgot;
+    return end_settle(session, target->name, options->outcome) || forgot;
 }
 
 static void cancel_target(struct session *session, const struct cancel_options *options,

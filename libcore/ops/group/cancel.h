@@ -2,7 +2,7 @@
 #ifndef OPS_GROUP_CANCEL_H
 #define OPS_GROUP_CANCEL_H
 
-#include "ops/group/report.h"
+#include "ops/group/session.h"
 
 /* The selectors combine with AND. */
 struct cancel_options {

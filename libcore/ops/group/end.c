@@ -1,6 +1,7 @@
 #include "ops/group/end.h"
 
 #include "index/usage.h"
+#include "ops/group/life.h"
 
 /* A group whose end is decided. A family may be deep, so ends are worked off a list. */
 struct doom {
@@ -26,8 +27,8 @@ static void doom(struct ripple *ripple, uint64_t id, const char *reason, const c
         (struct doom){id, release, arena_string(&ripple->arena, cause)};
 }
 
-int64_t release_forget_pods(struct session *session, const struct workload_ref *workload,
-                            uint64_t group)
+int64_t end_forget_pods(struct session *session, const struct workload_ref *workload,
+                        uint64_t group)
 {
     int64_t found = 0;
     struct arena_mark mark = arena_mark(session->scratch);
@@ -52,10 +53,10 @@ static int64_t see_to_pods(struct session *session, const struct group *group, b
     if (!forget)
         return running;
     LIST_EACH(workload, &group->request.workloads)
-        running -= release_forget_pods(session, workload, group->id);
+        running -= end_forget_pods(session, workload, group->id);
     /* Pods are stored under their outermost workload, which may be above those of the group. */
     if (running > 0)
-        release_forget_pods(session, NULL, group->id);
+        end_forget_pods(session, NULL, group->id);
     return 0;
 }
 
@@ -70,7 +71,7 @@ static void credit_parent(struct session *session, uint64_t id, enum outcome out
     counted.children_completed += outcome == OUTCOME_COMPLETED;
     counted.children_failed += outcome == OUTCOME_FAILED;
     counted.children_cancelled += outcome == OUTCOME_CANCELLED;
-    ledger_change_group(session->ledger, parent, &counted);
+    life_change(session, parent, &counted);
 }
 
 static void see_to_descendants(struct ripple *ripple, const struct group *ended, struct ids below,
@@ -87,7 +88,7 @@ static void see_to_descendants(struct ripple *ripple, const struct group *ended,
             orphan.parent = 0;
             /* --replace can have put a group below its own orphan. */
             orphan.ancestor = above != child->id ? above : 0;
-            ledger_change_group(session->ledger, child, &orphan);
+            life_change(session, child, &orphan);
         } else {
             doom(ripple, *id, "parent", ended->name);
         }
@@ -102,15 +103,15 @@ static bool see_to_dependants(struct ripple *ripple, const char *name, enum outc
     struct ids dependants = ledger_dependants(session->ledger, name, session->scratch);
     LIST_EACH(id, &dependants) {
         if (outcome == OUTCOME_COMPLETED)
-            ledger_drop_dependency(session->ledger, &(struct dependency){*id, name});
+            life_meet_dependency(session, &(struct dependency){*id, name});
         else if (outcome != OUTCOME_UNKNOWN)
             doom(ripple, *id, "dependency", name);
     }
     return dependants.count > 0;
 }
 
-static void end_group(struct ripple *ripple, const struct group *group,
-                      const struct release *release, const char *cause)
+static void end_one(struct ripple *ripple, const struct group *group, const struct release *release,
+                    const char *cause)
 {
     struct session *session = ripple->session;
     bool ran = group->status == GROUP_ALLOCATED;
@@ -141,7 +142,7 @@ static void end_group(struct ripple *ripple, const struct group *group,
         .outcome = ending.outcome != OUTCOME_UNKNOWN ? outcome_name(ending.outcome) : NULL,
         .still_running = see_to_pods(session, group, release->force),
     };
-    ledger_change_group(session->ledger, group, NULL);
+    life_remove(session, group);
     ledger_add_ending(session->ledger, &ending);
     report_event(session, &event);
     credit_parent(session, group->parent, ending.outcome);
@@ -162,22 +163,20 @@ static void spread(struct ripple *ripple)
         struct arena_mark mark = arena_mark(session->scratch);
         const struct group *group = ledger_group(session->ledger, next.id, session->scratch);
         if (group)
-            end_group(ripple, group, &next.release, next.cause);
+            end_one(ripple, group, &next.release, next.cause);
         arena_rewind(session->scratch, mark);
     }
     arena_free(&ripple->arena);
-    session->reservations_made = false;
 }
 
-void release_group(struct session *session, const struct group *group,
-                   const struct release *release)
+void end_group(struct session *session, const struct group *group, const struct release *release)
 {
     struct ripple ripple = {.session = session, .force = release->force};
-    end_group(&ripple, group, release, NULL);
+    end_one(&ripple, group, release, NULL);
     spread(&ripple);
 }
 
-bool release_settle(struct session *session, const char *name, enum outcome outcome)
+bool end_settle(struct session *session, const char *name, enum outcome outcome)
 {
     struct ending *ending = ledger_ending(session->ledger, name, session->scratch);
     if (outcome == OUTCOME_UNKNOWN || (ending && ending->outcome != OUTCOME_UNKNOWN) ||

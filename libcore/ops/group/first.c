@@ -1,13 +1,14 @@
 #include "ops/group/first.h"
 
 #include "base/map.h"
+#include "ops/group/life.h"
 
 /* Writes the change, and gives the group as it then is. */
 static struct group set_first(struct session *session, const struct group *group, bool goes_first)
 {
     struct group next = *group;
     next.goes_first = goes_first;
-    ledger_change_group(session->ledger, group, &next);
+    life_change(session, group, &next);
     return next;
 }
 
@@ -17,10 +18,8 @@ static bool grant(struct session *session, uint64_t id)
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
     bool gains = group->status != GROUP_ALLOCATED && !group->goes_first;
-    if (gains) {
+    if (gains)
         set_first(session, group, true);
-        session->reservations_made = false;
-    }
     arena_rewind(session->scratch, mark);
     return gains;
 }
@@ -108,6 +107,5 @@ bool first_lapses(struct session *session, const struct group *group)
     *LIST_PUSH(session->scratch, &passed) = group;
     LIST_EACH(stale, &passed)
         set_first(session, *stale, false);
-    session->reservations_made = false;
     return true;
 }

@@ -6,7 +6,7 @@
 #ifndef OPS_GROUP_FIRST_H
 #define OPS_GROUP_FIRST_H
 
-#include "ops/group/report.h"
+#include "ops/group/session.h"
 
 /* For a parent that has just started. Returns whether it has waiting children. */
 bool first_for_children(struct session *session, uint64_t parent);

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "index/usage.h"
 #include "index/view.h"
+#include "ops/group/life.h"
 
 static struct view *view_now(struct session *session, struct arena *arena)
 {
@@ -96,5 +97,5 @@ void overcommit_yield(struct session *session, uint64_t id, bool once_bound)
             *LIST_PUSH(arena, &group.vacancies) = *hold;
     }
     if (group.holds.count < old->holds.count)
-        ledger_change_group(session->ledger, old, &group);
+        life_change(session, old, &group);
 }

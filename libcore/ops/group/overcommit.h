@@ -2,7 +2,7 @@
 #ifndef OPS_GROUP_OVERCOMMIT_H
 #define OPS_GROUP_OVERCOMMIT_H
 
-#include "ops/group/report.h"
+#include "ops/group/session.h"
 
 /* An `overcommitted` event for each such node. */
 void overcommit_report(struct session *session, struct arena *arena);

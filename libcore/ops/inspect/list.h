@@ -6,7 +6,7 @@
 #ifndef OPS_INSPECT_LIST_H
 #define OPS_INSPECT_LIST_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 /* A group's direct children, those that have ended too. A reserved one counts as pending. */
 struct brood {

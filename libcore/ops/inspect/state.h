@@ -2,7 +2,7 @@
 #ifndef OPS_INSPECT_STATE_H
 #define OPS_INSPECT_STATE_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 struct state_counts {
     uint64_t nodes;

@@ -105,7 +105,7 @@ static void put_group(struct ledger *ledger, struct group *group, struct loose_h
         *LIST_PUSH(loose->arena, &group->holds) = *hold;
     LIST_EACH(vacancy, &loose->vacancies)
         *LIST_PUSH(loose->arena, &group->vacancies) = *vacancy;
-    ledger_change_group(ledger, NULL, group);
+    life_restore(ledger, group);
     *loose = (struct loose_holds){.arena = loose->arena};
 }
 

@@ -8,7 +8,7 @@
 #define OPS_POLICY_ATTEMPT_H
 
 #include "match/match.h"
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 enum verdict {
     VERDICT_STARTS,

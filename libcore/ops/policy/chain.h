@@ -5,7 +5,7 @@
 #define OPS_POLICY_CHAIN_H
 
 #include "match/joint.h"
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 /* Whether the child chain from `first` has room in a plane other than PLANE_NOW. `scope` gives all
  * but the queues. `placed`, unless NULL, gets the holds of `first`. A declared child counts at its

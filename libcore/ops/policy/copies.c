@@ -18,12 +18,9 @@ static bool admit_copy(const struct attempt *original, const struct request *req
     if (!attempt_begin(&attempt, session, &group, &original->scope, &error) ||
         attempt_start(&attempt, NULL) != VERDICT_STARTS)
         return false;
-    group.status = GROUP_ALLOCATED;
-    group.goes_first = false;
-    group.holds = attempt.holds;
-    group_begin(&group, session->now);
-    ledger_name_group(session->ledger, &group, session->scratch);
-    ledger_change_group(session->ledger, NULL, &group);
+    group.id = 0;
+    life_enter(&group, GROUP_ALLOCATED, session->now, attempt.holds);
+    life_begin(session, &group, NULL, NULL);
     return true;
 }
 

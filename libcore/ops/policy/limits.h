@@ -3,7 +3,7 @@
 #define OPS_POLICY_LIMITS_H
 
 #include "ledger/lines.h"
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 /* Whether the request's user may start it beside what they run now. */
 bool limits_allow(struct session *session, const struct request *request, struct refusal *refusal);

@@ -7,7 +7,7 @@
 #include "ops/queue/dispatch.h"
 
 #include "base/hash.h"
-#include "ops/group/first.h"
+#include "ops/group/group.h"
 #include "ops/queue/pass.h"
 
 /* Moving a reservation up costs a search past all those before it. So only this many of a line
@@ -44,7 +44,7 @@ static enum verdict serve(struct pass *pass, const struct waiter *waiter, bool *
     if (group->status == GROUP_RESERVED) {
         pass_note(pass, group)->served = true;
         if (!keeps_reservation(pass, waiter->line))
-            group = queue_lift(session, group);
+            group = life_unreserve(session, group);
     }
     bool queue_known = !pass->config->queues.count || !group->request.queue ||
                        config_queue(pass->config, group->request.queue);
@@ -170,15 +170,13 @@ static void serve_stragglers(struct pass *pass)
 
 static struct pass begin_pass(struct session *session, bool starts)
 {
-    session->reservations_made = false;
     return (struct pass){
         .session = session, .config = ledger_config(session->ledger), .starts = starts};
 }
 
 static void end_pass(struct pass *pass)
 {
-    pass->session->reservations_made = true;
-    pass->session->full_line = 0;
+    pass->session->reservations = (struct reservations_known){.all_made = true};
     arena_free(&pass->arena);
 }
 
@@ -199,7 +197,7 @@ void dispatch(struct session *session)
 
 void dispatch_make_reservations(struct session *session)
 {
-    if (session->reservations_made)
+    if (session->reservations.all_made)
         return;
     struct pass pass = begin_pass(session, false);
     if (ledger_has_waiters(session->ledger))

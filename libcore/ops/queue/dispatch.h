@@ -2,7 +2,7 @@
 #ifndef OPS_QUEUE_DISPATCH_H
 #define OPS_QUEUE_DISPATCH_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 /* Reports an answer for each group that changed. */
 void dispatch(struct session *session);

@@ -34,7 +34,7 @@ void pass_lift(struct pass *pass, uint64_t id)
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
     pass_note(pass, group);
-    queue_lift(session, group);
+    life_unreserve(session, group);
     pass->failures = (struct map){0};
     arena_rewind(session->scratch, mark);
 }
@@ -46,7 +46,7 @@ static void reserve(struct pass *pass, const struct group *group, int64_t start,
     const struct before *before = pass_note(pass, group);
     if (start == pass->session->now && before->start != TIME_NONE)
         start = number_min(start, before->start);
-    queue_reserve(pass->session, group, start, holds);
+    life_reserve(pass->session, group, start, *holds);
     pass->failures = (struct map){0};
 }
 
@@ -99,7 +99,7 @@ void pass_repair(struct pass *pass)
 void pass_start(struct pass *pass, const struct attempt *attempt)
 {
     struct answer answer =
-        answer_of_group(queue_start(pass->session, attempt->group, &attempt->holds, &pass->again));
+        answer_of_group(life_start(pass->session, attempt->group, attempt->holds, &pass->again));
     if (pass->starts)
         report_answer(pass->session, &answer);
 }

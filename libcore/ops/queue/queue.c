@@ -1,7 +1,7 @@
 #include "ops/queue/queue.h"
 
 #include "base/map.h"
-#include "ops/group/first.h"
+#include "ops/group/group.h"
 #include "ops/policy/attempt.h"
 
 enum queue_policy queue_policy_of(const struct config *config, uint64_t line)
@@ -139,45 +139,12 @@ bool queue_owes_reservation(struct session *session, uint64_t line)
     uint32_t most = policy == QUEUE_EASY ? 1 : queue_depth(config);
     if (line == LINE_UNQUEUED)
         return true;
-    if (policy == QUEUE_FCFS || (session->reservations_made && session->full_line == line))
+    if (policy == QUEUE_FCFS ||
+        (session->reservations.all_made && session->reservations.full_line == line))
         return false;
     if (store_count(ledger_store(session->ledger), TABLE_RESERVATIONS) < most ||
         ledger_reservations(session->ledger, line, NULL, most, session->scratch).count < most)
         return true;
-    session->full_line = line;
+    session->reservations.full_line = line;
     return false;
-}
-
-static struct group *changed(struct session *session, const struct group *group,
-                             enum group_status status, int64_t start, const struct holds *holds)
-{
-    struct group *next = arena_copy(session->scratch, group, sizeof *group);
-    next->status = status;
-    next->holds = *holds;
-    next->goes_first &= status != GROUP_ALLOCATED;
-    group_begin(next, start);
-    ledger_change_group(session->ledger, group, next);
-    session->full_line = 0;
-    return next;
-}
-
-const struct group *queue_lift(struct session *session, const struct group *group)
-{
-    session->reservations_made = false;
-    return changed(session, group, GROUP_PENDING, TIME_NONE, &(struct holds){0});
-}
-
-const struct group *queue_reserve(struct session *session, const struct group *group, int64_t start,
-                                  const struct holds *holds)
-{
-    return changed(session, group, GROUP_RESERVED, start, holds);
-}
-
-const struct group *queue_start(struct session *session, const struct group *group,
-                                const struct holds *holds, bool *goes_first)
-{
-    const struct group *started = changed(session, group, GROUP_ALLOCATED, session->now, holds);
-    *goes_first |= first_for_children(session, group->id);
-    session->reservations_made = false;
-    return started;
 }

@@ -3,7 +3,7 @@
 #define OPS_QUEUE_QUEUE_H
 
 #include "ledger/lines.h"
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 enum queue_policy queue_policy_of(const struct config *config, uint64_t line);
 uint32_t queue_depth(const struct config *config);
@@ -20,14 +20,5 @@ void queue_joined_harmlessly(struct session *session);
 bool queue_too_deep(struct session *session, const struct group *group, struct refusal *refusal);
 /* Whether the policy gives the next request of this line that cannot start a reservation. */
 bool queue_owes_reservation(struct session *session, uint64_t line);
-
-/* These three write the change, and give the group as it then is, in the scratch arena. */
-const struct group *queue_lift(struct session *session, const struct group *group);
-/* `start` is TIME_NONE if it is not known. */
-const struct group *queue_reserve(struct session *session, const struct group *group, int64_t start,
-                                  const struct holds *holds);
-/* `goes_first` tells that it had waiting children, which now go first. */
-const struct group *queue_start(struct session *session, const struct group *group,
-                                const struct holds *holds, bool *goes_first);
 
 #endif

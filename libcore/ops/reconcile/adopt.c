@@ -5,8 +5,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "ops/group/first.h"
-#include "ops/group/members.h"
+#include "ops/group/group.h"
 
 enum { MILLICORES = 1000 };
 
@@ -261,11 +260,9 @@ static struct group group_of_record(const struct adoption *adoption)
     struct group group = group_of(&request, start);
     group.name = request.group;
     group.adopted = true;
-    group.status = GROUP_ALLOCATED;
     /* A deadline's clock need not have started with the allocation. */
     if (record->end != TIME_NEVER && span >= request.duration && span - request.duration != start)
         group.clock_start = span - request.duration;
-    group_begin(&group, start);
     return group;
 }
 
@@ -307,20 +304,15 @@ static bool adopt_record(struct adoption *adoption)
 
     struct group recorded = group_of_record(adoption);
     struct group group = old ? *old : recorded;
-    if (old) {
-        group.status = GROUP_ALLOCATED;
-        group.goes_first = false;
-        group_begin(&group, recorded.start);
-    } else {
-        ledger_name_group(ledger, &group, adoption->scratch);
-        group.parent = request->parent ? ledger_group_id(ledger, request->parent) : 0;
-    }
-    group.holds = holds;
+    life_enter(&group, GROUP_ALLOCATED, recorded.submitted, holds);
     group.vacancies = (struct holds){0};
     group.seen_running = true;
-    ledger_change_group(ledger, old, &group);
-    if (old && !running)
-        first_for_children(session, group.id);
+    if (old) {
+        life_change(session, old, &group);
+    } else {
+        group.parent = request->parent ? ledger_group_id(ledger, request->parent) : 0;
+        life_begin(session, &group, NULL, NULL);
+    }
     warn_if_unsized(adoption);
     report_event(
         session,

@@ -4,8 +4,7 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "ops/group/end.h"
-#include "ops/group/overcommit.h"
+#include "ops/group/group.h"
 
 static uint64_t pod_key(const struct pod *pod)
 {
@@ -88,7 +87,7 @@ static void purge_groups(struct session *session, const struct purges *purges)
         struct arena_mark mark = arena_mark(session->scratch);
         const struct group *group = ledger_group(session->ledger, purge->id, session->scratch);
         if (group)
-            release_group(session, group, &purge->release);
+            end_group(session, group, &purge->release);
         arena_rewind(session->scratch, mark);
     }
 }
@@ -99,7 +98,7 @@ static void settle_stray(struct session *session, const struct observation *stra
         return;
     const struct ending *ending = ledger_ending(session->ledger, stray->name, session->scratch);
     int64_t since = ending ? ending->submitted : 0;
-    release_settle(session, stray->name, evidence_of(stray, since, false).outcome);
+    end_settle(session, stray->name, evidence_of(stray, since, false).outcome);
 }
 
 /* A group purged for its finished pods has no outcome until a snapshot shows their owner. */

@@ -2,7 +2,7 @@
 #ifndef OPS_RECONCILE_COVERAGE_H
 #define OPS_RECONCILE_COVERAGE_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 #include "ops/reconcile/evidence.h"
 
 #define SYSTEM_NAMESPACE "kube-system"

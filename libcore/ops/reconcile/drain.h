@@ -2,7 +2,7 @@
 #ifndef OPS_RECONCILE_DRAIN_H
 #define OPS_RECONCILE_DRAIN_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 struct drain_options {
     struct strings hostlists;

@@ -3,8 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "ops/group/first.h"
-#include "ops/group/members.h"
+#include "ops/group/group.h"
 
 #include <stdlib.h>
 
@@ -58,11 +57,9 @@ static struct attendance attendance_of(const struct following *following, const 
 static void start_running(const struct following *following, struct group *group)
 {
     int64_t time = following->application->coverage->moment.time;
-    group->holds = (struct holds){0};
-    group->status = GROUP_ALLOCATED;
-    group->goes_first = false;
-    group_begin(group, number_max(follow_start(following->observation, time),
-                                  number_min(group->submitted, time)));
+    int64_t start =
+        number_max(follow_start(following->observation, time), number_min(group->submitted, time));
+    life_enter(group, GROUP_ALLOCATED, start, (struct holds){0});
 }
 
 static void forget_earlier_run(const struct following *following, struct group *group)
@@ -160,7 +157,7 @@ static void follow_lost_nodes(const struct following *following, const struct gr
 static bool is_untouched(const struct observation *observation, const struct group *old,
                          const struct group *group)
 {
-    return old && observation->pods.count + observation->workloads.count == 0 &&
+    return observation->pods.count + observation->workloads.count == 0 &&
            old->holds.items == group->holds.items && old->vacancies.count == 0 &&
            old->degraded == group->degraded && old->seen_running == group->seen_running &&
            old->seen_workload == group->seen_workload;
@@ -192,9 +189,9 @@ const struct group *follow_group(struct application *application,
         *LIST_PUSH(application->arena, &application->returned) = group->id;
     follow_lost_nodes(&following, old, group);
     drop_lost_vacancies(&following, group);
-    if (!is_untouched(observation, old, group))
-        ledger_change_group(session->ledger, old, group);
-    if (old && old->status != group->status)
-        first_for_children(session, group->id);
+    if (!old)
+        life_begin(session, group, NULL, NULL);
+    else if (!is_untouched(observation, old, group))
+        life_change(session, old, group);
     return group;
 }

@@ -2,7 +2,7 @@
 #ifndef OPS_RECONCILE_LOAD_H
 #define OPS_RECONCILE_LOAD_H
 
-#include "ops/group/report.h"
+#include "ops/group/group.h"
 
 struct load_options {
     struct strings files;

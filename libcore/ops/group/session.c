@@ -1,4 +1,4 @@
-#include "ops/group/report.h"
+#include "ops/group/session.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -38,6 +38,12 @@ bool command_transact(const struct command *command, enum access access,
     if (!done)
         command->report.discard(command->report.context);
     return done && command->report.flush(command->report.context, error);
+}
+
+void session_set_time(struct session *session, int64_t now)
+{
+    session->now = now;
+    session->reservations = (struct reservations_known){0};
 }
 
 void report_answer(const struct session *session, const struct answer *answer)

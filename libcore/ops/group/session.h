@@ -1,0 +1,55 @@
+/* A command, and one transaction of it. */
+#ifndef OPS_GROUP_SESSION_H
+#define OPS_GROUP_SESSION_H
+
+#include "ops/group/report.h"
+
+/* What every operation is given. */
+struct command {
+    struct store *store;
+    bool now_given; /* by --now; otherwise `now` is when the command started */
+    int64_t now;
+    /* Reads the clock again, for a stream that outlives its start; NULL if `now` is given. */
+    int64_t (*clock)(void);
+    bool dry_run;
+    struct report report;
+};
+
+/* What the last walk of a line under fcfs found, so that a stream of requests walks it once. */
+struct line_head {
+    uint64_t line;    /* 0 if none was walked */
+    uint64_t changes; /* ledger_changes() at the walk */
+    uint64_t parent;  /* of the request that asked, if that request goes first */
+    struct rank rank; /* of the first that waits only for room; its id is 0 if none does */
+};
+
+/* What ops/queue has found out about the reservations. Only ops/group makes it forget. */
+struct reservations_known {
+    bool all_made;      /* every reservation that the queue policies owe */
+    uint64_t full_line; /* while `all_made`: a line with as many as its depth allows, or 0 */
+};
+
+/* One transaction, as a function of ops/ sees it. */
+struct session {
+    struct ledger *ledger;
+    const struct report *report;
+    int64_t now;
+    struct arena *scratch; /* rewind it after each request or group */
+    struct reservations_known reservations;
+    struct line_head head;
+};
+
+/* Runs `work` in one transaction, and flushes the report if it succeeds. A dry run writes nothing.
+ */
+bool command_transact(const struct command *command, enum access access,
+                      bool (*work)(struct session *session, void *context, struct error *error),
+                      void *context, struct error *error);
+
+/* For a simulation, whose one transaction spans many instants. */
+void session_set_time(struct session *session, int64_t now);
+
+void report_answer(const struct session *session, const struct answer *answer);
+void report_event(const struct session *session, const struct event *event);
+void report_warning(const struct session *session, const char *format, ...) PRINTF_LIKE(2);
+
+#endif
