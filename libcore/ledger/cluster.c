@@ -86,7 +86,7 @@ bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *are
     return true;
 }
 
-void ledger_put_pod(struct ledger *ledger, const struct pod *pod)
+static void put_pod(struct ledger *ledger, const struct pod *pod)
 {
     void **written = map_slot(&ledger->traits_written, &ledger->arena, pod->traits->hash);
     if (!*written)
@@ -99,9 +99,18 @@ void ledger_put_pod(struct ledger *ledger, const struct pod *pod)
     store_put(ledger->store, TABLE_PODS, POD_KEY(pod), buffer_slice(&ledger->encoded));
 }
 
-void ledger_delete_pod(struct ledger *ledger, const struct pod *pod)
+void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod)
 {
-    store_delete(ledger->store, TABLE_PODS, POD_KEY(pod));
+    bool counts = !ledger->index_suspended && old != pod;
+    ledger->changes++;
+    if (counts && old)
+        usage_count_pod(ledger_index(ledger), old, -1);
+    if (counts && pod)
+        usage_count_pod(ledger_index(ledger), pod, 1);
+    if (pod)
+        put_pod(ledger, pod);
+    else
+        store_delete(ledger->store, TABLE_PODS, POD_KEY(old));
 }
 
 #define FACT_KEY(kind, namespace, name)                                                            \

@@ -159,6 +159,8 @@ static void close_ledger(void *context)
 {
     struct ledger *ledger = context;
     index_close(ledger->index);
+    LIST_EACH(index, &ledger->earlier)
+        index_close(*index);
     arena_free(&ledger->arena);
     arena_free(&ledger->scratch);
     buffer_free(&ledger->encoded);
@@ -188,20 +190,32 @@ bool ledger_transact(struct store *store, enum access access,
 
 struct ledger_mark ledger_mark(struct ledger *ledger)
 {
-    return (struct ledger_mark){store_mark(ledger->store),
-                                chunks_mark(index_chunks(ledger_index(ledger))), ledger->counters};
+    struct index *index = ledger_index(ledger);
+    ledger->marks++;
+    return (struct ledger_mark){store_mark(ledger->store), index, chunks_mark(index_chunks(index)),
+                                ledger->counters, ledger->changes};
 }
 
 void ledger_rollback(struct ledger *ledger, const struct ledger_mark *mark)
 {
+    ledger->marks--;
+    while (ledger->index != mark->index) {
+        index_close(ledger->index);
+        ledger->index = ledger->earlier.items[--ledger->earlier.count];
+        ledger->nodes = (struct map){0};
+    }
     store_rollback(ledger->store, mark->store);
-    chunks_rollback(index_chunks(ledger->index), mark->chunks);
+    chunks_rollback(index_chunks(mark->index), mark->chunks);
     ledger->counters = mark->counters;
-    ledger->changes++;
+    if (ledger->changes != mark->changes) {
+        ledger->changes++;
+        ledger->traits_written = (struct map){0};
+    }
 }
 
 void ledger_keep(struct ledger *ledger, const struct ledger_mark *mark)
 {
+    ledger->marks--;
     store_keep(ledger->store, mark->store);
-    chunks_keep(index_chunks(ledger->index), mark->chunks);
+    chunks_keep(index_chunks(mark->index), mark->chunks);
 }

@@ -1,7 +1,7 @@
 /* The ledger: the model's records in a store, and the index that follows them.
  *
- * Writing a group keeps the index and every derived table in step. Writing
- * nodes, pods, facts or the configuration does not: do all of that first, and
+ * Writing a group or a pod keeps the index and every derived table in step.
+ * Writing nodes, facts or the configuration does not: do all of that first, and
  * then call ledger_reindex(), which derives everything afresh.
  *
  * What is read into an `arena` owns no memory of the store. The functions that
@@ -35,7 +35,7 @@ struct store *ledger_store(struct ledger *ledger);
 struct counters *ledger_counters(struct ledger *ledger);
 /* Valid until ledger_reindex(). */
 struct index *ledger_index(struct ledger *ledger);
-/* Also drops the traits, and the gone nodes, that nothing names any more. Not under a mark. */
+/* Also drops the traits, and the gone nodes, that nothing names any more. */
 void ledger_reindex(struct ledger *ledger);
 
 /* Writes the counters and the changed chunks to the store. ledger_transact() does so to commit. */
@@ -43,8 +43,10 @@ void ledger_flush(struct ledger *ledger);
 
 struct ledger_mark {
     size_t store;
+    struct index *index;
     size_t chunks;
     struct counters counters;
+    uint64_t changes;
 };
 
 struct ledger_mark ledger_mark(struct ledger *ledger);
@@ -74,8 +76,9 @@ bool pod_walk_next(struct pod_walk *walk, struct arena *arena);
 /* The stored pod of the same workload and name, if there is one. */
 bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *arena,
                 struct pod *pod);
-void ledger_put_pod(struct ledger *ledger, const struct pod *pod);
-void ledger_delete_pod(struct ledger *ledger, const struct pod *pod);
+/* `old` is the pod as stored, or NULL to add; `pod` is NULL to delete. While the index is
+ * suspended, a pod may replace a stored one with no `old`. */
+void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod);
 
 struct fact_source ledger_fact_source(struct ledger *ledger);
 struct facts ledger_facts(struct ledger *ledger, struct arena *arena);
@@ -127,10 +130,11 @@ void ledger_name_group(struct ledger *ledger, struct group *group, struct arena 
 /* `old` is the group as stored, or NULL to add; `group` is NULL to delete. Only
  * ops/group/life.c calls it. */
 void ledger_change_group(struct ledger *ledger, const struct group *old, const struct group *group);
-/* Grows with each change to a group in this transaction, so it dates what is derived from them. */
+/* Grows with each change to a group or a pod in this transaction, so it dates what is derived from
+ * them. */
 uint64_t ledger_changes(const struct ledger *ledger);
 /* Between changing nodes or pods and ledger_reindex(), when the index is out of date anyway, this
- * makes ledger_change_group() leave it alone. Derived tables still follow. */
+ * makes changes to groups and pods leave it alone. Derived tables still follow. */
 void ledger_suspend_index(struct ledger *ledger);
 
 /* A pending group joins its line only when it has no dependency left. Add dependencies before the

@@ -12,6 +12,10 @@ struct ledger {
     struct counters counters;
     struct config config;
     struct index *index; /* NULL until it is first needed */
+    struct {
+        LIST_OF(struct index *);
+    } earlier; /* indexes that were replaced, to which a mark may go back */
+    uint32_t marks;
     bool index_suspended;
     uint64_t changes;
     struct arena arena;   /* for the transaction */

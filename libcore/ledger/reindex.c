@@ -79,7 +79,11 @@ void ledger_reindex(struct ledger *ledger)
 {
     struct rebuild rebuild = {.ledger = ledger};
     struct arena_mark mark = arena_mark(&ledger->scratch);
-    index_close(ledger->index);
+    ledger->changes++;
+    if (ledger->marks)
+        *LIST_PUSH(&ledger->arena, &ledger->earlier) = ledger->index;
+    else
+        index_close(ledger->index);
     ledger->index = NULL;
     for (enum table table = TABLE_DERIVED; table <= TABLE_ENDINGS; table++)
         store_clear(ledger->store, table);

@@ -206,9 +206,9 @@ static struct answer ask_why(struct sim_run *run, const struct job *job)
     request.workloads = (struct workload_refs){0};
     request.gang = NULL;
     request.priority = INT64_MAX;
-    struct ledger_mark mark = ledger_mark(session->ledger);
+    struct whatif whatif = whatif_begin(session);
     struct answer answer = admit(session, &request, &(struct admit_options){.check = true});
-    ledger_rollback(session->ledger, &mark);
+    whatif_undo(&whatif);
     return answer;
 }
 

@@ -25,12 +25,11 @@ struct admission {
     struct holds offered;
     struct holds kept;
 
-    /* Set once the ledger has been changed in a way that a refusal must undo. */
-    bool marked;
-    struct ledger_mark mark;
+    struct whatif whatif; /* what a refusal must undo; it has a session once it has begun */
 };
 
-void admission_mark(struct admission *admission);
+/* Begun on first use, which spares most requests its cost. */
+struct whatif *admission_whatif(struct admission *admission);
 
 /* Decides a request that is vetted, and whose attempt has begun. */
 void admission_decide(struct admission *admission);

@@ -13,11 +13,11 @@
 
 #include <stdlib.h>
 
-void admission_mark(struct admission *admission)
+struct whatif *admission_whatif(struct admission *admission)
 {
-    if (!admission->marked)
-        admission->mark = ledger_mark(admission->session->ledger);
-    admission->marked = true;
+    if (!admission->whatif.session)
+        admission->whatif = whatif_begin(admission->session);
+    return &admission->whatif;
 }
 
 static void refuse(struct admission *admission, enum status status, struct reason reason,
@@ -250,7 +250,6 @@ static void try_request(struct admission *admission)
     struct group *group = admission->group;
     struct scope scope = attempt_scope(session, &group->request, group->policy);
     struct error error;
-    scope.without = options->without;
     scope.fixed = admission->fixed.count ? &admission->fixed : NULL;
     if (!attempt_begin(&admission->attempt, session, group, &scope, &error)) {
         const char *origin = group->request.notes.origin;
@@ -297,12 +296,10 @@ static void take_in(struct admission *admission)
     if (admission->standing) {
         admission->standing =
             ledger_listed_group(session->ledger, admission->standing->id, session->scratch);
-        admission_mark(admission);
-        life_remove(session, admission->standing);
+        whatif_lift_group(admission_whatif(admission), admission->standing);
     }
     if (options->check && !options->additional && existing_suspected(session, &group->request)) {
-        admission_mark(admission);
-        admission->answer.replaces = existing_lift(session, &group->request);
+        admission->answer.replaces = existing_lift(admission_whatif(admission), &group->request);
     }
     try_request(admission);
 }
@@ -337,9 +334,9 @@ struct answer admit(struct session *session, const struct request *request,
     if (!standing || meet_standing(&admission, standing))
         take_in(&admission);
 
-    if (admission.marked) {
+    if (admission.whatif.session) {
         bool keep = admission.answer.group && (!options->check || options->together);
-        (keep ? ledger_keep : ledger_rollback)(session->ledger, &admission.mark);
+        whatif_end(&admission.whatif, keep);
     }
     if (options->bind && admission.continued && admission.answer.status == STATUS_BUSY)
         places_refused(session, admission.standing, asked->notes.missing > 0, &admission.kept);

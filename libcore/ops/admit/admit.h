@@ -19,7 +19,6 @@ struct admit_options {
     bool additional;
     bool candidates;
     bool copies;
-    const uint64_t *without; /* a set of nodes, or NULL */
 
     /* --together */
     bool together;

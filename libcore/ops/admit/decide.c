@@ -79,7 +79,7 @@ static void displace_reservations(struct admission *admission)
     struct waiters behind =
         ledger_reservations(session->ledger, line, &rank, UINT32_MAX, session->scratch);
     LIST_EACH(reservation, &behind) {
-        admission_mark(admission);
+        admission_whatif(admission);
         life_unreserve(
             session, ledger_listed_group(session->ledger, reservation->rank.id, session->scratch));
     }
@@ -134,9 +134,8 @@ static bool shares_whole_nodes(const struct admission *admission)
 
 /* The standing group is out of the index, but what it keeps must stay taken meanwhile. Neither that
  * nor its pods may keep its other members off its own nodes. */
-static void count_own(struct admission *admission, int sign)
+static void count_own(struct admission *admission, struct whatif *whatif)
 {
-    struct index *index = admission->attempt.scope.index;
     struct arena *arena = admission->session->scratch;
     if (admission->kept.count + admission->own_pods.count == 0)
         return;
@@ -148,13 +147,13 @@ static void count_own(struct admission *admission, int sign)
         copy->exclusive &= !shares;
         absent.request.roles = admission->standing->request.roles;
     }
-    usage_count_group(index, &absent, sign);
+    whatif_take_room(whatif, &absent);
     if (!shares)
         return;
     LIST_EACH(pod, &admission->own_pods)
         if (!pod->traits->permanent)
             *LIST_PUSH(arena, &absent.holds) = (struct hold){.node = pod->node, .count = 1};
-    usage_count_occupants(index, &absent.holds, -sign);
+    whatif_overlook(whatif, &absent.holds);
 }
 
 /* What books a window of its own is not in the line, and neither is what runs already, unless it
@@ -237,13 +236,14 @@ void admission_decide(struct admission *admission)
         admission->answer.copies = 0;
     if (!held_back) {
         displace_reservations(admission);
-        count_own(admission, 1);
+        struct whatif whatif = whatif_begin(session);
+        count_own(admission, &whatif);
         verdict = try_now(admission);
         why = attempt->refusal;
         struct window window = attempt_window(attempt);
         if (waits_for_room(verdict))
             why = matcher_explain(attempt->matcher, &window);
-        count_own(admission, -1);
+        whatif_undo(&whatif);
     }
     if (verdict == VERDICT_STARTS && options->enqueue && in_line)
         held_back = queue_too_deep(session, admission->group, &why);
@@ -268,7 +268,7 @@ static void record(struct admission *admission, struct group *group)
     life_begin(session, group, &admission->awaited, admission->standing);
     LIST_EACH(pod, &admission->own_pods) {
         pod->group = group->id;
-        ledger_put_pod(session->ledger, pod);
+        ledger_change_pod(session->ledger, pod, pod);
     }
 }
 

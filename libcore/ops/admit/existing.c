@@ -154,49 +154,30 @@ bool existing_suspected(struct session *session, const struct request *request)
            (request->group && ledger_group_id(session->ledger, request->group));
 }
 
-/* Gives how many were not on their way out already, or -1 if there were none at all. */
-static int64_t remove_pods(struct session *session, const struct workload_ref *workload)
-{
-    int64_t staying = -1;
-    struct arena_mark mark = arena_mark(session->scratch);
-    struct pod_walk walk;
-    ledger_pods(session->ledger, workload, &walk);
-    while (pod_walk_next(&walk, session->scratch)) {
-        staying += (staying < 0) + !walk.pod.traits->terminating;
-        usage_count_pod(ledger_index(session->ledger), &walk.pod, -1);
-        ledger_delete_pod(session->ledger, &walk.pod);
-        arena_rewind(session->scratch, mark);
-    }
-    return staying;
-}
-
 /* A gang of several workloads keeps its holds unless every one of them is replaced. */
-static bool remove_groups(struct session *session, struct request *request, const struct map *asked,
-                          const struct workload_ref *workload)
+static bool lift_groups(struct whatif *whatif, struct request *request, const struct map *asked,
+                        const struct workload_ref *workload)
 {
+    struct session *session = whatif->session;
     struct ids ids = ledger_groups_of(session->ledger, workload, session->scratch);
     LIST_EACH(id, &ids) {
         const struct group *group = ledger_listed_group(session->ledger, *id, session->scratch);
-        struct group rest = *group;
-        rest.holds = (struct holds){0};
         bool whole = true;
         LIST_EACH(part, &group->request.workloads)
             whole &= !group->request.gang || map_find(asked, workload_hash(part));
         request->notes.runs_already |= group->status == GROUP_ALLOCATED;
-        LIST_EACH(hold, &group->holds)
-            if (!hold->bound)
-                *LIST_PUSH(session->scratch, &rest.holds) = *hold;
         if (whole)
-            life_remove(session, group);
+            whatif_lift_group(whatif, group);
         else
-            life_change(session, group, &rest);
+            life_hold_again(session, group, members_where(&group->holds, false, session->scratch));
     }
     return ids.count > 0;
 }
 
 /* A workload that scales down loses its last parts. True if it had any. */
-static bool remove_surplus(struct session *session, struct request *request, struct map *asked)
+static bool lift_surplus(struct whatif *whatif, struct request *request, struct map *asked)
 {
+    struct session *session = whatif->session;
     const struct surplus *surplus = &request->notes.surplus;
     if (!surplus->set.name)
         return false;
@@ -204,36 +185,37 @@ static bool remove_surplus(struct session *session, struct request *request, str
         struct workload_ref part = surplus->set;
         part.name = arena_format(session->scratch, "%s-%u", part.name, index);
         *map_slot(asked, session->scratch, workload_hash(&part)) = request;
-        bool had_groups = remove_groups(session, request, asked, &part);
-        bool had_pods = has_pods(session) && remove_pods(session, &part) >= 0;
+        bool had_groups = lift_groups(whatif, request, asked, &part);
+        bool had_pods = whatif_lift_pods(whatif, &part) >= 0;
         if (!had_groups && !had_pods)
             return index > surplus->first;
     }
 }
 
-const char *existing_lift(struct session *session, struct request *request)
+const char *existing_lift(struct whatif *whatif, struct request *request)
 {
+    struct session *session = whatif->session;
     const char *replaced = NULL;
     int64_t live = 0;
     struct map asked = {0};
     LIST_EACH(workload, &request->workloads)
         *map_slot(&asked, session->scratch, workload_hash(workload)) = workload;
     LIST_EACH(workload, &request->workloads) {
-        bool had_groups = remove_groups(session, request, &asked, workload);
-        int64_t pods = has_pods(session) ? remove_pods(session, workload) : -1;
+        bool had_groups = lift_groups(whatif, request, &asked, workload);
+        int64_t pods = whatif_lift_pods(whatif, workload);
         live += pods > 0 ? pods : 0;
         if (!replaced && (had_groups || pods >= 0 || request->notes.known_workload))
             replaced = arena_format(session->scratch, "%s/%s", workload->namespace, workload->name);
     }
-    if (remove_surplus(session, request, &asked) && !replaced)
+    if (lift_surplus(whatif, request, &asked) && !replaced)
         replaced = arena_format(session->scratch, "%s/%s", request->notes.surplus.set.namespace,
                                 request->notes.surplus.set.name);
     const struct group *namesake =
         request->workloads.count ? NULL : group_named(session, request->group);
     if (namesake) {
         LIST_EACH(workload, &namesake->request.workloads)
-            remove_pods(session, workload);
-        life_remove(session, namesake);
+            whatif_lift_pods(whatif, workload);
+        whatif_lift_group(whatif, namesake);
         replaced = namesake->name;
         request->notes.runs_already |= namesake->status == GROUP_ALLOCATED;
     }

@@ -77,17 +77,14 @@ void binding_learn(struct session *session, const struct seen_pods *pods)
         pod.node = pod_is_live(*item) ? node_id(index, (*item)->node) : 0;
         if (!pod.node)
             continue;
-        if (ledger_pod(session->ledger, &pod, session->scratch, &stored)) {
-            if (stored.node == pod.node && text_equal(stored.uid, pod.uid))
-                continue;
-            /* Its name is in use again, so the stored one has gone. */
-            usage_count_pod(index, &stored, -1);
-        }
+        /* A stored pod whose name is in use again has gone. */
+        bool known = ledger_pod(session->ledger, &pod, session->scratch, &stored);
+        if (known && stored.node == pod.node && text_equal(stored.uid, pod.uid))
+            continue;
         struct group *group = group_of_pod(session, &lessons, *item);
         if (group)
             fill_hold(group, &pod, session->scratch);
-        ledger_put_pod(session->ledger, &pod);
-        usage_count_pod(index, &pod, 1);
+        ledger_change_pod(session->ledger, known ? &stored : NULL, &pod);
     }
     LIST_EACH(lesson, &lessons)
         life_change(session, lesson->old, lesson->group);
@@ -133,12 +130,9 @@ void places_divide(const struct group *standing, const struct request *request,
                    struct holds *offered, struct holds *kept, struct arena *arena)
 {
     uint32_t *waiting = ARENA_NEW(arena, uint32_t, request->roles.count);
-    struct holds open = {0};
+    struct holds open = members_where(&standing->holds, false, arena);
     LIST_EACH(member, &request->notes.members)
         waiting[member->role] += !member->node;
-    LIST_EACH(hold, &standing->holds)
-        if (!hold->bound)
-            *LIST_PUSH(arena, &open) = *hold;
     for (enum suitability likeness = 0; likeness < LIKENESSES; likeness++) {
         for (uint32_t role = 0; role < request->roles.count; role++) {
             LIST_EACH(hold, &open) {

@@ -53,9 +53,10 @@ static bool check_age(struct session *session, int64_t max_age, struct error *er
 }
 
 /* A misspelt name would leave its node in, and turn a no into a yes. */
-static bool find_nodes(struct session *session, const struct strings *hostlists,
-                       const uint64_t **nodes, struct error *error)
+static bool remove_nodes(struct whatif *whatif, const struct strings *hostlists,
+                         struct error *error)
 {
+    struct session *session = whatif->session;
     struct index *index = ledger_index(session->ledger);
     struct filter named = {.kind = FILTER_LABEL, .requirement = {LABEL_NAME, RELATION_IN, {0}}};
     struct error cause;
@@ -66,7 +67,7 @@ static bool find_nodes(struct session *session, const struct strings *hostlists,
     LIST_EACH(name, &named.requirement.values)
         if (!names || postings_find(names, *name) == NO_POSITION)
             return fail_input(error, "--without: the cluster has no node %s", *name);
-    *nodes = filter_nodes(index, &named, session->scratch);
+    whatif_remove_nodes(whatif, filter_nodes(index, &named, session->scratch));
     return true;
 }
 
@@ -81,30 +82,40 @@ static void warn_of_unbound(const struct session *session, const struct answer *
         report_warning(session, "%s: no room for %" PRIu32 " of its pods", answer->name, left);
 }
 
-static bool decide_batch(struct session *session, void *context, struct error *error)
+static void answer_requests(struct session *session, const struct submission *submission)
 {
-    const struct submission *submission = context;
     const struct submit_options *options = submission->options;
-    struct admit_options admitting = options->admit;
-    if (!check_age(session, options->max_age, error))
-        return false;
-    if (options->without.count &&
-        !find_nodes(session, &options->without, &admitting.without, error))
-        return false;
     if (options->admit.bind)
         binding_learn(session, &submission->seen.pods);
     if (options->together) {
-        admit_together(session, &submission->intake.requests, &admitting);
-        return true;
+        admit_together(session, &submission->intake.requests, &options->admit);
+        return;
     }
     struct arena_mark mark = arena_mark(session->scratch);
     LIST_EACH(request, &submission->intake.requests) {
-        struct answer answer = admit(session, request, &admitting);
+        struct answer answer = admit(session, request, &options->admit);
         report_answer(session, &answer);
         warn_of_unbound(session, &answer);
         arena_rewind(session->scratch, mark);
     }
-    return true;
+}
+
+static bool decide_batch(struct session *session, void *context, struct error *error)
+{
+    const struct submission *submission = context;
+    const struct submit_options *options = submission->options;
+    if (!check_age(session, options->max_age, error))
+        return false;
+    if (options->without.count == 0) {
+        answer_requests(session, submission);
+        return true;
+    }
+    struct whatif whatif = whatif_begin(session);
+    bool removed = remove_nodes(&whatif, &options->without, error);
+    if (removed)
+        answer_requests(session, submission);
+    whatif_undo(&whatif);
+    return removed;
 }
 
 static bool answer_batch(struct intake *intake, struct error *error)

@@ -19,7 +19,7 @@ struct overrides {
 
 struct submit_options {
     struct strings files;
-    struct admit_options admit; /* but for its `without` */
+    struct admit_options admit;
     struct overrides overrides;
     bool together;
     const char *namespace;      /* NULL for default */

@@ -27,7 +27,7 @@ struct set {
 /* True if every answer is a yes; otherwise the ledger is as it was. */
 static bool admit_in_turn(struct set *set)
 {
-    struct ledger_mark mark = ledger_mark(set->session->ledger);
+    struct whatif whatif = whatif_begin(set->session);
     bool all = true;
     LIST_EACH(entry, set) {
         set->options.placement = entry->placement;
@@ -35,7 +35,7 @@ static bool admit_in_turn(struct set *set)
         entry->answer.replaces = entry->replaces;
         all &= entry->answer.group != NULL;
     }
-    (all ? ledger_keep : ledger_rollback)(set->session->ledger, &mark);
+    whatif_end(&whatif, all);
     return all;
 }
 
@@ -76,7 +76,6 @@ static enum fit place_jointly(struct set *set, enum plane plane, struct refusal 
             window.duration = group_span(&timed);
     }
     struct scope scope = attempt_scope(session, &(struct request){0}, set->options.policy);
-    scope.without = set->options.without;
     enum fit fit = joint_place(&scope, &parts, &window, refusal);
     const struct joint_part *part = parts.items;
     LIST_EACH(entry, set)
@@ -151,29 +150,23 @@ static bool empty_replaced(struct session *session, const struct set_request *en
     if (!standing || standing->status != GROUP_ALLOCATED ||
         standing->digest == vet_digest(&request, session->scratch))
         return false;
-    struct group emptied = *standing;
-    emptied.holds = (struct holds){0};
-    LIST_EACH(hold, &standing->holds)
-        if (hold->bound)
-            *LIST_PUSH(session->scratch, &emptied.holds) = *hold;
-    life_change(session, standing, &emptied);
+    life_hold_again(session, standing, members_where(&standing->holds, true, session->scratch));
     return true;
 }
 
 /* With --replace, one request may need what a later one frees. */
 static bool admit_or_replace_jointly(struct set *set)
 {
-    struct ledger *ledger = set->session->ledger;
     bool replaces = set->options.replace && set->count > 1;
     LIST_EACH(entry, set)
         replaces &= entry->answer.group || lacks_only_room(&entry->answer);
     if (!replaces)
         return admit_jointly(set);
-    struct ledger_mark mark = ledger_mark(ledger);
+    struct whatif whatif = whatif_begin(set->session);
     LIST_EACH(entry, set)
         entry->emptied = empty_replaced(set->session, entry);
     bool all = admit_in_turn(set) || admit_jointly(set);
-    (all ? ledger_keep : ledger_rollback)(ledger, &mark);
+    whatif_end(&whatif, all);
     return all;
 }
 
@@ -215,7 +208,7 @@ void admit_together(struct session *session, const struct requests *requests,
                     const struct admit_options *options)
 {
     struct set set = {.session = session, .options = *options};
-    struct ledger_mark mark = ledger_mark(session->ledger);
+    struct whatif whatif = whatif_begin(session);
     set.options.together = true;
     set.options.additional = true;
     /* All that is replaced comes out first, since one workload may grow into what another frees. */
@@ -223,11 +216,11 @@ void admit_together(struct session *session, const struct requests *requests,
         struct set_request *entry = LIST_PUSH(session->scratch, &set);
         entry->request = *request;
         if (options->check && !options->additional && !request->notes.error)
-            entry->replaces = existing_lift(session, &entry->request);
+            entry->replaces = existing_lift(&whatif, &entry->request);
     }
     if (!admit_in_turn(&set) && !admit_or_replace_jointly(&set) && !options->check)
         withdraw(&set);
     LIST_EACH(entry, &set)
         report_answer(session, &entry->answer);
-    (options->check ? ledger_rollback : ledger_keep)(session->ledger, &mark);
+    whatif_end(&whatif, !options->check);
 }

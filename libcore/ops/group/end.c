@@ -37,8 +37,7 @@ int64_t end_forget_pods(struct session *session, const struct workload_ref *work
     for (; pod_walk_next(&walk, session->scratch); arena_rewind(session->scratch, mark)) {
         if (walk.pod.group != group)
             continue;
-        usage_count_pod(ledger_index(session->ledger), &walk.pod, -1);
-        ledger_delete_pod(session->ledger, &walk.pod);
+        ledger_change_pod(session->ledger, &walk.pod, NULL);
         found++;
     }
     return found;

@@ -2,6 +2,7 @@
  *
  *     command_transact(command, access, work, ...)    session.h: gives `work` a session
  *         life_begin(), life_change(), end_group()    life.h, end.h: the only writers of groups
+ *         whatif_begin() ... whatif_undo()            whatif.h: changes that can be taken back
  *         report_answer(), report_event()             report.h: shown after the commit
  */
 #ifndef OPS_GROUP_GROUP_H
@@ -13,5 +14,6 @@
 #include "ops/group/life.h"
 #include "ops/group/members.h"
 #include "ops/group/overcommit.h"
+#include "ops/group/whatif.h"
 
 #endif

@@ -154,6 +154,15 @@ struct holds members_bound(const struct roles *roles, const struct pods *pods, u
     return merge_holds(holds);
 }
 
+struct holds members_where(const struct holds *holds, bool bound, struct arena *arena)
+{
+    struct holds chosen = {0};
+    LIST_EACH(hold, holds)
+        if (hold->bound == bound)
+            *LIST_PUSH(arena, &chosen) = *hold;
+    return chosen;
+}
+
 uint64_t members_held(const struct holds *holds)
 {
     uint64_t members = 0;

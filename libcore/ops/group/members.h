@@ -40,6 +40,8 @@ struct attendance {
  * Returns whether a pod runs elsewhere than planned. */
 bool members_follow(struct group *group, const struct attendance *attendance, struct arena *arena);
 
+/* The holds that are `bound`, or those that are not. */
+struct holds members_where(const struct holds *holds, bool bound, struct arena *arena);
 uint64_t members_held(const struct holds *holds);
 
 #endif

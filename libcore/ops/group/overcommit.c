@@ -4,6 +4,7 @@
 #include "index/usage.h"
 #include "index/view.h"
 #include "ops/group/life.h"
+#include "ops/group/whatif.h"
 
 static struct view *view_now(struct session *session, struct arena *arena)
 {
@@ -61,7 +62,8 @@ static void find_rivals(struct session *session, const struct group *group, bool
     LIST_EACH(hold, &group->holds)
         if (hold->bound)
             *map_slot(&own_pods, session->scratch, hold->node) = hold;
-    usage_count_group(index, group, -1);
+    struct whatif whatif = whatif_begin(session);
+    whatif_free_room(&whatif, group);
     struct view *view = view_now(session, session->scratch);
     for (uint32_t i = 0; i < group->holds.count; i++) {
         const struct hold *hold = &group->holds.items[i];
@@ -74,7 +76,7 @@ static void find_rivals(struct session *session, const struct group *group, bool
                             (hold->exclusive && !map_find(&own_pods, hold->node) &&
                              view_occupied(view, block, site));
     }
-    usage_count_group(index, group, 1);
+    whatif_undo(&whatif);
 }
 
 void overcommit_yield(struct session *session, uint64_t id, bool once_bound)

@@ -34,7 +34,8 @@ struct session {
     struct ledger *ledger;
     const struct report *report;
     int64_t now;
-    struct arena *scratch; /* rewind it after each request or group */
+    struct arena *scratch;   /* rewind it after each request or group */
+    const uint64_t *without; /* the set of nodes that a what-if has taken away, or NULL */
     struct reservations_known reservations;
     struct line_head head;
 };

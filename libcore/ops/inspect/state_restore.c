@@ -124,7 +124,7 @@ static void put_line(struct ledger *ledger, enum line_kind kind, union line *lin
         ledger_put_node(ledger, &line->node);
         break;
     case LINE_POD:
-        ledger_put_pod(ledger, &line->pod);
+        ledger_change_pod(ledger, NULL, &line->pod);
         break;
     case LINE_FACT:
         ledger_put_fact(ledger, &line->fact);

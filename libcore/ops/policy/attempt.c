@@ -17,6 +17,7 @@ struct scope attempt_scope(struct session *session, const struct request *reques
         .arena = session->scratch,
         .policy = policy,
         .queue = config_queue(config, request->queue),
+        .without = session->without,
     };
 }
 
@@ -101,17 +102,17 @@ bool attempt_can_head(struct attempt *attempt)
 {
     struct session *session = attempt->session;
     const struct group *group = attempt->group;
-    size_t mark = chunks_mark(index_chunks(attempt->scope.index));
+    struct whatif whatif = whatif_begin(session);
     for (int depth = 0; attempt->group->goes_first && group->parent && depth < LIMIT_FAMILY_DEPTH;
          depth++) {
         const struct group *parent = ledger_group(session->ledger, group->parent, session->scratch);
         if (!parent || parent->status != GROUP_ALLOCATED)
             break;
-        usage_count_holds(attempt->scope.index, PLANE_IDLE, &parent->holds, 1);
+        whatif_count_holds(&whatif, PLANE_IDLE, &parent->holds, 1);
         group = parent;
     }
     bool possible = attempt_satisfiable(attempt) != FIT_NO;
-    chunks_rollback(index_chunks(attempt->scope.index), mark);
+    whatif_undo(&whatif);
     return possible;
 }
 
@@ -134,12 +135,12 @@ static bool place_eventually(struct attempt *attempt)
     struct ids managers = ledger_running_managers(session->ledger, NULL, session->scratch);
     if (managers.count == 0 || attempt->group->goes_first)
         return false;
-    size_t mark = chunks_mark(index_chunks(attempt->scope.index));
+    struct whatif whatif = whatif_begin(session);
     LIST_EACH(id, &managers)
-        usage_count_holds(attempt->scope.index, PLANE_MANAGED,
-                          &ledger_listed_group(session->ledger, *id, session->scratch)->holds, -1);
+        whatif_count_holds(&whatif, PLANE_MANAGED,
+                           &ledger_listed_group(session->ledger, *id, session->scratch)->holds, -1);
     bool placed = matcher_place(attempt->matcher, &in_service, &attempt->holds) == FIT_YES;
-    chunks_rollback(index_chunks(attempt->scope.index), mark);
+    whatif_undo(&whatif);
     return placed;
 }
 

@@ -38,10 +38,11 @@ const struct request *chain_at_minimum(const struct request *request, struct are
     return least;
 }
 
-static enum fit place_in_turn(const struct scope *scope, struct joint_parts *parts,
-                              const struct window *window, struct refusal *refusal)
+static enum fit place_in_turn(struct session *session, const struct scope *scope,
+                              struct joint_parts *parts, const struct window *window,
+                              struct refusal *refusal)
 {
-    size_t mark = chunks_mark(index_chunks(scope->index));
+    struct whatif whatif = whatif_begin(session);
     enum fit fit = FIT_YES;
     for (uint32_t i = 0; i < parts->count && fit == FIT_YES; i++) {
         struct joint_part *part = &parts->items[i];
@@ -56,9 +57,9 @@ static enum fit place_in_turn(const struct scope *scope, struct joint_parts *par
         else if (fit != FIT_YES)
             *refusal = matcher_explain(matcher, window);
         else if (i + 1 < parts->count)
-            usage_count_holds(scope->index, window->plane, &part->holds, 1);
+            whatif_count_holds(&whatif, window->plane, &part->holds, 1);
     }
-    chunks_rollback(index_chunks(scope->index), mark);
+    whatif_undo(&whatif);
     return fit;
 }
 
@@ -78,7 +79,7 @@ enum fit chain_fits(struct session *session, const struct scope *scope, const st
             .request = level != first || declared ? at_full_size(level, scope->arena) : level,
             .queue = config_queue(config, level->queue),
         };
-    enum fit fit = place_in_turn(&setting, &parts, &window, refusal);
+    enum fit fit = place_in_turn(session, &setting, &parts, &window, refusal);
     if (fit != FIT_YES && parts.count > 1) {
         struct refusal jointly;
         enum fit joint = joint_place(&setting, &parts, &window, &jointly);

@@ -28,11 +28,11 @@ static int64_t count_managers(const struct attempt *attempt, int64_t most)
 {
     struct session *session = attempt->session;
     const struct request *least = chain_at_minimum(&attempt->group->request, session->scratch);
-    struct ledger_mark mark = ledger_mark(session->ledger);
+    struct whatif whatif = whatif_begin(session);
     int64_t count = 0;
     while (count < most && admit_copy(attempt, least))
         count++;
-    ledger_rollback(session->ledger, &mark);
+    whatif_undo(&whatif);
     return count;
 }
 

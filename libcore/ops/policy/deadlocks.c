@@ -37,7 +37,7 @@ struct family_progress {
 
 struct deadlock_search {
     struct session *session;
-    struct index *index;
+    struct whatif whatif;
     struct {
         LIST_OF(struct relative *);
     } relatives;
@@ -77,7 +77,7 @@ static void count_running(struct deadlock_search *search, const struct relative 
         totals->running += sign;
         totals->managers += request->children ? sign : 0;
     }
-    usage_count_holds(search->index, PLANE_IDLE, &relative->group->holds, sign);
+    whatif_count_holds(&search->whatif, PLANE_IDLE, &relative->group->holds, sign);
 }
 
 /* The waiting groups and the running parents. */
@@ -299,22 +299,16 @@ static struct strings choose_cancellations(struct deadlock_search *search,
     }
 }
 
-static bool find_deadlocks(struct session *session, void *context, struct error *error)
+static void report_sets(struct deadlock_search *search)
 {
-    struct deadlock_search search = {.session = session, .index = ledger_index(session->ledger)};
-    struct arena *arena = session->scratch;
-    (void)context;
-    (void)error;
-    read_relatives(&search);
-    if (let_end(&search) == 0)
-        return true;
-    form_sets(&search);
-    struct event *events = ARENA_NEW(arena, struct event, search.relatives.count);
+    struct arena *arena = search->session->scratch;
+    form_sets(search);
+    struct event *events = ARENA_NEW(arena, struct event, search->relatives.count);
     /* A child tells the cause better than a bystander that lacks the same thing. */
-    bool *of_child = ARENA_NEW(arena, bool, search.relatives.count);
-    LIST_EACH(each, &search.relatives) {
+    bool *of_child = ARENA_NEW(arena, bool, search->relatives.count);
+    LIST_EACH(each, &search->relatives) {
         struct event *event = &events[set_of(*each)->number];
-        if (!is_stuck(&search, *each))
+        if (!is_stuck(search, *each))
             continue;
         if (is_running(*each)) {
             *LIST_PUSH(arena, &event->groups) = (*each)->group->name;
@@ -328,14 +322,25 @@ static bool find_deadlocks(struct session *session, void *context, struct error 
                                  (*each)->refusal.reasons};
         }
     }
-    LIST_EACH(each, &search.relatives) {
+    LIST_EACH(each, &search->relatives) {
         struct event *event = &events[(*each)->number];
         if (event->groups.count == 0)
             continue;
         event->name = "deadlock";
-        event->cancel = choose_cancellations(&search, *each);
-        report_event(session, event);
+        event->cancel = choose_cancellations(search, *each);
+        report_event(search->session, event);
     }
+}
+
+static bool find_deadlocks(struct session *session, void *context, struct error *error)
+{
+    struct deadlock_search search = {.session = session, .whatif = whatif_begin(session)};
+    (void)context;
+    (void)error;
+    read_relatives(&search);
+    if (let_end(&search) > 0)
+        report_sets(&search);
+    whatif_undo(&search.whatif);
     return true;
 }
 

@@ -28,6 +28,7 @@ struct manager {
 struct bank {
     struct attempt *attempt;
     struct session *session;
+    struct whatif whatif;
     struct manager newcomer;
     struct {
         LIST_OF(struct manager);
@@ -63,7 +64,7 @@ static void count_manager(struct bank *bank, const struct request *request,
     *slot_change(bank, request->user, NULL) += sign;
     if (queue)
         *slot_change(bank, request->user, queue) += sign;
-    usage_count_holds(bank->attempt->scope.index, PLANE_MANAGED, holds, sign);
+    whatif_count_holds(&bank->whatif, PLANE_MANAGED, holds, sign);
 }
 
 /* `lacking` holds the needs that have had no room since a manager last finished. */
@@ -84,7 +85,6 @@ static bool can_finish(struct bank *bank, const struct manager *manager, struct 
     if (lacking && map_find(lacking, manager->need))
         return false;
     struct scope scope = attempt_scope(session, request, manager->group->policy);
-    scope.without = bank->attempt->scope.without;
     if (chain_fits(session, &scope, request->children, true, PLANE_MANAGED, NULL, refusal) ==
         FIT_YES)
         return true;
@@ -159,17 +159,17 @@ static bool is_for_slots(const struct refusal *refusal)
 static bool is_safe(struct bank *bank, const struct holds *holds)
 {
     const struct scope *scope = &bank->attempt->scope;
-    size_t mark = chunks_mark(index_chunks(scope->index));
+    bank->whatif = whatif_begin(bank->session);
     bank->slots = (struct map){0};
     count_manager(bank, &bank->newcomer.group->request, holds, 1);
     if (scope->fixed)
-        usage_count_holds(scope->index, PLANE_MANAGED, scope->fixed, 1);
+        whatif_count_holds(&bank->whatif, PLANE_MANAGED, scope->fixed, 1);
     bool safe = can_finish(bank, &bank->newcomer, NULL, &bank->refusal);
     if (!safe)
         start_over(bank, bank->lacked_room ? CIRCLE_ALL : CIRCLE_USER);
     while (!safe && finish_some(bank))
         safe = can_finish(bank, &bank->newcomer, NULL, &bank->refusal);
-    chunks_rollback(index_chunks(scope->index), mark);
+    whatif_undo(&bank->whatif);
     return safe || (bank->lacked_room && bank->circle == CIRCLE_USER && is_safe(bank, holds));
 }
 

@@ -126,12 +126,13 @@ static int64_t try_anew(struct attempt *attempt, bool replan, enum verdict *verd
     const struct group *group = attempt->group;
     int64_t now = attempt->session->now;
     int64_t earliest = TIME_NONE;
-    usage_count_group(attempt->scope.index, group, -1);
+    struct whatif whatif = whatif_begin(attempt->session);
+    whatif_free_room(&whatif, group);
     *verdict = attempt_start(attempt, NULL);
     if (replan && waits_for_room(*verdict))
         earliest = attempt_plan(
             attempt, now, group->start == TIME_NONE ? TIME_NEVER : number_max(group->start, now));
-    usage_count_group(attempt->scope.index, group, 1);
+    whatif_undo(&whatif);
     return earliest;
 }
 
@@ -145,9 +146,8 @@ static int64_t try_under_open(struct attempt *attempt, enum verdict *verdict)
         *map_slot(&own, session->scratch, hold->node) = hold;
     struct waiters reservations =
         ledger_reservations(session->ledger, EVERY_LINE, NULL, UINT32_MAX, session->scratch);
-    struct {
-        LIST_OF(const struct group *);
-    } above = {0};
+    struct whatif whatif = whatif_begin(session);
+    bool freed = false;
     LIST_EACH(reservation, &reservations) {
         if (reservation->start != TIME_NONE)
             continue;
@@ -157,13 +157,11 @@ static int64_t try_under_open(struct attempt *attempt, enum verdict *verdict)
         LIST_EACH(hold, &open->holds)
             overlaps |= map_find(&own, hold->node) != NULL;
         if (overlaps)
-            *LIST_PUSH(session->scratch, &above) = open;
+            whatif_free_room(&whatif, open);
+        freed |= overlaps;
     }
-    LIST_EACH(open, &above)
-        usage_count_group(attempt->scope.index, *open, -1);
-    int64_t earliest = above.count ? try_anew(attempt, true, verdict) : TIME_NONE;
-    LIST_EACH(open, &above)
-        usage_count_group(attempt->scope.index, *open, 1);
+    int64_t earliest = freed ? try_anew(attempt, true, verdict) : TIME_NONE;
+    whatif_undo(&whatif);
     return earliest;
 }
 
@@ -203,11 +201,11 @@ enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t lin
     struct session *session = pass->session;
     struct rank rank = rank_of(attempt->group);
     struct waiters behind = {0};
-    struct ledger_mark mark;
+    struct whatif whatif;
     if (line != LINE_UNQUEUED)
         behind = ledger_reservations(session->ledger, line, &rank, UINT32_MAX, session->scratch);
     if (behind.count)
-        mark = ledger_mark(session->ledger);
+        whatif = whatif_begin(session);
     LIST_EACH(reservation, &behind)
         pass_lift(pass, reservation->rank.id);
     enum verdict verdict = attempt_start(attempt, NULL);
@@ -219,7 +217,7 @@ enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t lin
                   (waits_for_room(verdict) && queue_owes_reservation(session, line) &&
                    plan(pass, attempt, session->now));
     if (behind.count)
-        (gained ? ledger_keep : ledger_rollback)(session->ledger, &mark);
+        whatif_end(&whatif, gained);
     if (!gained && verdict == VERDICT_NO_ROOM &&
         queue_policy_of(pass->config, line) == QUEUE_FCFS && !attempt_can_head(attempt))
         return VERDICT_UNSAFE; /* which blocks no one */

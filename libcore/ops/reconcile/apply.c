@@ -28,7 +28,7 @@ static void drop_stale_pods(struct application *application)
         const struct seen_pod *seen = map_find(&given, pod_key(&walk.pod));
         bool stale = seen ? !pod_is_live(seen) : !coverage->keeps_pods;
         if (stale && reach_has(&coverage->pods, walk.pod.workload.namespace))
-            ledger_delete_pod(session->ledger, &walk.pod);
+            ledger_change_pod(session->ledger, &walk.pod, NULL);
         arena_rewind(session->scratch, mark);
     }
     arena_rewind(session->scratch, start);
@@ -48,7 +48,7 @@ static void apply_pods(struct application *application, const struct observation
         struct pod pod = seen->pod;
         pod.node = nodes_id(&application->nodes, seen->node);
         pod.group = observations->of_pod[i] ? observations->of_pod[i]->id : 0;
-        ledger_put_pod(ledger, &pod);
+        ledger_change_pod(ledger, NULL, &pod);
     }
 }
 
