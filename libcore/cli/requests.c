@@ -2,7 +2,7 @@
 #include "cli/requests.h"
 
 #include "base/text.h"
-#include "ops/policy/deadlocks.h"
+#include "ops/policy/policy.h"
 
 struct request_options request_options = {
     .submit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}, .max_age = TIME_NONE},

@@ -3,7 +3,7 @@
 #include "world.h"
 
 #include "base/text.h"
-#include "ops/policy/deadlocks.h"
+#include "ops/policy/policy.h"
 
 enum { DEEPEST = 3, SEARCHED_GROUPS = 14, SEEDS = 300 };
 

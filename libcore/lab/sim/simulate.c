@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
-#include "ops/policy/deadlocks.h"
+#include "ops/policy/policy.h"
 #include "ops/queue/dispatch.h"
 
 #include <inttypes.h>

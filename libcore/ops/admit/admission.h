@@ -4,7 +4,7 @@
 
 #include "ops/admit/admit.h"
 #include "ops/group/group.h"
-#include "ops/policy/attempt.h"
+#include "ops/policy/policy.h"
 
 struct admission {
     struct session *session;

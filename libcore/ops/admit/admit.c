@@ -8,7 +8,7 @@
 #include "ops/admit/places.h"
 #include "ops/admit/vet.h"
 #include "ops/group/group.h"
-#include "ops/policy/copies.h"
+#include "ops/policy/policy.h"
 #include "ops/queue/dispatch.h"
 
 #include <stdlib.h>

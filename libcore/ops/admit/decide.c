@@ -6,7 +6,7 @@
 #include "match/lower.h"
 #include "ops/admit/places.h"
 #include "ops/group/group.h"
-#include "ops/policy/chain.h"
+#include "ops/policy/policy.h"
 #include "ops/queue/dispatch.h"
 #include "ops/queue/queue.h"
 
@@ -252,11 +252,11 @@ void admission_decide(struct admission *admission)
             admission_accept(admission, GROUP_ALLOCATED, session->now, &attempt->holds);
         return;
     }
-    enum fit ever = attempt_satisfiable(attempt);
-    if (ever == FIT_YES)
+    enum verdict ever = attempt_when_idle(attempt);
+    if (ever == VERDICT_STARTS)
         wait_or_refuse(admission, verdict, held_back, why);
     else
-        refuse(admission, ever == FIT_NO ? STATUS_UNSATISFIABLE : STATUS_UNDECIDED,
+        refuse(admission, ever == VERDICT_NEVER ? STATUS_UNSATISFIABLE : STATUS_UNDECIDED,
                attempt->refusal);
 }
 

@@ -8,7 +8,7 @@
 #include "match/joint.h"
 #include "ops/admit/existing.h"
 #include "ops/admit/vet.h"
-#include "ops/policy/attempt.h"
+#include "ops/policy/policy.h"
 
 struct set_request {
     struct request request;

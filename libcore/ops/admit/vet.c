@@ -4,9 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "model/schema.h"
-#include "ops/policy/chain.h"
-
-#include <inttypes.h>
+#include "ops/policy/policy.h"
 
 struct vetting {
     struct session *session;
@@ -47,34 +45,6 @@ uint64_t vet_digest(const struct request *request, struct arena *arena)
                                       (struct reason){.code = (reason_code), .key = (reason_key)}, \
                                       arena_format((vetting)->session->scratch, __VA_ARGS__)),     \
      false)
-
-static bool vet_queues(struct vetting *vetting)
-{
-    const struct config *config = ledger_config(vetting->session->ledger);
-    for (const struct request *level = &vetting->group->request; level && config->queues.count;
-         level = level->children)
-        if (level->queue && !config_queue(config, level->queue))
-            return DENY(vetting, REASON_UNKNOWN_QUEUE, level->queue,
-                        "the configuration has no queue %s", level->queue);
-    return true;
-}
-
-static bool vet_duration(struct vetting *vetting, const struct request *level)
-{
-    const struct config *config = ledger_config(vetting->session->ledger);
-    struct arena *arena = vetting->session->scratch;
-    int64_t duration = level->duration;
-    int64_t limit = config_duration_limit(config, config_queue(config, level->queue));
-    if (limit == 0 || duration <= limit)
-        return !level->children || vet_duration(vetting, level->children);
-    *vetting->refusal = refusal_of(
-        arena,
-        (struct reason){
-            .code = REASON_DURATION, .key = "limits.duration", .limit = limit, .count = duration},
-        arena_format(arena, "%s duration of %" PRId64 " s is over the limit of %" PRId64 " s",
-                     level == &vetting->group->request ? "a" : "its child's", duration, limit));
-    return false;
-}
 
 /* A manifest names its relatives as it does itself: without the namespace. */
 static const char *resolve(struct vetting *vetting, const char *name)
@@ -187,8 +157,12 @@ bool vet_group(struct session *session, struct group *group, struct strings *awa
                struct refusal *refusal)
 {
     struct vetting vetting = {session, group, refusal};
-    if (!vet_queues(&vetting) || !vet_duration(&vetting, &group->request) ||
-        (group->request.parent && !vet_parent(&vetting)) || (group->id && !vet_ancestry(&vetting)))
+    struct attempt arrival = {.session = session, .group = group};
+    if (gates_ask(GATE_ARRIVAL, &arrival, VERDICT_STARTS) != VERDICT_STARTS) {
+        *refusal = arrival.refusal;
+        return false;
+    }
+    if ((group->request.parent && !vet_parent(&vetting)) || (group->id && !vet_ancestry(&vetting)))
         return false;
     if (group->request.after.count == 0)
         return true;

@@ -3,8 +3,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "index/usage.h"
-#include "ops/policy/family.h"
-#include "ops/policy/limits.h"
+#include "ops/policy/gates.h"
 
 struct scope attempt_scope(struct session *session, const struct request *request,
                            enum match_policy policy)
@@ -47,30 +46,20 @@ struct window attempt_window(const struct attempt *attempt)
 
 enum verdict attempt_start(struct attempt *attempt, const struct holds *placement)
 {
-    const struct request *request = &attempt->group->request;
-    if (!limits_allow(attempt->session, request, &attempt->refusal))
-        return VERDICT_OVER_LIMIT;
+    enum verdict verdict = gates_ask(GATE_BEFORE_PLACING, attempt, VERDICT_STARTS);
+    if (verdict != VERDICT_STARTS)
+        return verdict;
     struct window window = attempt_window(attempt);
-    enum fit fit = FIT_YES;
+    attempt->pinned = placement != NULL;
     if (placement)
         attempt->holds = *placement;
     else
-        fit = matcher_place(attempt->matcher, &window, &attempt->holds);
-    if (fit == FIT_UNKNOWN)
-        return VERDICT_UNDECIDED;
-    if (!request->children)
-        return fit == FIT_YES ? VERDICT_STARTS : VERDICT_NO_ROOM;
-    if (fit == FIT_YES && family_place_safely(attempt, &window, placement == NULL))
-        return VERDICT_STARTS;
-    /* If a safe place comes free once ordinary jobs end, it waits for room and not for managers. */
-    window.plane = PLANE_MANAGED;
-    if (matcher_place(attempt->matcher, &window, &attempt->holds) != FIT_YES)
-        return fit == FIT_YES ? VERDICT_UNSAFE : VERDICT_NO_ROOM;
-    return fit == FIT_NO && family_place_safely(attempt, &window, true) ? VERDICT_NO_ROOM
-                                                                        : VERDICT_UNSAFE;
+        verdict = verdict_of_fit(matcher_place(attempt->matcher, &window, &attempt->holds),
+                                 VERDICT_NO_ROOM);
+    return gates_ask(GATE_AFTER_PLACING, attempt, verdict);
 }
 
-enum fit attempt_satisfiable(struct attempt *attempt)
+enum verdict attempt_when_idle(struct attempt *attempt)
 {
     struct window idle = {.plane = PLANE_IDLE};
     struct matcher *matcher = attempt->matcher;
@@ -84,9 +73,7 @@ enum fit attempt_satisfiable(struct attempt *attempt)
     enum fit fit = matcher_fits(matcher, &idle);
     if (fit != FIT_YES)
         attempt->refusal = matcher_explain(matcher, &idle);
-    else if (attempt->group->request.children)
-        fit = family_possible(attempt);
-    return fit;
+    return gates_ask(GATE_IDLE, attempt, verdict_of_fit(fit, VERDICT_NEVER));
 }
 
 void attempt_mark_nodes(struct index *index, const struct holds *holds, uint64_t *nodes, bool set)
@@ -98,7 +85,7 @@ void attempt_mark_nodes(struct index *index, const struct holds *holds, uint64_t
     }
 }
 
-bool attempt_can_head(struct attempt *attempt)
+static bool can_head(struct attempt *attempt)
 {
     struct session *session = attempt->session;
     const struct group *group = attempt->group;
@@ -111,9 +98,15 @@ bool attempt_can_head(struct attempt *attempt)
         whatif_count_holds(&whatif, PLANE_IDLE, &parent->holds, 1);
         group = parent;
     }
-    bool possible = attempt_satisfiable(attempt) != FIT_NO;
+    bool possible = attempt_when_idle(attempt) != VERDICT_NEVER;
     whatif_undo(&whatif);
     return possible;
+}
+
+enum verdict attempt_as_head(struct attempt *attempt)
+{
+    enum verdict verdict = attempt_start(attempt, NULL);
+    return verdict == VERDICT_NO_ROOM && !can_head(attempt) ? VERDICT_NEVER : verdict;
 }
 
 int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest)
@@ -146,7 +139,7 @@ static bool place_eventually(struct attempt *attempt)
 
 bool attempt_plan_open(struct attempt *attempt)
 {
-    if ((attempt->group->goes_first && !attempt_can_head(attempt)) || !place_eventually(attempt))
+    if ((attempt->group->goes_first && !can_head(attempt)) || !place_eventually(attempt))
         return false;
     /* Not knowing when the rest comes free, it can let nothing in beside it. */
     LIST_EACH(hold, &attempt->holds) {

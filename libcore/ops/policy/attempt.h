@@ -10,13 +10,21 @@
 #include "match/match.h"
 #include "ops/group/group.h"
 
+/* The last four come with a `refusal`. */
 enum verdict {
     VERDICT_STARTS,
     VERDICT_NO_ROOM,
-    VERDICT_UNDECIDED,
-    VERDICT_OVER_LIMIT, /* these two come with a `refusal` */
-    VERDICT_UNSAFE,
+    VERDICT_UNDECIDED,  /* the bounded search ran out of steps */
+    VERDICT_OVER_LIMIT, /* until another group of its user ends */
+    VERDICT_UNSAFE,     /* until a manager ends */
+    VERDICT_NEVER,      /* on these nodes, under this configuration */
+    VERDICT_DENIED,     /* on any nodes */
 };
+
+static inline enum verdict verdict_of_fit(enum fit fit, enum verdict no)
+{
+    return fit == FIT_YES ? VERDICT_STARTS : fit == FIT_NO ? no : VERDICT_UNDECIDED;
+}
 
 static inline bool waits_for_room(enum verdict verdict)
 {
@@ -30,6 +38,7 @@ struct attempt {
     struct matcher *matcher;
     struct strings unchecked;
     struct holds holds; /* of the last start or plan */
+    bool pinned;        /* the caller chose those holds, so no gate may move them */
     struct refusal refusal;
 };
 
@@ -45,12 +54,11 @@ bool attempt_begin(struct attempt *attempt, struct session *session, const struc
 struct window attempt_window(const struct attempt *attempt);
 /* `placement` is one that is known to be free, or NULL to find one. */
 enum verdict attempt_start(struct attempt *attempt, const struct holds *placement);
-/* Whether it could run on the idle cluster; if not, `refusal` says why. */
-enum fit attempt_satisfiable(struct attempt *attempt);
-
-/* Whether others should wait for it: not if the cluster has shrunk below it, or if it cannot fit
- * beside its own ancestors. */
-bool attempt_can_head(struct attempt *attempt);
+/* On the idle cluster: it starts, or else `refusal` says why it never does or is undecided. */
+enum verdict attempt_when_idle(struct attempt *attempt);
+/* As attempt_start(), for a group that others may have to wait for. They should not if the cluster
+ * has shrunk below it, or if it cannot fit beside its own ancestors: that is VERDICT_NEVER. */
+enum verdict attempt_as_head(struct attempt *attempt);
 
 /* Adds the nodes of the holds to a set, or takes them out. */
 void attempt_mark_nodes(struct index *index, const struct holds *holds, uint64_t *nodes, bool set);

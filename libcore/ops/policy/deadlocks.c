@@ -142,8 +142,7 @@ static bool can_run(struct deadlock_search *search, struct relative *relative, s
     if (!limits_have_room(ledger_config(session->ledger),
                           &(struct totals_source){find_slots, search}, request->user, request, true,
                           &reason)) {
-        relative->refusal = refusal_of(session->scratch, reason,
-                                       limits_sentence(&reason, request->user, session->scratch));
+        relative->refusal = limits_refusal(&reason, request->user, session->scratch);
         return false;
     }
     const struct relative *twin = map_find(known, relative->need);

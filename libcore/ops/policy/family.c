@@ -78,8 +78,7 @@ static bool can_finish(struct bank *bank, const struct manager *manager, struct 
                           &(struct totals_source){managers_alone, bank}, request->user,
                           request->children, true, &reason)) {
         if (manager == &bank->newcomer)
-            *refusal = refusal_of(session->scratch, reason,
-                                  limits_sentence(&reason, request->user, session->scratch));
+            *refusal = limits_refusal(&reason, request->user, session->scratch);
         return false;
     }
     if (lacking && map_find(lacking, manager->need))
@@ -302,7 +301,8 @@ static struct refusal explain_unsafe(struct bank *bank)
     return refusal;
 }
 
-bool family_place_safely(struct attempt *attempt, const struct window *window, bool may_move)
+/* Whether the attempt's `holds` are safe, or it `may_move` and has moved to some that are. */
+static bool place_safely(struct attempt *attempt, const struct window *window, bool may_move)
 {
     struct bank bank = {
         .attempt = attempt, .session = attempt->session, .newcomer.group = attempt->group};
@@ -311,6 +311,20 @@ bool family_place_safely(struct attempt *attempt, const struct window *window, b
     attempt->refusal = explain_unsafe(&bank);
     return may_move && !is_for_slots(&bank.refusal) &&
            move_to_safety(&bank, window, &attempt->holds);
+}
+
+enum verdict family_gate_safety(struct attempt *attempt, enum verdict so_far)
+{
+    if (!attempt->group->request.children)
+        return so_far;
+    struct window window = attempt_window(attempt);
+    if (so_far == VERDICT_STARTS)
+        return place_safely(attempt, &window, !attempt->pinned) ? so_far : VERDICT_UNSAFE;
+    /* If a safe place comes free once ordinary jobs end, it waits for room and not for managers. */
+    window.plane = PLANE_MANAGED;
+    bool unsafe = matcher_place(attempt->matcher, &window, &attempt->holds) == FIT_YES &&
+                  !place_safely(attempt, &window, true);
+    return unsafe ? VERDICT_UNSAFE : VERDICT_NO_ROOM;
 }
 
 static struct user_totals nothing_running(void *context, const char *user,
@@ -322,10 +336,12 @@ static struct user_totals nothing_running(void *context, const char *user,
     return (struct user_totals){0};
 }
 
-enum fit family_possible(struct attempt *attempt)
+enum verdict family_gate_child(struct attempt *attempt, enum verdict so_far)
 {
     struct session *session = attempt->session;
     const struct request *request = &attempt->group->request;
+    if (!request->children)
+        return so_far;
     struct refusal refusal;
     struct reason reason;
     enum fit fit = FIT_NO;
@@ -342,5 +358,5 @@ enum fit family_possible(struct attempt *attempt)
         attempt->refusal.message =
             arena_format(session->scratch, "its child cannot run beside it: %s", refusal.message);
     }
-    return fit;
+    return verdict_of_fit(fit, VERDICT_NEVER);
 }

@@ -12,11 +12,9 @@
 
 #include "ops/policy/attempt.h"
 
-/* Whether the attempt's `holds` are safe. If they are not and it `may_move`, other placements in
- * the window are tried, and a safe one replaces them. If false, `refusal` says why. */
-bool family_place_safely(struct attempt *attempt, const struct window *window, bool may_move);
-
-/* Whether its child could run beside it on the idle cluster; if not, `refusal` says why. */
-enum fit family_possible(struct attempt *attempt);
+/* Two gates. A manager starts only on holds that are safe, to which it may be moved; and it can
+ * never start if its child has no room beside it on the idle cluster. */
+enum verdict family_gate_safety(struct attempt *attempt, enum verdict so_far);
+enum verdict family_gate_child(struct attempt *attempt, enum verdict so_far);
 
 #endif

@@ -58,12 +58,14 @@ bool limits_have_room(const struct config *config, const struct totals_source *s
     return room_in(&question, NULL, reason);
 }
 
-const char *limits_sentence(const struct reason *reason, const char *user, struct arena *arena)
+struct refusal limits_refusal(const struct reason *reason, const char *user, struct arena *arena)
 {
-    return arena_format(arena, "%s%s has %" PRId64 " of %" PRId64 " under the limit %s%s%s",
-                        user ? "user " : "the unnamed user", text_or(user, ""), reason->count,
-                        reason->limit, reason->key, reason->queue ? " of queue " : "",
-                        text_or(reason->queue, ""));
+    return refusal_of(arena, *reason,
+                      arena_format(arena,
+                                   "%s%s has %" PRId64 " of %" PRId64 " under the limit %s%s%s",
+                                   user ? "user " : "the unnamed user", text_or(user, ""),
+                                   reason->count, reason->limit, reason->key,
+                                   reason->queue ? " of queue " : "", text_or(reason->queue, "")));
 }
 
 static struct user_totals stored_totals(void *context, const char *user, const struct queue *queue)
@@ -71,16 +73,54 @@ static struct user_totals stored_totals(void *context, const char *user, const s
     return ledger_user_totals(context, user, queue);
 }
 
-bool limits_allow(struct session *session, const struct request *request, struct refusal *refusal)
+enum verdict limits_gate_user(struct attempt *attempt, enum verdict so_far)
 {
+    struct session *session = attempt->session;
+    const struct request *request = &attempt->group->request;
     struct totals_source stored = {stored_totals, session->ledger};
     struct reason reason;
     if (limits_have_room(ledger_config(session->ledger), &stored, request->user, request, false,
                          &reason))
-        return true;
-    *refusal = refusal_of(session->scratch, reason,
-                          limits_sentence(&reason, request->user, session->scratch));
-    return false;
+        return so_far;
+    attempt->refusal = limits_refusal(&reason, request->user, session->scratch);
+    return VERDICT_OVER_LIMIT;
+}
+
+enum verdict limits_gate_queue(struct attempt *attempt, enum verdict so_far)
+{
+    const struct config *config = ledger_config(attempt->session->ledger);
+    struct arena *arena = attempt->session->scratch;
+    for (const struct request *level = &attempt->group->request; level; level = level->children) {
+        if (config->queues.count == 0 || !level->queue || config_queue(config, level->queue))
+            continue;
+        attempt->refusal =
+            refusal_of(arena, (struct reason){.code = REASON_UNKNOWN_QUEUE, .key = level->queue},
+                       arena_format(arena, "the configuration has no queue %s", level->queue));
+        return VERDICT_DENIED;
+    }
+    return so_far;
+}
+
+enum verdict limits_gate_duration(struct attempt *attempt, enum verdict so_far)
+{
+    const struct config *config = ledger_config(attempt->session->ledger);
+    const struct request *own = &attempt->group->request;
+    struct arena *arena = attempt->session->scratch;
+    for (const struct request *level = own; level; level = level->children) {
+        int64_t limit = config_duration_limit(config, config_queue(config, level->queue));
+        if (limit == 0 || level->duration <= limit)
+            continue;
+        attempt->refusal = refusal_of(
+            arena,
+            (struct reason){.code = REASON_DURATION,
+                            .key = "limits.duration",
+                            .limit = limit,
+                            .count = level->duration},
+            arena_format(arena, "%s duration of %" PRId64 " s is over the limit of %" PRId64 " s",
+                         level == own ? "a" : "its child's", level->duration, limit));
+        return VERDICT_DENIED;
+    }
+    return so_far;
 }
 
 static int64_t left_under(int64_t limit, int64_t used)

@@ -1,14 +1,16 @@
-/* Limits on what one user has running, in the cluster and in a queue. */
+/* The configuration's limits: its queues, durations, and what one user has running. */
 #ifndef OPS_POLICY_LIMITS_H
 #define OPS_POLICY_LIMITS_H
 
 #include "ledger/lines.h"
-#include "ops/group/group.h"
+#include "ops/policy/attempt.h"
 
-/* Whether the request's user may start it beside what they run now. */
-bool limits_allow(struct session *session, const struct request *request, struct refusal *refusal);
+/* Three gates: the queue exists, the duration is allowed, and the user may start one more. */
+enum verdict limits_gate_queue(struct attempt *attempt, enum verdict so_far);
+enum verdict limits_gate_duration(struct attempt *attempt, enum verdict so_far);
+enum verdict limits_gate_user(struct attempt *attempt, enum verdict so_far);
 
-/* How many groups like it they may start; INT64_MAX under no limit. */
+/* How many groups like it the request's user may start; INT64_MAX under no limit. */
 int64_t limits_room(struct session *session, const struct request *request);
 
 /* What a user is taken to have running: in one queue, or in all if that is NULL. */
@@ -23,7 +25,7 @@ bool limits_have_room(const struct config *config, const struct totals_source *s
                       const char *user, const struct request *first, bool descend,
                       struct reason *reason);
 
-/* "user ana runs 10 of 10 (user_running)" */
-const char *limits_sentence(const struct reason *reason, const char *user, struct arena *arena);
+/* "user ana has 10 of 10 under the limit user_running" */
+struct refusal limits_refusal(const struct reason *reason, const char *user, struct arena *arena);
 
 #endif

@@ -17,7 +17,7 @@ enum { MOVED_UP = 32 };
 
 struct failure {
     int64_t duration; /* the shortest that failed */
-    enum verdict verdict;
+    enum turn turn;
 };
 
 static bool keeps_reservation(struct pass *pass, uint64_t line)
@@ -27,19 +27,19 @@ static bool keeps_reservation(struct pass *pass, uint64_t line)
 }
 
 /* `reserved` tells whether it has a reservation afterwards. */
-static enum verdict serve(struct pass *pass, const struct waiter *waiter, bool *reserved)
+static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
     struct session *session = pass->session;
     const struct group *group =
         ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
     struct attempt attempt;
     struct error error;
-    enum verdict verdict = VERDICT_UNSAFE;
+    enum turn turn = TURN_BLOCKS_NO_ONE;
     if (group->status == GROUP_ALLOCATED)
-        return VERDICT_STARTS;
+        return TURN_LEFT;
     if (first_lapses(session, group)) {
         pass->again = true; /* its turn comes further back */
-        return VERDICT_STARTS;
+        return TURN_LEFT;
     }
     if (group->status == GROUP_RESERVED) {
         pass_note(pass, group)->served = true;
@@ -54,31 +54,31 @@ static enum verdict serve(struct pass *pass, const struct waiter *waiter, bool *
     if (!queue_known || !attempt_begin(&attempt, session, group, NULL, &error)) {
         if (group->status == GROUP_RESERVED)
             pass_lift(pass, group->id);
-        return verdict;
+        return turn;
     }
     if (group->status == GROUP_PENDING) {
-        verdict = pass_offer(pass, &attempt, waiter->line);
+        turn = pass_offer(pass, &attempt, waiter->line);
     } else if (!pass_advance(pass, &attempt, pass->lines[waiter->line].reserved++ < MOVED_UP,
-                             &verdict)) {
+                             &turn)) {
         if (pass->repaired)
             pass_lift(pass, group->id);
         else
             pass_repair(pass);
         return serve(pass, waiter, reserved);
     }
-    *reserved = verdict != VERDICT_STARTS && ledger_is_reserved(session->ledger, waiter);
+    *reserved = turn != TURN_LEFT && ledger_is_reserved(session->ledger, waiter);
     if (*reserved)
         pass_note(pass, group)->served = true;
-    return verdict;
+    return turn;
 }
 
-static void remember_failure(struct pass *pass, const struct waiter *waiter, enum verdict verdict)
+static void remember_failure(struct pass *pass, const struct waiter *waiter, enum turn turn)
 {
     void **slot =
         map_slot(&pass->failures, &pass->arena, hash_number(waiter->shape) + waiter->rank.ordinary);
     if (!*slot)
         *slot = ARENA_NEW(&pass->arena, struct failure, 1);
-    *(struct failure *)*slot = (struct failure){waiter->duration, verdict};
+    *(struct failure *)*slot = (struct failure){waiter->duration, turn};
 }
 
 /* Room only shrinks as a walk goes on, so what failed for one duration fails for any longer. */
@@ -89,21 +89,21 @@ static const struct failure *known_failure(const struct pass *pass, const struct
     return failure && !waiter->reserved && waiter->duration >= failure->duration ? failure : NULL;
 }
 
-static enum verdict judge(struct pass *pass, const struct waiter *waiter, bool *reserved)
+static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
     const struct failure *failure = known_failure(pass, waiter);
     if (failure)
-        return failure->verdict;
+        return failure->turn;
     *reserved =
         waiter->reserved && !pass->starts && ledger_is_reserved(pass->session->ledger, waiter);
     if (*reserved)
-        return VERDICT_NO_ROOM;
+        return TURN_NEEDS_ROOM;
     struct arena_mark mark = arena_mark(pass->session->scratch);
-    enum verdict verdict = serve(pass, waiter, reserved);
+    enum turn turn = serve(pass, waiter, reserved);
     arena_rewind(pass->session->scratch, mark);
-    if (!*reserved && verdict != VERDICT_STARTS && verdict != VERDICT_OVER_LIMIT)
-        remember_failure(pass, waiter, verdict);
-    return verdict;
+    if (!*reserved && turn != TURN_LEFT && turn != TURN_LANE_WAITS)
+        remember_failure(pass, waiter, turn);
+    return turn;
 }
 
 /* False when the rest of the waiter's lane need not be looked at. */
@@ -117,14 +117,14 @@ static bool take_turn(struct pass *pass, const struct waiter *waiter, uint32_t *
     if (!pass->starts && (policy == QUEUE_FCFS || line->has_head || waiter->line == LINE_UNQUEUED))
         return false;
     bool reserved = false;
-    enum verdict verdict = judge(pass, waiter, &reserved);
-    if (verdict == VERDICT_OVER_LIMIT)
+    enum turn turn = judge(pass, waiter, &reserved);
+    if (turn == TURN_LANE_WAITS)
         return waiter->line == LINE_UNQUEUED;
     if (policy == QUEUE_EASY && waiter->reserved && !reserved && line->passed && !line->has_head)
         line->has_head = pass_plan(pass, line->passed, pass->session->now);
-    if (verdict == VERDICT_STARTS)
+    if (turn == TURN_LEFT)
         return true;
-    if (waits_for_room(verdict)) {
+    if (turn == TURN_NEEDS_ROOM) {
         line->examined += waiter->rank.ordinary;
         line->has_head |= reserved && policy == QUEUE_EASY;
         pass->passed_any |= !reserved;
@@ -212,11 +212,11 @@ void dispatch_retry(struct session *session, uint64_t id)
     const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
     struct attempt attempt;
     struct error error;
-    enum verdict verdict;
+    enum turn turn;
     if (first_lapses(session, group))
         group = ledger_listed_group(session->ledger, id, session->scratch);
     if (attempt_begin(&attempt, session, group, NULL, &error)) {
-        if (group->status == GROUP_RESERVED && !pass_advance(&pass, &attempt, true, &verdict))
+        if (group->status == GROUP_RESERVED && !pass_advance(&pass, &attempt, true, &turn))
             pass_repair(&pass);
         else if (group->status == GROUP_PENDING && !group->queued &&
                  attempt_start(&attempt, NULL) == VERDICT_STARTS)

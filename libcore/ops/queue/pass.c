@@ -4,9 +4,18 @@
 #include "base/number.h"
 #include "index/usage.h"
 #include "model/schema.h"
-#include "ops/policy/limits.h"
+#include "ops/policy/policy.h"
 
 #include <stdlib.h>
+
+static enum turn turn_of(enum verdict verdict)
+{
+    if (verdict == VERDICT_STARTS)
+        return TURN_LEFT;
+    if (waits_for_room(verdict))
+        return TURN_NEEDS_ROOM;
+    return verdict == VERDICT_OVER_LIMIT ? TURN_LANE_WAITS : TURN_BLOCKS_NO_ONE;
+}
 
 static uint64_t hash_nodes(const struct holds *holds)
 {
@@ -112,24 +121,24 @@ static bool same_holds(const struct group *group, const struct holds *holds)
 }
 
 /* Asked before the dearer question of whether it fits around the other reservations. */
-static bool has_no_room(const struct attempt *attempt)
+static bool has_no_room(struct attempt *attempt)
 {
     struct window window = attempt_window(attempt);
     window.ignore_reservations = true;
     return !attempt->group->request.children && matcher_fits(attempt->matcher, &window) == FIT_NO &&
-           limits_allow(attempt->session, &attempt->group->request, &(struct refusal){0});
+           gates_ask(GATE_BEFORE_PLACING, attempt, VERDICT_STARTS) == VERDICT_STARTS;
 }
 
 /* Tries a reserved group as if it had no reservation. Gives its earliest start if it must wait. */
-static int64_t try_anew(struct attempt *attempt, bool replan, enum verdict *verdict)
+static int64_t try_anew(struct attempt *attempt, bool replan, enum turn *turn)
 {
     const struct group *group = attempt->group;
     int64_t now = attempt->session->now;
     int64_t earliest = TIME_NONE;
     struct whatif whatif = whatif_begin(attempt->session);
     whatif_free_room(&whatif, group);
-    *verdict = attempt_start(attempt, NULL);
-    if (replan && waits_for_room(*verdict))
+    *turn = turn_of(attempt_start(attempt, NULL));
+    if (replan && *turn == TURN_NEEDS_ROOM)
         earliest = attempt_plan(
             attempt, now, group->start == TIME_NONE ? TIME_NEVER : number_max(group->start, now));
     whatif_undo(&whatif);
@@ -138,7 +147,7 @@ static int64_t try_anew(struct attempt *attempt, bool replan, enum verdict *verd
 
 /* A reservation with no start waits for all that is on its nodes, timed reservations too. So it
  * must not keep those from starting. */
-static int64_t try_under_open(struct attempt *attempt, enum verdict *verdict)
+static int64_t try_under_open(struct attempt *attempt, enum turn *turn)
 {
     struct session *session = attempt->session;
     struct map own = {0};
@@ -160,32 +169,32 @@ static int64_t try_under_open(struct attempt *attempt, enum verdict *verdict)
             whatif_free_room(&whatif, open);
         freed |= overlaps;
     }
-    int64_t earliest = freed ? try_anew(attempt, true, verdict) : TIME_NONE;
+    int64_t earliest = freed ? try_anew(attempt, true, turn) : TIME_NONE;
     whatif_undo(&whatif);
     return earliest;
 }
 
-bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum verdict *verdict)
+bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum turn *turn)
 {
     const struct group *group = attempt->group;
     int64_t reserved_for = number_max(group->start, pass->session->now);
     replan |= group->start <= pass->session->now;
-    *verdict = VERDICT_NO_ROOM;
+    *turn = TURN_NEEDS_ROOM;
     if (!replan && has_no_room(attempt))
         return true;
-    int64_t earliest = try_anew(attempt, replan, verdict);
-    if (replan && waits_for_room(*verdict) && earliest == TIME_NONE && group->start != TIME_NONE)
-        earliest = try_under_open(attempt, verdict);
+    int64_t earliest = try_anew(attempt, replan, turn);
+    if (replan && *turn == TURN_NEEDS_ROOM && earliest == TIME_NONE && group->start != TIME_NONE)
+        earliest = try_under_open(attempt, turn);
     /* The same start on other nodes is taken only in the first walk, so that walks come to an end.
      */
     bool moves =
         earliest != TIME_NONE && (earliest != reserved_for || group->start == TIME_NONE ||
                                   (pass->walks <= 1 && !same_holds(group, &attempt->holds)));
-    pass->again |= pass->passed_any && (*verdict == VERDICT_STARTS || moves);
-    if (*verdict == VERDICT_STARTS) {
+    pass->again |= pass->passed_any && (*turn == TURN_LEFT || moves);
+    if (*turn == TURN_LEFT) {
         pass_start(pass, attempt);
         pass->failures = (struct map){0};
-    } else if (!waits_for_room(*verdict)) {
+    } else if (*turn != TURN_NEEDS_ROOM) {
         if (group->queued)
             pass_lift(pass, group->id);
     } else if (earliest == TIME_NONE) {
@@ -196,7 +205,7 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
     return true;
 }
 
-enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
+enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
 {
     struct session *session = pass->session;
     struct rank rank = rank_of(attempt->group);
@@ -208,20 +217,18 @@ enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t lin
         whatif = whatif_begin(session);
     LIST_EACH(reservation, &behind)
         pass_lift(pass, reservation->rank.id);
-    enum verdict verdict = attempt_start(attempt, NULL);
-    if (verdict == VERDICT_STARTS && !pass->starts)
-        verdict = VERDICT_NO_ROOM;
-    if (verdict == VERDICT_STARTS)
+    bool blocks = queue_policy_of(pass->config, line) == QUEUE_FCFS;
+    enum turn turn = turn_of(blocks ? attempt_as_head(attempt) : attempt_start(attempt, NULL));
+    if (turn == TURN_LEFT && !pass->starts)
+        turn = TURN_NEEDS_ROOM; /* it has room now, which only a reservation keeps */
+    if (turn == TURN_LEFT)
         pass_start(pass, attempt);
-    bool gained = verdict == VERDICT_STARTS ||
-                  (waits_for_room(verdict) && queue_owes_reservation(session, line) &&
-                   plan(pass, attempt, session->now));
+    bool gained =
+        turn == TURN_LEFT || (turn == TURN_NEEDS_ROOM && queue_owes_reservation(session, line) &&
+                              plan(pass, attempt, session->now));
     if (behind.count)
         whatif_end(&whatif, gained);
-    if (!gained && verdict == VERDICT_NO_ROOM &&
-        queue_policy_of(pass->config, line) == QUEUE_FCFS && !attempt_can_head(attempt))
-        return VERDICT_UNSAFE; /* which blocks no one */
-    return verdict;
+    return turn;
 }
 
 /* A due reservation slides with the clock, into whatever was planned right after it. And one with

@@ -8,7 +8,7 @@
 #define OPS_QUEUE_PASS_H
 
 #include "base/map.h"
-#include "ops/policy/attempt.h"
+#include "ops/policy/policy.h"
 #include "ops/queue/queue.h"
 
 struct line_progress {
@@ -17,6 +17,14 @@ struct line_progress {
     uint32_t examined; /* that stayed waiting */
     uint32_t reserved; /* that it has come to */
     uint64_t passed;   /* the first that waits for room with no reservation, or 0 */
+};
+
+/* What came of a waiter's turn. */
+enum turn {
+    TURN_LEFT,          /* it has started, or has gone further back */
+    TURN_NEEDS_ROOM,    /* so it may block its line, or be owed a reservation */
+    TURN_LANE_WAITS,    /* for a limit, which holds back the rest of its lane too */
+    TURN_BLOCKS_NO_ONE, /* it waits for managers, or cannot run here at all */
 };
 
 /* A waiting group as it was before the pass first changed it. */
@@ -59,9 +67,9 @@ void pass_clear_the_way(struct pass *pass, bool lift_open);
 
 /* Starts a reserved group, or with `replan` moves it up. False if it can no longer keep its start.
  */
-bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum verdict *verdict);
+bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum turn *turn);
 /* Starts a pending group, or gives it the reservation that it is owed. It takes over those of
  * lower ranks if it gains either by that. */
-enum verdict pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line);
+enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line);
 
 #endif

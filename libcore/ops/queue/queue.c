@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "ops/group/group.h"
-#include "ops/policy/attempt.h"
+#include "ops/policy/policy.h"
 
 enum queue_policy queue_policy_of(const struct config *config, uint64_t line)
 {
@@ -27,16 +27,13 @@ struct rank queue_last_rank(const struct group *group)
     return rank;
 }
 
-/* What keeps a waiting group from starting. One that must head no line counts as
- * one that the manager rule holds. */
+/* What keeps a waiting group from starting. */
 static enum verdict obstacle_of(struct session *session, const struct group *waiting)
 {
     struct attempt attempt;
     struct error error;
-    if (!attempt_begin(&attempt, session, waiting, NULL, &error))
-        return VERDICT_UNSAFE;
-    enum verdict verdict = attempt_start(&attempt, NULL);
-    return verdict == VERDICT_NO_ROOM && !attempt_can_head(&attempt) ? VERDICT_UNSAFE : verdict;
+    return attempt_begin(&attempt, session, waiting, NULL, &error) ? attempt_as_head(&attempt)
+                                                                   : VERDICT_NEVER;
 }
 
 /* For a child of a running parent only its siblings count: one family must never wait for another,
@@ -48,18 +45,22 @@ static struct rank find_head(struct session *session, uint64_t line, uint64_t pa
     struct line_walk *walk = ledger_walk_lines(session->ledger, line, session->scratch);
     for (const struct waiter *waiter;
          (waiter = line_walk_next(walk)) && !(parent && waiter->rank.ordinary);) {
-        enum verdict obstacle = VERDICT_UNSAFE;
+        bool lane_waits = false;
         if (!map_find(&passed, waiter->shape)) {
             const struct group *ahead =
                 ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
-            obstacle = parent && ahead->parent != parent ? VERDICT_OVER_LIMIT
-                                                         : obstacle_of(session, ahead);
+            if (parent && ahead->parent != parent) {
+                line_walk_drop_lane(walk);
+                continue;
+            }
+            enum verdict obstacle = obstacle_of(session, ahead);
+            if (obstacle == VERDICT_STARTS || waits_for_room(obstacle))
+                return waiter->rank;
+            lane_waits = obstacle == VERDICT_OVER_LIMIT;
+            if (!lane_waits)
+                *map_slot(&passed, session->scratch, waiter->shape) = walk;
         }
-        if (obstacle == VERDICT_STARTS || waits_for_room(obstacle))
-            return waiter->rank;
-        if (obstacle == VERDICT_UNSAFE)
-            *map_slot(&passed, session->scratch, waiter->shape) = walk;
-        if (obstacle == VERDICT_OVER_LIMIT || ++*line_walk_lane_counter(walk) >= depth)
+        if (lane_waits || ++*line_walk_lane_counter(walk) >= depth)
             line_walk_drop_lane(walk);
     }
     return (struct rank){0};
@@ -113,8 +114,8 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
             const struct group *first =
                 ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
             enum verdict obstacle = obstacle_of(session, first);
-            counts = obstacle != VERDICT_OVER_LIMIT &&
-                     !(obstacle == VERDICT_UNSAFE && first->request.children);
+            counts = obstacle != VERDICT_OVER_LIMIT && obstacle != VERDICT_UNSAFE &&
+                     !(obstacle == VERDICT_NEVER && first->request.children);
         }
         if (counts)
             ahead++;

@@ -1,0 +1,24 @@
+#include "ops/policy/gates.h"
+
+#include "base/memory.h"
+#include "ops/policy/family.h"
+#include "ops/policy/limits.h"
+
+static const struct gate {
+    enum gate_stage stage;
+    enum verdict (*ask)(struct attempt *attempt, enum verdict so_far);
+} gates[] = {
+    {.stage = GATE_ARRIVAL, .ask = limits_gate_queue},
+    {.stage = GATE_ARRIVAL, .ask = limits_gate_duration},
+    {.stage = GATE_BEFORE_PLACING, .ask = limits_gate_user},
+    {.stage = GATE_AFTER_PLACING, .ask = family_gate_safety},
+    {.stage = GATE_IDLE, .ask = family_gate_child},
+};
+
+enum verdict gates_ask(enum gate_stage stage, struct attempt *attempt, enum verdict so_far)
+{
+    for (const struct gate *gate = gates; gate < gates + COUNT_OF(gates); gate++)
+        if (gate->stage == stage && (so_far == VERDICT_STARTS || so_far == VERDICT_NO_ROOM))
+            so_far = gate->ask(attempt, so_far);
+    return so_far;
+}
