@@ -5,6 +5,8 @@
 
 static int next_number(char **text)
 {
+    if (!*text)
+        abort();
     return (int)strtol(*text + (**text == '.'), text, 10);
 }
 
