@@ -55,16 +55,11 @@ static bool knows_jobspec(const struct document *document)
     return flux_knows_jobspec(document) && !kube_knows(document);
 }
 
-static bool knows_flux_config(const struct document *document)
-{
-    return flux_knows_config(document) && !native_knows_config(document);
-}
-
 /* The native row is last, since it also gets a request or a configuration that no row knows. */
 static const struct format_reader rows[] = {
     {flux_knows_cluster, flux_cluster_create, .add = flux_cluster_add,
      .destroy = flux_cluster_destroy, knows_jobspec, flux_read_jobspec,
-     .knows_config = knows_flux_config, flux_read_config},
+     .knows_config = flux_knows_config, flux_read_config},
     {kube_knows, kube_snapshot_begin, kube_snapshot_keep, kube_snapshot_add, kube_snapshot_end,
      .knows_request = kube_knows, .gather_request = gather_object},
     {native_knows_record, .add = add_record, .knows_request = native_knows_request,

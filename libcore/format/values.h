@@ -29,6 +29,14 @@
     ((list)->count > 1 ? qsort((void *)(list)->items, (list)->count, sizeof *(list)->items, order) \
                        : (void)0)
 
+/* The value in a map's slot, which is made of zeroes if the slot is empty. */
+static inline void *slot_value(void **slot, struct arena *arena, size_t size)
+{
+    if (!*slot)
+        *slot = arena_alloc(arena, 1, size);
+    return *slot;
+}
+
 static inline struct filter label_filter(const char *key, enum relation relation,
                                          struct strings values)
 {

@@ -3,6 +3,7 @@
 
 #include "format/flux/jobspec.h"
 #include "format/flux/rset.h"
+#include "format/native/native.h"
 
 /* Tables of a Flux instance, none of which the native form has. */
 static const char *const tables[] = {
@@ -30,6 +31,8 @@ static const char *const tables[] = {
 
 bool flux_knows_config(const struct document *document)
 {
+    if (native_knows_config(document))
+        return false;
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         if (json_is_object(field_value(document->value, tables[i])))
             return true;

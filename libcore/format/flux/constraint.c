@@ -56,10 +56,8 @@ static struct filter read_ranks(struct constraint_reader *reader, const json_t *
 static struct filter read_and(struct constraint_reader *reader, const json_t *values)
 {
     struct filter all = {.kind = FILTER_ALL};
-    VALUE_EACH(value, values) {
-        struct filter part = read_object(reader, value);
-        *LIST_PUSH(reader->fields->arena, &all.parts) = part;
-    }
+    VALUE_EACH(value, values)
+        *LIST_PUSH(reader->fields->arena, &all.parts) = read_object(reader, value);
     return all;
 }
 

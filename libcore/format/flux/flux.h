@@ -11,7 +11,7 @@
 /* R, JGF, or a vertex or an edge of a graph. */
 bool flux_knows_cluster(const struct document *document);
 bool flux_knows_jobspec(const struct document *document);
-/* The JSON of `flux config get`. */
+/* The JSON of `flux config get`, with no key of the native configuration. */
 bool flux_knows_config(const struct document *document);
 
 /* Reads clusters into the snapshot. A graph becomes nodes when its envelope arrives. */

@@ -31,12 +31,9 @@ static uint32_t *index_slot(struct graph *graph, const char *id)
 {
     bool plain = !id[strspn(id, "0123456789")] && (id[0] != '0' || !id[1]);
     uint32_t number = plain ? final_number(id) : NO_NUMBER;
-    if (number >= DENSE_IDS) {
-        void **slot = map_slot_string(&graph->by_name, &graph->scratch, id);
-        if (!*slot)
-            *slot = ARENA_NEW(&graph->scratch, uint32_t, 1);
-        return *slot;
-    }
+    if (number >= DENSE_IDS)
+        return slot_value(map_slot_string(&graph->by_name, &graph->scratch, id), &graph->scratch,
+                          sizeof(uint32_t));
     static const uint32_t none[256];
     while (graph->by_number.size <= number * sizeof *none)
         buffer_append(&graph->by_number, none, sizeof none);

@@ -64,8 +64,7 @@ static void read_entry(struct fields *fields, const json_t *entry, struct rset *
         for (uint64_t rank = range->first; rank <= range->last; rank++)
             *LIST_PUSH(fields->arena, &rset->ranks) =
                 (struct rset_rank){.rank = (uint32_t)rank, .entry = rset->entries.count};
-    struct seen_unit_sets children = rset_children(fields, entry);
-    *LIST_PUSH(fields->arena, &rset->entries) = children;
+    *LIST_PUSH(fields->arena, &rset->entries) = rset_children(fields, entry);
 }
 
 static int by_rank(const void *a, const void *b)

@@ -6,28 +6,25 @@
  */
 #include "format/flux/graph.h"
 
-struct child {
-    const struct jgf_vertex *vertex;
-};
-
 struct jgf_tree {
     struct graph *graph;
     struct fields *fields;
     const json_t *object;
     struct nodes *nodes;
     uint32_t *first_child; /* by vertex, and one more: where its children begin */
-    struct child *children;
+    const struct jgf_vertex **children;
     struct arena draft; /* the layout being built */
     struct map layouts; /* to a struct node with that layout and its capacity */
     struct map paths;
 };
 
 #define EACH_CHILD(each, tree, vertex)                                                             \
-    for (const struct child *each = children_of(tree, vertex),                                     \
-                            *last = children_of(tree, (vertex) + 1);                               \
+    for (const struct jgf_vertex **each = children_of(tree, vertex),                               \
+                                 **last = children_of(tree, (vertex) + 1);                         \
          (each) < last && !(tree)->fields->failed; (each)++)
 
-static struct child *children_of(const struct jgf_tree *tree, const struct jgf_vertex *vertex)
+static const struct jgf_vertex **children_of(const struct jgf_tree *tree,
+                                             const struct jgf_vertex *vertex)
 {
     return tree->children + tree->first_child[vertex - graph_vertex(tree->graph, 0)];
 }
@@ -44,8 +41,8 @@ static bool is_unit(const struct jgf_vertex *vertex)
 
 static int by_type_and_id(const void *left, const void *right)
 {
-    const struct jgf_vertex *a = ((const struct child *)left)->vertex;
-    const struct jgf_vertex *b = ((const struct child *)right)->vertex;
+    const struct jgf_vertex *a = *(const struct jgf_vertex *const *)left;
+    const struct jgf_vertex *b = *(const struct jgf_vertex *const *)right;
     if (a->type != b->type)
         return strcmp(a->type->name, b->type->name);
     return a->id != b->id ? NUMBER_ORDER(a->id, b->id) : NUMBER_ORDER(a, b);
@@ -73,7 +70,7 @@ static void link_children(struct jgf_tree *tree)
     uint32_t size = graph_size(graph);
     uint32_t *first = ARENA_NEW(&graph->scratch, uint32_t, size + 1);
     tree->first_child = first;
-    tree->children = ARENA_NEW(&graph->scratch, struct child, size);
+    tree->children = ARENA_NEW(&graph->scratch, const struct jgf_vertex *, size);
     for (uint32_t i = 1; i < size; i++)
         first[graph_vertex(graph, i)->parent] += !graph_vertex(graph, i)->foreign;
     for (uint32_t i = 1; i <= size; i++)
@@ -81,12 +78,13 @@ static void link_children(struct jgf_tree *tree)
     for (uint32_t i = size - 1; i > 0; i--) {
         const struct jgf_vertex *vertex = graph_vertex(graph, i);
         if (!vertex->foreign)
-            tree->children[--first[vertex->parent]].vertex = vertex;
+            tree->children[--first[vertex->parent]] = vertex;
     }
     for (uint32_t i = 0; i < size; i++) {
         uint32_t count = first[i + 1] - first[i];
         if (count > 1)
-            qsort(tree->children + first[i], count, sizeof *tree->children, by_type_and_id);
+            qsort((void *)(tree->children + first[i]), count, sizeof *tree->children,
+                  by_type_and_id);
         if (count && i)
             graph_vertex(graph, i)->type->inner = true;
     }
@@ -98,7 +96,7 @@ static void add_units(struct jgf_tree *tree, const struct jgf_vertex *parent, bo
                       struct layout *layout)
 {
     EACH_CHILD(child, tree, parent) {
-        const struct jgf_vertex *unit = child->vertex;
+        const struct jgf_vertex *unit = *child;
         struct unit_run run = {
             .type = unit->type->name, .first_id = unit->id, .count = 1, .size = 1};
         if (unit->details) {
@@ -118,7 +116,7 @@ static void add_part(struct jgf_tree *tree, const struct jgf_vertex *vertex, uin
     uint32_t ordinal = 0;
     add_units(tree, vertex, true, layout);
     EACH_CHILD(child, tree, vertex) {
-        const struct jgf_vertex *inner = child->vertex;
+        const struct jgf_vertex *inner = *child;
         if (is_node(inner))
             field_fail(tree->fields, tree->object, "edges", "node %s lies inside another node",
                        inner->details->name);
@@ -141,9 +139,7 @@ static void number_units(struct layout *layout, struct arena *arena)
     struct map seen = {0};
     LIST_EACH(run, &layout->runs) {
         void **slot = map_slot_string(&types, arena, run->type);
-        if (!*slot)
-            *slot = ARENA_NEW(arena, struct numbering, 1);
-        struct numbering *numbering = *slot;
+        struct numbering *numbering = slot_value(slot, arena, sizeof *numbering);
         numbering->ambiguous |= run->first_id == NO_NUMBER;
         for (uint32_t i = 0; i < run->count; i++) {
             uint64_t key[] = {(uintptr_t)numbering, run->first_id + i};
@@ -251,7 +247,7 @@ static void add_sites_below(struct jgf_tree *tree, const struct jgf_vertex *pare
                             const char *path, bool parent_down)
 {
     EACH_CHILD(child, tree, parent) {
-        const struct jgf_vertex *vertex = child->vertex;
+        const struct jgf_vertex *vertex = *child;
         bool down = parent_down || vertex->down;
         if (is_node(vertex))
             add_node(tree, vertex, path, down);

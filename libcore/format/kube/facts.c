@@ -172,9 +172,8 @@ static struct facts input_facts(struct knowledge *knowledge, const struct fact_t
             if (!text_equal(fact->kind, type->stored))
                 continue;
             void **list = map_slot_string(*slot, arena, fact->namespace);
-            if (!*list)
-                *list = ARENA_NEW(arena, struct facts, 1);
-            *LIST_PUSH(arena, (struct facts *)*list) = *fact;
+            struct facts *facts = slot_value(list, arena, sizeof *facts);
+            *LIST_PUSH(arena, facts) = *fact;
         }
     }
     const struct facts *facts = map_find_string(*slot, namespace);

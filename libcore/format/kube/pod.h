@@ -95,9 +95,9 @@ struct term_subject {
 };
 
 /* Labels whose values differ between two runs of one manifest. */
-bool label_is_revision(const char *key);
+extern const char *const revision_labels[];
 /* Labels whose values differ between the pods of one template. */
-bool label_is_index(const char *key);
+extern const char *const index_labels[];
 
 struct filter filter_label_is(struct arena *arena, const char *key, const char *value);
 

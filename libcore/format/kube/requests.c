@@ -5,10 +5,6 @@
  */
 #include "format/kube/gang.h"
 
-struct kube_gangs {
-    LIST_OF(struct kube_gang *);
-};
-
 struct kube_requests {
     struct kube_request_options options;
     struct arena *arena;
@@ -20,7 +16,9 @@ struct kube_requests {
     struct map owners; /* the entries that are no pods, by their refs */
     struct map placed; /* by workload, whether it has a group */
     struct map joined; /* the gangs that several entries may join */
-    struct kube_gangs gangs;
+    struct {
+        LIST_OF(struct kube_gang *);
+    } gangs;
     bool has_shadows;
 };
 

@@ -137,10 +137,7 @@ struct drafts roles_draft(struct knowledge *knowledge, const struct kube_gang *g
 
 static uint32_t *uses_of(struct map *uses, struct arena *arena, const char *name)
 {
-    void **slot = map_slot_string(uses, arena, name);
-    if (!*slot)
-        *slot = ARENA_NEW(arena, uint32_t, 1);
-    return *slot;
+    return slot_value(map_slot_string(uses, arena, name), arena, sizeof(uint32_t));
 }
 
 /* Where a label gives no name, roles whose containers share one take their objects' instead. */

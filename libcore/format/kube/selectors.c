@@ -1,7 +1,7 @@
 /* Kubernetes' ways to pick nodes and pods, as the model's filters and terms. */
 #include "format/kube/pod.h"
 
-static const char *const revision_labels[] = {
+const char *const revision_labels[] = {
     "pod-template-hash",
     "controller-revision-hash",
     "pod-template-generation",
@@ -12,7 +12,7 @@ static const char *const revision_labels[] = {
     NULL,
 };
 
-static const char *const index_labels[] = {
+const char *const index_labels[] = {
     "apps.kubernetes.io/pod-index",
     "statefulset.kubernetes.io/pod-name",
     "batch.kubernetes.io/job-completion-index",
@@ -35,16 +35,6 @@ static const struct {
     {"Exists", RELATION_EXISTS}, {"DoesNotExist", RELATION_ABSENT},
     {"Gt", RELATION_GREATER},    {"Lt", RELATION_LESS},
 };
-
-bool label_is_revision(const char *key)
-{
-    return is_one_of(key, revision_labels);
-}
-
-bool label_is_index(const char *key)
-{
-    return is_one_of(key, index_labels);
-}
 
 static struct strings only(struct arena *arena, const char *text)
 {
@@ -112,10 +102,8 @@ static struct filter node_term_read(struct fields *fields, const json_t *term)
 struct filter node_terms_read(struct fields *fields, const json_t *required)
 {
     struct filter any = {.kind = FILTER_ANY};
-    ELEMENT_EACH(term, fields, required, "nodeSelectorTerms") {
-        struct filter part = node_term_read(fields, term);
-        *LIST_PUSH(fields->arena, &any.parts) = part;
-    }
+    ELEMENT_EACH(term, fields, required, "nodeSelectorTerms")
+        *LIST_PUSH(fields->arena, &any.parts) = node_term_read(fields, term);
     return any.parts.count == 1 ? any.parts.items[0] : any;
 }
 
@@ -172,10 +160,8 @@ static struct selector selector_read(struct fields *fields, const json_t *json)
         *LIST_PUSH(fields->arena, &selector) =
             (struct requirement){label->key, RELATION_IN, values};
     }
-    ELEMENT_EACH(expression, fields, json, "matchExpressions") {
-        struct requirement requirement = requirement_read(fields, expression);
-        *LIST_PUSH(fields->arena, &selector) = requirement;
-    }
+    ELEMENT_EACH(expression, fields, json, "matchExpressions")
+        *LIST_PUSH(fields->arena, &selector) = requirement_read(fields, expression);
     return selector;
 }
 
@@ -194,7 +180,7 @@ static bool selector_has(const struct selector *selector, const char *key, enum 
 static void note_index_label(struct arena *arena, const struct term_subject *subject,
                              const char *key)
 {
-    if (subject->revision && label_is_index(key))
+    if (subject->revision && is_one_of(key, index_labels))
         strings_add(subject->unchecked, arena,
                     arena_format(arena, "label %s: differs from pod to pod", key));
 }
@@ -206,7 +192,8 @@ static const char *own_label(struct arena *arena, const struct term_subject *sub
     if (value || !subject->revision)
         return value;
     /* The Jobs of a CronJob or a JobSet have names that are new with each run, too. */
-    if (label_is_revision(key) || text_equal(key, LABEL_OLD_JOB) || text_equal(key, LABEL_JOB)) {
+    if (is_one_of(key, revision_labels) || text_equal(key, LABEL_OLD_JOB) ||
+        text_equal(key, LABEL_JOB)) {
         value = arena_format(arena, "next:%s", subject->revision);
         labels_set(subject->labels, arena, key, value);
     } else {
@@ -265,10 +252,8 @@ struct peer_terms peer_terms_read(struct fields *fields, const json_t *affinity,
                                   const struct term_subject *subject)
 {
     struct peer_terms terms = {0};
-    ELEMENT_EACH(json, fields, field_object(fields, affinity, key), REQUIRED) {
-        struct peer_term term = peer_term_read(fields, json, subject);
-        *LIST_PUSH(fields->arena, &terms) = term;
-    }
+    ELEMENT_EACH(json, fields, field_object(fields, affinity, key), REQUIRED)
+        *LIST_PUSH(fields->arena, &terms) = peer_term_read(fields, json, subject);
     return terms;
 }
 

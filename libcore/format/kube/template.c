@@ -95,11 +95,11 @@ static void read_other_volumes(struct fields *fields, const struct object *pod,
 }
 
 /* A live object's revision labels would make it differ from its own manifest. */
-static void drop_labels(struct labels *labels, bool (*unwanted)(const char *key))
+static void drop_labels(struct labels *labels, const char *const *unwanted)
 {
     uint32_t kept = 0;
     LIST_EACH(label, labels)
-        if (!unwanted(label->key))
+        if (!is_one_of(label->key, unwanted))
             labels->items[kept++] = *label;
     labels->count = kept;
 }
@@ -108,7 +108,7 @@ static bool terms_use_index(const struct peer_terms *terms)
 {
     LIST_EACH(term, terms)
         LIST_EACH(requirement, &term->selector)
-            if (label_is_index(requirement->key))
+            if (is_one_of(requirement->key, index_labels))
                 return true;
     return false;
 }
@@ -122,7 +122,7 @@ static void drop_index_labels(struct template *template)
     LIST_EACH(spread, &template->role.spreads)
         used |= terms_use_index(&(struct peer_terms){&spread->term, 1, 0});
     if (!used)
-        drop_labels(&template->traits.labels, label_is_index);
+        drop_labels(&template->traits.labels, index_labels);
 }
 
 static void read_placement(struct fields *fields, const struct object *pod, const char *workload,
@@ -150,7 +150,7 @@ struct template *template_read(struct fields *fields, const struct object *pod,
     struct labels *labels = &template->traits.labels;
     *labels = labels_read(fields, pod->labels);
     if (workload)
-        drop_labels(labels, label_is_revision);
+        drop_labels(labels, revision_labels);
     LIST_EACH(label, added)
         labels_set(labels, fields->arena, label->key, label->value);
     read_placement(fields, pod, workload, template);

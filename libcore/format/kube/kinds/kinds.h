@@ -37,8 +37,8 @@ struct kind {
     const void *details;  /* for the row's own functions */
     /* The number of pods that a live object runs, where the status knows better than the spec. */
     uint32_t (*live_members)(struct fields *fields, const json_t *status, uint32_t by_spec);
-    /* The fields that these two functions need of a snapshot, with the pod template at `template`
-     * of the spec. NULL keeps the whole spec and status. */
+    /* What a snapshot keeps for these two functions, beside the paths below and the gang of the
+     * spec's `template`. With no `spec_reads`, it keeps the whole spec and status. */
     const struct keep *spec_reads;
     const struct keep *status_reads;
 
@@ -61,10 +61,8 @@ struct kind {
     const char *role_labels[2];
     const char *group_label; /* numbers the groups, each of which is a workload of its own */
     const char *owned_role;  /* of a pod that the object owns directly */
-    bool (*claims)(
-        struct label_claim *claim); /* whether a pod with the name label is of this kind */
-    /* Each replaces a ref of this kind by that of its owner, if a pod or the name gives one away.
-     */
+    bool (*claims)(struct label_claim *claim); /* whether the pod is really of this kind */
+    /* Each replaces a ref of this kind by its owner's, where a pod or the name shows the owner. */
     void (*outer_by_pod)(struct fields *fields, const struct object *pod, struct workload_ref *ref);
     bool (*outer_by_name)(struct owner_chains *chains, struct workload_ref *ref);
     /* The kind of the one object that runs the pods, under the same name and to the same end. */
@@ -78,7 +76,7 @@ struct kind {
     bool recurs;          /* each object that it owns is one run, and inherits its deadline */
     bool wraps;           /* the objects inside it carry its name label, and may have no owner */
     bool runs_for_others; /* operators run their pods through objects of this kind */
-    bool owns_workloads;  /* a group may be held for an object that it owns */
+    bool owns_workloads;  /* an object that it owns may have a group of its own */
     bool rolls;           /* the objects that it owns are its revisions, and add up to its count */
     bool shown_by_pods;   /* a pod's labels can confirm a guess of `outer_by_name` at this kind */
     bool sizes_slices;    /* `shape` fills in the size of a topology slice that gives none */

@@ -168,10 +168,9 @@ static bool claims_kubeflow(struct label_claim *claim)
 static struct pod_set *add_ray_group(struct workload *workload, const json_t *group,
                                      const char *type, const char *name, uint32_t count)
 {
-    struct labels added = {0};
     /* A RayJob's cluster gets a name that no manifest can foresee. */
-    if (!workload->kind->owns_workloads)
-        added = own_labels(workload, NULL);
+    struct labels added =
+        workload->kind->owns_workloads ? (struct labels){0} : own_labels(workload, NULL);
     workload_label(workload, &added, RAY "is-ray-node", "yes");
     workload_label(workload, &added, RAY "node-type", type);
     workload_label(workload, &added, RAY "group", name);
