@@ -119,7 +119,7 @@ static const char *workload_ref_name(struct fields *fields, const json_t *refere
 const char *gang_name(struct fields *fields, const struct object *pod)
 {
     struct field_spot spot = find_mark(fields, pod, names);
-    const char *name = given_string(fields, spot.parent, spot.key);
+    const char *name = spot.parent ? given_string(fields, spot.parent, spot.key) : NULL;
     if (name && !(text_equal(spot.key, VOLCANO_GROUP) && is_made_up(fields, pod, name)))
         return name;
     name = text_at(fields, pod->spec, "schedulingGroup.podGroupName");

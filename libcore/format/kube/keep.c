@@ -144,11 +144,11 @@ static const struct keep *derive(struct kept_fields *kept, const struct kind *ki
 const struct keep *kept_fields_find(struct kept_fields *kept, const char *api_version,
                                     const char *spelled)
 {
-    if (text_ends(spelled, "List") || text_equal(spelled, "Status"))
-        return NULL;
     if (text_equal(spelled, "Node"))
         return snapshot_node;
     const struct kind *kind = kind_find(api_version, spelled);
+    if (!kind && (text_ends(spelled, "List") || text_equal(spelled, "Status")))
+        return NULL;
     if (!kind) {
         const struct fact_type *fact = fact_type_find(api_version, spelled);
         return fact ? fact->keep : namespace_alone;

@@ -56,8 +56,8 @@ const char *name_suffix(const char *name)
     return dash && dash > name ? dash + 1 : "";
 }
 
-static const char *first_label(struct fields *fields, const struct object *object,
-                               const char *const keys[2])
+static inline const char *first_label(struct fields *fields, const struct object *object,
+                                      const char *const keys[2])
 {
     const char *text = keys[0] ? given_text(fields, object->labels, keys[0]) : NULL;
     if (!text && keys[1])
@@ -65,17 +65,13 @@ static const char *first_label(struct fields *fields, const struct object *objec
     return text ? arena_string(fields->arena, text) : NULL;
 }
 
-/* The first kind whose labels the pod has gives the workload, and the first with a role the role.
- */
-static void labels_follow(struct label_claim claim, struct descent *descent)
+/* The first kind whose labels the pod has gives the workload; the first with a role, the role. */
+static void labels_follow(struct label_claim claim, const char *name, struct descent *descent)
 {
     struct fields *fields = claim.fields;
     const struct object *pod = claim.pod;
     const struct kind *kind = claim.kind;
-    struct workload_ref ref = {pod->namespace, kind->name,
-                               first_label(fields, pod, kind->name_labels), NULL};
-    if (!ref.name)
-        return;
+    struct workload_ref ref = {pod->namespace, kind->name, name, NULL};
     claim.role = first_label(fields, pod, kind->role_labels);
     if (kind->claims && !kind->claims(&claim))
         return;
@@ -106,11 +102,15 @@ struct descent descent_of_pod(struct fields *fields, const struct object *pod)
     }
     descent.permanent |=
         (owner && owner->permanent) || field_value(pod->annotations, ANNOTATION_MIRROR);
-    /* Users put a Job's labels on pods of any kind, so a known owner overrules those labels. */
-    KIND_EACH(kind)
-        if (kind->name_labels[0] && pod->labels && !descent.role &&
-            !(owner && kind->runs_for_others))
-            labels_follow((struct label_claim){fields, pod, kind, owner, NULL}, &descent);
+    KIND_EACH(kind) {
+        /* Users put a Job's labels on pods of any kind, so a known owner overrules those labels. */
+        if (!kind->name_labels[0] || !pod->labels || descent.role ||
+            (owner && kind->runs_for_others))
+            continue;
+        const char *name = first_label(fields, pod, kind->name_labels);
+        if (name)
+            labels_follow((struct label_claim){fields, pod, kind, owner, NULL}, name, &descent);
+    }
     if (owner && owner->owned_role)
         descent.role = owner->owned_role;
     if (!descent.role)

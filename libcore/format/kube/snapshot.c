@@ -212,8 +212,8 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
 {
     const struct document *document = fields->document;
     const char *spelled = document_kind(document);
-    const struct kind *kind = kind_find(document->api_version, spelled);
     bool is_node = text_equal(spelled, "Node") && in_group(document->api_version, "");
+    const struct kind *kind = is_node ? NULL : kind_find(document->api_version, spelled);
     bool is_pod = kind && kind->is_pod;
     if (!is_pod)
         completeness_add_other(&reader->completeness, document);

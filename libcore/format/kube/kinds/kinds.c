@@ -10,11 +10,13 @@ const struct kind *const kind_tables[] = {
 const struct kind *kind_find(const char *api_version, const char *spelled)
 {
     for (size_t i = COUNT_OF(kind_tables) - 1; spelled && i-- > 0;)
-        for (const struct kind *kind = kind_tables[i]; kind->name; kind++)
-            if (strcmp(text_or(kind->spelled, kind->name), spelled) == 0 &&
+        for (const struct kind *kind = kind_tables[i]; kind->name; kind++) {
+            const char *own = text_or(kind->spelled, kind->name);
+            if (own[0] == spelled[0] && strcmp(own, spelled) == 0 &&
                 in_group(api_version, kind->group) &&
                 (!kind->version || text_ends(api_version, kind->version)))
                 return kind;
+        }
     return NULL;
 }
 
