@@ -65,9 +65,9 @@ struct completeness {
 };
 
 /* Call one of these for each document. `namespace` is interned. */
-void completeness_add_pod(struct completeness *completeness, const struct document *document,
+void completeness_add_pod(struct completeness *signs, const struct document *document,
                           const char *namespace);
-void completeness_add_other(struct completeness *completeness, const struct document *document);
-void completeness_end(struct completeness *completeness, const struct input_report *report);
+void completeness_add_other(struct completeness *signs, const struct document *document);
+void completeness_end(struct completeness *signs, const struct input_report *report);
 
 #endif

@@ -203,6 +203,11 @@ static const char *label_of(struct kube_requests *reader, const struct kube_entr
     return group && group->basic ? NULL : membership->name;
 }
 
+static bool has_groups(const struct workload *workload)
+{
+    return workload->kind && workload->kind->group_label;
+}
+
 static void join_each_group(struct kube_requests *reader, const struct kube_entry *set)
 {
     for (uint32_t i = 0; i < set->workload.groups; i++) {
@@ -247,7 +252,7 @@ static void assign(struct kube_requests *reader, struct kube_entry *entry)
         gang.name = outer->name;
         gang.is_workload = true;
         join(reader, entry, outer->kind, gang);
-    } else if (!entry->error && workload->groups > 0 && workload->kind->group_label) {
+    } else if (!entry->error && has_groups(workload) && workload->groups > 0) {
         join_each_group(reader, entry);
     } else {
         /* Overlapping listings may show a pod twice, and it can be bound only once. */
@@ -265,7 +270,7 @@ static void apply_live_count(struct kube_requests *reader, struct kube_entry *en
         return;
     workload->count_omitted = false;
     replicas = (uint32_t)number_min(replicas, LIMIT_MEMBERS);
-    if (workload->kind->group_label)
+    if (has_groups(workload))
         workload->groups = replicas;
     else
         workload->sets.items[0].count = workload->sets.items[0].min = replicas;
@@ -308,7 +313,7 @@ static void form_gangs(struct kube_requests *reader)
         if (is_workload)
             apply_live_count(reader, entry);
         struct workload *workload = &entry->workload;
-        if (is_workload && workload->kind->group_label && !workload->count_omitted)
+        if (has_groups(workload) && !workload->count_omitted)
             workload->surplus = (struct surplus){workload->ref, workload->groups};
         assign(reader, entry);
     }
