@@ -2,17 +2,17 @@
 #include "cli/cli.h"
 
 static const struct flag flags[] = {
-    {"reserve", 0, NULL, &VALUE_SWITCH, &request_options.submit.admit.reserve,
+    {"reserve", 0, NULL, &VALUE_SWITCH, &request_options.admit.submit.reserve,
      .help = "if it does not fit now, book the earliest window",
      .excludes = "enqueue output=bindings"},
-    {"enqueue", 0, NULL, &VALUE_SWITCH, &request_options.submit.admit.enqueue,
+    {"enqueue", 0, NULL, &VALUE_SWITCH, &request_options.admit.submit.enqueue,
      .help = "if it cannot start now, queue it for rm-dispatch", .excludes = "output=bindings"},
-    {"replace", 0, NULL, &VALUE_SWITCH, &request_options.submit.admit.replace,
+    {"replace", 0, NULL, &VALUE_SWITCH, &request_options.admit.submit.replace,
      .help = "take the place of a group of the same name", .excludes = "output=bindings"},
     FLAG_DRY_RUN,
-    {"max-age", 0, "D", &VALUE_DURATION, &request_options.submit.max_age,
+    {"max-age", 0, "D", &VALUE_DURATION, &request_options.admit.max_age,
      .help = "exit 3 if the last snapshot is older than this"},
-    {"scheduler-name", 0, "NAME", &VALUE_NAME, (void *)&request_options.submit.scheduler_name,
+    {"scheduler-name", 0, "NAME", &VALUE_NAME, (void *)&request_options.admit.scheduler_name,
      .help = "bind the pods of this scheduler (default resmatch)", .needs = "output=bindings"},
     {0},
 };
@@ -26,7 +26,7 @@ static const struct program program = {
     .epilogue = "Examples:\n"
                 "  rm-match train.yaml\n"
                 "  kubectl get pods,jobs,podgroups -A -o json | rm-match --max-age 2m -o bindings",
-    .operands = {.value = "FILE", .type = &VALUE_FILES, .target = &request_options.submit.files},
+    .operands = {.value = "FILE", .type = &VALUE_FILES, .target = &request_options.admit.files},
     .flags = flags,
     .shared_flags = REQUEST_FLAGS,
     .formats = "json table bindings",

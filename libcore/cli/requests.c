@@ -5,40 +5,41 @@
 #include "ops/policy/policy.h"
 
 struct request_options request_options = {
-    .submit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}, .max_age = TIME_NONE},
+    .admit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}, .max_age = TIME_NONE},
 };
 
-#define SUBMIT(member) ((void *)&request_options.submit.member)
+#define ADMIT(member) ((void *)&request_options.admit.member)
 
 const struct flag REQUEST_FLAGS[] = {
-    {"together", 0, NULL, &VALUE_SWITCH, SUBMIT(together), .help = "all of the requests, or none"},
-    {"match-policy", 0, "P", &VALUE_MATCH_POLICY, SUBMIT(admit.policy),
+    {"together", 0, NULL, &VALUE_SWITCH, ADMIT(together), .help = "all of the requests, or none"},
+    {"match-policy", 0, "P", &VALUE_MATCH_POLICY, ADMIT(terms.policy),
      .help = "which nodes to prefer, in place of the configured policy"},
-    {"strict", 0, NULL, &VALUE_SWITCH, SUBMIT(admit.strict),
+    {"strict", 0, NULL, &VALUE_SWITCH, ADMIT(terms.strict),
      .help = "a yes that leaves something unchecked is undecided"},
-    {"namespace", 'n', "NS", &VALUE_NAME, SUBMIT(namespace),
+    {"namespace", 'n', "NS", &VALUE_NAME, ADMIT(namespace),
      .help = "the namespace of objects that name none"},
-    {"group", 0, "NAME", &VALUE_GROUP, SUBMIT(overrides.group),
+    {"group", 0, "NAME", &VALUE_GROUP, ADMIT(overrides.group),
      .help = "name the group; for one request only", .excludes = "output=bindings"},
-    {"user", 0, "NAME", &VALUE_USER, SUBMIT(overrides.user), .help = "whose the requests are"},
-    {"queue", 0, "NAME", &VALUE_QUEUE, SUBMIT(overrides.queue), .help = "the queue to use"},
-    {"priority", 0, "N", &VALUE_INTEGER, SUBMIT(overrides.priority),
+    {"user", 0, "NAME", &VALUE_USER, ADMIT(overrides.user), .help = "whose the requests are"},
+    {"queue", 0, "NAME", &VALUE_QUEUE, ADMIT(overrides.queue), .help = "the queue to use"},
+    {"priority", 0, "N", &VALUE_INTEGER, ADMIT(overrides.priority),
      .help = "a higher one goes first in its queue"},
-    {"parent", 0, "GROUP", &VALUE_GROUP, SUBMIT(overrides.parent),
+    {"parent", 0, "GROUP", &VALUE_GROUP, ADMIT(overrides.parent),
      .help = "the requests are children of this group"},
-    {"duration", 0, "D", &VALUE_DURATION, SUBMIT(overrides.duration),
+    {"duration", 0, "D", &VALUE_DURATION, ADMIT(overrides.duration),
      .help = "the time limit, such as 90s, 1h30m or 2d"},
-    {"startup", 0, "D", &VALUE_DURATION, SUBMIT(overrides.startup),
+    {"startup", 0, "D", &VALUE_DURATION, ADMIT(overrides.startup),
      .help = "lengthen the hold by the time a gang may need to come up"},
     {0},
 };
 
 bool requests_match(struct cli *cli, struct error *error)
 {
-    struct submit_options *submit = &request_options.submit;
-    submit->overrides.has_priority = cli_given(cli, "priority");
-    submit->admit.bind = cli->output.format == FORMAT_BINDINGS;
-    return ops_submit(&cli->command, submit, error);
+    struct admit_options *admit = &request_options.admit;
+    admit->overrides.has_priority = cli_given(cli, "priority");
+    if (cli->output.format == FORMAT_BINDINGS)
+        admit->mode = ADMIT_BIND;
+    return ops_admit(&cli->command, admit, error);
 }
 
 static bool names_stdin(const struct strings *files)
@@ -70,7 +71,7 @@ static void drop_event(void *context, const struct event *event)
 static bool load_cluster(struct cli *cli, struct error *error)
 {
     const struct load_options *cluster = &request_options.cluster;
-    if (!requests_check_stdin(cluster, &request_options.submit.files, error))
+    if (!requests_check_stdin(cluster, &request_options.admit.files, error))
         return false;
     store_destroy(cli->command.store);
     cli->command.store = store_create(NULL);
@@ -86,6 +87,6 @@ bool requests_check(struct cli *cli, struct error *error)
     if (cli_given(cli, "cluster") && !load_cluster(cli, error))
         return false;
     cli->output.eventually = cli_given(cli, "eventually");
-    request_options.submit.admit.check = true;
+    request_options.admit.mode = ADMIT_CHECK;
     return requests_match(cli, error);
 }

@@ -3,12 +3,12 @@
 #define CLI_REQUESTS_H
 
 #include "cli/program.h"
-#include "ops/admit/requests.h"
+#include "ops/admit/admit.h"
 #include "ops/reconcile/load.h"
 
 /* The target of REQUEST_FLAGS, and of each command's own. */
 struct request_options {
-    struct submit_options submit;
+    struct admit_options admit;
     struct load_options cluster; /* if it has files, they stand in for the state */
 };
 

@@ -45,7 +45,8 @@ struct group {
     const char *name; /* @ID if the request gave none */
     enum group_status status;
     struct request request; /* after defaults; its `duration` follows an edited deadline */
-    uint64_t digest;        /* of the request as submitted, for retries; 0 if adopted */
+    bool has_request;       /* an adopted group has none until one is submitted for it */
+    uint64_t digest;        /* of the request as submitted, for retries */
     enum match_policy policy;
     struct holds holds;
 

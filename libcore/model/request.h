@@ -134,7 +134,7 @@ struct request_notes {
     struct strings warnings;
     struct members members;
     struct surplus surplus;
-    uint32_t missing;    /* pods that the gang's minimum still lacks, when binding */
+    uint32_t missing;    /* pods that the gang's minimum still lacks */
     bool runs_already;   /* a check has found its pods, or its allocation */
     bool renamed;        /* its group was named by a flag */
     bool count_omitted;  /* the manifest gave no `replicas`, and no fact gave the live count */

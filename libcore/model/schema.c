@@ -341,7 +341,15 @@ static const struct codec_field group_fields[] = {
     [25] = {PLAIN(group, ancestor)},
     [26] = {PLAIN(group, bound_at)},
 };
-const struct schema schema_group = {SCHEMA(group)};
+
+/* Only a group that has a request is stored with a digest. */
+static void derive_group(void *stored)
+{
+    struct group *group = stored;
+    group->has_request = group->digest != 0;
+}
+
+const struct schema schema_group = {SCHEMA(group), .derive = derive_group};
 
 static const struct codec_field ending_fields[] = {
     [1] = {PLAIN(ending, id)},         [2] = {PLAIN(ending, name), REQUIRED},

@@ -47,7 +47,7 @@ static void enqueue(struct run *run, const struct script *script, const char *us
     struct request request = *script->request;
     request.user = user;
     request.parent = arena_string(&world->arena, parent);
-    enum status status = world_submit(world, &request, (struct admit_options){.enqueue = true});
+    enum status status = world_submit(world, &request, (struct submit_options){.enqueue = true});
     if (status == STATUS_UNSATISFIABLE && !parent && request.children)
         return;
     assert_in_range(status, STATUS_ALLOCATED, STATUS_PENDING);

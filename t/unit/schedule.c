@@ -126,7 +126,7 @@ static void dispatch_and_check(struct play *play)
     }
 }
 
-static void submit(struct play *play, struct admit_options options)
+static void submit(struct play *play, struct submit_options options)
 {
     struct world *world = &play->world;
     struct random *random = &world->random;
@@ -188,7 +188,7 @@ static void take_step(struct play *play)
     struct world *world = &play->world;
     int64_t choice = random_between(&world->random, world->count < CROWDED ? 0 : 5, 10);
     if (choice < 5) {
-        submit(play, (struct admit_options){.reserve = choice == 0, .enqueue = choice > 1});
+        submit(play, (struct submit_options){.reserve = choice == 0, .enqueue = choice > 1});
     } else if (choice < 7 && world->count) {
         world_release(world, world->groups[random_between(&world->random, 0, world->count - 1)]);
         if (play->orderly)

@@ -7,7 +7,7 @@
 #include "ops/admit/admit.h"
 #include "ops/group/group.h"
 #include "ops/inspect/state.h"
-#include "ops/queue/dispatch.h"
+#include "ops/queue/queue.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -34,7 +34,7 @@ struct world {
 
     /* The step under way. */
     const struct request *request;
-    struct admit_options options;
+    struct submit_options options;
     const struct group *leaving;
     enum status status;
 };
@@ -173,12 +173,13 @@ static bool admit_step(struct session *session, void *context, struct error *err
 {
     struct world *world = context;
     (void)error;
-    world->status = admit(session, world->request, &world->options).status;
+    world->status =
+        admit_submit(session, world->request, (struct admit_terms){0}, &world->options).status;
     return true;
 }
 
 static enum status world_submit(struct world *world, const struct request *request,
-                                struct admit_options options)
+                                struct submit_options options)
 {
     world->request = request;
     world->options = options;

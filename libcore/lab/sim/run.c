@@ -56,11 +56,6 @@ static void tell(struct sim_run *run, const struct fate *fate)
     run->listener->fate(run->listener->context, run->session->ledger, fate);
 }
 
-static struct answer answer_for(enum status status, const struct request *request)
-{
-    return (struct answer){status, request->group, request, .start = TIME_NONE, .copies = -1};
-}
-
 /* `finish` is TIME_NONE for a job that never ends. */
 static void tell_ran(struct sim_run *run, const struct group *group, int64_t finish)
 {
@@ -141,7 +136,8 @@ static void accept(struct sim_run *run, struct job *job, const struct answer *an
 static void submit(struct sim_run *run, struct job *job)
 {
     struct request request = job_request(job, run->session->scratch);
-    struct answer answer = admit(run->session, &request, &(struct admit_options){.enqueue = true});
+    struct answer answer = admit_submit(run->session, &request, (struct admit_terms){0},
+                                        &(struct submit_options){.enqueue = true});
     enum why why = why_refused(&answer);
     run->score.decisions++;
     if (why == WHY_NONE) {
@@ -207,7 +203,8 @@ static struct answer ask_why(struct sim_run *run, const struct job *job)
     request.gang = NULL;
     request.priority = INT64_MAX;
     struct whatif whatif = whatif_begin(session);
-    struct answer answer = admit(session, &request, &(struct admit_options){.check = true});
+    struct answer answer =
+        admit_check(session, &request, (struct admit_terms){0}, &(struct check_options){0});
     whatif_undo(&whatif);
     return answer;
 }

@@ -82,7 +82,7 @@ bool script_read(struct script *script, const struct strings *files, struct erro
     return read;
 }
 
-/* A workload's own namespace is tried first, as admit() does. */
+/* A workload's own namespace is tried first, as admit_submit() does. */
 static struct job *find_relative(struct script *script, const struct map *names,
                                  const struct request *request, const char *name)
 {
@@ -101,7 +101,7 @@ static void hold_back(struct script *script, struct job *job, struct job_link **
     job->gates++;
 }
 
-/* A name that the script lacks is left to admit(), which may know it from the snapshot. */
+/* A name that the script lacks is left to admit_submit(), which may know it from the snapshot. */
 static void link_job(struct script *script, const struct map *names, struct job *job)
 {
     struct request request = job_request(job, &script->scratch);

@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "ops/policy/policy.h"
-#include "ops/queue/dispatch.h"
+#include "ops/queue/queue.h"
 
 #include <inttypes.h>
 

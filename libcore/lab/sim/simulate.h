@@ -1,7 +1,7 @@
 /* The replay itself, which tells a listener what happens, and the page of its result.
  *
  * The simulator only keeps the clock and plays the users. Every decision is
- * made by admit(), dispatch() and end_group(), as for the real commands.
+ * made by admit_submit(), dispatch() and end_group(), as for the real commands.
  */
 #ifndef LAB_SIM_SIMULATE_H
 #define LAB_SIM_SIMULATE_H

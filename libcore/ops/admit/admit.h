@@ -1,34 +1,81 @@
-/* Deciding one request: the one path behind rm-match, rm-grpcheck and the simulator. */
+/* Admission: from requests to answers, for rm-grpcheck, rm-match and the simulator.
+ *
+ *     ops_admit()               reads the input, and for each batch, in one transaction:
+ *         admit_request()       each request, or admit_together() for all or none, by one of
+ *             admit_check()     would it run?
+ *             admit_submit()    hold its room, reserve it or queue it
+ *             admit_bind()      give its pods their nodes
+ *
+ * The three share one decision (admission.h), so they cannot disagree. An answer lives in the
+ * session's scratch arena. Only ops_admit() and admit_together() report theirs.
+ */
 #ifndef OPS_ADMIT_ADMIT_H
 #define OPS_ADMIT_ADMIT_H
 
 #include "ops/group/group.h"
 
-struct admit_options {
+struct admit_terms {
     enum match_policy policy;
-    bool strict;
+    bool strict;                   /* a yes that leaves anything unchecked is undecided */
+    const struct holds *placement; /* found for the request beside others; or NULL */
+};
 
-    /* rm-match */
-    bool reserve;
-    bool enqueue;
-    bool replace;
-    bool bind;
-
-    /* rm-grpcheck */
-    bool check;
+struct check_options {
     bool additional;
     bool candidates;
     bool copies;
-
-    /* --together */
-    bool together;
-    const struct holds *placement; /* found for the request beside the others; or NULL */
+    bool takes_room; /* a yes is recorded, until the caller's what-if ends */
 };
 
-/* Decides, and records the group if the answer is a yes. A check records it only under `together`,
- * for the caller to roll back. The answer lives in the session's scratch arena, and is not
- * reported. */
-struct answer admit(struct session *session, const struct request *request,
+struct submit_options {
+    bool reserve;
+    bool enqueue;
+    bool replace;
+};
+
+struct answer admit_check(struct session *session, const struct request *request,
+                          struct admit_terms terms, const struct check_options *options);
+struct answer admit_submit(struct session *session, const struct request *request,
+                           struct admit_terms terms, const struct submit_options *options);
+struct answer admit_bind(struct session *session, const struct request *request,
+                         struct admit_terms terms);
+
+/* Flags that replace what a request says. Strings are NULL, and durations TIME_NONE, if not given.
+ */
+struct overrides {
+    const char *group;
+    const char *user;
+    const char *queue;
+    const char *parent;
+    bool has_priority;
+    int64_t priority;
+    int64_t duration;
+    int64_t startup;
+};
+
+enum admit_mode { ADMIT_SUBMIT, ADMIT_CHECK, ADMIT_BIND };
+
+struct admit_options {
+    enum admit_mode mode;
+    struct admit_terms terms;
+    struct check_options check;
+    struct submit_options submit;
+    struct strings files;
+    struct overrides overrides;
+    bool together;
+    const char *namespace;      /* NULL for default */
+    const char *scheduler_name; /* when binding; NULL for resmatch */
+    int64_t max_age;            /* TIME_NONE for any */
+    struct strings without;     /* hostlists */
+};
+
+/* For --cluster, load a store in memory first. */
+bool ops_admit(const struct command *command, const struct admit_options *options,
+               struct error *error);
+struct answer admit_request(struct session *session, const struct request *request,
+                            const struct admit_options *options);
+/* The ledger changes only if every answer is a yes, and never for a check. */
+void admit_together(struct session *session, const struct requests *requests,
                     const struct admit_options *options);
 
 #endif

@@ -1,41 +1,11 @@
-/* The decision on a vetted request: start it, let it wait, or refuse it. */
+/* The one decision on a request: start it, let it wait, or refuse it. */
 #include "ops/admit/admission.h"
 
-#include "index/usage.h"
-#include "match/common/filter.h"
-#include "match/lower.h"
-#include "ops/admit/places.h"
-#include "ops/group/group.h"
-#include "ops/policy/policy.h"
-#include "ops/queue/dispatch.h"
-#include "ops/queue/queue.h"
+#include "match/match.h"
 
 #include <inttypes.h>
 
 enum { NAMED_DEPENDENCIES = 100 };
-
-static void refuse(struct admission *admission, enum status status, struct refusal refusal)
-{
-    admission->answer.status = status;
-    admission->answer.refusal = refusal;
-}
-
-/* A yes that rests on something unchecked is withheld under --strict, and is never bound. */
-static bool withheld(struct admission *admission)
-{
-    const struct strings *unchecked = &admission->answer.unchecked;
-    struct arena *arena = admission->session->scratch;
-    if (unchecked->count == 0 || !(admission->options->strict || admission->options->bind))
-        return false;
-    struct refusal refusal = {.message =
-                                  arena_format(arena, "not checked: %s%s", unchecked->items[0],
-                                               unchecked->count > 1 ? ", and more" : "")};
-    LIST_EACH(entry, unchecked)
-        *LIST_PUSH(arena, &refusal.reasons) =
-            (struct reason){.code = REASON_UNCHECKED, .key = *entry};
-    refuse(admission, STATUS_UNDECIDED, refusal);
-    return true;
-}
 
 static bool awaits_dependencies(struct admission *admission, struct refusal *refusal)
 {
@@ -74,7 +44,7 @@ static void displace_reservations(struct admission *admission)
     struct rank rank = rank_of(admission->group);
     uint64_t line = queue_line(ledger_config(session->ledger), admission->group);
     /* A child starts whatever is reserved, and takes the head's place only if it has to wait. */
-    if (admission->group->goes_first || admission->options->reserve || admission->continued)
+    if (admission->group->goes_first || admission->skips_line || admission->continued)
         return;
     struct waiters behind =
         ledger_reservations(session->ledger, line, &rank, UINT32_MAX, session->scratch);
@@ -110,19 +80,6 @@ static bool start_where_held(struct admission *admission)
     return true;
 }
 
-static enum verdict try_now(struct admission *admission)
-{
-    struct attempt *attempt = &admission->attempt;
-    if (!admission->continued)
-        return attempt_start(attempt, admission->options->placement);
-    /* It runs already, so no limit and no manager rule can hold it back. */
-    if (start_where_held(admission))
-        return VERDICT_STARTS;
-    struct window window = attempt_window(attempt);
-    enum fit fit = matcher_place(attempt->matcher, &window, &attempt->holds);
-    return fit == FIT_YES ? VERDICT_STARTS : fit == FIT_NO ? VERDICT_NO_ROOM : VERDICT_UNDECIDED;
-}
-
 /* Whether its members share nodes that they have to themselves. */
 static bool shares_whole_nodes(const struct admission *admission)
 {
@@ -137,8 +94,6 @@ static bool shares_whole_nodes(const struct admission *admission)
 static void count_own(struct admission *admission, struct whatif *whatif)
 {
     struct arena *arena = admission->session->scratch;
-    if (admission->kept.count + admission->own_pods.count == 0)
-        return;
     bool shares = shares_whole_nodes(admission);
     struct group absent = {.end = TIME_NEVER};
     LIST_EACH(hold, &admission->kept) {
@@ -156,13 +111,41 @@ static void count_own(struct admission *admission, struct whatif *whatif)
     whatif_overlook(whatif, &absent.holds);
 }
 
+static enum verdict place(struct admission *admission)
+{
+    struct attempt *attempt = &admission->attempt;
+    struct window window = attempt_window(attempt);
+    enum verdict verdict = VERDICT_STARTS;
+    /* No gate can hold back a group that runs already. */
+    if (!admission->continued)
+        verdict = attempt_start(attempt, admission->terms.placement);
+    else if (!start_where_held(admission))
+        verdict = verdict_of_fit(matcher_place(attempt->matcher, &window, &attempt->holds),
+                                 VERDICT_NO_ROOM);
+    admission->answer.refusal =
+        waits_for_room(verdict) ? matcher_explain(attempt->matcher, &window) : attempt->refusal;
+    return verdict;
+}
+
+static enum verdict try_now(struct admission *admission)
+{
+    displace_reservations(admission);
+    if (admission->kept.count + admission->own_pods.count == 0)
+        return place(admission);
+    struct whatif whatif = whatif_begin(admission->session);
+    count_own(admission, &whatif);
+    enum verdict verdict = place(admission);
+    whatif_undo(&whatif);
+    return verdict;
+}
+
 /* What books a window of its own is not in the line, and neither is what runs already, unless it
  * grows. */
 static bool stands_in_line(const struct admission *admission)
 {
     const struct group *standing = admission->standing;
     const struct request *request = &admission->group->request;
-    if (admission->options->reserve || admission->continued)
+    if (admission->skips_line || admission->continued)
         return false;
     if (!standing || standing->status != GROUP_ALLOCATED)
         return !request->notes.runs_already;
@@ -174,137 +157,42 @@ static bool stands_in_line(const struct admission *admission)
     return !chain_covers(&held, request, arena, &excess);
 }
 
-static void enqueue(struct admission *admission, bool needs_room, struct refusal why)
+static enum decision wait_or_refuse(struct admission *admission, enum decision wait,
+                                    enum status status)
 {
-    struct session *session = admission->session;
-    struct attempt *attempt = &admission->attempt;
-    uint64_t line = queue_line(ledger_config(session->ledger), admission->group);
-    if (needs_room && !admission->group->goes_first && queue_owes_reservation(session, line)) {
-        int64_t start = attempt_plan(attempt, session->now, TIME_NEVER);
-        if (start != TIME_NONE || attempt_plan_open(attempt)) {
-            admission_accept(admission, GROUP_RESERVED, start, &attempt->holds);
-            return;
-        }
-    }
-    admission_accept(admission, GROUP_PENDING, TIME_NONE, &(struct holds){0});
-    admission->answer.refusal = why;
-    if (!needs_room)
-        queue_joined_harmlessly(session);
-}
-
-static void wait_or_refuse(struct admission *admission, enum verdict verdict, bool held_back,
-                           struct refusal why)
-{
-    const struct admit_options *options = admission->options;
-    struct attempt *attempt = &admission->attempt;
-    bool needs_room = !held_back && waits_for_room(verdict);
-    /* Waiting would give up what it holds now, or queue a part of a gang. */
-    bool may_wait = !admission->fixed.count && !admission->group->request.notes.missing &&
-                    !(admission->standing && admission->standing->status == GROUP_ALLOCATED);
-    if (options->enqueue && may_wait) {
-        if (!withheld(admission))
-            enqueue(admission, needs_room, why);
-        return;
-    }
-    int64_t start = TIME_NONE;
-    if (needs_room && (options->check || (options->reserve && may_wait)))
-        start = attempt_plan(attempt, admission->session->now, TIME_NEVER);
-    if (options->reserve && start != TIME_NONE) {
-        if (!withheld(admission))
-            admission_accept(admission, GROUP_RESERVED, start, &attempt->holds);
-        return;
-    }
-    admission->answer.start = start;
-    if (held_back || verdict == VERDICT_NO_ROOM || verdict == VERDICT_OVER_LIMIT)
-        refuse(admission, STATUS_BUSY, why);
-    else
-        refuse(admission, verdict == VERDICT_UNSAFE ? STATUS_DEADLOCK : STATUS_UNDECIDED, why);
-}
-
-void admission_decide(struct admission *admission)
-{
-    struct session *session = admission->session;
-    const struct admit_options *options = admission->options;
-    struct attempt *attempt = &admission->attempt;
-    struct refusal why = {0};
-
-    bool in_line = stands_in_line(admission);
-    bool held_back = is_incomplete(admission, &why) || awaits_dependencies(admission, &why) ||
-                     (in_line && queue_holds_back(session, admission->group, &why));
-    enum verdict verdict = VERDICT_NO_ROOM;
-    if (held_back && options->copies)
-        admission->answer.copies = 0;
-    if (!held_back) {
-        displace_reservations(admission);
-        struct whatif whatif = whatif_begin(session);
-        count_own(admission, &whatif);
-        verdict = try_now(admission);
-        why = attempt->refusal;
-        struct window window = attempt_window(attempt);
-        if (waits_for_room(verdict))
-            why = matcher_explain(attempt->matcher, &window);
-        whatif_undo(&whatif);
-    }
-    if (verdict == VERDICT_STARTS && options->enqueue && in_line)
-        held_back = queue_too_deep(session, admission->group, &why);
-    if (verdict == VERDICT_STARTS && !held_back) {
-        if (!withheld(admission))
-            admission_accept(admission, GROUP_ALLOCATED, session->now, &attempt->holds);
-        return;
-    }
-    enum verdict ever = attempt_when_idle(attempt);
+    enum verdict ever = attempt_when_idle(&admission->attempt);
+    admission->answer.status = status;
     if (ever == VERDICT_STARTS)
-        wait_or_refuse(admission, verdict, held_back, why);
-    else
-        refuse(admission, ever == VERDICT_NEVER ? STATUS_UNSATISFIABLE : STATUS_UNDECIDED,
-               attempt->refusal);
+        return wait;
+    admission->answer.status = ever == VERDICT_NEVER ? STATUS_UNSATISFIABLE : STATUS_UNDECIDED;
+    admission->answer.refusal = admission->attempt.refusal;
+    return DECISION_REFUSE;
 }
 
-static void record(struct admission *admission, struct group *group)
+enum decision admission_decide(struct admission *admission)
 {
     struct session *session = admission->session;
-    if (admission->options->check && group->name && ledger_group_id(session->ledger, group->name))
-        group->name = NULL;
-    life_begin(session, group, &admission->awaited, admission->standing);
-    LIST_EACH(pod, &admission->own_pods) {
-        pod->group = group->id;
-        ledger_change_pod(session->ledger, pod, pod);
+    const struct group *group = admission->group;
+    struct refusal *why = &admission->answer.refusal;
+    bool in_line = stands_in_line(admission);
+    if (is_incomplete(admission, why) || awaits_dependencies(admission, why) ||
+        (in_line && queue_holds_back(session, group, why))) {
+        if (admission->answer.copies > 0)
+            admission->answer.copies = 0;
+        return wait_or_refuse(admission, DECISION_WAIT, STATUS_BUSY);
     }
-}
-
-void admission_accept(struct admission *admission, enum group_status status, int64_t start,
-                      const struct holds *holds)
-{
-    struct session *session = admission->session;
-    const struct admit_options *options = admission->options;
-    struct group *group = admission->group;
-    struct answer *answer = &admission->answer;
-    group->status = status;
-    group->goes_first &= status != GROUP_ALLOCATED;
-    group->seen_running |= admission->own_pods.count > 0;
-    group->holds = admission->fixed.count ? admission->fixed : *holds;
-    group->holds.capacity = 0;
-    for (uint32_t i = 0; admission->fixed.count && i < holds->count; i++)
-        *LIST_PUSH(session->scratch, &group->holds) = holds->items[i];
-    if (!admission->continued)
-        group_begin(group, start);
-
-    if (options->bind && (!admission->continued || group->bound_at))
-        group->bound_at = session->now;
-    if (options->bind)
-        answer->bindings = places_assign(session, &group->request, holds);
-    if (admission->kept.count)
-        group->request.roles =
-            places_roles(admission->standing, &group->request, &admission->kept, session->scratch);
-    LIST_EACH(hold, &admission->kept)
-        *LIST_PUSH(session->scratch, &group->holds) = *hold;
-
-    if (!options->check)
-        record(admission, group);
-    else if (options->together)
-        record(admission, arena_copy(session->scratch, group, sizeof *group));
-    answer->status = options->check ? STATUS_FITS : answer_of_group(group).status;
-    answer->name = group->name;
-    answer->group = group;
-    answer->existing = admission->continued;
+    switch (try_now(admission)) {
+    case VERDICT_STARTS:
+        if (group->queued && in_line && queue_too_deep(session, group, why))
+            return wait_or_refuse(admission, DECISION_WAIT, STATUS_BUSY);
+        return DECISION_START;
+    case VERDICT_NO_ROOM:
+        return wait_or_refuse(admission, DECISION_NEEDS_ROOM, STATUS_BUSY);
+    case VERDICT_UNDECIDED:
+        return wait_or_refuse(admission, DECISION_NEEDS_ROOM, STATUS_UNDECIDED);
+    case VERDICT_UNSAFE:
+        return wait_or_refuse(admission, DECISION_WAIT, STATUS_DEADLOCK);
+    default:
+        return wait_or_refuse(admission, DECISION_WAIT, STATUS_BUSY);
+    }
 }

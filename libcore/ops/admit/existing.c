@@ -62,7 +62,7 @@ static const struct group *group_of_workload(struct session *session, const stru
         if (other_gang && group->request.gang)
             continue;
         if (of_pods ||
-            (group->adopted && !other_gang && (group->digest == 0 || !request->notes.renamed)) ||
+            (group->adopted && !other_gang && (!group->has_request || !request->notes.renamed)) ||
             (!request->notes.renamed && has_usual_name(group, workload, session->scratch)))
             return group;
     }

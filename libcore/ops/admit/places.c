@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "index/usage.h"
+#include "ops/admit/existing.h"
 #include "ops/group/group.h"
 
 /* 0 for a name that the state does not know. */
@@ -65,7 +66,7 @@ static void fill_hold(struct group *group, struct pod *pod, struct arena *arena)
     pod->group = group->id;
 }
 
-void binding_learn(struct session *session, const struct seen_pods *pods)
+void places_learn(struct session *session, const struct seen_pods *pods)
 {
     struct index *index = ledger_index(session->ledger);
     struct lessons lessons = {0};
@@ -90,14 +91,25 @@ void binding_learn(struct session *session, const struct seen_pods *pods)
         life_change(session, lesson->old, lesson->group);
 }
 
+static bool has_bound_member(const struct members *members)
+{
+    LIST_EACH(member, members)
+        if (member->node)
+            return true;
+    return false;
+}
+
 struct holds places_fixed(struct session *session, const struct request *request,
-                          const struct pods *stored, struct pods *own_pods)
+                          const struct group *standing, struct pods *own_pods)
 {
     struct arena *arena = session->scratch;
     struct index *index = ledger_index(session->ledger);
     struct holds holds = {0};
     struct map by_name = {0};
-    LIST_EACH(pod, stored)
+    if (!has_bound_member(&request->notes.members) || !index_survey(index)->can.runs_pods)
+        return holds;
+    struct pods stored = existing_pods(session, request, standing);
+    LIST_EACH(pod, &stored)
         *map_slot_string(&by_name, arena, pod->name) = pod;
     LIST_EACH(member, &request->notes.members) {
         uint32_t node = member->node ? node_id(index, member->node) : 0;
@@ -181,22 +193,6 @@ struct roles places_roles(const struct group *standing, const struct request *re
             role->count += hold->count;
     }
     return roles;
-}
-
-void places_refused(struct session *session, const struct group *standing, bool incomplete,
-                    const struct holds *kept)
-{
-    if (incomplete && standing->bound_at) {
-        struct group group = *standing;
-        /* Until a snapshot shows otherwise, a pod that the input lacks may have been bound. */
-        bool absent_are_gone = ledger_counters(session->ledger)->snapshot_time > standing->bound_at;
-        group.holds = (struct holds){kept->items, absent_are_gone ? 0 : kept->count, 0};
-        LIST_EACH(hold, &standing->holds)
-            if (hold->bound)
-                *LIST_PUSH(session->scratch, &group.holds) = *hold;
-        life_change(session, standing, &group);
-    }
-    overcommit_yield(session, standing->id, false);
 }
 
 const char *const *places_assign(struct session *session, const struct request *request,

@@ -1,4 +1,4 @@
-/* Binding: a gang whose members are real pods, some of which may be bound already. */
+/* Places: the room that a group holds for each of its pods, as binding fills it. */
 #ifndef OPS_ADMIT_PLACES_H
 #define OPS_ADMIT_PLACES_H
 
@@ -7,11 +7,11 @@
 
 /* Stores the pods that were bound since the last snapshot, so that nothing is bound on top of
  * them. One that went where its group held room takes that room over. */
-void binding_learn(struct session *session, const struct seen_pods *pods);
+void places_learn(struct session *session, const struct seen_pods *pods);
 
-/* The holds of the request's bound members. Those among `stored` are added to `own_pods`. */
+/* The holds of the request's bound members. Those that are stored are added to `own_pods`. */
 struct holds places_fixed(struct session *session, const struct request *request,
-                          const struct pods *stored, struct pods *own_pods);
+                          const struct group *standing, struct pods *own_pods);
 
 /* Divides the room that `standing` holds with no pod in it: one place is `offered` for each
  * unbound member of the request, and the rest is `kept` for pods that do not exist yet. */
@@ -20,11 +20,6 @@ void places_divide(const struct group *standing, const struct request *request,
 /* The request's roles, grown by the kept members. */
 struct roles places_roles(const struct group *standing, const struct request *request,
                           const struct holds *kept, struct arena *arena);
-
-/* For a standing group whose pods were refused. It gives up room that is overcommitted, which would
- * keep its rival unbound too; and if binding began it and it is incomplete, its pods' room. */
-void places_refused(struct session *session, const struct group *standing, bool incomplete,
-                    const struct holds *kept);
 
 /* The node for each member that is unbound and has a place among `placed`; NULL for the rest. */
 const char *const *places_assign(struct session *session, const struct request *request,

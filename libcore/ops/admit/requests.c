@@ -1,17 +1,17 @@
-#include "ops/admit/requests.h"
+/* From the input of rm-match and rm-grpcheck to their answers, a batch at a time. */
+#include "ops/admit/admit.h"
 
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "format/format.h"
 #include "match/common/filter.h"
 #include "ops/admit/places.h"
-#include "ops/admit/together.h"
 
 #include <inttypes.h>
 
 struct submission {
     const struct command *command;
-    const struct submit_options *options;
+    const struct admit_options *options;
     struct intake intake;
     struct snapshot seen; /* when binding */
     uint64_t answered;
@@ -82,18 +82,28 @@ static void warn_of_unbound(const struct session *session, const struct answer *
         report_warning(session, "%s: no room for %" PRIu32 " of its pods", answer->name, left);
 }
 
+struct answer admit_request(struct session *session, const struct request *request,
+                            const struct admit_options *options)
+{
+    if (options->mode == ADMIT_CHECK)
+        return admit_check(session, request, options->terms, &options->check);
+    if (options->mode == ADMIT_BIND)
+        return admit_bind(session, request, options->terms);
+    return admit_submit(session, request, options->terms, &options->submit);
+}
+
 static void answer_requests(struct session *session, const struct submission *submission)
 {
-    const struct submit_options *options = submission->options;
-    if (options->admit.bind)
-        binding_learn(session, &submission->seen.pods);
+    const struct admit_options *options = submission->options;
+    if (options->mode == ADMIT_BIND)
+        places_learn(session, &submission->seen.pods);
     if (options->together) {
-        admit_together(session, &submission->intake.requests, &options->admit);
+        admit_together(session, &submission->intake.requests, options);
         return;
     }
     struct arena_mark mark = arena_mark(session->scratch);
     LIST_EACH(request, &submission->intake.requests) {
-        struct answer answer = admit(session, request, &options->admit);
+        struct answer answer = admit_request(session, request, options);
         report_answer(session, &answer);
         warn_of_unbound(session, &answer);
         arena_rewind(session->scratch, mark);
@@ -103,7 +113,7 @@ static void answer_requests(struct session *session, const struct submission *su
 static bool decide_batch(struct session *session, void *context, struct error *error)
 {
     const struct submission *submission = context;
-    const struct submit_options *options = submission->options;
+    const struct admit_options *options = submission->options;
     if (!check_age(session, options->max_age, error))
         return false;
     if (options->without.count == 0) {
@@ -121,12 +131,12 @@ static bool decide_batch(struct session *session, void *context, struct error *e
 static bool answer_batch(struct intake *intake, struct error *error)
 {
     struct submission *submission = intake->context;
-    const struct submit_options *options = submission->options;
+    const struct admit_options *options = submission->options;
     LIST_EACH(request, &intake->requests)
         override(request, &options->overrides);
-    bool done =
-        command_transact(submission->command, options->admit.check ? ACCESS_READ : ACCESS_WRITE,
-                         decide_batch, submission, error);
+    bool done = command_transact(submission->command,
+                                 options->mode == ADMIT_CHECK ? ACCESS_READ : ACCESS_WRITE,
+                                 decide_batch, submission, error);
     submission->answered += intake->requests.count;
     intake->requests = (struct requests){0};
     arena_reset(&intake->arena);
@@ -143,7 +153,7 @@ static bool finish_workloads(struct ledger *ledger, void *context, struct error 
 
 static bool submit(struct submission *submission, struct error *error)
 {
-    const struct submit_options *options = submission->options;
+    const struct admit_options *options = submission->options;
     struct intake *intake = &submission->intake;
     if (!intake_read(intake, &options->files, error)) {
         /* What came before the fault is answered, wherever the last batch happened to end. */
@@ -157,7 +167,7 @@ static bool submit(struct submission *submission, struct error *error)
     if (options->overrides.group && intake->requests.count > 1)
         return fail_input(error, "--group names one request, and the input has %" PRIu32,
                           intake->requests.count);
-    if (intake->requests.count || (options->admit.bind && intake->documents))
+    if (intake->requests.count || (options->mode == ADMIT_BIND && intake->documents))
         return answer_batch(intake, error);
     return submission->answered ||
            fail_input(error, intake->documents
@@ -165,14 +175,14 @@ static bool submit(struct submission *submission, struct error *error)
                                  : "the input is empty: it has no request");
 }
 
-bool ops_submit(const struct command *command, const struct submit_options *options,
-                struct error *error)
+bool ops_admit(const struct command *command, const struct admit_options *options,
+               struct error *error)
 {
     struct submission submission = {.command = command, .options = options};
     struct intake *intake = &submission.intake;
     intake->context = &submission;
     intake->options.namespace = text_or(options->namespace, "default");
-    if (options->admit.bind) {
+    if (options->mode == ADMIT_BIND) {
         intake->options.scheduler_name = text_or(options->scheduler_name, "resmatch");
         intake->pods = kube_snapshot_begin(&submission.seen);
     }

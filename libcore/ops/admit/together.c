@@ -2,7 +2,7 @@
  * earlier ones went, or in their order, so all are placed again as one gang before the answer is
  * no.
  */
-#include "ops/admit/together.h"
+#include "ops/admit/admit.h"
 
 #include "base/text.h"
 #include "match/joint.h"
@@ -30,8 +30,8 @@ static bool admit_in_turn(struct set *set)
     struct whatif whatif = whatif_begin(set->session);
     bool all = true;
     LIST_EACH(entry, set) {
-        set->options.placement = entry->placement;
-        entry->answer = admit(set->session, &entry->request, &set->options);
+        set->options.terms.placement = entry->placement;
+        entry->answer = admit_request(set->session, &entry->request, &set->options);
         entry->answer.replaces = entry->replaces;
         all &= entry->answer.group != NULL;
     }
@@ -75,7 +75,7 @@ static enum fit place_jointly(struct set *set, enum plane plane, struct refusal 
         if (window.duration && (!group_span(&timed) || group_span(&timed) > window.duration))
             window.duration = group_span(&timed);
     }
-    struct scope scope = attempt_scope(session, &(struct request){0}, set->options.policy);
+    struct scope scope = attempt_scope(session, &(struct request){0}, set->options.terms.policy);
     enum fit fit = joint_place(&scope, &parts, &window, refusal);
     const struct joint_part *part = parts.items;
     LIST_EACH(entry, set)
@@ -108,13 +108,13 @@ static bool starts_afresh(struct set *set)
 {
     LIST_EACH(entry, set) {
         struct request request = *entry->answer.request;
-        if (set->options.check || entry->answer.existing)
+        if (set->options.mode == ADMIT_CHECK || entry->answer.existing)
             continue;
         const struct group *standing = existing_group(set->session, &request, false);
         if ((standing && !entry->emptied) || existing_pods(set->session, &request, standing).count)
             return false;
     }
-    return !set->options.bind;
+    return set->options.mode != ADMIT_BIND;
 }
 
 static bool admit_jointly(struct set *set)
@@ -157,7 +157,7 @@ static bool empty_replaced(struct session *session, const struct set_request *en
 /* With --replace, one request may need what a later one frees. */
 static bool admit_or_replace_jointly(struct set *set)
 {
-    bool replaces = set->options.replace && set->count > 1;
+    bool replaces = set->options.submit.replace && set->count > 1;
     LIST_EACH(entry, set)
         replaces &= entry->answer.group || lacks_only_room(&entry->answer);
     if (!replaces)
@@ -182,7 +182,7 @@ static void withdraw(struct set *set)
         if (!answer->group)
             continue;
         const struct group *stored =
-            answer->existing && !set->options.bind
+            answer->existing && set->options.mode != ADMIT_BIND
                 ? ledger_group(set->session->ledger, answer->group->id, set->session->scratch)
                 : NULL;
         if (stored && stored->digest == answer->group->digest &&
@@ -191,12 +191,9 @@ static void withdraw(struct set *set)
             answer->existing = true;
             continue;
         }
-        *answer = (struct answer){.status = STATUS_BUSY,
-                                  .name = answer->request->group,
-                                  .request = answer->request,
-                                  .start = TIME_NONE,
-                                  .unchecked = answer->unchecked,
-                                  .copies = -1};
+        struct strings unchecked = answer->unchecked;
+        *answer = answer_for(STATUS_BUSY, answer->request);
+        answer->unchecked = unchecked;
         answer->refusal = refusal_of(
             set->session->scratch, (struct reason){.code = REASON_TOGETHER, .key = culprit},
             arena_format(set->session->scratch, "it has room, but %s was refused",
@@ -209,18 +206,18 @@ void admit_together(struct session *session, const struct requests *requests,
 {
     struct set set = {.session = session, .options = *options};
     struct whatif whatif = whatif_begin(session);
-    set.options.together = true;
-    set.options.additional = true;
+    set.options.check.takes_room = true;
+    set.options.check.additional = true;
     /* All that is replaced comes out first, since one workload may grow into what another frees. */
     LIST_EACH(request, requests) {
         struct set_request *entry = LIST_PUSH(session->scratch, &set);
         entry->request = *request;
-        if (options->check && !options->additional && !request->notes.error)
+        if (options->mode == ADMIT_CHECK && !options->check.additional && !request->notes.error)
             entry->replaces = existing_lift(&whatif, &entry->request);
     }
-    if (!admit_in_turn(&set) && !admit_or_replace_jointly(&set) && !options->check)
+    if (!admit_in_turn(&set) && !admit_or_replace_jointly(&set) && options->mode != ADMIT_CHECK)
         withdraw(&set);
     LIST_EACH(entry, &set)
         report_answer(session, &entry->answer);
-    whatif_end(&whatif, !options->check);
+    whatif_end(&whatif, options->mode != ADMIT_CHECK);
 }

@@ -141,20 +141,20 @@ static bool vet_dependency(struct vetting *vetting, const struct map *held_up, c
 }
 
 /* Only a group that takes another's place can have descendants already. */
-static bool vet_ancestry(struct vetting *vetting)
+static bool vet_ancestry(struct vetting *vetting, uint64_t replaced)
 {
     struct session *session = vetting->session;
     const struct group *group = vetting->group;
     for (const struct group *above = group; above && above->parent;
          above = ledger_group(session->ledger, above->parent, session->scratch))
-        if (above->parent == group->id)
+        if (above->parent == replaced)
             return DENY(vetting, REASON_CYCLE, group->request.parent,
                         "its parent %s is its own descendant", group->request.parent);
     return true;
 }
 
-bool vet_group(struct session *session, struct group *group, struct strings *awaited,
-               struct refusal *refusal)
+bool vet_group(struct session *session, struct group *group, uint64_t replaced,
+               struct strings *awaited, struct refusal *refusal)
 {
     struct vetting vetting = {session, group, refusal};
     struct attempt arrival = {.session = session, .group = group};
@@ -162,7 +162,8 @@ bool vet_group(struct session *session, struct group *group, struct strings *awa
         *refusal = arrival.refusal;
         return false;
     }
-    if ((group->request.parent && !vet_parent(&vetting)) || (group->id && !vet_ancestry(&vetting)))
+    if ((group->request.parent && !vet_parent(&vetting)) ||
+        (replaced && !vet_ancestry(&vetting, replaced)))
         return false;
     if (group->request.after.count == 0)
         return true;

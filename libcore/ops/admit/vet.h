@@ -12,9 +12,9 @@ const char *vet_names(const struct request *request, struct arena *arena);
 uint64_t vet_digest(const struct request *request, struct arena *arena);
 
 /* False if the request is denied. Otherwise links the group to its parent, whose user it takes if
- * it has none, and gives the dependencies that have yet to complete. Its id is that of the group
- * that it replaces, or 0. */
-bool vet_group(struct session *session, struct group *group, struct strings *awaited,
-               struct refusal *refusal);
+ * it has none, and gives the dependencies that have yet to complete. `replaced` is the id of the
+ * group whose place it takes, or 0. */
+bool vet_group(struct session *session, struct group *group, uint64_t replaced,
+               struct strings *awaited, struct refusal *refusal);
 
 #endif

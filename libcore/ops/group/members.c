@@ -163,6 +163,15 @@ struct holds members_where(const struct holds *holds, bool bound, struct arena *
     return chosen;
 }
 
+struct holds members_joined(const struct holds *first, const struct holds *second,
+                            struct arena *arena)
+{
+    struct holds both = {first->items, first->count, 0};
+    LIST_EACH(hold, second)
+        *LIST_PUSH(arena, &both) = *hold;
+    return both;
+}
+
 uint64_t members_held(const struct holds *holds)
 {
     uint64_t members = 0;

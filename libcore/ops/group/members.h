@@ -42,6 +42,8 @@ bool members_follow(struct group *group, const struct attendance *attendance, st
 
 /* The holds that are `bound`, or those that are not. */
 struct holds members_where(const struct holds *holds, bool bound, struct arena *arena);
+struct holds members_joined(const struct holds *first, const struct holds *second,
+                            struct arena *arena);
 uint64_t members_held(const struct holds *holds);
 
 #endif

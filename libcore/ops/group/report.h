@@ -80,6 +80,8 @@ struct report {
     void *context;
 };
 
+/* An answer with nothing but its status. */
+struct answer answer_for(enum status status, const struct request *request);
 /* The record of a group as it stands. */
 struct answer answer_of_group(const struct group *group);
 

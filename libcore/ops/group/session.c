@@ -66,6 +66,15 @@ void report_warning(const struct session *session, const char *format, ...)
     session->report->warning(session->report->context, text);
 }
 
+struct answer answer_for(enum status status, const struct request *request)
+{
+    return (struct answer){.status = status,
+                           .name = request->group,
+                           .request = request,
+                           .start = TIME_NONE,
+                           .copies = -1};
+}
+
 struct answer answer_of_group(const struct group *group)
 {
     static const enum status statuses[] = {
@@ -73,13 +82,9 @@ struct answer answer_of_group(const struct group *group)
         [GROUP_RESERVED] = STATUS_RESERVED,
         [GROUP_PENDING] = STATUS_PENDING,
     };
-    return (struct answer){
-        .status = statuses[group->status],
-        .name = group->name,
-        .request = &group->request,
-        .group = group,
-        .start = TIME_NONE,
-        .unchecked = group->request.unchecked,
-        .copies = -1,
-    };
+    struct answer answer = answer_for(statuses[group->status], &group->request);
+    answer.name = group->name;
+    answer.group = group;
+    answer.unchecked = group->request.unchecked;
+    return answer;
 }

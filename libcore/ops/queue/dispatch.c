@@ -4,7 +4,7 @@
  * cannot start it blocks its line (fcfs) or may get a reservation (the head
  * under easy, each one under conservative).
  */
-#include "ops/queue/dispatch.h"
+#include "ops/queue/queue.h"
 
 #include "base/hash.h"
 #include "ops/group/group.h"

@@ -1,16 +1,32 @@
-/* What a queue's policy owes to those that wait, as a new request meets it. */
+/* The queues: who starts next, and what each policy owes to those that wait.
+ *
+ *     dispatch()                       one pass over the reserved and the pending groups
+ *
+ * and as a new request meets them:
+ *
+ *     dispatch_make_reservations()     first, so that it takes no room that is owed
+ *     queue_holds_back(), queue_too_deep(), queue_owes_reservation()
+ */
 #ifndef OPS_QUEUE_QUEUE_H
 #define OPS_QUEUE_QUEUE_H
 
-#include "ledger/lines.h"
-#include "ops/group/group.h"
+#include "ops/policy/policy.h"
+
+/* Reports an answer for each group that changed. */
+void dispatch(struct session *session);
+
+/* Makes the reservations that the queue policies owe, starting and reporting nothing. */
+void dispatch_make_reservations(struct session *session);
+/* Starts one reserved group if its resources are free now, reporting nothing. */
+void dispatch_retry(struct session *session, uint64_t id);
+
+bool ops_dispatch(const struct command *command, struct error *error);
 
 enum queue_policy queue_policy_of(const struct config *config, uint64_t line);
 uint32_t queue_depth(const struct config *config);
 
-/* The line that a group would wait in if it were queued, and its place at the back. */
+/* The line that a group would wait in if it were queued. */
 uint64_t queue_line(const struct config *config, const struct group *group);
-struct rank queue_last_rank(const struct group *group);
 
 /* Under fcfs: whether a request that waits only for room is ahead of this one. */
 bool queue_holds_back(struct session *session, const struct group *group, struct refusal *refusal);

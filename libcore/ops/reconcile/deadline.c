@@ -90,7 +90,7 @@ static bool limit_is_configured(const struct request *request)
 static void fall_back(const struct session *session, struct group *group)
 {
     struct request bare = {.queue = group->request.queue};
-    if (group->digest != 0)
+    if (group->has_request)
         request_apply_defaults(ledger_config(session->ledger), &bare, session->scratch);
     group->request.duration = bare.duration;
     group->request.duration_from = bare.duration_from;
