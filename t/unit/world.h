@@ -161,7 +161,8 @@ static int64_t member_cores(const struct request *request)
 }
 
 /* Whether the request fits in these free cores. */
-static bool fits_in(const struct world *world, const int64_t *free, const struct request *request)
+static inline bool fits_in(const struct world *world, const int64_t *free,
+                           const struct request *request)
 {
     int64_t members = 0;
     for (uint32_t i = 0; i < world->nodes; i++)
@@ -187,7 +188,7 @@ static enum status world_submit(struct world *world, const struct request *reque
     return world->status;
 }
 
-static bool release_step(struct session *session, void *context, struct error *error)
+static inline bool release_step(struct session *session, void *context, struct error *error)
 {
     struct world *world = context;
     (void)error;
@@ -195,13 +196,13 @@ static bool release_step(struct session *session, void *context, struct error *e
     return true;
 }
 
-static void world_release(struct world *world, const struct group *group)
+static inline void world_release(struct world *world, const struct group *group)
 {
     world->leaving = group;
     world_step(world, release_step);
 }
 
-static bool dispatch_step(struct session *session, void *context, struct error *error)
+static inline bool dispatch_step(struct session *session, void *context, struct error *error)
 {
     (void)context;
     (void)error;
