@@ -61,6 +61,8 @@ static void drop_last_pick(struct site_walk *walk)
 /* Among all the nodes, the view finds the first few faster, and most requests need no second. */
 uint32_t walk_next(struct site_walk *walk)
 {
+    if (walk->ready)
+        return next_in_order(walk);
     bool by_load = policy_goes_by_load(walk->policy) && walk->end <= walk->nodes;
     /* A range that next_in_order() has begun to read is no longer whole. */
     bool whole = walk->sites && walk->first == 0 && walk->end == walk->nodes && walk->end > 0;
