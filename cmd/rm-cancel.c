@@ -1,6 +1,6 @@
 /* rm-cancel: release groups. */
 #include "cli/cli.h"
-#include "ops/group/group.h"
+#include "ops/ops.h"
 
 static struct cancel_options options;
 

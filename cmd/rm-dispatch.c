@@ -1,6 +1,6 @@
 /* rm-dispatch: one pass over the pending and reserved requests. */
 #include "cli/cli.h"
-#include "ops/queue/queue.h"
+#include "ops/ops.h"
 
 static const struct flag flags[] = {FLAG_DRY_RUN, {0}};
 

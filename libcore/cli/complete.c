@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
-#include "ops/inspect/names.h"
+#include "ops/ops.h"
 
 struct completion {
     struct buffer *out;

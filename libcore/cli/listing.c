@@ -3,7 +3,7 @@
 
 #include "base/hostlist.h"
 #include "base/text.h"
-#include "ops/inspect/list.h"
+#include "ops/ops.h"
 
 static void take_group(void *context, struct ledger *ledger, const struct group *group,
                        const struct tree_place *branch)

@@ -9,7 +9,7 @@
 
 #include "cli/status.h"
 #include "cli/table.h"
-#include "ops/group/group.h"
+#include "ops/ops.h"
 
 enum format {
     FORMAT_JSON,

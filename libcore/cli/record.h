@@ -4,7 +4,7 @@
 
 #include "base/jsonout.h"
 #include "cli/status.h"
-#include "ops/inspect/list.h"
+#include "ops/ops.h"
 
 /* Why the request is invalid. */
 const char *answer_error(const struct answer *answer);

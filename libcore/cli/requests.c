@@ -2,7 +2,7 @@
 #include "cli/requests.h"
 
 #include "base/text.h"
-#include "ops/policy/policy.h"
+#include "ops/ops.h"
 
 struct request_options request_options = {
     .admit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}, .max_age = TIME_NONE},

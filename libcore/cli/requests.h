@@ -3,8 +3,8 @@
 #define CLI_REQUESTS_H
 
 #include "cli/program.h"
-#include "ops/admit/admit.h"
-#include "ops/reconcile/load.h"
+#include "ops/ops.h"
+#include "ops/ops.h"
 
 /* The target of REQUEST_FLAGS, and of each command's own. */
 struct request_options {

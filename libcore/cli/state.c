@@ -3,7 +3,7 @@
 
 #include "base/jsonout.h"
 #include "base/text.h"
-#include "ops/inspect/state.h"
+#include "ops/ops.h"
 
 static bool dump(struct cli *cli, struct error *error)
 {

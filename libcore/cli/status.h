@@ -2,7 +2,7 @@
 #ifndef CLI_STATUS_H
 #define CLI_STATUS_H
 
-#include "ops/group/group.h"
+#include "ops/ops.h"
 
 /* In rising order of precedence. */
 enum exit_verdict {

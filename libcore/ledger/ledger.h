@@ -1,5 +1,9 @@
 /* The ledger: the model's records in a store, and the index that follows them.
  *
+ *     ledger_transact(store, access, work, ...)    gives `work` the ledger
+ *         ledger_group(), ledger_pods(), ledger_walk_lines(), ledger_index()    read
+ *         ledger_change_group(), ledger_change_pod(), ledger_put_*()            write
+ *
  * Writing a group or a pod keeps the index and every derived table in step.
  * Writing nodes, facts or the configuration does not: do all of that first, and
  * then call ledger_reindex(), which derives everything afresh.
@@ -11,9 +15,9 @@
 #define LEDGER_LEDGER_H
 
 #include "index/index.h"
+#include "ledger/keys.h"
+#include "ledger/lines.h"
 #include "store/store.h"
-
-struct ledger;
 
 /* Changes to these are saved with the transaction. */
 struct counters {

@@ -8,7 +8,9 @@
 #ifndef LEDGER_LINES_H
 #define LEDGER_LINES_H
 
-#include "ledger/ledger.h"
+#include "model/model.h"
+
+struct ledger;
 
 /* Lines are numbered: these two, and then the configuration's queues in order. */
 enum { LINE_UNQUEUED, LINE_UNNAMED, LINE_FIRST_QUEUE };

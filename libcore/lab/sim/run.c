@@ -3,8 +3,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "ops/admit/admit.h"
-#include "ops/group/group.h"
+#include "ops/ops.h"
+#include "ops/ops.h"
 
 static void appoint(struct sim_run *run, int64_t time, enum happening what, struct job *job)
 {

@@ -3,7 +3,7 @@
 #define LAB_SIM_SCORE_H
 
 #include "base/map.h"
-#include "ops/group/group.h"
+#include "ops/ops.h"
 
 /* Why a job never ran. */
 enum why {

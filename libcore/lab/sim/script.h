@@ -7,7 +7,7 @@
 #define LAB_SIM_SCRIPT_H
 
 #include "format/format.h"
-#include "ops/group/group.h"
+#include "ops/ops.h"
 
 enum stage {
     STAGE_UNSUBMITTED,

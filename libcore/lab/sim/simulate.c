@@ -3,8 +3,8 @@
 
 #include "base/limits.h"
 #include "base/number.h"
-#include "ops/policy/policy.h"
-#include "ops/queue/queue.h"
+#include "ops/ops.h"
+#include "ops/ops.h"
 
 #include <inttypes.h>
 

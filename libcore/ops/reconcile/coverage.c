@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "ops/reconcile/load.h"
+#include "ops/reconcile/reconcile.h"
 
 void coverage_take(struct coverage *coverage, struct snapshot *snapshot,
                    const struct command *command, int64_t modified)

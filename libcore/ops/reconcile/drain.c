@@ -3,7 +3,7 @@
  * A drain is kept by name, apart from the node, so no snapshot undoes it, not
  * even one that removes the node for a while.
  */
-#include "ops/reconcile/drain.h"
+#include "ops/reconcile/reconcile.h"
 
 #include "base/hostlist.h"
 #include "base/map.h"

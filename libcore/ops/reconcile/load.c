@@ -1,6 +1,6 @@
 /* rm-load: add what the input shows, and take it as the whole truth about nothing but the pods of
  * its own namespaces. */
-#include "ops/reconcile/load.h"
+#include "ops/reconcile/reconcile.h"
 
 #include "base/text.h"
 #include "format/format.h"

@@ -3,7 +3,7 @@
  * A purge frees resources that may be in use, so every doubt is a refusal
  * that changes nothing, and that names the flag which overrides it, if any.
  */
-#include "ops/reconcile/load.h"
+#include "ops/reconcile/reconcile.h"
 
 #include "base/number.h"
 #include "base/text.h"

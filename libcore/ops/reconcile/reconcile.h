@@ -1,6 +1,13 @@
-/* rm-load, rm-reconcile and --cluster: snapshots into the state. */
-#ifndef OPS_RECONCILE_LOAD_H
-#define OPS_RECONCILE_LOAD_H
+/* What the state learns from outside: snapshots, and an operator's drains.
+ *
+ *     ops_load()         adds what the input shows
+ *     ops_reconcile()    also removes what the input shows to be gone
+ *         read the input, and settle its coverage (coverage.h), before any transaction
+ *         apply_snapshot() (apply.h): nodes, facts, pods, groups, purges, and then the index
+ *     ops_drain()
+ */
+#ifndef OPS_RECONCILE_RECONCILE_H
+#define OPS_RECONCILE_RECONCILE_H
 
 #include "ops/group/group.h"
 
@@ -28,5 +35,15 @@ enum { DEFAULT_GRACE = 300 };
 /* `held_back` tells that --max-purge kept groups from being purged. */
 bool ops_reconcile(const struct command *command, const struct reconcile_options *options,
                    bool *held_back, struct error *error);
+
+struct drain_options {
+    struct strings hostlists;
+    const char *selector; /* or NULL */
+    const char *reason;
+    bool undo;
+};
+
+bool ops_drain(const struct command *command, const struct drain_options *options,
+               struct error *error);
 
 #endif
