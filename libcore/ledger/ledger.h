@@ -15,7 +15,6 @@
 #define LEDGER_LEDGER_H
 
 #include "index/index.h"
-#include "ledger/keys.h"
 #include "ledger/lines.h"
 #include "store/store.h"
 

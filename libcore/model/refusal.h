@@ -4,49 +4,52 @@
 
 #include "base/arena.h"
 
-enum reason_code {
-    REASON_NONE,
-    /* These rule out nodes. */
-    REASON_INSUFFICIENT,
-    REASON_TAINT,
-    REASON_SELECTOR,
-    REASON_NODE_AFFINITY,
-    REASON_VOLUME,
-    REASON_CONSTRAINT,
-    REASON_QUEUE,
-    REASON_CORDONED,
-    REASON_UNREADY,
-    REASON_DRAINED,
-    REASON_EXCLUDED,
-    REASON_EXCLUSIVE,
-    REASON_OCCUPIED,
-    REASON_RESERVED,
-    REASON_HOST_PORT,
-    REASON_POD_AFFINITY,
-    REASON_POD_ANTI_AFFINITY,
-    REASON_SPREAD,
-    REASON_TOPOLOGY,
-    REASON_PACKING,
-    REASON_SHAPE,
-    REASON_NO_NODES,
-    /* These refuse the request wherever it would go. */
-    REASON_LIMIT,
-    REASON_MANAGERS,
-    REASON_QUEUED,
-    REASON_AFTER,
-    REASON_INCOMPLETE,
-    REASON_UNCHECKED,
-    REASON_CONFLICT,
-    REASON_TOGETHER,
-    REASON_DURATION,
-    REASON_UNKNOWN_QUEUE,
-    REASON_UNKNOWN_PARENT,
-    REASON_UNKNOWN_DEPENDENCY,
-    REASON_DEPENDENCY,
-    REASON_CYCLE,
-    REASON_CHILD_TOO_LARGE,
-    REASON_COUNT,
-};
+/* Each reason: its code in a record and, if it rules out nodes, the words that follow "3 nodes",
+ * without a key and before one. */
+#define REASONS(ROW)                                                                               \
+    ROW(INSUFFICIENT, "insufficient", "short of resources", "short of ")                           \
+    ROW(TAINT, "taint", "tainted", "tainted ")                                                     \
+    ROW(SELECTOR, "selector", "outside the selector", "outside the selector on ")                  \
+    ROW(NODE_AFFINITY, "node-affinity", "outside the node affinity",                               \
+        "outside the node affinity on ")                                                           \
+    ROW(VOLUME, "volume", "out of a volume's reach", "ruled out by volume ")                       \
+    ROW(CONSTRAINT, "constraint", "outside the constraint", "outside the constraint on ")          \
+    ROW(QUEUE, "queue", "outside the queue", "outside queue ")                                     \
+    ROW(CORDONED, "cordoned", "cordoned", NULL)                                                    \
+    ROW(UNREADY, "unready", "not ready", NULL)                                                     \
+    ROW(DRAINED, "drained", "drained", NULL)                                                       \
+    ROW(EXCLUDED, "excluded", "excluded", NULL)                                                    \
+    ROW(EXCLUSIVE, "exclusive", "held exclusively", NULL)                                          \
+    ROW(OCCUPIED, "occupied", "not vacant", "already taken by ")                                   \
+    ROW(RESERVED, "reserved", "reserved", NULL)                                                    \
+    ROW(HOST_PORT, "host-port", "with a host port in use", "already using host port ")             \
+    ROW(POD_AFFINITY, "pod-affinity", "ruled out by pod affinity",                                 \
+        "ruled out by pod affinity on ")                                                           \
+    ROW(POD_ANTI_AFFINITY, "pod-anti-affinity", "ruled out by pod anti-affinity",                  \
+        "ruled out by pod anti-affinity on ")                                                      \
+    ROW(SPREAD, "spread", "ruled out by topology spread", "ruled out by topology spread on ")      \
+    ROW(TOPOLOGY, "topology", "outside the domain", "not in a large enough domain of ")            \
+    ROW(PACKING, "packing", "with room for some members but not for all", NULL)                    \
+    ROW(SHAPE, "shape", "without the shape", "without room for a ")                                \
+    ROW(NO_NODES, "no-nodes", NULL, NULL)                                                          \
+    ROW(LIMIT, "limit", NULL, NULL)                                                                \
+    ROW(MANAGERS, "managers", NULL, NULL)                                                          \
+    ROW(QUEUED, "queued", NULL, NULL)                                                              \
+    ROW(AFTER, "after", NULL, NULL)                                                                \
+    ROW(INCOMPLETE, "incomplete", NULL, NULL)                                                      \
+    ROW(UNCHECKED, "unchecked", NULL, NULL)                                                        \
+    ROW(CONFLICT, "conflict", NULL, NULL)                                                          \
+    ROW(TOGETHER, "together", NULL, NULL)                                                          \
+    ROW(DURATION, "duration", NULL, NULL)                                                          \
+    ROW(UNKNOWN_QUEUE, "unknown-queue", NULL, NULL)                                                \
+    ROW(UNKNOWN_PARENT, "unknown-parent", NULL, NULL)                                              \
+    ROW(UNKNOWN_DEPENDENCY, "unknown-dependency", NULL, NULL)                                      \
+    ROW(DEPENDENCY, "dependency", NULL, NULL)                                                      \
+    ROW(CYCLE, "cycle", NULL, NULL)                                                                \
+    ROW(CHILD_TOO_LARGE, "child-too-large", NULL, NULL)
+
+#define REASON_VALUE(value, ...) REASON_##value,
+enum reason_code { REASON_NONE, REASONS(REASON_VALUE) REASON_COUNT };
 
 /* The `code` of a record, and back. An unknown name is REASON_NONE. */
 const char *reason_name(enum reason_code code);

@@ -9,34 +9,11 @@
 /* A sentence gives this many reasons; the record has them all. */
 enum { SENTENCE_REASONS = 8 };
 
-/* What follows "3 nodes", without a key and before one. */
+#define PHRASE(value, name, alone, before_key) [REASON_##value] = {alone, before_key},
 static const struct phrase {
     const char *alone;
     const char *before_key;
-} phrases[REASON_COUNT] = {
-    [REASON_INSUFFICIENT] = {"short of resources", "short of "},
-    [REASON_TAINT] = {"tainted", "tainted "},
-    [REASON_SELECTOR] = {"outside the selector", "outside the selector on "},
-    [REASON_NODE_AFFINITY] = {"outside the node affinity", "outside the node affinity on "},
-    [REASON_VOLUME] = {"out of a volume's reach", "ruled out by volume "},
-    [REASON_CONSTRAINT] = {"outside the constraint", "outside the constraint on "},
-    [REASON_QUEUE] = {"outside the queue", "outside queue "},
-    [REASON_CORDONED] = {"cordoned", NULL},
-    [REASON_UNREADY] = {"not ready", NULL},
-    [REASON_DRAINED] = {"drained", NULL},
-    [REASON_EXCLUDED] = {"excluded", NULL},
-    [REASON_EXCLUSIVE] = {"held exclusively", NULL},
-    [REASON_OCCUPIED] = {"not vacant", "already taken by "},
-    [REASON_RESERVED] = {"reserved", NULL},
-    [REASON_HOST_PORT] = {"with a host port in use", "already using host port "},
-    [REASON_POD_AFFINITY] = {"ruled out by pod affinity", "ruled out by pod affinity on "},
-    [REASON_POD_ANTI_AFFINITY] = {"ruled out by pod anti-affinity",
-                                  "ruled out by pod anti-affinity on "},
-    [REASON_SPREAD] = {"ruled out by topology spread", "ruled out by topology spread on "},
-    [REASON_TOPOLOGY] = {"outside the domain", "not in a large enough domain of "},
-    [REASON_PACKING] = {"with room for some members but not for all", NULL},
-    [REASON_SHAPE] = {"without the shape", "without room for a "},
-};
+} phrases[REASON_COUNT] = {REASONS(PHRASE)};
 
 void explain_count(const struct scope *scope, struct reasons *reasons, enum reason_code code,
                    const char *role, const char *key, uint32_t nodes)
