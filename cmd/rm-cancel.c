@@ -1,6 +1,5 @@
 /* rm-cancel: release groups. */
 #include "cli/cli.h"
-#include "ops/ops.h"
 
 static struct cancel_options options;
 

@@ -1,6 +1,5 @@
 /* rm-dispatch: one pass over the pending and reserved requests. */
 #include "cli/cli.h"
-#include "ops/ops.h"
 
 static const struct flag flags[] = {FLAG_DRY_RUN, {0}};
 

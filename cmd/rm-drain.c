@@ -1,6 +1,5 @@
 /* rm-drain: take nodes out of service, or put them back. */
 #include "cli/cli.h"
-#include "ops/ops.h"
 
 static struct drain_options options;
 

@@ -1,6 +1,5 @@
 /* rm-load: add and update nodes, and what runs on them. */
 #include "cli/cli.h"
-#include "ops/ops.h"
 
 static struct load_options options;
 

@@ -1,6 +1,5 @@
 /* rm-reconcile: make the state agree with a snapshot. */
 #include "cli/cli.h"
-#include "ops/ops.h"
 
 static struct reconcile_options options = {
     .grace = DEFAULT_GRACE,

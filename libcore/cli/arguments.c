@@ -1,8 +1,6 @@
 /* Parsing a command line. A flag that would be ignored, or contradicts another, is an error. */
 #include "cli/arguments.h"
 
-#include "base/text.h"
-
 #include <getopt.h>
 #include <pwd.h>
 #include <stdlib.h>

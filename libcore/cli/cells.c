@@ -1,11 +1,6 @@
 /* A record's values as a person reads them, and the tables of answers and of events. */
 #include "cli/table.h"
 
-#include "base/hostlist.h"
-#include "base/memory.h"
-#include "base/text.h"
-#include "base/times.h"
-
 static void write_members(struct buffer *out, const json_t *object)
 {
     const char *key;

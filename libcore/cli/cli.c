@@ -1,7 +1,6 @@
 /* The course of every command: arguments, one operation, the output, the exit code. */
 #include "cli/cli.h"
 
-#include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/version.h"
 

@@ -1,9 +1,7 @@
 /* Finding what may stand in the last word of a command line that is not finished. */
 #include "cli/arguments.h"
 
-#include "base/text.h"
 #include "cli/console.h"
-#include "ops/ops.h"
 
 struct completion {
     struct buffer *out;

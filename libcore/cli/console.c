@@ -1,8 +1,6 @@
 /* The standard streams. */
 #include "cli/console.h"
 
-#include "base/memory.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
-#include "base/buffer.h"
+#include "base/base.h"
 
 /* Call first. It names the command in diagnostics, turns the signals of a failed write into errors
  * and exhaustion of memory into exit 3, and fails if stdout is closed. */

@@ -2,7 +2,7 @@
 #ifndef CLI_FLAGS_H
 #define CLI_FLAGS_H
 
-#include "base/arena.h"
+#include "base/base.h"
 
 /* What the shell offers for a value that has no `choices`. */
 enum offer {

@@ -1,8 +1,5 @@
 #include "cli/grid.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-
 #include <libsmartcols.h>
 #include <locale.h>
 #include <stdlib.h>

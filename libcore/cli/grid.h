@@ -2,7 +2,6 @@
 #ifndef CLI_GRID_H
 #define CLI_GRID_H
 
-#include "base/arena.h"
 #include "cli/table.h"
 
 struct grid_row {

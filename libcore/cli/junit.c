@@ -1,5 +1,4 @@
 /* A test case for each answer. It fails exactly if its status would fail the command. */
-#include "base/text.h"
 #include "cli/markup.h"
 #include "cli/status.h"
 #include "cli/table.h"

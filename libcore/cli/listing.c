@@ -1,10 +1,6 @@
 /* The rows of a listing as records, and the table that shows each kind. */
 #include "cli/cli.h"
 
-#include "base/hostlist.h"
-#include "base/text.h"
-#include "ops/ops.h"
-
 static void take_group(void *context, struct ledger *ledger, const struct group *group,
                        const struct tree_place *branch)
 {

@@ -1,8 +1,6 @@
 /* Escaping for XML and HTML. */
 #include "cli/markup.h"
 
-#include "base/memory.h"
-#include "base/text.h"
 #include "cli/console.h"
 
 /* XML has no way to write U+FFFE and U+FFFF, nor the controls that console_printable() sees to. */

@@ -1,7 +1,6 @@
 /* The receiver of an operation's report: it renders into memory, and writes after the commit. */
 #include "cli/output.h"
 
-#include "base/text.h"
 #include "cli/console.h"
 #include "cli/record.h"
 #include "format/kube/kube.h"

@@ -9,7 +9,6 @@
 
 #include "cli/status.h"
 #include "cli/table.h"
-#include "ops/ops.h"
 
 enum format {
     FORMAT_JSON,

@@ -1,6 +1,4 @@
 /* Holds, merged into one entry for each role and node. */
-#include "base/map.h"
-#include "base/text.h"
 #include "cli/record.h"
 #include "format/flux/flux.h"
 

@@ -1,7 +1,6 @@
 /* The records that the commands print. share/schema/record.json describes them. */
 #include "cli/record.h"
 
-#include "base/text.h"
 #include "cli/console.h"
 
 void record_text(struct buffer *out, const char *key, const char *text)

@@ -2,9 +2,7 @@
 #ifndef CLI_RECORD_H
 #define CLI_RECORD_H
 
-#include "base/jsonout.h"
 #include "cli/status.h"
-#include "ops/ops.h"
 
 /* Why the request is invalid. */
 const char *answer_error(const struct answer *answer);

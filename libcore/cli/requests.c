@@ -1,9 +1,6 @@
 /* From the flags of rm-match and rm-grpcheck to their operations. */
 #include "cli/requests.h"
 
-#include "base/text.h"
-#include "ops/ops.h"
-
 struct request_options request_options = {
     .admit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}, .max_age = TIME_NONE},
 };

@@ -3,8 +3,6 @@
 #define CLI_REQUESTS_H
 
 #include "cli/program.h"
-#include "ops/ops.h"
-#include "ops/ops.h"
 
 /* The target of REQUEST_FLAGS, and of each command's own. */
 struct request_options {

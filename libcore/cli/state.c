@@ -1,10 +1,6 @@
 /* A dump goes out as it is. A check and a restore print what the state holds. */
 #include "cli/cli.h"
 
-#include "base/jsonout.h"
-#include "base/text.h"
-#include "ops/ops.h"
-
 static bool dump(struct cli *cli, struct error *error)
 {
     if (cli_given(cli, "output=table"))

@@ -1,9 +1,6 @@
 /* The table of statuses. */
 #include "cli/status.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-
 static const struct {
     const char *name;
     enum exit_verdict now;

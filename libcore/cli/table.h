@@ -2,7 +2,7 @@
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
-#include "base/buffer.h"
+#include "base/base.h"
 
 #include <jansson.h>
 

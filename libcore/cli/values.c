@@ -1,5 +1,4 @@
 /* The kinds of value that a flag may take. */
-#include "base/limits.h"
 #include "cli/console.h"
 #include "cli/flags.h"
 #include "ledger/ledger.h"

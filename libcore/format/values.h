@@ -2,13 +2,8 @@
 #ifndef FORMAT_VALUES_H
 #define FORMAT_VALUES_H
 
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "input/fields.h"
-#include "model/snapshot.h"
+#include "input/input.h"
+#include "model/model.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,6 @@
 /* Building the index of an empty cluster from its nodes. */
 #include "index/bytes.h"
 
-#include "base/hash.h"
-#include "base/memory.h"
-#include "base/text.h"
-#include "model/schema.h"
-
 struct index_builder {
     struct index *index;
     struct survey survey;

@@ -6,8 +6,6 @@
 #ifndef INDEX_BYTES_H
 #define INDEX_BYTES_H
 
-#include "base/map.h"
-#include "base/number.h"
 #include "index/cluster.h"
 
 enum { IDS_PER_CHUNK = 512 };

@@ -7,11 +7,6 @@
  */
 #include "index/census.h"
 
-#include "base/hash.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "model/schema.h"
-
 /* Seeds that keep the kinds of key apart. */
 enum {
     KEY_NAMESPACES = 1, /* its items are the keys of the namespaces that have pods */

@@ -1,8 +1,5 @@
 #include "index/chunks.h"
 
-#include "base/map.h"
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 struct contents {

@@ -7,7 +7,7 @@
 #ifndef INDEX_CHUNKS_H
 #define INDEX_CHUNKS_H
 
-#include "base/buffer.h"
+#include "base/base.h"
 
 #include <stdbool.h>
 

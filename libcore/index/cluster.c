@@ -1,11 +1,6 @@
 /* Reading what the index knows of the nodes themselves. */
 #include "index/bytes.h"
 
-#include "base/hash.h"
-#include "base/memory.h"
-#include "base/text.h"
-#include "model/schema.h"
-
 #include <stdlib.h>
 
 static int exact_column(const struct index *index, const char *resource)

@@ -12,7 +12,7 @@
 #define INDEX_CLUSTER_H
 
 #include "index/chunks.h"
-#include "model/group.h"
+#include "model/model.h"
 
 /* Raise this when the bytes of any chunk or derived key change their meaning. */
 enum { INDEX_VERSION = 2 };

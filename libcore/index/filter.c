@@ -1,7 +1,5 @@
 #include "index/filter.h"
 
-#include "base/bitmap.h"
-
 uint64_t *filter_no_node(const struct index *index, struct arena *arena)
 {
     return ARENA_NEW(arena, uint64_t, index_survey(index)->node_blocks);

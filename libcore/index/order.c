@@ -1,7 +1,5 @@
 #include "index/bytes.h"
 
-#include "base/text.h"
-
 struct order_entries {
     LIST_OF(const struct node *);
 };

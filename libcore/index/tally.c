@@ -6,8 +6,6 @@
  */
 #include "index/tally.h"
 
-#include "base/hash.h"
-
 #define SIZE_ITEM UINT64_MAX
 
 enum { HOMES = 4096, HOME_ITEMS = 32, SHARD_ITEMS = 256, SHARD_GROWTH = 8, MOST_SHARDS = 32768 };

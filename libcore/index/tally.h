@@ -6,7 +6,6 @@
 #ifndef INDEX_TALLY_H
 #define INDEX_TALLY_H
 
-#include "base/arena.h"
 #include "index/chunks.h"
 
 /* Keys are hashes. Items are below UINT64_MAX. */

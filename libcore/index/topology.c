@@ -1,7 +1,6 @@
 /* Topologies, from the index's postings. */
 #include "index/topology.h"
 
-#include "base/bitmap.h"
 #include "index/filter.h"
 
 enum division { BY_LABEL = 1, BY_NODE, UNDIVIDED };

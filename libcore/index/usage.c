@@ -1,7 +1,5 @@
 #include "index/usage.h"
 
-#include "base/limits.h"
-#include "base/text.h"
 #include "index/bytes.h"
 #include "index/census.h"
 #include "index/timeline.h"

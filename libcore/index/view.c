@@ -1,6 +1,5 @@
 #include "index/view.h"
 
-#include "base/limits.h"
 #include "index/bytes.h"
 #include "index/timeline.h"
 

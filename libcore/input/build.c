@@ -1,7 +1,5 @@
 #include "input/build.h"
 
-#include "base/limits.h"
-
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 
 /* Whether the text is ASCII with no backslash. Loads up to seven bytes past it. */

@@ -2,8 +2,7 @@
 #ifndef INPUT_DOCUMENTS_H
 #define INPUT_DOCUMENTS_H
 
-#include "base/arena.h"
-#include "base/buffer.h"
+#include "base/base.h"
 
 #include <jansson.h>
 

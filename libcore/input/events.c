@@ -1,8 +1,5 @@
 #include "input/events.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "input/layers.h"
 
 /* libyaml compares each %TAG with all before it. */

@@ -1,10 +1,5 @@
 #include "input/fields.h"
 
-#include "base/buffer.h"
-#include "base/decimal.h"
-#include "base/limits.h"
-#include "base/quantity.h"
-#include "base/times.h"
 #include "input/scalars.h"
 #include "input/stream.h"
 

@@ -2,7 +2,6 @@
 #ifndef INPUT_HELD_H
 #define INPUT_HELD_H
 
-#include "base/buffer.h"
 #include "input/values.h"
 
 /* Appends a value that values.h made, with its notes. */

@@ -1,10 +1,6 @@
 /* Paths to streams: files, pipes and folders. */
 #include "input/input.h"
 
-#include "base/map.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "base/times.h"
 #include "input/layers.h"
 
 #include <dirent.h>

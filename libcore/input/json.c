@@ -1,6 +1,5 @@
 #include "input/layers.h"
 
-#include "base/limits.h"
 #include "input/build.h"
 
 static bool read_element(struct tokens *tokens, const struct document_slot *slot, int depth);

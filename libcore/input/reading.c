@@ -1,8 +1,5 @@
 #include "input/reading.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "input/held.h"
 
 #include <stdarg.h>

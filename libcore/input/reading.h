@@ -3,7 +3,6 @@
 #ifndef INPUT_READING_H
 #define INPUT_READING_H
 
-#include "base/buffer.h"
 #include "input/documents.h"
 #include "input/values.h"
 

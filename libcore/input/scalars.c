@@ -1,8 +1,5 @@
 #include "input/scalars.h"
 
-#include "base/decimal.h"
-#include "base/memory.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>

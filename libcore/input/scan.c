@@ -1,6 +1,6 @@
 #include "input/scan.h"
 
-#include "base/cpu.h"
+#include "base/base.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,5 @@
 #include "input/stream.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #ifndef INPUT_STREAM_H
 #define INPUT_STREAM_H
 
-#include "base/error.h"
+#include "base/base.h"
 
 #include <stddef.h>
 #include <sys/types.h>

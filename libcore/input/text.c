@@ -1,8 +1,5 @@
 #include "input/layers.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
-
 #include <fnmatch.h>
 
 #define TABLE "this is kubectl's table output, not JSON or YAML; run kubectl with -o json"

@@ -1,10 +1,5 @@
 #include "input/tokens.h"
 
-#include "base/decimal.h"
-#include "base/limits.h"
-#include "base/memory.h"
-#include "base/text.h"
-
 #include <stdlib.h>
 
 enum {

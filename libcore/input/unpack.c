@@ -1,6 +1,3 @@
-#include "base/limits.h"
-#include "base/memory.h"
-#include "base/text.h"
 #include "input/layers.h"
 
 #include <archive.h>

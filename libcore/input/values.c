@@ -1,8 +1,5 @@
 #include "input/values.h"
 
-#include "base/decimal.h"
-#include "base/memory.h"
-
 #include <errno.h>
 #include <float.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #ifndef INPUT_VALUES_H
 #define INPUT_VALUES_H
 
-#include "base/arena.h"
+#include "base/base.h"
 #include "input/jansson_internals.h"
 
 struct document_source {

@@ -5,9 +5,6 @@
  */
 #include "input/layers.h"
 
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/text.h"
 #include "input/events.h"
 #include "input/scalars.h"
 

@@ -1,9 +1,6 @@
 /* Groups and their dependencies, with the tables that find them by name, workload and parent. */
 #include "ledger/private.h"
 
-#include "base/text.h"
-#include "index/usage.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -221,6 +218,11 @@ struct strings ledger_dependencies(struct ledger *ledger, uint64_t group, uint32
         *LIST_PUSH(arena, &names) = dependency.on;
     }
     return names;
+}
+
+struct ids ledger_awaiting(struct ledger *ledger, struct arena *arena)
+{
+    return ledger_ids(ledger, TABLE_DEPENDENCIES, NOTHING, arena);
 }
 
 struct ids ledger_dependants(struct ledger *ledger, const char *name, struct arena *arena)

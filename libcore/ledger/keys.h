@@ -2,9 +2,7 @@
 #ifndef LEDGER_KEYS_H
 #define LEDGER_KEYS_H
 
-#include "base/buffer.h"
-#include "base/hash.h"
-#include "base/limits.h"
+#include "base/base.h"
 
 #include <endian.h>
 

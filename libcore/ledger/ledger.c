@@ -1,8 +1,6 @@
 /* The ledger's transaction: its counters, its configuration and its index. */
 #include "ledger/private.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 #define COUNTERS_KEY ((struct slice){"counters", 8})

@@ -147,6 +147,8 @@ void ledger_drop_dependency(struct ledger *ledger, const struct dependency *depe
 /* At most `most` names. */
 struct strings ledger_dependencies(struct ledger *ledger, uint64_t group, uint32_t most,
                                    struct arena *arena);
+/* The group of each dependency. */
+struct ids ledger_awaiting(struct ledger *ledger, struct arena *arena);
 struct ids ledger_dependants(struct ledger *ledger, const char *name, struct arena *arena);
 
 struct endings {

@@ -1,6 +1,5 @@
 #include "ledger/lines.h"
 
-#include "base/heap.h"
 #include "ledger/private.h"
 
 /* TABLE_LINES:    line, lane, ordinary, demerit, id -> reserved, shape, duration

@@ -2,10 +2,8 @@
 #ifndef LEDGER_PRIVATE_H
 #define LEDGER_PRIVATE_H
 
-#include "base/map.h"
 #include "ledger/keys.h"
 #include "ledger/ledger.h"
-#include "model/schema.h"
 
 struct ledger {
     struct store *store;

@@ -1,9 +1,6 @@
 /* Deriving the index and every derived table afresh from the records. */
 #include "ledger/private.h"
 
-#include "index/index.h"
-#include "index/usage.h"
-
 struct rebuild {
     struct ledger *ledger;
     struct map named_traits;

@@ -8,9 +8,6 @@
  */
 #include "match/match.h"
 
-#include "base/heap.h"
-#include "base/number.h"
-
 /* Sorts a block after the sites of the same time, so that no more blocks open than needed. */
 #define WHOLE_BLOCK (UINT32_C(1) << 31)
 

@@ -1,8 +1,5 @@
 #include "match/joint.h"
 
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/text.h"
 #include "match/match.h"
 
 /* Where a role of the joint gang came from. */

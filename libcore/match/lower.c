@@ -7,12 +7,6 @@
  */
 #include "match/lower.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "model/shape.h"
-
 struct lowering {
     struct arena *arena;
     struct strings *unchecked;

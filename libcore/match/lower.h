@@ -2,7 +2,7 @@
 #ifndef MATCH_LOWER_H
 #define MATCH_LOWER_H
 
-#include "model/request.h"
+#include "model/model.h"
 
 /* The same request with roles in place of shapes. What roles cannot say is added to `unchecked`. */
 struct request lower_shapes(const struct request *request, struct arena *arena,

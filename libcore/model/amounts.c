@@ -1,7 +1,5 @@
 #include "model/amounts.h"
 
-#include "base/text.h"
-
 int64_t *amounts_slot(struct amounts *amounts, struct arena *arena, const char *name)
 {
     uint32_t at = amounts->count;

@@ -2,7 +2,7 @@
 #ifndef MODEL_AMOUNTS_H
 #define MODEL_AMOUNTS_H
 
-#include "base/arena.h"
+#include "base/base.h"
 
 #define RESOURCE_CPU "cpu"
 #define RESOURCE_MEMORY "memory"

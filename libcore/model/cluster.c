@@ -1,6 +1,5 @@
 #include "model/cluster.h"
 
-#include "base/hash.h"
 #include "model/schema.h"
 
 void traits_seal(struct traits *traits)

@@ -2,7 +2,6 @@
 #ifndef MODEL_CLUSTER_H
 #define MODEL_CLUSTER_H
 
-#include "model/amounts.h"
 #include "model/labels.h"
 #include "model/layout.h"
 

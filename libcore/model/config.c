@@ -1,9 +1,5 @@
 #include "model/config.h"
 
-#include "base/memory.h"
-#include "base/text.h"
-#include "base/times.h"
-
 /* A policy's own name comes before its aliases. */
 static const struct {
     const char *name;

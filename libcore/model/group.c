@@ -1,7 +1,5 @@
 #include "model/group.h"
 
-#include "base/number.h"
-
 struct group group_of(const struct request *request, int64_t now)
 {
     return (struct group){

@@ -2,7 +2,6 @@
 #ifndef MODEL_GROUP_H
 #define MODEL_GROUP_H
 
-#include "model/config.h"
 #include "model/request.h"
 
 /* Like members of one role on one node, or a jobspec's share of one node or domain. */

@@ -1,7 +1,5 @@
 #include "model/labels.h"
 
-#include "base/text.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>

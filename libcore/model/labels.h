@@ -2,8 +2,7 @@
 #ifndef MODEL_LABELS_H
 #define MODEL_LABELS_H
 
-#include "base/arena.h"
-#include "base/idset.h"
+#include "base/base.h"
 
 /* As a requirement's key: the name of the node or the namespace, rather than a label. */
 #define LABEL_NAME ""

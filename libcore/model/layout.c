@@ -1,11 +1,6 @@
 /* Building layouts, and reading sets of their bits. */
 #include "model/layout.h"
 
-#include "base/hash.h"
-#include "base/map.h"
-#include "base/number.h"
-#include "base/text.h"
-
 #include <ctype.h>
 #include <strings.h>
 

@@ -7,7 +7,6 @@
 #ifndef MODEL_LAYOUT_H
 #define MODEL_LAYOUT_H
 
-#include "base/bitmap.h"
 #include "model/amounts.h"
 
 #define TYPE_CLUSTER "cluster"

@@ -1,7 +1,5 @@
 #include "model/refusal.h"
 
-#include "base/text.h"
-
 #define NAME(value, name, ...) [REASON_##value] = name,
 static const char *const names[REASON_COUNT] = {REASONS(NAME)};
 

@@ -2,7 +2,7 @@
 #ifndef MODEL_REFUSAL_H
 #define MODEL_REFUSAL_H
 
-#include "base/arena.h"
+#include "base/base.h"
 
 /* Each reason: its code in a record and, if it rules out nodes, the words that follow "3 nodes",
  * without a key and before one. */

@@ -1,7 +1,5 @@
 #include "model/request.h"
 
-#include "base/text.h"
-
 void request_apply_defaults(const struct config *config, struct request *request,
                             struct arena *arena)
 {

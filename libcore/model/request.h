@@ -2,7 +2,6 @@
 #ifndef MODEL_REQUEST_H
 #define MODEL_REQUEST_H
 
-#include "base/times.h"
 #include "model/cluster.h"
 #include "model/config.h"
 #include "model/refusal.h"

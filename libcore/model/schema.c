@@ -6,7 +6,6 @@
  */
 #include "model/schema.h"
 
-#include "base/memory.h"
 #include "model/group.h"
 
 /* A row names its struct and its member. The compiler picks the type of a plain one. */

@@ -2,7 +2,7 @@
 #ifndef MODEL_SCHEMA_H
 #define MODEL_SCHEMA_H
 
-#include "base/codec.h"
+#include "base/base.h"
 
 extern const struct schema schema_labels; /* struct labels */
 extern const struct schema schema_taint;

@@ -1,9 +1,6 @@
 /* Questions about a jobspec's shapes and their counts. */
 #include "model/shape.h"
 
-#include "base/number.h"
-#include "base/text.h"
-
 /* Stops at INT64_MAX. */
 static int64_t next_in_series(const struct count_range *range, int64_t value)
 {

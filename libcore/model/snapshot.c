@@ -1,12 +1,15 @@
 #include "model/snapshot.h"
 
-#include "base/text.h"
-
 #include <ctype.h>
+
+bool workload_is_bare_pod(const struct workload_ref *workload)
+{
+    return text_equal(workload->kind, KIND_POD);
+}
 
 bool pod_is_bare(const struct seen_pod *seen)
 {
-    return text_equal(seen->pod.workload.kind, KIND_POD);
+    return workload_is_bare_pod(&seen->pod.workload);
 }
 
 struct ancestry pod_ancestry(const struct seen_pod *seen)

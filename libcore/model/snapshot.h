@@ -157,6 +157,7 @@ static inline bool workload_is_finished(const struct seen_workload *workload)
 /* What a group is called when another kind holds its name. */
 const char *name_with_kind(const char *name, const char *kind, struct arena *arena);
 
+bool workload_is_bare_pod(const struct workload_ref *workload);
 bool pod_is_bare(const struct seen_pod *seen);
 
 /* What a group may remember a pod by, innermost first: itself, its owner, its workload. */

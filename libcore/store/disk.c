@@ -1,8 +1,6 @@
 /* Opening, locking and publishing the state's files. */
 #include "store/disk.h"
 
-#include "base/buffer.h"
-#include "base/memory.h"
 #include "store/lmdb_internals.h"
 
 #include <errno.h>

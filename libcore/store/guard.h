@@ -7,7 +7,7 @@
 #ifndef STORE_GUARD_H
 #define STORE_GUARD_H
 
-#include "base/error.h"
+#include "base/base.h"
 
 #include <setjmp.h>
 #include <signal.h>

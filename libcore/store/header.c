@@ -1,7 +1,6 @@
 /* Seals, and the header: its format, its transaction and a count for each table, 64 bits each. */
 #include "store/header.h"
 
-#include "base/hash.h"
 #include "store/sorted.h"
 
 #include <endian.h>

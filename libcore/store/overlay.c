@@ -1,8 +1,6 @@
 /* Gets, puts, scans and marks over a base, and what of them a commit must write. */
 #include "store/overlay.h"
 
-#include "base/bitmap.h"
-
 #include <stdlib.h>
 
 _Static_assert(TABLE_END <= 64, "`touched` is one word");

@@ -1,8 +1,6 @@
 /* Walks LMDB's B-trees with every number bounded before it is used. */
 #include "store/pages.h"
 
-#include "base/bitmap.h"
-#include "base/memory.h"
 #include "store/sorted.h"
 
 #include <errno.h>

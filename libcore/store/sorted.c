@@ -5,8 +5,6 @@
  */
 #include "store/sorted.h"
 
-#include "base/memory.h"
-
 #include <endian.h>
 #include <stdlib.h>
 

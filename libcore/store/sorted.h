@@ -2,7 +2,7 @@
 #ifndef STORE_SORTED_H
 #define STORE_SORTED_H
 
-#include "base/buffer.h"
+#include "base/base.h"
 
 /* One allocation, released with free(). The value comes first, and so is aligned to 8 bytes. */
 struct sorted_entry {

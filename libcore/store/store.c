@@ -1,8 +1,6 @@
 /* A store's life, and the course of a transaction: begin, work, commit, or run again. */
 #include "store/overlay.h"
 
-#include "base/memory.h"
-
 #include <stdlib.h>
 
 /* Each further run needs a cause of its own: a full map, a replaced file, a reader overtaken. */

@@ -14,8 +14,7 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "base/arena.h"
-#include "base/buffer.h"
+#include "base/base.h"
 
 /* The numbers are stored. Tables from TABLE_DERIVED on are rebuilt from the others. */
 enum table {

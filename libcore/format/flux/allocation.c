@@ -6,10 +6,7 @@
  */
 #include "format/flux/flux.h"
 
-#include "base/hostlist.h"
-#include "base/jsonout.h"
 #include "format/flux/rset.h"
-#include "model/shape.h"
 
 struct node_hold {
     const struct node *node;

@@ -3,7 +3,6 @@
 
 #include "format/flux/flux.h"
 #include "format/native/native.h"
-#include "model/shape.h"
 
 struct shape_reader {
     struct fields *fields;

@@ -1,8 +1,6 @@
 /* Reading R (RFC 20). */
 #include "format/flux/rset.h"
 
-#include "base/hostlist.h"
-
 #include <inttypes.h>
 
 struct idset field_idset(struct fields *fields, const json_t *parent, const char *key)

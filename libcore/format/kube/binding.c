@@ -1,8 +1,6 @@
 /* The gangs that wait for a scheduler, and the Binding objects that place their pods. */
 #include "format/kube/gang.h"
 
-#include "base/jsonout.h"
-
 /* The workload object of the gang's pods, if they all have the same and the input lists it. */
 static const struct kube_entry *common_owner(const struct kube_gang *gang, const struct map *owners)
 {

@@ -1,9 +1,6 @@
 /* Facts: the objects that shape a request without being one. */
 #include "format/kube/facts.h"
 
-#include "base/hash.h"
-#include "base/jsonout.h"
-
 #define REPLICAS_TEXT "{\"replicas\":"
 
 static uint64_t fact_hash(const char *kind, const char *namespace, const char *name)

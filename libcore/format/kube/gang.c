@@ -1,8 +1,6 @@
 /* One request from the objects of a gang: its name, its workloads and its terms. */
 #include "format/kube/gang.h"
 
-#include "base/hash.h"
-
 static int name_order(const struct kube_entry *a, const struct kube_entry *b)
 {
     int order = strcmp(text_or(a->workload.ref.name, ""), text_or(b->workload.ref.name, ""));

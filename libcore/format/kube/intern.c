@@ -1,8 +1,6 @@
 /* One copy of each text and each set of amounts, in an arena that outlives a document. */
 #include "format/kube/cluster.h"
 
-#include "base/hash.h"
-
 const char *intern_text(struct interner *interner, const char *text)
 {
     return map_intern(&interner->texts, interner->arena, text);

@@ -1,7 +1,5 @@
 /* The roles of a gang: like pods fold into one, and a StatefulSet splits by its pods' volumes. */
-#include "base/hash.h"
 #include "format/kube/gang.h"
-#include "model/schema.h"
 
 #define DEFAULT_ROLE "main"
 

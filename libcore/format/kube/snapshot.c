@@ -3,7 +3,6 @@
  * Each document is read into scratch memory; only what the snapshot keeps is
  * copied out, and what pods have in common is stored once.
  */
-#include "base/hash.h"
 #include "format/kube/cluster.h"
 
 /* A pod whose gang's name stands only if its PodGroup says that it is a gang. */

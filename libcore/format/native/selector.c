@@ -1,8 +1,6 @@
 /* Nodes as an operator names them on a command line: a hostlist, or a label selector. */
 #include "format/native/native.h"
 
-#include "base/hostlist.h"
-
 #include <ctype.h>
 
 bool native_parse_hosts(const char *text, struct arena *arena, struct filter *filter,

@@ -1,9 +1,6 @@
 /* Synthetic clusters: what each node is, and the nodes as a Kubernetes List. */
 #include "lab/gen/node.h"
 
-#include "base/jsonout.h"
-#include "base/limits.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 

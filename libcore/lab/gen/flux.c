@@ -1,9 +1,6 @@
 /* Synthetic clusters as Flux writes them: R (RFC 20), and Fluxion's JGF. */
 #include "lab/gen/node.h"
 
-#include "base/idset.h"
-#include "base/jsonout.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 

@@ -1,10 +1,6 @@
 /* A synthetic job as a native request, a Job, an AppWrapper or a jobspec. */
 #include "lab/gen/job.h"
 
-#include "base/jsonout.h"
-#include "base/limits.h"
-#include "base/number.h"
-
 #include <inttypes.h>
 
 /* A quoted number, after a prefix that needs no escapes. */

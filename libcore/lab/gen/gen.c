@@ -1,11 +1,6 @@
 /* From the flags of rm-gen to a plan, and the plan to stdout. */
 #include "lab/gen/gen.h"
 
-#include "base/limits.h"
-#include "base/quantity.h"
-#include "base/text.h"
-#include "base/times.h"
-
 /* In the order of their enums. */
 #define CLUSTER_FORMATS "kube kwok r jgf"
 #define JOBS_FORMATS "native job appwrapper jobspec"

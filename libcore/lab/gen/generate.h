@@ -6,9 +6,7 @@
 #ifndef LAB_GEN_GENERATE_H
 #define LAB_GEN_GENERATE_H
 
-#include "base/buffer.h"
-#include "base/random.h"
-#include "model/cluster.h"
+#include "model/model.h"
 
 /* Text is appended to `out`, and `flush` must empty it. */
 struct sink {

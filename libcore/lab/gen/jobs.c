@@ -1,9 +1,6 @@
 /* Synthetic workloads: Poisson arrivals of single jobs, gangs and families. */
 #include "lab/gen/job.h"
 
-#include "base/limits.h"
-#include "base/number.h"
-
 enum { FAMILY_LEAST = 3 }; /* a manager, a worker and the job that gathers */
 #define MICROSECONDS INT64_C(1000000)
 

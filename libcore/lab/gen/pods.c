@@ -4,9 +4,6 @@
  */
 #include "lab/gen/node.h"
 
-#include "base/memory.h"
-#include "base/number.h"
-
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>

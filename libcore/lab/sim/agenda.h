@@ -2,7 +2,6 @@
 #ifndef LAB_SIM_AGENDA_H
 #define LAB_SIM_AGENDA_H
 
-#include "base/heap.h"
 #include "lab/sim/script.h"
 
 enum happening {

@@ -1,11 +1,6 @@
 /* Following the index: each change of a site goes into the totals, its row and its GPU class. */
 #include "lab/sim/gauge.h"
 
-#include "base/bitmap.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "index/view.h"
-
 struct resource_share {
     int64_t capacity;
     int64_t used;

@@ -1,8 +1,6 @@
 /* The sections of the report. Every list is cut short, and every name goes through plot_text(). */
 #include "lab/sim/simulate.h"
 
-#include "base/number.h"
-#include "base/text.h"
 #include "lab/sim/plot.h"
 
 #include <inttypes.h>

@@ -1,8 +1,6 @@
 /* Axes, lines, stacked areas, bands of nodes and histograms. */
 #include "lab/sim/plot.h"
 
-#include "base/memory.h"
-#include "base/number.h"
 #include "cli/cli.h"
 
 #include <inttypes.h>

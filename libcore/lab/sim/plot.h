@@ -5,7 +5,6 @@
 #ifndef LAB_SIM_PLOT_H
 #define LAB_SIM_PLOT_H
 
-#include "base/buffer.h"
 #include "lab/sim/gauge.h"
 #include "lab/sim/score.h"
 

@@ -1,11 +1,6 @@
 /* The life of a simulated job: held back, submitted, waiting, running, ended. */
 #include "lab/sim/run.h"
 
-#include "base/number.h"
-#include "base/text.h"
-#include "ops/ops.h"
-#include "ops/ops.h"
-
 static void appoint(struct sim_run *run, int64_t time, enum happening what, struct job *job)
 {
     uint64_t order = what == HAPPENING_END ? job->id : job->order;

@@ -1,9 +1,6 @@
 /* Counting fates. Percentiles are exact, for three numbers a job. */
 #include "lab/sim/score.h"
 
-#include "base/number.h"
-#include "base/text.h"
-
 #include <stdlib.h>
 
 const char *why_name(enum why why)

@@ -2,7 +2,6 @@
 #ifndef LAB_SIM_SCORE_H
 #define LAB_SIM_SCORE_H
 
-#include "base/map.h"
 #include "ops/ops.h"
 
 /* Why a job never ran. */

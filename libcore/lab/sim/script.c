@@ -1,11 +1,6 @@
 /* Reading a workload into a script. */
 #include "lab/sim/script.h"
 
-#include "base/map.h"
-#include "base/number.h"
-#include "format/format.h"
-#include "model/schema.h"
-
 #include <stdlib.h>
 
 static struct job *add_job(struct script *script, const struct request *request)

@@ -1,7 +1,7 @@
 /* Time series in buckets that widen. */
 #include "lab/sim/series.h"
 
-#include "base/number.h"
+#include "base/base.h"
 
 #include <string.h>
 

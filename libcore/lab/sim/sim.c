@@ -1,8 +1,6 @@
 /* Stdout gets what the virtual clock decides, and stderr all that the real one does. */
 #include "lab/sim/sim.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>

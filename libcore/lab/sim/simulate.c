@@ -1,11 +1,6 @@
 /* The simulator's clock. At each instant: the ends, one dispatch, then the submissions. */
 #include "lab/sim/run.h"
 
-#include "base/limits.h"
-#include "base/number.h"
-#include "ops/ops.h"
-#include "ops/ops.h"
-
 #include <inttypes.h>
 
 enum { STEPS_BETWEEN_PROGRESS = 128 };

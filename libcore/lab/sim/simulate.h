@@ -8,7 +8,6 @@
 
 #include "lab/sim/gauge.h"
 #include "lab/sim/score.h"
-#include "ops/ops.h"
 
 struct simulate_options {
     struct strings files;

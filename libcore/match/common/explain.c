@@ -2,10 +2,6 @@
  * under everything that it lacks. */
 #include "match/common/common.h"
 
-#include "base/bitmap.h"
-#include "base/memory.h"
-#include "base/text.h"
-
 /* A sentence gives this many reasons; the record has them all. */
 enum { SENTENCE_REASONS = 8 };
 

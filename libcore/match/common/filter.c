@@ -5,11 +5,6 @@
  */
 #include "match/common/filter.h"
 
-#include "base/bitmap.h"
-#include "base/hash.h"
-#include "base/map.h"
-#include "base/text.h"
-
 /* The words of node sets that one index keeps: 16 MB. Past it, each request pays its own way. */
 enum { MEMO_WORDS = 2 << 20, MEMO_OVERHEAD_WORDS = 32 };
 

@@ -3,7 +3,6 @@
 #define MATCH_COMMON_SCOPE_H
 
 #include "index/index.h"
-#include "model/refusal.h"
 
 enum fit {
     FIT_YES,

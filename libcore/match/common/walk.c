@@ -1,8 +1,6 @@
 /* Walking sites in the order of a match policy, a block at a time. */
 #include "match/common/common.h"
 
-#include "base/number.h"
-
 /* Past this many picks by load, sorting the rest is cheaper than asking the view for each. */
 enum { PICKS_BEFORE_SORTING = 48 };
 

@@ -3,10 +3,6 @@
 #ifndef MATCH_GANG_BOARD_H
 #define MATCH_GANG_BOARD_H
 
-#include "base/bitmap.h"
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/number.h"
 #include "match/gang/gang.h"
 
 /* Members that are placed already, on one node that is in the cluster. */

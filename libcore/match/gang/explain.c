@@ -1,5 +1,4 @@
 /* Why a gang does not fit: which role, how many of it do, and what rules out one more. */
-#include "base/text.h"
 #include "match/gang/solve.h"
 
 #include <inttypes.h>

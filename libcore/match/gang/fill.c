@@ -1,5 +1,4 @@
 /* Placing members of one role, in the order of the match policy. */
-#include "base/heap.h"
 #include "match/gang/solve.h"
 
 static void fill_by_position(struct board *board, struct role_state *role, struct site_walk *walk,

@@ -1,5 +1,4 @@
 /* Placing a prepared gang, and the questions that need no placement. */
-#include "base/text.h"
 #include "match/gang/solve.h"
 
 static int by_role_and_position(const void *a, const void *b)

@@ -4,7 +4,6 @@
  * roles. In units of 1 it says that the total must suffice. In units of a
  * member it says that two 5-core members never share 8 cores.
  */
-#include "base/hash.h"
 #include "match/gang/pool.h"
 
 enum {

@@ -1,8 +1,6 @@
 /* Gathering the nodes for a search, and finding those that are the same to the gang. */
 #include "match/gang/pool.h"
 
-#include "base/hash.h"
-
 enum {
     MOST_CELLS = 1 << 23, /* nodes times roles */
     SMALL_NODES = 6,

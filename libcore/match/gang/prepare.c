@@ -1,7 +1,5 @@
 /* A request's roles in the cluster's terms, and in an order that is not the request's. */
-#include "base/text.h"
 #include "match/gang/ties/ties.h"
-#include "model/schema.h"
 
 enum { MILLICORES = 1000 };
 

@@ -4,7 +4,6 @@
  * without any, and each placement that it finds brings back one that it breaks.
  * What cannot be placed with fewer ties cannot be placed at all.
  */
-#include "base/hash.h"
 #include "match/gang/solve.h"
 
 /* For the first search, and for each later one. Every round adds a little. */

@@ -9,7 +9,6 @@
  *
  * The board's moves are the stack, so the depth costs no recursion.
  */
-#include "base/hash.h"
 #include "match/gang/pool.h"
 
 enum {

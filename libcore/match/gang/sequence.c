@@ -3,7 +3,6 @@
  * Affinity and spread judge each member by those that came before it. The
  * members are lifted from the ties' counts and let in again, depth first.
  */
-#include "base/hash.h"
 #include "match/gang/solve.h"
 
 /* The members of one move. */

@@ -1,8 +1,6 @@
 /* Choosing cores, GPUs and pools for members that were placed by amount. */
 #include "match/gang/solve.h"
 
-#include "base/text.h"
-
 /* One node, across its holds. */
 struct unit_stock {
     const struct layout *layout;

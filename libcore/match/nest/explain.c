@@ -1,10 +1,7 @@
 /* Why a jobspec does not fit. */
 #include "match/nest/nest.h"
 
-#include "base/number.h"
-#include "base/text.h"
 #include "match/nest/search.h"
-#include "model/shape.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,6 @@
 /* Placing a jobspec, and the other questions that one search answers. */
 #include "match/nest/nest.h"
 
-#include "base/limits.h"
-#include "base/number.h"
 #include "match/nest/search.h"
 
 struct nest *nest_prepare(const struct scope *scope, const struct request *request,

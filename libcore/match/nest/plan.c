@@ -1,11 +1,6 @@
 /* Resolving a jobspec's shapes against the cluster. */
 #include "match/nest/plan.h"
 
-#include "base/map.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "model/shape.h"
-
 /* What the cluster has of one type. */
 struct type_stock {
     enum step_kind kind;

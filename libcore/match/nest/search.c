@@ -7,10 +7,6 @@
  */
 #include "match/nest/search.h"
 
-#include "base/number.h"
-#include "base/text.h"
-#include "model/shape.h"
-
 /* Both are far above what a job that fills the largest cluster needs. */
 enum { MOST_EFFORT = 1 << 26, MOST_PICKS = 1 << 22 };
 

@@ -2,7 +2,6 @@
 #ifndef MATCH_NEST_TRAIL_H
 #define MATCH_NEST_TRAIL_H
 
-#include "base/map.h"
 #include "index/index.h"
 
 /* A site that the search has looked into. */

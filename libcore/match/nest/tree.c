@@ -1,8 +1,6 @@
 /* Domains and nodes as ranges of positions. */
 #include "match/nest/search.h"
 
-#include "base/number.h"
-
 static const struct survey *survey_of(const struct nest *nest)
 {
     return index_survey(nest->scope->index);

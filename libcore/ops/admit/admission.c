@@ -1,8 +1,5 @@
 #include "ops/admit/admission.h"
 
-#include "base/map.h"
-#include "base/text.h"
-
 struct whatif *admission_whatif(struct admission *admission)
 {
     if (!admission->whatif.session)

@@ -1,7 +1,6 @@
 /* rm-match -o bindings: a gang whose members are real pods, some of which may be bound already. */
 #include "ops/admit/admission.h"
 
-#include "base/text.h"
 #include "ops/admit/places.h"
 
 /* A running group stays what it was, whatever its pods now ask for. */

@@ -1,8 +1,6 @@
 /* rm-grpcheck: would the request run, in the place of what the cluster has of it. */
 #include "ops/admit/admission.h"
 
-#include "base/text.h"
-
 #include <stdlib.h>
 
 static struct candidates *name_candidates(struct attempt *attempt)

@@ -1,8 +1,6 @@
 /* The one decision on a request: start it, let it wait, or refuse it. */
 #include "ops/admit/admission.h"
 
-#include "match/match.h"
-
 #include <inttypes.h>
 
 enum { NAMED_DEPENDENCIES = 100 };

@@ -1,12 +1,5 @@
 #include "ops/admit/existing.h"
 
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "index/usage.h"
-#include "model/snapshot.h"
-
 static const struct group *group_named(struct session *session, const char *name)
 {
     uint64_t id = name ? ledger_group_id(session->ledger, name) : 0;

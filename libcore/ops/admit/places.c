@@ -1,11 +1,6 @@
 #include "ops/admit/places.h"
 
-#include "base/map.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "index/usage.h"
 #include "ops/admit/existing.h"
-#include "ops/group/group.h"
 
 /* 0 for a name that the state does not know. */
 static uint32_t node_id(struct index *index, const char *name)

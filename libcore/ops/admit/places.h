@@ -2,7 +2,6 @@
 #ifndef OPS_ADMIT_PLACES_H
 #define OPS_ADMIT_PLACES_H
 
-#include "model/snapshot.h"
 #include "ops/group/group.h"
 
 /* Stores the pods that were bound since the last snapshot, so that nothing is bound on top of

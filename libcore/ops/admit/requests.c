@@ -1,10 +1,8 @@
 /* From the input of rm-match and rm-grpcheck to their answers, a batch at a time. */
 #include "ops/admit/admit.h"
 
-#include "base/hostlist.h"
-#include "base/text.h"
 #include "format/format.h"
-#include "match/common/filter.h"
+#include "match/common/common.h"
 #include "ops/admit/places.h"
 
 #include <inttypes.h>

@@ -4,8 +4,6 @@
  */
 #include "ops/admit/admit.h"
 
-#include "base/text.h"
-#include "match/joint.h"
 #include "ops/admit/existing.h"
 #include "ops/admit/vet.h"
 #include "ops/policy/policy.h"

@@ -1,9 +1,5 @@
 #include "ops/admit/vet.h"
 
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/text.h"
-#include "model/schema.h"
 #include "ops/policy/policy.h"
 
 struct vetting {

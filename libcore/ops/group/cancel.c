@@ -1,7 +1,6 @@
 #include "ops/group/cancel.h"
 
-#include "base/text.h"
-#include "input/fields.h"
+#include "input/input.h"
 #include "ops/group/end.h"
 
 /* A group as the operator gave it: by name, by id, or by both. */

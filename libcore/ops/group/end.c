@@ -1,6 +1,5 @@
 #include "ops/group/end.h"
 
-#include "index/usage.h"
 #include "ops/group/life.h"
 
 /* A group whose end is decided. A family may be deep, so ends are worked off a list. */

@@ -1,6 +1,5 @@
 #include "ops/group/first.h"
 
-#include "base/map.h"
 #include "ops/group/life.h"
 
 /* Writes the change, and gives the group as it then is. */

@@ -5,12 +5,6 @@
  */
 #include "ops/group/members.h"
 
-#include "base/hash.h"
-#include "base/map.h"
-#include "base/memory.h"
-#include "base/number.h"
-#include "base/text.h"
-
 #include <stdlib.h>
 
 #define NO_ROLE UINT32_MAX

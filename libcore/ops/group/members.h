@@ -6,7 +6,7 @@
 #ifndef OPS_GROUP_MEMBERS_H
 #define OPS_GROUP_MEMBERS_H
 
-#include "model/group.h"
+#include "model/model.h"
 
 /* The role of a member that names none, in a group that has none. */
 #define ONLY_ROLE "main"

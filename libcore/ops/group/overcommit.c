@@ -1,8 +1,5 @@
 #include "ops/group/overcommit.h"
 
-#include "base/map.h"
-#include "index/usage.h"
-#include "index/view.h"
 #include "ops/group/life.h"
 #include "ops/group/whatif.h"
 

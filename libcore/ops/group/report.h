@@ -8,8 +8,7 @@
 #ifndef OPS_GROUP_REPORT_H
 #define OPS_GROUP_REPORT_H
 
-#include "ledger/lines.h"
-#include "model/refusal.h"
+#include "ledger/ledger.h"
 
 enum status {
     STATUS_ALLOCATED,

@@ -5,8 +5,6 @@
  */
 #include "ops/inspect/list.h"
 
-#include "base/map.h"
-
 #include <inttypes.h>
 
 /* How much of its deadline start-up has taken so far, as far as snapshots have shown. */

@@ -4,11 +4,7 @@
  */
 #include "ops/inspect/list.h"
 
-#include "base/map.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "index/view.h"
-#include "match/common/filter.h"
+#include "match/common/common.h"
 
 struct inspection {
     struct ledger *ledger;

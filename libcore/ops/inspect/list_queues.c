@@ -1,9 +1,7 @@
 /* Listing queues: those of the configuration, and those that only groups name. */
 #include "ops/inspect/list.h"
 
-#include "base/map.h"
-#include "base/text.h"
-#include "match/common/filter.h"
+#include "match/common/common.h"
 
 struct roll {
     LIST_OF(struct queue_row *);

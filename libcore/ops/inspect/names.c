@@ -1,8 +1,6 @@
 /* Gathering names from the nodes, the configuration and the groups. */
 #include "ops/inspect/names.h"
 
-#include "base/map.h"
-
 struct name_gathering {
     enum name_kind kind;
     struct arena *arena;

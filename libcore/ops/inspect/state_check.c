@@ -1,11 +1,6 @@
 /* rm-state check: the file, the records against each other, and all that is derived from them. */
 #include "ops/inspect/state_rules.h"
 
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/memory.h"
-#include "ledger/keys.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -181,10 +176,9 @@ static bool audit_families(struct audit *audit)
     for (size_t slot = 0; slot < audit->kin.capacity; slot++)
         if (audit->kin.slots[slot].value && !audit_ancestors(audit, audit->kin.slots[slot].value))
             return false;
-    struct scan scan;
-    store_scan(ledger_store(audit->ledger), TABLE_DEPENDENCIES, NOTHING, 0, &scan);
-    while (scan_next(&scan)) {
-        const struct kin *kin = map_find(&audit->kin, number_at(scan.key, 0));
+    struct ids awaiting = ledger_awaiting(audit->ledger, &audit->arena);
+    LIST_EACH(id, &awaiting) {
+        const struct kin *kin = map_find(&audit->kin, *id);
         if (!kin || !kin->pending)
             return passes(audit, "a dependency", "", "it is not that of a pending group");
     }

@@ -1,8 +1,5 @@
 /* The forms of a dump's lines, and rm-state dump. */
-#include "ops/inspect/state.h"
 
-#include "base/memory.h"
-#include "model/schema.h"
 #include "ops/inspect/state_json.h"
 #include "ops/inspect/state_lines.h"
 #include "ops/inspect/state_rules.h"

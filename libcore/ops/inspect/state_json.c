@@ -1,9 +1,6 @@
 /* One walk of a schema to write JSON, and one to read it. */
 #include "ops/inspect/state_json.h"
 
-#include "base/jsonout.h"
-#include "base/text.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>

@@ -6,8 +6,7 @@
 #ifndef OPS_INSPECT_STATE_JSON_H
 #define OPS_INSPECT_STATE_JSON_H
 
-#include "base/codec.h"
-#include "input/fields.h"
+#include "input/input.h"
 
 void state_json_write(struct buffer *out, const char *key, const struct schema *schema,
                       const void *value);

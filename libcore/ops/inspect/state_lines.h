@@ -2,7 +2,6 @@
 #ifndef OPS_INSPECT_STATE_LINES_H
 #define OPS_INSPECT_STATE_LINES_H
 
-#include "base/codec.h"
 #include "ledger/ledger.h"
 
 /* Raise it when an older release could not read a dump. Lower formats must stay readable. */

@@ -1,7 +1,5 @@
 /* rm-state restore: read and judge a whole dump, then build a new state from it. */
-#include "ops/inspect/state.h"
 
-#include "base/text.h"
 #include "ops/inspect/state_json.h"
 #include "ops/inspect/state_lines.h"
 #include "ops/inspect/state_rules.h"

@@ -1,9 +1,6 @@
 /* The invariants of single records: ranges that keep arithmetic safe, and sound layouts. */
 #include "ops/inspect/state_rules.h"
 
-#include "base/limits.h"
-#include "base/memory.h"
-
 /* Returns the fault, if there is one. */
 #define PASS(check)                                                                                \
     do {                                                                                           \

@@ -1,8 +1,5 @@
 #include "ops/policy/attempt.h"
 
-#include "base/limits.h"
-#include "base/number.h"
-#include "index/usage.h"
 #include "ops/policy/gates.h"
 
 struct scope attempt_scope(struct session *session, const struct request *request,

@@ -1,11 +1,5 @@
 #include "ops/policy/chain.h"
 
-#include "base/number.h"
-#include "base/text.h"
-#include "index/usage.h"
-#include "match/lower.h"
-#include "match/match.h"
-
 static const struct request *at_full_size(const struct request *declared, struct arena *arena)
 {
     struct request *full = arena_copy(arena, declared, sizeof *declared);

@@ -4,7 +4,7 @@
 #ifndef OPS_POLICY_CHAIN_H
 #define OPS_POLICY_CHAIN_H
 
-#include "match/joint.h"
+#include "match/match.h"
 #include "ops/group/group.h"
 
 /* Whether the child chain from `first` has room in a plane other than PLANE_NOW. `scope` gives all

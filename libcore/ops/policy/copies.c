@@ -1,6 +1,5 @@
 #include "ops/policy/copies.h"
 
-#include "base/number.h"
 #include "ops/policy/chain.h"
 #include "ops/policy/limits.h"
 

@@ -7,11 +7,6 @@
  */
 #include "ops/policy/deadlocks.h"
 
-#include "base/hash.h"
-#include "base/map.h"
-#include "base/text.h"
-#include "index/usage.h"
-#include "ops/policy/attempt.h"
 #include "ops/policy/chain.h"
 #include "ops/policy/limits.h"
 

@@ -1,11 +1,5 @@
 #include "ops/policy/family.h"
 
-#include "base/hash.h"
-#include "base/limits.h"
-#include "base/map.h"
-#include "base/text.h"
-#include "index/usage.h"
-#include "match/common/filter.h"
 #include "ops/policy/chain.h"
 #include "ops/policy/limits.h"
 

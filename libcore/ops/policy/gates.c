@@ -1,6 +1,5 @@
 #include "ops/policy/gates.h"
 
-#include "base/memory.h"
 #include "ops/policy/family.h"
 #include "ops/policy/limits.h"
 

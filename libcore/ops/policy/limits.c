@@ -1,8 +1,5 @@
 #include "ops/policy/limits.h"
 
-#include "base/number.h"
-#include "base/text.h"
-
 #include <inttypes.h>
 
 struct limit_question {

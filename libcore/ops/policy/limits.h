@@ -2,7 +2,6 @@
 #ifndef OPS_POLICY_LIMITS_H
 #define OPS_POLICY_LIMITS_H
 
-#include "ledger/lines.h"
 #include "ops/policy/attempt.h"
 
 /* Three gates: the queue exists, the duration is allowed, and the user may start one more. */

@@ -4,10 +4,7 @@
  * cannot start it blocks its line (fcfs) or may get a reservation (the head
  * under easy, each one under conservative).
  */
-#include "ops/queue/queue.h"
 
-#include "base/hash.h"
-#include "ops/group/group.h"
 #include "ops/queue/pass.h"
 
 /* Moving a reservation up costs a search past all those before it. So only this many of a line

@@ -1,11 +1,5 @@
 #include "ops/queue/pass.h"
 
-#include "base/hash.h"
-#include "base/number.h"
-#include "index/usage.h"
-#include "model/schema.h"
-#include "ops/policy/policy.h"
-
 #include <stdlib.h>
 
 static enum turn turn_of(enum verdict verdict)

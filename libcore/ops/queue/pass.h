@@ -7,8 +7,6 @@
 #ifndef OPS_QUEUE_PASS_H
 #define OPS_QUEUE_PASS_H
 
-#include "base/map.h"
-#include "ops/policy/policy.h"
 #include "ops/queue/queue.h"
 
 struct line_progress {

@@ -1,9 +1,5 @@
 #include "ops/queue/queue.h"
 
-#include "base/map.h"
-#include "ops/group/group.h"
-#include "ops/policy/policy.h"
-
 enum queue_policy queue_policy_of(const struct config *config, uint64_t line)
 {
     return line == LINE_UNQUEUED ? QUEUE_CONSERVATIVE

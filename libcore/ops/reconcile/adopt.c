@@ -1,12 +1,6 @@
 /* Adopting records, as rm-list prints them, as running groups. */
 #include "ops/reconcile/apply.h"
 
-#include "base/hash.h"
-#include "base/limits.h"
-#include "base/number.h"
-#include "base/text.h"
-#include "ops/group/group.h"
-
 enum { MILLICORES = 1000 };
 
 struct adoption {

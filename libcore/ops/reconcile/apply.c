@@ -1,11 +1,6 @@
 /* Applying a snapshot: nodes, facts, pods, groups, purges, and then the index. */
 #include "ops/reconcile/apply.h"
 
-#include "base/hash.h"
-#include "base/limits.h"
-#include "base/text.h"
-#include "ops/group/group.h"
-
 static uint64_t pod_key(const struct pod *pod)
 {
     return hash_string(pod->name, workload_hash(&pod->workload));

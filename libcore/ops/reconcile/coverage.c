@@ -1,8 +1,6 @@
 /* What rm-load and rm-reconcile both make of their input. */
 #include "ops/reconcile/coverage.h"
 
-#include "base/number.h"
-#include "base/text.h"
 #include "ops/reconcile/reconcile.h"
 
 void coverage_take(struct coverage *coverage, struct snapshot *snapshot,

@@ -2,9 +2,6 @@
  * long it took to come up. */
 #include "ops/reconcile/apply.h"
 
-#include "base/number.h"
-#include "base/text.h"
-
 #include <stdlib.h>
 
 #define POD_DEADLINE "spec.activeDeadlineSeconds"

@@ -5,11 +5,8 @@
  */
 #include "ops/reconcile/reconcile.h"
 
-#include "base/hostlist.h"
-#include "base/map.h"
-#include "base/text.h"
 #include "format/native/native.h"
-#include "match/common/filter.h"
+#include "match/common/common.h"
 
 enum { UNKNOWN_NAMES_SHOWN = 5 };
 

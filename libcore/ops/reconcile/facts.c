@@ -1,8 +1,6 @@
 /* Applying the facts of a snapshot. */
 #include "ops/reconcile/apply.h"
 
-#include "base/text.h"
-
 static uint64_t fact_key(const char *kind, const char *namespace, const char *name)
 {
     return workload_hash(&(struct workload_ref){namespace, kind, name, NULL});

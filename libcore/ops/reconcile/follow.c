@@ -1,10 +1,6 @@
 /* Making a group follow what a snapshot shows of it: its workloads, its holds, its lost nodes. */
 #include "ops/reconcile/apply.h"
 
-#include "base/number.h"
-#include "base/text.h"
-#include "ops/group/group.h"
-
 #include <stdlib.h>
 
 struct following {

@@ -2,7 +2,6 @@
  * its own namespaces. */
 #include "ops/reconcile/reconcile.h"
 
-#include "base/text.h"
 #include "format/format.h"
 #include "ops/reconcile/apply.h"
 

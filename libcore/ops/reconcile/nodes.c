@@ -1,11 +1,6 @@
 /* The state's nodes while a snapshot is applied. */
 #include "ops/reconcile/nodes.h"
 
-#include "base/hash.h"
-#include "base/limits.h"
-#include "base/number.h"
-#include "model/schema.h"
-
 static struct known_node *find(const struct known_nodes *known, const char *name, uint32_t twin)
 {
     return map_find(&known->by_name, hash_string(name, twin));

@@ -7,7 +7,6 @@
 #ifndef OPS_RECONCILE_NODES_H
 #define OPS_RECONCILE_NODES_H
 
-#include "base/map.h"
 #include "ledger/ledger.h"
 
 struct known_node {

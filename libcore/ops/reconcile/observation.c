@@ -1,10 +1,6 @@
 /* Assigning the pods and workload objects of a snapshot to groups. */
 #include "ops/reconcile/observation.h"
 
-#include "base/hash.h"
-#include "base/limits.h"
-#include "base/text.h"
-
 struct gathering {
     struct ledger *ledger;
     struct arena *arena;
@@ -187,7 +183,7 @@ static struct observation *find_loosely(struct gathering *gathering,
         return observation;
     /* Where no pod of a workload has the gang that its manifest gave, something renamed it.
      * Where some have, this is a further gang. */
-    if (owning && !owning->gang_seen && !text_equal(workload->kind, KIND_POD))
+    if (owning && !owning->gang_seen && !workload_is_bare_pod(workload))
         return owning;
     return find_by_name(gathering, workload);
 }

@@ -8,9 +8,7 @@
 #ifndef OPS_RECONCILE_OBSERVATION_H
 #define OPS_RECONCILE_OBSERVATION_H
 
-#include "base/map.h"
 #include "ledger/ledger.h"
-#include "model/snapshot.h"
 
 struct seen_workload_list {
     LIST_OF(const struct seen_workload *);

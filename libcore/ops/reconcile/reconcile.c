@@ -5,8 +5,6 @@
  */
 #include "ops/reconcile/reconcile.h"
 
-#include "base/number.h"
-#include "base/text.h"
 #include "format/format.h"
 #include "ops/reconcile/apply.h"
 

@@ -4,8 +4,6 @@
  */
 #include "ops/reconcile/apply.h"
 
-#include "base/text.h"
-
 struct memory {
     struct workload_ref ref;
     const char *uid; /* of the incarnation that the snapshot shows */

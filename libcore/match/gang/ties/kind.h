@@ -2,8 +2,6 @@
 #ifndef MATCH_GANG_TIES_KIND_H
 #define MATCH_GANG_TIES_KIND_H
 
-#include "base/hash.h"
-#include "base/text.h"
 #include "match/gang/pool.h"
 
 struct tie_setup {

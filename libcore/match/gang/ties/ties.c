@@ -1,8 +1,6 @@
 /* The list of kinds, and what is the same for all of them. */
 #include "match/gang/ties/kind.h"
 
-#include "base/memory.h"
-
 extern const struct tie_ops tie_apart, tie_near, tie_spread, tie_together, tie_sliced;
 
 /* A refusal blames a role's ties in this order. */
