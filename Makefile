@@ -84,7 +84,10 @@ test: all $(UNITS) ## run the unit tests and the tests of the commands
 sanitize: | $(AFTER_DEPS) ## run them under ASan and UBSan
 	$(MAKE) BUILD=$(BUILD)/san CC=clang CFLAGS='$(SANITIZE)' test
 
-lint: lint-format lint-shell lint-python lint-warnings lint-tidy ## run the linters
+lint: lint-layers lint-format lint-shell lint-python lint-warnings lint-tidy ## run the linters
+
+lint-layers: | $(AFTER_DEPS)
+	@python3 t/lint/layers.py .
 
 lint-format: | $(AFTER_DEPS)
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS)
@@ -141,5 +144,5 @@ help: ## list the targets
 .SECONDARY:
 .DELETE_ON_ERROR:
 .PHONY: all man deps demo test sanitize lint lint-format lint-shell lint-python lint-warnings \
-	lint-tidy conform e2e bench stress fuzz clean help
+	lint-tidy lint-layers conform e2e bench stress fuzz clean help
 -include $(wildcard $(SOURCES:%.c=$(BUILD)/obj/%.d) $(SOURCES:%.c=$(BUILD)/lint/%.clang.d))
