@@ -467,3 +467,10 @@ slow_gang() {
     { jq '.status = {}' cron.json && job_pod nightly-29453760 p a 8 "$(pod_ended Succeeded 20)"; } | show 30
     same "$(free_cpu)" "a=8 b=8"
 }
+
+@test "a CronJob with an active run keeps its room while a pod is made again" {
+    job nightly 1 8 '.kind = "CronJob" | .spec = {jobTemplate: {spec: .spec}} | .status.active = [{}]' >cron.json
+    { cat cron.json && job_pod nightly-29453760 p a 8; } | show 10
+    { cat cron.json && job_pod nightly-29453760 p a 8 "$(pod_ended Failed 20)"; } | show 30
+    same "$(free_cpu)" "a=0 b=8"
+}

@@ -144,15 +144,15 @@ static bool guess_cron_job(struct owner_chains *chains, struct workload_ref *ref
 #define JOB(spec)                                                                                  \
     .shape = shape_job, .batch = true, .suspend = "spec.suspend",                                  \
     .minimum = spec ".scheduling.schedulingPolicy.gang.minCount",                                  \
-    .deadline = spec ".activeDeadlineSeconds", .status_reads = KEEP(ALL("succeeded")),             \
+    .deadline = spec ".activeDeadlineSeconds",                                                     \
     .spec_reads = KEEP(ALL("parallelism"), ALL("completions"), ALL("backoffLimit"),                \
                        SOME("template", SOME("spec", ALL("activeDeadlineSeconds"))))
 
 const struct kind builtin_kinds[] = {
     {KIND_POD, "", .shape = shape_pod, .is_pod = true, .deadline = "spec.activeDeadlineSeconds",
      .priority = "spec.priority", .phase = "status.phase"},
-    {KIND_JOB, "batch", JOB("spec"), .success_time = "status.completionTime",
-     .name_labels = {LABEL_JOB, LABEL_OLD_JOB},
+    {KIND_JOB, "batch", JOB("spec"), .status_reads = KEEP(ALL("succeeded")),
+     .success_time = "status.completionTime", .name_labels = {LABEL_JOB, LABEL_OLD_JOB},
      .uid_labels = {"batch.kubernetes.io/controller-uid", "controller-uid"},
      .outer_by_name = guess_cron_job, .runs_for_others = true},
     {"ReplicaSet", "apps", .shape = shape_replicas, REPLICAS, .outer_by_pod = guess_deployment},
@@ -163,6 +163,7 @@ const struct kind builtin_kinds[] = {
      .spec_reads = KEEP({0}), .status_reads = KEEP(ALL("desiredNumberScheduled"))},
     {"ReplicationController", "", .shape = shape_replicas, REPLICAS},
     {KIND_CRONJOB, "batch", JOB("spec.jobTemplate.spec"), .shape_at = "spec.jobTemplate.spec",
-     .live_members = count_if_active, .recurs = true, .owns_workloads = true},
+     .live_members = count_if_active, .status_reads = KEEP(ALL("active")), .recurs = true,
+     .owns_workloads = true},
     {0},
 };
