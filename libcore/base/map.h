@@ -32,6 +32,14 @@ void **map_slot(struct map *map, struct arena *arena, uint64_t key);
 void **map_slot_bytes(struct map *map, struct arena *arena, const void *key, size_t size);
 void **map_slot_string(struct map *map, struct arena *arena, const char *key);
 
+/* The value in a slot, which is made of zeroes if the slot is empty. */
+static inline void *slot_value(void **slot, struct arena *arena, size_t size)
+{
+    if (!*slot)
+        *slot = arena_alloc(arena, 1, size);
+    return *slot;
+}
+
 /* One copy of each distinct text. NULL stays NULL. */
 const char *map_intern(struct map *map, struct arena *arena, const char *text);
 

@@ -19,25 +19,6 @@
         for (size_t value##_index = 0; (value = json_array_get(value##_array, value##_index));     \
              value##_index++)
 
-/* qsort() may not be given the NULL of an empty list. */
-#define LIST_SORT(list, order)                                                                     \
-    ((list)->count > 1 ? qsort((void *)(list)->items, (list)->count, sizeof *(list)->items, order) \
-                       : (void)0)
-
-/* The value in a map's slot, which is made of zeroes if the slot is empty. */
-static inline void *slot_value(void **slot, struct arena *arena, size_t size)
-{
-    if (!*slot)
-        *slot = arena_alloc(arena, 1, size);
-    return *slot;
-}
-
-static inline struct filter label_filter(const char *key, enum relation relation,
-                                         struct strings values)
-{
-    return (struct filter){.kind = FILTER_LABEL, .requirement = {key, relation, values}};
-}
-
 static inline void rules_add(struct node_rules *rules, struct arena *arena, enum reason_code code,
                              const char *key, struct filter filter)
 {

@@ -130,8 +130,7 @@ static struct facts facts_under(struct ledger *ledger, struct slice prefix, stru
     store_scan(ledger->store, TABLE_FACTS, prefix, prefix.size, &scan);
     while (scan_next(&scan))
         ledger_decode(ledger, &schema_fact, scan.value, arena, LIST_PUSH(arena, &facts));
-    if (facts.count > 1)
-        qsort(facts.items, facts.count, sizeof *facts.items, fact_order);
+    LIST_SORT(&facts, fact_order);
     return facts;
 }
 

@@ -64,7 +64,7 @@ void ledger_index_drains(struct ledger *ledger)
 {
     struct index *index = ledger_index(ledger);
     struct arena_mark mark = arena_mark(&ledger->scratch);
-    struct filter named = {.kind = FILTER_LABEL, .requirement = {LABEL_NAME, RELATION_IN, {0}}};
+    struct filter named = label_filter(LABEL_NAME, RELATION_IN, (struct strings){0});
     struct drains drains = ledger_drains(ledger, &ledger->scratch);
     LIST_EACH(drain, &drains)
         *LIST_PUSH(&ledger->scratch, &named.requirement.values) = drain->node;

@@ -68,4 +68,10 @@ bool requirement_holds(const struct requirement *requirement, const char *value)
 bool selector_matches(const struct selector *selector, const struct labels *labels,
                       const char *name);
 
+static inline struct filter label_filter(const char *key, enum relation relation,
+                                         struct strings values)
+{
+    return (struct filter){.kind = FILTER_LABEL, .requirement = {key, relation, values}};
+}
+
 #endif

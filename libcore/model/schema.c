@@ -1,8 +1,8 @@
 /* The stored fields of the model, by tag.
  *
  * Tags and enum values are in every state file, and field and choice names in
- * every dump: never change or reuse one. A new field takes the next tag, must
- * mean nothing new when it is zero, and raises the format (store/header.h).
+ * every dump: never change or reuse one. A new field takes the next tag.
+ * share/doc/architecture.md says when the format number rises.
  */
 #include "model/schema.h"
 

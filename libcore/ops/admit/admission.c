@@ -130,18 +130,6 @@ void admission_make_way(struct admission *admission)
     whatif_lift_group(admission_whatif(admission), admission->standing);
 }
 
-static void add_unchecked(struct strings *all, const struct strings *more, struct arena *arena)
-{
-    all->capacity = 0;
-    LIST_EACH(entry, more) {
-        bool known = false;
-        LIST_EACH(listed, all)
-            known |= text_equal(*listed, *entry);
-        if (!known)
-            *LIST_PUSH(arena, all) = *entry;
-    }
-}
-
 bool admission_prepare(struct admission *admission)
 {
     struct session *session = admission->session;
@@ -156,7 +144,9 @@ bool admission_prepare(struct admission *admission)
                                             origin ? ": " : "", error.text);
         return false;
     }
-    add_unchecked(&request->unchecked, &admission->attempt.unchecked, session->scratch);
+    request->unchecked.capacity = 0; /* the list is the caller's */
+    LIST_EACH(entry, &admission->attempt.unchecked)
+        strings_add_once(&request->unchecked, session->scratch, *entry);
     admission->answer.unchecked = request->unchecked;
     return true;
 }

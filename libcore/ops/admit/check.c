@@ -1,8 +1,6 @@
 /* rm-grpcheck: would the request run, in the place of what the cluster has of it. */
 #include "ops/admit/admission.h"
 
-#include <stdlib.h>
-
 static struct candidates *name_candidates(struct attempt *attempt)
 {
     struct arena *arena = attempt->scope.arena;
@@ -14,8 +12,7 @@ static struct candidates *name_candidates(struct attempt *attempt)
         struct strings nodes = {0};
         BITMAP_EACH(position, set->nodes, index_survey(index)->nodes)
             *LIST_PUSH(arena, &nodes) = index_name(index, position);
-        if (nodes.count > 1)
-            qsort((void *)nodes.items, nodes.count, sizeof *nodes.items, text_order);
+        LIST_SORT(&nodes, text_order);
         *LIST_PUSH(arena, named) = (struct role_candidates){set->role, nodes};
     }
     return named;

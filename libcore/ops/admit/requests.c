@@ -56,7 +56,7 @@ static bool remove_nodes(struct whatif *whatif, const struct strings *hostlists,
 {
     struct session *session = whatif->session;
     struct index *index = ledger_index(session->ledger);
-    struct filter named = {.kind = FILTER_LABEL, .requirement = {LABEL_NAME, RELATION_IN, {0}}};
+    struct filter named = label_filter(LABEL_NAME, RELATION_IN, (struct strings){0});
     struct error cause;
     LIST_EACH(hostlist, hostlists)
         if (!hostlist_parse(*hostlist, session->scratch, &named.requirement.values, &cause))

@@ -51,9 +51,7 @@ static struct user_totals *slots_of(struct deadlock_search *search, const char *
     struct arena *arena = search->session->scratch;
     void **slot =
         map_slot(&search->slots, arena, hash_string(user, queue ? hash_string(queue->name, 0) : 0));
-    if (!*slot)
-        *slot = ARENA_NEW(arena, struct user_totals, 1);
-    return *slot;
+    return slot_value(slot, arena, sizeof(struct user_totals));
 }
 
 static struct user_totals find_slots(void *context, const char *user, const struct queue *queue)

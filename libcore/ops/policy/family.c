@@ -38,9 +38,7 @@ static int64_t *slot_change(struct bank *bank, const char *user, const struct qu
     struct arena *arena = bank->session->scratch;
     void **slot =
         map_slot(&bank->slots, arena, hash_string(user, queue ? hash_string(queue->name, 0) : 0));
-    if (!*slot)
-        *slot = ARENA_NEW(arena, int64_t, 1);
-    return *slot;
+    return slot_value(slot, arena, sizeof(int64_t));
 }
 
 static struct user_totals managers_alone(void *context, const char *user, const struct queue *queue)
@@ -188,8 +186,7 @@ static struct node_rule rule_for_node(struct index *index, uint32_t id, struct a
         idset_append(&rule.filter.ranks, arena, rank, rank);
         return rule;
     }
-    rule.filter =
-        (struct filter){.kind = FILTER_LABEL, .requirement = {LABEL_NAME, RELATION_IN, {0}}};
+    rule.filter = label_filter(LABEL_NAME, RELATION_IN, (struct strings){0});
     *LIST_PUSH(arena, &rule.filter.requirement.values) = index_name(index, position);
     return rule;
 }

@@ -73,9 +73,8 @@ static void remember_failure(struct pass *pass, const struct waiter *waiter, enu
 {
     void **slot =
         map_slot(&pass->failures, &pass->arena, hash_number(waiter->shape) + waiter->rank.ordinary);
-    if (!*slot)
-        *slot = ARENA_NEW(&pass->arena, struct failure, 1);
-    *(struct failure *)*slot = (struct failure){waiter->duration, turn};
+    struct failure *failure = slot_value(slot, &pass->arena, sizeof *failure);
+    *failure = (struct failure){waiter->duration, turn};
 }
 
 /* Room only shrinks as a walk goes on, so what failed for one duration fails for any longer. */

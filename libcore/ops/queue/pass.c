@@ -1,7 +1,5 @@
 #include "ops/queue/pass.h"
 
-#include <stdlib.h>
-
 static enum turn turn_of(enum verdict verdict)
 {
     if (verdict == VERDICT_STARTS)
@@ -91,8 +89,7 @@ void pass_repair(struct pass *pass)
     struct waiters reservations =
         ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     pass->repaired = true;
-    if (reservations.count > 1)
-        qsort(reservations.items, reservations.count, sizeof *reservations.items, start_order);
+    LIST_SORT(&reservations, start_order);
     LIST_EACH(reservation, &reservations)
         pass_lift(pass, reservation->rank.id);
     LIST_EACH(reservation, &reservations)

@@ -1,8 +1,6 @@
 /* Making a group follow what a snapshot shows of it: its workloads, its holds, its lost nodes. */
 #include "ops/reconcile/apply.h"
 
-#include <stdlib.h>
-
 struct following {
     struct application *application;
     const struct observation *observation;
@@ -111,8 +109,7 @@ static void report_nodes(const struct following *following, const char *name,
                          const struct group *group, struct strings nodes)
 {
     struct event event = {.name = name, .group = group->name, .id = group->id};
-    if (nodes.count > 1)
-        qsort((void *)nodes.items, nodes.count, sizeof *nodes.items, text_order);
+    LIST_SORT(&nodes, text_order);
     for (uint32_t i = 0; i < nodes.count; i++)
         if (i == 0 || !text_equal(nodes.items[i - 1], nodes.items[i]))
             *LIST_PUSH(following->arena, &event.nodes) = nodes.items[i];

@@ -53,9 +53,7 @@ static void file_by_workload(struct gathering *gathering, struct observation *ob
     struct arena *arena = gathering->arena;
     uint64_t key = workload_hash(workload);
     void **slot = map_slot(&gathering->by_workload, arena, key);
-    if (!*slot)
-        *slot = ARENA_NEW(arena, struct observation_list, 1);
-    struct observation_list *list = *slot;
+    struct observation_list *list = slot_value(slot, arena, sizeof *list);
     if (list->count == 0 || list->items[list->count - 1] != observation)
         *LIST_PUSH(arena, list) = observation;
     if (observation->gang)
