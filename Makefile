@@ -8,10 +8,10 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 # Each shared library adds some 5% to a one-shot command. So libarchive is opened only when needed,
-# and libyaml is linked from its static archive; without one, set YAML_LIBS=-lyaml.
-LINKED := jansson lmdb smartcols
-HEADERS_ONLY := libxxhash libarchive yaml-0.1
-YAML_LIBS ?= -l:libyaml.a
+# and the STATIC libraries are linked from their archives, where the system has those.
+LINKED := jansson yaml-0.1 lmdb smartcols
+HEADERS_ONLY := libxxhash libarchive
+STATIC ?= yaml lmdb
 
 # Each asks pkg-config once, on first use: `make deps test` installs the libraries before that.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \
@@ -27,7 +27,8 @@ RM_CPPFLAGS = -Ilibcore -D_GNU_SOURCE $(FORTIFY) $(LIBRARY_CFLAGS)
 RM_CFLAGS := -std=c11 -Wall -Wextra -Wformat-security -pthread -fPIE -fstack-protector-strong \
 	-fstack-clash-protection
 RM_LDFLAGS := -pthread -pie -Wl,-z,relro,-z,now,-z,noexecstack -Wl,--as-needed
-RM_LIBS = $(LIBRARY_LIBS) $(YAML_LIBS) -lm -ldl
+ARCHIVES = $(wildcard $(foreach name,$(STATIC),$(shell $(CC) -print-file-name=lib$(name).a)))
+RM_LIBS = $(ARCHIVES) $(LIBRARY_LIBS) -lm -ldl
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
@@ -61,6 +62,11 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libcore.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(RM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(RM_LIBS) $(LDLIBS)
 
+# For the tests that replace a library's version.
+$(BUILD)/shared/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libcore.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(RM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS) -lm -ldl $(LDLIBS)
+
 $(BUILD)/unit/%: $(BUILD)/obj/t/unit/%.o $(BUILD)/libcore.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(RM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(RM_LIBS) \
@@ -78,7 +84,7 @@ deps: ## install what building, testing and linting need
 demo: all ## run the main job on the examples
 	@PATH="$$RM_BIN:$$PATH" share/examples/demo
 
-test: all $(UNITS) ## run the unit tests and the tests of the commands
+test: all $(UNITS) $(addprefix $(BUILD)/shared/rm-,dispatch list load state) ## run the unit tests and the tests of the commands
 	@t/run $(UNITS) $(SUITES)
 
 sanitize: | $(AFTER_DEPS) ## run them under ASan and UBSan

@@ -7,10 +7,10 @@ setup_file() {
 }
 
 # with_version LIBRARY VERSION COMMAND...: the library claims to be that version, and the other one
-# a version that is known.
+# a version that is known. The command is the one that `make test` links against shared libraries.
 with_version() {
     env LMDB=0.9.24 JANSSON=2.14.0 "$1=$2" LD_PRELOAD="$BATS_FILE_TMPDIR/versions.so" \
-        ASAN_OPTIONS=verify_asan_link_order=0 "${@:3}"
+        ASAN_OPTIONS=verify_asan_link_order=0 "${RM_BIN:-$ROOT/build/bin}/../shared/$3" "${@:4}"
 }
 
 # compile_with HEADER MACRO VALUE SOURCE: the library's header gives the macro that value.
