@@ -48,8 +48,8 @@ has *replaces*; see _ci-gate.md_.
 	room for a member now.
 
 *--without* _NODES_
-	Judge as if the nodes of this hostlist were gone. It may be repeated. An
-	unknown node is exit 2.
+	Judge as if the nodes of this hostlist were gone, for the groups that wait
+	ahead of the request too. It may be repeated. An unknown node is exit 2.
 
 *--deadlocks*
 	Read no request, and look for parents that wait on children who cannot start

@@ -256,3 +256,13 @@ YAML
     run -0 rm-dispatch
     has "$output" "left cannot start: the configuration no longer has its queue b"
 }
+
+@test "a check without some nodes does not wait behind a group that needs them" {
+    cluster 2 4
+    at 0 rm-match <(timed small 1 1 100)
+    at 0 rm-match --enqueue <(timed wide 2 4 100)
+    timed probe 1 1 10 >probe.json
+    run -1 at 0 rm-grpcheck probe.json
+    same "$(field '.reasons[0] | .code, .key')" "queued wide"
+    run -0 at 0 rm-grpcheck --without n1 probe.json
+}
