@@ -13,9 +13,6 @@
 #include "store/guard.h"
 #include "store/store.h"
 
-/* Raise it when older releases could misread a record. Lower formats must stay readable. */
-enum { STORE_FORMAT = 1 };
-
 enum { SEAL_BYTES = 8, HEADER_BYTES = 8 * (2 + TABLE_END) };
 
 #define HEADER_KEY ((struct slice){"\0resmatch", sizeof "\0resmatch" - 1})

@@ -16,6 +16,9 @@
 
 #include "base/base.h"
 
+/* Of the state and of a dump. share/doc/architecture.md says when it rises. */
+enum { STORE_FORMAT = 1 };
+
 /* The numbers are stored. Tables from TABLE_DERIVED on are rebuilt from the others. */
 enum table {
     TABLE_META = 1, /* the ledger's counters and the configuration */

@@ -121,7 +121,7 @@ static bool write_all(struct ledger *ledger, void *context, struct error *error)
     struct store *store = ledger_store(ledger);
     dump->out->size = 0;
     *dump = (struct dump){.out = dump->out, .scratch = dump->scratch};
-    write_line(dump, LINE_DUMP, &(struct dump_frame){DUMP_PROGRAM, DUMP_FORMAT, 0});
+    write_line(dump, LINE_DUMP, &(struct dump_frame){DUMP_PROGRAM, STORE_FORMAT, 0});
     write_line(dump, LINE_COUNTERS, ledger_counters(ledger));
     write_line(dump, LINE_CONFIG, ledger_config(ledger));
     for (enum line_kind kind = LINE_NODE; kind < LINE_END; kind++) {

@@ -4,9 +4,6 @@
 
 #include "ledger/ledger.h"
 
-/* Raise it when an older release could not read a dump. Lower formats must stay readable. */
-enum { DUMP_FORMAT = 1 };
-
 #define DUMP_PROGRAM "resmatch"
 
 /* In the order of a dump. */

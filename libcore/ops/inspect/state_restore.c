@@ -46,9 +46,10 @@ static void judge_place(const struct restore *restore, struct fields *fields, en
     else if (!line_forms[kind].table && !line_forms[kind].of_group && restore->of_kind[kind])
         field_fail(fields, line, line_name(kind), "a dump has only one such line");
     else if (kind == LINE_DUMP &&
-             field_integer(fields, frame, "format", 1, INT64_MAX, 1) > DUMP_FORMAT)
+             field_integer(fields, frame, "format", 1, INT64_MAX, 1) > STORE_FORMAT)
         field_fail(fields, frame, "format",
-                   "the dump is from a newer version; this one reads up to format %d", DUMP_FORMAT);
+                   "the dump is from a newer version; this one reads up to format %d",
+                   STORE_FORMAT);
 }
 
 static void keep(struct restore *restore, enum line_kind kind, const union line *line)
