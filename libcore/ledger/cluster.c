@@ -109,7 +109,7 @@ void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struc
         usage_count_pod(ledger_index(ledger), pod, 1);
     if (pod)
         put_pod(ledger, pod);
-    else
+    else if (old)
         store_delete(ledger->store, TABLE_PODS, POD_KEY(old));
 }
 

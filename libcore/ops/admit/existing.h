@@ -23,8 +23,8 @@ struct pods existing_members(const struct request *request, const struct pods *p
                              struct arena *arena);
 
 /* Takes the workload's pods and groups out, so that the request can be judged as its replacement.
- * Gives the name of what it replaces, or NULL. A request that gave no
- * count gets that of the live pods. */
+ * Gives the name of what it replaces, or NULL. A request that gave no count gets that of the live
+ * pods. */
 const char *existing_lift(struct whatif *whatif, struct request *request);
 /* Whether existing_lift() could find anything. */
 bool existing_suspected(struct session *session, const struct request *request);

@@ -1,6 +1,4 @@
-/* A child chain: a request, its largest child, that one's largest child and so on, all running at
- * once.
- */
+/* A child chain: a request, its largest child, that one's and so on, all running at once. */
 #ifndef OPS_POLICY_CHAIN_H
 #define OPS_POLICY_CHAIN_H
 

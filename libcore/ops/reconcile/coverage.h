@@ -1,4 +1,4 @@
-/* A snapshot, and how far it is to be believed. */
+/* Coverage: what a snapshot speaks for. */
 #ifndef OPS_RECONCILE_COVERAGE_H
 #define OPS_RECONCILE_COVERAGE_H
 

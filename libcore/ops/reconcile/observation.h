@@ -1,5 +1,4 @@
-/* Observations: the pods and workload objects of a snapshot, sorted by the group that they belong
- * to.
+/* Observations: a snapshot's pods and workload objects, sorted by the group that they belong to.
  *
  * They are assigned by owner, label and name, never by a remembered id, so this
  * works on an empty state too. The closest match wins: a workload that the group
@@ -33,9 +32,8 @@ struct observation_list {
 
 struct observations {
     struct observation_list groups; /* every group of the state and then the adopted, by id */
-    struct observation_list
-        strays;                  /* finished work with no group, by the name that one would have */
-    struct observation **of_pod; /* for each pod of the snapshot, its group or NULL */
+    struct observation_list strays; /* finished work with no group, by the name it would have */
+    struct observation **of_pod;    /* for each pod of the snapshot, its group or NULL */
 };
 
 /* With `adopt`, live pods of a gang or a batch workload that the state lacks begin a new group. */
