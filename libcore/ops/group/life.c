@@ -6,7 +6,8 @@
 static void write_group(struct session *session, const struct group *old, const struct group *next)
 {
     ledger_change_group(session->ledger, old, next);
-    if (old || next->goes_first)
+    bool is_plain_newcomer = !old && next && !next->goes_first;
+    if (!is_plain_newcomer)
         session->reservations = (struct reservations_known){0};
 }
 
