@@ -244,3 +244,19 @@ load ../lib/snapshots
     rm-load --config <(echo '{}')
     same "$(rm-list queues | jq -r .policy)" fcfs
 }
+
+@test "a fault in a running Job's pod template costs it no deadline, in YAML as in JSON" {
+    local fault
+    for fault in '.metadata.annotations["scheduling.volcano.sh/group-min-member"] = "x"' \
+        '.metadata.annotations["kueue.x-k8s.io/podset-slice-required-topology"] = "rack"' \
+        '.spec.containers[0].resources.requests.cpu = "lots"'; do
+        { live_job train 1 1 ".spec.activeDeadlineSeconds = 100 | .spec.template |= ($fault)" &&
+            job_pod train p a 1; } | snapshot >cluster.json
+        gojq --yaml-output . cluster.json >cluster.yaml
+        for file in cluster.json cluster.yaml; do
+            rm -f state
+            at 0 rm-load "$file"
+            same "$file $(listed .end)" "$file $((T0 + 100))"
+        done
+    done
+}

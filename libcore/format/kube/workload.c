@@ -174,14 +174,18 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
     struct fields *fields = reading->fields;
     bool is_itself = pod == &reading->object;
     const char *maker = is_itself ? NULL : text_or(workload->ref.name, "");
+    /* A snapshot takes no more than the gang from a template, so no fault there is its concern. */
+    struct error ignored;
+    struct fields muted = {fields->document, fields->arena, &ignored, false};
+    struct fields *inside = reading->facts || is_itself ? fields : &muted;
     struct template *template =
-        template_read(fields, pod, added ? added : &(struct labels){0}, maker);
+        template_read(inside, pod, added ? added : &(struct labels){0}, maker);
     fill_text(fields, &workload->terms.priority_class, pod->spec, "priorityClassName");
     if (!is_itself)
         wishes_read(workload, pod->annotations);
     if (template->role.locality.slice_key && template->role.locality.slice_size == 0 &&
         !workload->kind->sizes_slices)
-        field_fail(fields, pod->annotations, "kueue.x-k8s.io/podset-slice-size", "missing");
+        field_fail(inside, pod->annotations, "kueue.x-k8s.io/podset-slice-size", "missing");
     if (workload->sets.count == LIMIT_ROLES)
         field_fail(fields, reading->object.json, "spec", "over the limit of %d roles of a gang",
                    LIMIT_ROLES);
