@@ -25,8 +25,7 @@ struct counters {
     uint64_t next_ending;
     int64_t snapshot_time; /* of the last one applied, or TIME_NONE */
     bool saw_kube_system;  /* the last snapshot had pods there */
-    uint64_t
-        same_second; /* snapshots, dated by the clock, that came in the same second as the last */
+    uint64_t same_second;  /* how often a snapshot dated by the clock had the time of the last */
 };
 
 /* store_transact() with a ledger. An index of another version is rebuilt first. */
@@ -36,7 +35,7 @@ bool ledger_transact(struct store *store, enum access access,
 
 struct store *ledger_store(struct ledger *ledger);
 struct counters *ledger_counters(struct ledger *ledger);
-/* Valid until ledger_reindex(). */
+/* Valid until ledger_reindex(), or a rollback to before one. */
 struct index *ledger_index(struct ledger *ledger);
 /* Also drops the traits, and the gone nodes, that nothing names any more. */
 void ledger_reindex(struct ledger *ledger);

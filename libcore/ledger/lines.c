@@ -2,9 +2,9 @@
 
 #include "ledger/private.h"
 
-/* TABLE_LINES:    line, lane, ordinary, demerit, id -> reserved, shape, duration
+/* TABLE_LINES:        line, lane, ordinary, demerit, id -> reserved, shape, duration
  * TABLE_RESERVATIONS: line, ordinary, demerit, id       -> start, lane
- * TABLE_USERS:    line or EVERY_LINE, user          -> running, managers */
+ * TABLE_USERS:        line or EVERY_LINE, user          -> running, managers */
 
 struct lane {
     struct waiter next;

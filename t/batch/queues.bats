@@ -266,3 +266,11 @@ YAML
     same "$(field '.reasons[0] | .code, .key')" "queued wide"
     run -0 at 0 rm-grpcheck --without n1 probe.json
 }
+
+@test "a reserved group that is replaced late in a stream keeps the head's reservation" {
+    cluster 1 4 'queue_policy: easy'
+    at 0 rm-match --enqueue <(timed a 1 4 100 && timed b 1 4 100)
+    { timed c 1 4 100 && timed b 1 4 50; } >stream.json
+    at 0 rm-match --enqueue --replace stream.json
+    same "$(standing)" "a=allocated c=pending b=reserved@100"
+}

@@ -7,7 +7,7 @@
  *     admission_prepare()     the attempt
  *     admission_decide()      start, wait or refuse
  *     admission_accept()      makes the answer a yes
- *     admission_close()       always: records a yes, and undoes the rest
+ *     admission_close()       records a yes, and undoes the rest; due once way has been made
  *
  * A step that returns false has put the refusal in the answer.
  */

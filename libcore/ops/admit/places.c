@@ -124,13 +124,13 @@ struct holds places_fixed(struct session *session, const struct request *request
 }
 
 /* How well a held place suits a member of the role, the best first. */
-enum suitability { SAME_AMOUNTS, SAME_NAME, ANY_PLACE, LIKENESSES };
+enum suitability { SAME_AMOUNTS, SAME_NAME, ANY_PLACE, SUITABILITIES };
 
-static bool suits(const struct hold *hold, const struct role *role, enum suitability likeness)
+static bool suits(const struct hold *hold, const struct role *role, enum suitability least)
 {
-    if (likeness == SAME_AMOUNTS)
+    if (least == SAME_AMOUNTS)
         return amounts_equal(&hold->each, &role->resources);
-    return likeness == ANY_PLACE || text_equal(hold->role, role->name);
+    return least == ANY_PLACE || text_equal(hold->role, role->name);
 }
 
 void places_divide(const struct group *standing, const struct request *request,
@@ -140,11 +140,11 @@ void places_divide(const struct group *standing, const struct request *request,
     struct holds open = members_where(&standing->holds, false, arena);
     LIST_EACH(member, &request->notes.members)
         waiting[member->role] += !member->node;
-    for (enum suitability likeness = 0; likeness < LIKENESSES; likeness++) {
+    for (enum suitability least = 0; least < SUITABILITIES; least++) {
         for (uint32_t role = 0; role < request->roles.count; role++) {
             LIST_EACH(hold, &open) {
                 uint32_t count = (uint32_t)number_min(waiting[role], hold->count);
-                if (count == 0 || !suits(hold, &request->roles.items[role], likeness))
+                if (count == 0 || !suits(hold, &request->roles.items[role], least))
                     continue;
                 *LIST_PUSH(arena, offered) = (struct hold){.node = hold->node, .count = count};
                 hold->count -= count;

@@ -27,15 +27,15 @@ void first_for_dependencies(struct session *session, const struct group *group)
 {
     if (!group->goes_first || group->request.after.count == 0)
         return;
-    struct ids goes_first = {0};
-    *LIST_PUSH(session->scratch, &goes_first) = group->id;
-    for (uint32_t i = 0; i < goes_first.count; i++) {
+    struct ids ahead = {0};
+    *LIST_PUSH(session->scratch, &ahead) = group->id;
+    for (uint32_t i = 0; i < ahead.count; i++) {
         struct strings names =
-            ledger_dependencies(session->ledger, goes_first.items[i], UINT32_MAX, session->scratch);
+            ledger_dependencies(session->ledger, ahead.items[i], UINT32_MAX, session->scratch);
         LIST_EACH(name, &names) {
             uint64_t id = ledger_group_id(session->ledger, *name);
             if (id && grant(session, id))
-                *LIST_PUSH(session->scratch, &goes_first) = id;
+                *LIST_PUSH(session->scratch, &ahead) = id;
         }
     }
 }
