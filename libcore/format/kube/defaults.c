@@ -119,9 +119,10 @@ static void fill_container(struct template *template, struct arena *arena,
     LIST_EACH(limit, &range->limits)
         if (!amount_find(&container->limits, limit->name) &&
             amounts_get(&container->requests, limit->name) > limit->value)
-            strings_add(&template->unchecked, arena,
-                        arena_format(arena, "LimitRange %s: %s request above the default limit",
-                                     range->name, limit->name));
+            strings_add_once(&template->unchecked, arena,
+                             arena_format(arena,
+                                          "LimitRange %s: %s request above the default limit",
+                                          range->name, limit->name));
     amounts_fill(&container->limits, arena, &range->limits);
 }
 

@@ -168,14 +168,6 @@ const char *qualified(struct arena *arena, const char *namespace, const char *na
     return text;
 }
 
-void strings_add(struct strings *strings, struct arena *arena, const char *text)
-{
-    LIST_EACH(known, strings)
-        if (text_equal(*known, text))
-            return;
-    *LIST_PUSH(arena, strings) = text;
-}
-
 bool is_one_of(const char *text, const char *const *table)
 {
     for (; text && table && *table; table++)

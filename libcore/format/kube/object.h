@@ -90,8 +90,6 @@ struct labels labels_read(struct fields *fields, const json_t *map);
 bool within_limit(struct fields *fields, const json_t *parent, const char *key, int most);
 /* "namespace/name" */
 const char *qualified(struct arena *arena, const char *namespace, const char *name);
-/* Appends `text`, uncopied, unless it is there already. */
-void strings_add(struct strings *strings, struct arena *arena, const char *text);
 /* `table` ends with NULL. */
 bool is_one_of(const char *text, const char *const *table);
 

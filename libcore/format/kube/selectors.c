@@ -181,8 +181,8 @@ static void note_index_label(struct arena *arena, const struct term_subject *sub
                              const char *key)
 {
     if (subject->revision && is_one_of(key, index_labels))
-        strings_add(subject->unchecked, arena,
-                    arena_format(arena, "label %s: differs from pod to pod", key));
+        strings_add_once(subject->unchecked, arena,
+                         arena_format(arena, "label %s: differs from pod to pod", key));
 }
 
 static const char *own_label(struct arena *arena, const struct term_subject *subject,

@@ -67,8 +67,7 @@ void whatif_remove_nodes(struct whatif *whatif, const uint64_t *nodes)
     struct session *session = whatif->session;
     uint32_t words = index_survey(index_of(whatif))->node_blocks;
     uint64_t *all = arena_copy(session->scratch, nodes, words * sizeof *nodes);
-    for (uint32_t word = 0; session->without && word < words; word++)
-        all[word] |= session->without[word];
+    bitmap_add(all, session->without, words);
     session->without = all;
     session->head = (struct line_head){0};
 }

@@ -143,8 +143,7 @@ static struct sections make_sections(const struct inspection *inspection)
     LIST_EACH(queue, &ledger_config(inspection->ledger)->queues) {
         const uint64_t *nodes =
             filter_nodes(inspection->index, &queue->requires, inspection->arena);
-        for (uint32_t word = 0; word < index_survey(inspection->index)->node_blocks; word++)
-            rest[word] &= ~nodes[word];
+        bitmap_remove(rest, nodes, index_survey(inspection->index)->node_blocks);
         *LIST_PUSH(inspection->arena, &sections) =
             (struct section){.queue = queue->name, .nodes = nodes};
     }

@@ -30,7 +30,7 @@ static void note_annotation(struct fields *fields, const json_t *object, const c
                             struct pod_set *set)
 {
     if (given_text(fields, object_at(fields, object, "metadata.annotations"), key))
-        strings_add(&set->template->unchecked, fields->arena, key);
+        strings_add_once(&set->template->unchecked, fields->arena, key);
 }
 
 /* A JobSet ends by a deadline only if all its Jobs start together and each has one. */
@@ -285,7 +285,7 @@ static void shape_volcano(struct workload *workload, const json_t *spec)
         set->min = (uint32_t)number_min(count_at(fields, task, "minAvailable", count), count);
         sum += set->min;
         if (field_value(spec, "networkTopology"))
-            strings_add(&set->template->unchecked, fields->arena, "networkTopology");
+            strings_add_once(&set->template->unchecked, fields->arena, "networkTopology");
     }
     /* Volcano ignores the tasks' minimums when the job's own is below their sum. */
     LIST_EACH(set, &workload->sets)
