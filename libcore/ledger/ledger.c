@@ -63,6 +63,18 @@ struct counters *ledger_counters(struct ledger *ledger)
     return &ledger->counters;
 }
 
+static void skip_ids(void *context, struct slice stored)
+{
+    struct counters *counters = context;
+    if (counters->next_group < number_at(stored, 0))
+        counters->next_group = number_at(stored, 0);
+}
+
+void ledger_skip_replaced_ids(struct ledger *ledger)
+{
+    store_each_replaced(ledger->store, TABLE_META, COUNTERS_KEY, skip_ids, &ledger->counters);
+}
+
 const struct config *ledger_config(struct ledger *ledger)
 {
     return &ledger->config;

@@ -35,6 +35,8 @@ bool ledger_transact(struct store *store, enum access access,
 
 struct store *ledger_store(struct ledger *ledger);
 struct counters *ledger_counters(struct ledger *ledger);
+/* Under ACCESS_REPLACE: moves the next group id past all that the old state gave out. */
+void ledger_skip_replaced_ids(struct ledger *ledger);
 /* Valid until ledger_reindex(), or a rollback to before one. */
 struct index *ledger_index(struct ledger *ledger);
 /* Also drops the traits, and the gone nodes, that nothing names any more. */

@@ -241,8 +241,6 @@ void file_commit(struct state_file *file)
     file->writer = NULL;
     file_result(file, "write", code);
     file->room = 0;
-    if (file->draft) {
+    if (file->draft)
         disk_publish(&file->disk);
-        file_close(file);
-    }
 }

@@ -73,6 +73,7 @@ void file_verify(struct state_file *file);
 void file_put_header(struct state_file *file, const uint64_t *counts, uint64_t bytes);
 void file_put(struct state_file *file, enum table table, struct slice key, struct slice value);
 void file_delete(struct state_file *file, enum table table, struct slice key);
+/* A draft takes the state's name, and must then be closed. */
 void file_commit(struct state_file *file);
 
 #endif

@@ -37,6 +37,7 @@ struct store {
     char *path;
     struct guard guard;
     struct state_file file;
+    struct state_file replaced; /* open only under ACCESS_REPLACE */
     struct layer layers[TABLE_END];
     uint64_t touched;       /* a bit for each table that was written to */
     uint64_t written_bytes; /* once settled */

@@ -1,5 +1,6 @@
 /* A store's life, and the course of a transaction: begin, work, commit, or run again. */
 #include "store/overlay.h"
+#include "store/replaced.h"
 
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@ struct store *store_create(const char *path)
         store->path = memcpy(memory_zeroed(strlen(path) + 1, 1), path, strlen(path) + 1);
     store->guard.path = path ? store->path : "in memory";
     file_init(&store->file, &store->guard);
+    file_init(&store->replaced, &store->guard);
     return store;
 }
 
@@ -64,6 +66,12 @@ void store_verify(struct store *store)
         file_verify(&store->file);
 }
 
+void store_each_replaced(struct store *store, enum table table, struct slice key,
+                         void (*visit)(void *context, struct slice value), void *context)
+{
+    replaced_search(&store->replaced, table, key, visit, context);
+}
+
 static bool refuse_existing(struct store *store)
 {
     return fail_input(store->guard.error, "the state %s exists; --force replaces it", store->path);
@@ -74,6 +82,8 @@ static bool begin_file(struct store *store, const struct transaction *transactio
     enum access access = transaction->access;
     if (access == ACCESS_NEW || access == ACCESS_REPLACE)
         file_close(&store->file);
+    if (access == ACCESS_REPLACE)
+        replaced_hold(&store->replaced);
     if (access == ACCESS_NEW && disk_open(&store->file.disk))
         return refuse_existing(store);
     bool exists = access < ACCESS_NEW && file_begin(&store->file, transaction->exclusive);
@@ -92,11 +102,21 @@ static bool begin_file(struct store *store, const struct transaction *transactio
     return true;
 }
 
-static void commit_file(struct store *store, enum access access)
+/* Only the holder of the draft can put another file at the path. */
+static void begin_draft(struct store *store)
+{
+    bool replacing = store->replaced.disk.data >= 0;
+    if (!file_begin_draft(&store->file, replacing, store->written_bytes))
+        guard_again(&store->guard, "keeps being replaced");
+    if (replacing)
+        disk_confirm(&store->replaced.disk);
+}
+
+static void commit_file(struct store *store)
 {
     struct state_file *file = &store->file;
-    if (!file->txn && !file_begin_draft(file, access == ACCESS_REPLACE, store->written_bytes))
-        guard_again(&store->guard, "keeps being replaced");
+    if (!file->txn)
+        begin_draft(store);
     uint64_t counts[TABLE_END];
     for (size_t table = 0; table < TABLE_END; table++)
         counts[table] = store->layers[table].count;
@@ -117,7 +137,7 @@ static bool run(struct store *store, const struct transaction *transaction)
     if (!store->path)
         overlay_flush(store);
     else if (differs || !store->file.txn)
-        commit_file(store, transaction->access);
+        commit_file(store);
     return true;
 }
 
@@ -143,7 +163,10 @@ static void clean_up(struct store *store, bool keep_open)
     end_work(store);
     overlay_drop(store);
     file_end(&store->file);
-    if (!keep_open)
+    /* Closing either file drops the process's locks of both, so the write lock goes first. */
+    file_end(&store->replaced);
+    file_close(&store->replaced);
+    if (!keep_open || store->file.draft)
         file_close(&store->file);
 }
 

@@ -108,6 +108,12 @@ void store_scan(struct store *store, enum table table, struct slice from, size_t
                 struct scan *scan);
 bool scan_next(struct scan *scan);
 
+/* Under ACCESS_REPLACE: each value of the key that can still be read in the old file, however
+ * damaged that is. Earlier commits leave values too, so this suits one that only grows. The value
+ * must be small, as one of over some 200 bytes may lie apart from its key. */
+void store_each_replaced(struct store *store, enum table table, struct slice key,
+                         void (*visit)(void *context, struct slice value), void *context);
+
 /* Whether a commit would change the table. */
 bool store_differs(struct store *store, enum table table);
 /* Reads all of the file: its pages, its free list, each checksum and the counts. */

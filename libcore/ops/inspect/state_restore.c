@@ -178,6 +178,7 @@ static bool build(struct ledger *ledger, void *context, struct error *error)
     const char *fault = fault_of_ledger(ledger, restore->counts);
     if (fault)
         return fail_input(error, "the dump is not consistent: %s", fault);
+    ledger_skip_replaced_ids(ledger);
     ledger_reindex(ledger);
     ledger_flush(ledger);
     return true;
