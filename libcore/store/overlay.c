@@ -22,6 +22,7 @@ static bool base_seek(struct store *store, enum table table, struct slice key, b
     struct layer *layer = &store->layers[table];
     if (layer->base_count == 0)
         return false;
+    store->base_seeks++;
     if (store->path) {
         const struct record *record = file_seek(&store->file, table, key, after);
         if (record)
@@ -172,24 +173,39 @@ static bool has_prefix(const struct scan *scan, struct slice key)
     return key.size >= scan->prefix_size && memcmp(key.data, scan->last, scan->prefix_size) == 0;
 }
 
-/* The next key of the base that shows. A queue is scanned from its head after each deletion, so
- * the first hidden key learns where the others end. */
-static bool base_next(const struct scan *scan, struct slice last, struct found *found)
+/* Each hidden key that a walk has passed learns how far that walk came, so that no run is crossed
+ * key by key again, wherever in it a later walk starts. */
+static void join_runs(struct store *store, struct slice last)
 {
-    struct layer *layer = &scan->store->layers[scan->table];
-    struct sorted_entry *first = NULL;
-    for (bool after = scan->started; !layer->cleared; after = true) {
-        if (!base_seek(scan->store, scan->table, last, after, found) ||
-            !has_prefix(scan, found->key))
+    for (size_t at = 0; at < store->passed.size; at += sizeof(void *)) {
+        void *reach;
+        memcpy((void *)&reach, store->passed.data + at, sizeof reach);
+        memcpy(reach, &last, sizeof last);
+    }
+}
+
+/* The next key of the base that shows, if it is below the written entry that comes next. */
+static bool base_next(const struct scan *scan, struct slice last, const struct sorted_entry *bound,
+                      struct found *found)
+{
+    struct store *store = scan->store;
+    struct layer *layer = &store->layers[scan->table];
+    bool shows = false;
+    store->passed.size = 0;
+    for (bool after = scan->started; !layer->cleared && !shows; after = true) {
+        if (!base_seek(store, scan->table, last, after, found) || !has_prefix(scan, found->key) ||
+            (bound && slice_order(found->key, entry_key(bound)) >= 0))
             break;
         struct sorted_entry *hidden = sorted_find(&layer->hidden, found->key);
-        if (!hidden)
-            return true;
-        memcpy(&last, hidden->bytes, sizeof last);
-        first = first ? first : hidden;
-        memcpy(first->bytes, &last, sizeof last);
+        shows = !hidden;
+        if (hidden) {
+            void *reach = hidden->bytes;
+            memcpy(&last, reach, sizeof last);
+            buffer_append(&store->passed, (const void *)&reach, sizeof reach);
+        }
     }
-    return false;
+    join_runs(store, last);
+    return shows;
 }
 
 bool scan_next(struct scan *scan)
@@ -201,7 +217,7 @@ bool scan_next(struct scan *scan)
         entry = NULL;
     struct found found;
     struct slice key;
-    if (base_next(scan, last, &found) && (!entry || slice_order(found.key, entry_key(entry)) < 0)) {
+    if (base_next(scan, last, entry, &found)) {
         key = found.key;
         scan->value = base_value(scan->store, &found);
     } else if (entry) {

@@ -43,6 +43,8 @@ struct store {
     uint64_t written_bytes; /* once settled */
     struct buffer undos;    /* of struct overlay_undo */
     struct buffer marks;    /* of size_t: the size of `undos` at each */
+    struct buffer passed;   /* of pointers: the values of the hidden keys in one step of a scan */
+    uint64_t base_seeks;    /* the measure of work that the tests bound */
     struct buffer enders;   /* of struct ender */
 };
 

@@ -34,6 +34,7 @@ void store_destroy(struct store *store)
         sorted_free(&store->layers[table].kept);
     buffer_free(&store->undos);
     buffer_free(&store->marks);
+    buffer_free(&store->passed);
     buffer_free(&store->enders);
     free(store->path);
     free(store);
