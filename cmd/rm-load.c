@@ -6,6 +6,7 @@ static struct load_options options;
 static const struct flag flags[] = {
     {"config", 0, "FILE", &VALUE_FILE, (void *)&options.config,
      .help = "replace the configuration; with no FILE, read no stdin"},
+    FLAG_WHOLE(&options.whole),
     {0},
 };
 

@@ -18,6 +18,7 @@ static const struct flag flags[] = {
      .help = "the live groups, one name a line, in place of pods"},
     {"max-purge", 0, "N", &VALUE_COUNT, &options.max_purge,
      .help = "if more groups are stale, purge none and exit 1"},
+    FLAG_WHOLE(&options.whole),
     {"allow-empty", 0, NULL, &VALUE_SWITCH, &options.allow_empty,
      .help = "believe a snapshot with no pods, or an empty --live"},
     {"force", 0, NULL, &VALUE_SWITCH, &options.force,

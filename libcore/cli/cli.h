@@ -16,9 +16,10 @@
 #include "cli/record.h"
 #include "cli/requests.h"
 
-/* rm-list. The verbs are in the order of enum listing. */
-#define LISTING_VERBS "groups nodes queues summary history"
-bool listing_run(struct cli *cli, struct error *error);
+/* rm-list. The verbs that show the state are in the order of enum listing. `files` go with `kinds`.
+ */
+#define LISTING_VERBS "groups nodes queues summary history kinds"
+bool listing_run(struct cli *cli, const struct strings *files, struct error *error);
 
 /* rm-state. `files` are those to restore. */
 #define STATE_VERBS "check dump restore"

@@ -1,6 +1,8 @@
 /* The rows of a listing as records, and the table that shows each kind. */
 #include "cli/cli.h"
 
+#include "format/format.h"
+
 static void take_group(void *context, struct ledger *ledger, const struct group *group,
                        const struct tree_place *branch)
 {
@@ -203,8 +205,23 @@ static const struct table_form *const tables[][2] = {
     [LISTING_TREE] = {&(const struct table_form){"group", tree_columns, true}},
 };
 
-bool listing_run(struct cli *cli, struct error *error)
+/* One word, for kubectl's command line. */
+static bool list_kinds(struct cli *cli, const struct strings *files, struct error *error)
 {
+    struct strings names;
+    if (!kube_resources(files, &cli->arena, &names, error))
+        return false;
+    cli->output.format = FORMAT_JSON;
+    for (uint32_t i = 0; i < names.count; i++)
+        buffer_format(&cli->output.records, "%s%c", names.items[i],
+                      i + 1 < names.count ? ',' : '\n');
+    return true;
+}
+
+bool listing_run(struct cli *cli, const struct strings *files, struct error *error)
+{
+    if (text_equal(cli->verb, "kinds"))
+        return list_kinds(cli, files, error);
     enum listing listing =
         cli_given(cli, "tree") ? LISTING_TREE : (enum listing)words_find(LISTING_VERBS, cli->verb);
     const struct lister lister = {

@@ -45,4 +45,11 @@ bool cli_given(const struct cli *cli, const char *condition);
         .name = "dry-run", .type = &VALUE_SWITCH, .help = "print the result, and change nothing"   \
     }
 
+/* A row for the commands that read a snapshot. */
+#define FLAG_WHOLE(bool_target)                                                                    \
+    {                                                                                              \
+        .name = "whole", .type = &VALUE_SWITCH, .target = (bool_target),                           \
+        .help = "the listing succeeded, for all namespaces and kinds"                              \
+    }
+
 #endif

@@ -17,7 +17,7 @@
 #include "base/base.h"
 
 /* Of the state and of a dump. share/doc/architecture.md says when it rises. */
-enum { STORE_FORMAT = 1 };
+enum { STORE_FORMAT = 2 };
 
 /* The numbers are stored. Tables from TABLE_DERIVED on are rebuilt from the others. */
 enum table {

@@ -6,7 +6,7 @@ rm-list - show groups, nodes, queues, a summary or the history
 
 # SYNOPSIS
 
-*rm-list* [_OPTION_...] [*groups*|*nodes*|*queues*|*summary*|*history*]
+*rm-list* [_OPTION_...] [*groups*|*nodes*|*queues*|*summary*|*history*|*kinds* [_FILE_]]
 
 # DESCRIPTION
 
@@ -41,6 +41,12 @@ field.
 *history*
 	The last 10,000 groups that ended, oldest first, with the *event*, *reason*
 	and *outcome*, and the times *submitted*, *start* and *ended*.
+
+*kinds*
+	The resources that a snapshot should list, with their API groups, joined by
+	commas for *kubectl get*. _FILE_, or *-* for stdin, is the output of *kubectl
+	api-resources -o name*, and leaves out those that the cluster does not serve.
+	It reads no state.
 
 # OPTIONS
 

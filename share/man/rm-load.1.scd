@@ -28,6 +28,10 @@ allocation under its group name.
 	Replace the configuration. With this and no _FILE_, stdin is not read. An
 	empty _FILE_ is refused; *{}* gives the defaults.
 
+*--whole*
+	The listing succeeded, for all namespaces and kinds, so the stored pods of
+	every namespace are replaced. See *rm-reconcile*(1).
+
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).
 

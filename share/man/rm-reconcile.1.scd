@@ -45,6 +45,11 @@ and the flag that overrides it if there is one.
 	If more than _N_ groups are stale, update nodes and pods, purge no group, and
 	exit 1.
 
+*--whole*
+	You have seen kubectl succeed, for all namespaces and for every kind that
+	*rm-list kinds* names. What the snapshot lacks is then gone, and is not kept in
+	doubt. Never give it in a pipe, which hides kubectl's exit status.
+
 *--allow-empty*
 	Believe a snapshot with no pods, or a *--live* file with no names.
 

@@ -40,7 +40,7 @@ xpath() {
     refused "--state needs a value" rm-list -s
     refused "--strict takes no value" rm-match --strict=yes
     refused "unexpected argument 'now'" rm-dispatch now
-    refused "expected groups, nodes, queues, summary or history, not 'pods'" rm-list pods
+    refused "expected groups, nodes, queues, summary, history or kinds, not 'pods'" rm-list pods
     refused "expected check, dump or restore" rm-state
     refused "unexpected argument 'file'" rm-state check file
 }

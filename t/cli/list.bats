@@ -219,3 +219,21 @@ alone'
     }
     same "$(rm-list)" ""
 }
+
+@test "kinds names each resource with its API group, and needs no state" {
+    run -0 rm-list kinds
+    for name in nodes pods jobs.batch jobs.batch.volcano.sh priorityclasses.scheduling.k8s.io \
+        podgroups.scheduling.x-k8s.io podgroups.scheduling.volcano.sh; do
+        has ",$output," ",$name,"
+    done
+    same "$(tr , '\n' <<<"$output" | sort | uniq -d)" ""
+}
+
+@test "kinds leaves out what the cluster does not serve, and refuses a list that is not whole" {
+    { rm-list kinds | tr , '\n' | grep -v 'ray.io'; echo secrets; } | sed 's/$/\r/' >served
+    run -0 rm-list kinds - <served
+    same "$output" "$(rm-list kinds | sed 's/,ray[a-z]*\.ray\.io//g')"
+    run -2 rm-list kinds <(grep -v '^jobs.batch.$' served)
+    has "$output" "lacks jobs.batch,"
+    run -2 rm-list kinds - </dev/null
+}

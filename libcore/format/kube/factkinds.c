@@ -201,6 +201,8 @@ const struct fact_type fact_types[] = {
                             pod_groups_decode},
 };
 
+const size_t fact_type_count = COUNT_OF(fact_types);
+
 const struct fact_type *fact_type_find(const char *api_version, const char *spelled)
 {
     for (const struct fact_type *type = fact_types; type < fact_types + COUNT_OF(fact_types);

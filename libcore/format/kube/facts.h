@@ -77,6 +77,7 @@ struct fact_type {
 };
 
 extern const struct fact_type fact_types[]; /* by enum fact_kind */
+extern const size_t fact_type_count;
 
 /* NULL for an object that is no fact. */
 const struct fact_type *fact_type_find(const char *api_version, const char *spelled);

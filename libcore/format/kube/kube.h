@@ -23,6 +23,11 @@ bool kube_snapshot_add(void *state, const struct document *document, struct erro
 /* Settles what depends on several objects: duplicates, owners of owners, a dump's namespaces. */
 void kube_snapshot_end(void *state, const struct input_report *report);
 
+/* The resources that a snapshot should list, as kubectl names them. With `files`, which hold the
+ * output of `kubectl api-resources -o name`, only those that the cluster serves. */
+bool kube_resources(const struct strings *files, struct arena *arena, struct strings *names,
+                    struct error *error);
+
 struct kube_request_options {
     const char *namespace; /* for objects that name none */
     /* If set, the requests are the gangs and the single pods that wait for this scheduler, in the

@@ -14,6 +14,7 @@
 struct load_options {
     struct strings files;
     const char *config; /* a file, or NULL */
+    bool whole;
 };
 
 bool ops_load(const struct command *command, const struct load_options *options,
@@ -27,6 +28,7 @@ struct reconcile_options {
     const char *live;  /* a file, or NULL */
     int64_t max_purge; /* -1 for any number */
     bool allow_empty;
+    bool whole;
     bool force;
 };
 
