@@ -46,7 +46,11 @@ struct seen_workload {
     struct workload_ref ref;
     const char *gang; /* namespace/name of the pod group that its pods will join, or NULL */
     enum workload_state state;
-    uint32_t members; /* pods that it runs at once, now */
+    /* The pods that it wants at once from now on, or once it is resumed. Those that its controller
+     * makes later are among them; those that are done with are not. */
+    uint32_t members;
+    /* The object is faulty or new, or only objects that it owns were listed: it may want more. */
+    bool members_unknown;
     int64_t created;
     int64_t clock_start;
     int64_t finished;

@@ -169,6 +169,7 @@ const struct membership *membership_read(struct fields *fields, const struct obj
         membership.queue = NULL;
     if (membership.name) {
         membership.role = gang_role(fields, pod);
+        membership.drives = text_equal(given_text(fields, pod->labels, "spark-role"), "driver");
         membership.task_groups = object_annotation(fields, pod, "yunikorn.apache.org/task-groups");
         membership.gang_groups =
             object_annotation(fields, pod, "gang.scheduling.koordinator.sh/groups");

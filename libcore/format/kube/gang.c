@@ -16,10 +16,14 @@ static int entry_order(const void *first, const void *second)
     return order ? order : NUMBER_ORDER(a->position, b->position);
 }
 
-/* Pods of one controller's incarnation are of one run. So are bare pods while one is bound. */
+/* Pods of one controller's incarnation are of one run, and so are the Jobs of one incarnation of
+ * a JobSet. So are bare pods while one is bound. */
 static uint64_t run_of(const struct kube_entry *entry)
 {
-    return hash_string(entry->descent.owner.uid, hash_string(entry->descent.owner.name, 0));
+    const struct workload_ref *outer = &entry->descent.outer;
+    const struct workload_ref *run =
+        outer->uid && !kind_of(outer)->recurs ? outer : &entry->descent.owner;
+    return hash_string(run->uid, hash_string(run->name, 0));
 }
 
 /* A later wave of a Job is smaller than the gang's minimum; an earlier run's pods are no excuse. */

@@ -57,11 +57,34 @@ struct drafts {
 };
 
 uint64_t drafts_members(const struct drafts *drafts);
+/* All the pods of a set, with the cluster's defaults. */
+struct draft draft_of_set(struct knowledge *knowledge, const struct pod_set *set);
 /* Drafts the roles of the gang's entries, and fills `unchecked` and `notes.members`. */
 struct drafts roles_draft(struct knowledge *knowledge, const struct kube_gang *gang,
                           struct request *request);
 /* Gives each draft a name of its own, and moves the roles into the request. */
 void roles_finish(struct drafts *drafts, struct arena *arena, struct request *request);
+
+/* When binding: the pods of the gang's owner that will exist only once others run. */
+struct latecomers {
+    LIST_OF(struct latecomer {
+        const struct pod_set *set;
+        uint32_t count;
+    });
+    int64_t total; /* of those that will join this gang */
+    int64_t size;  /* of the whole gang, by its owner, with them */
+    int64_t least; /* the same, by the minimum of each set */
+};
+
+/* `gang->owner` must be set. */
+struct latecomers latecomers_find(struct knowledge *knowledge, const struct kube_gang *gang);
+/* How many of them will have that role. */
+uint32_t latecomers_of_role(const struct latecomers *latecomers, const char *role);
+/* Adds drafts with no members, which hold their room. The gang's minimum counts on `needed`. */
+void latecomers_hold(struct knowledge *knowledge, const struct latecomers *latecomers,
+                     int64_t needed, struct drafts *drafts, struct request *request);
+/* Whether the state has a group for the gang, and so holds what room it needs already. */
+bool gang_is_placed(const struct knowledge *knowledge, const struct kube_gang *gang);
 
 /* Sets each role's `min`, and `min_total` and `notes.missing`. May add drafts. */
 void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,

@@ -50,11 +50,12 @@ static void add_placeholders(struct knowledge *knowledge, struct fields *fields,
 }
 
 static void apply_task_groups(struct knowledge *knowledge, const struct kube_gang *gang,
-                              const char *text, struct drafts *drafts, struct request *request)
+                              const struct membership *said, const struct latecomers *late,
+                              struct drafts *drafts, struct request *request)
 {
     struct error error;
     json_error_t fault;
-    json_t *list = json_loads(text, 0, &fault);
+    json_t *list = json_loads(said->task_groups, 0, &fault);
     struct document document = {.value = list, .file = "its JSON", .line = 1};
     struct fields fields = {&document, knowledge->arena, &error, false};
     if (!json_is_array(list) || json_array_size(list) > LIMIT_ROLES)
@@ -68,9 +69,9 @@ static void apply_task_groups(struct knowledge *knowledge, const struct kube_gan
             break;
         }
         uint32_t lacking = require_role(drafts, name, count_at(&fields, group, "minMember", 0));
-        if (gang->binding)
-            add_missing(request, lacking);
-        else if (lacking > 0)
+        if (gang->binding && !said->drives)
+            add_missing(request, number_max((int64_t)lacking - latecomers_of_role(late, name), 0));
+        else if (lacking > 0 && !(gang->binding && gang_is_placed(knowledge, gang)))
             add_placeholders(knowledge, &fields, gang, group, lacking, drafts);
     }
     if (fields.failed)
@@ -120,6 +121,7 @@ static struct membership gather(const struct kube_gang *gang)
             if (!own)
                 continue;
             all.minimum = (uint32_t)number_max(all.minimum, own->minimum);
+            all.drives |= own->drives;
             all.needs_pod_group |= own->needs_pod_group;
             all.task_groups = text_or(all.task_groups, own->task_groups);
             all.gang_groups = text_or(all.gang_groups, own->gang_groups);
@@ -129,7 +131,7 @@ static struct membership gather(const struct kube_gang *gang)
 }
 
 /* The minimum where neither a PodGroup nor the pods give one. 0 leaves each role as it is. */
-static uint64_t implied_minimum(const struct kube_gang *gang)
+static uint64_t implied_minimum(const struct kube_gang *gang, const struct latecomers *late)
 {
     if (!gang->binding)
         return gang->entries.count == 1 ? gang->entries.items[0]->workload.minimum : 0;
@@ -138,18 +140,16 @@ static uint64_t implied_minimum(const struct kube_gang *gang)
     const struct workload *owner = &gang->owner->workload;
     if (!gang->labelled && !(gang->is_workload && (owner->minimum || owner->kind->is_gang)))
         return 1;
-    int64_t minimum = owner->minimum;
-    LIST_EACH(set, &owner->sets)
-        minimum += owner->minimum ? 0 : set->min;
-    return (uint64_t)number_max(minimum - (owner->succeeded ? 0 : gang->succeeded), 1);
+    int64_t minimum = owner->minimum ? number_min(owner->minimum, late->size) : late->least;
+    return (uint64_t)number_max(minimum - (owner->done ? 0 : gang->succeeded), 1);
 }
 
-/* A Job remembers the pods that have succeeded after they are deleted. */
+/* A workload remembers the pods that are done with after they are deleted. */
 static int64_t succeeded_of(const struct kube_gang *gang)
 {
-    int64_t counted = gang->owner ? gang->owner->workload.succeeded : 0;
+    int64_t counted = gang->owner ? gang->owner->workload.done : 0;
     LIST_EACH(entry, &gang->entries)
-        counted += (*entry)->workload.succeeded;
+        counted += (*entry)->workload.done;
     return number_max(counted, gang->succeeded);
 }
 
@@ -169,6 +169,29 @@ static void note_doubts(struct arena *arena, const struct kube_gang *gang,
         *LIST_PUSH(arena, &request->unchecked) = "gang.scheduling.koordinator.sh/groups";
 }
 
+static void require_roles(const struct pod_group *pod_group, const struct latecomers *late,
+                          struct drafts *drafts, struct request *request)
+{
+    LIST_EACH(role, &pod_group->role_minimums) {
+        int64_t lacking =
+            require_role(drafts, role->name, (uint32_t)number_min(role->value, INT32_MAX));
+        add_missing(request, number_max(lacking - latecomers_of_role(late, role->name), 0));
+    }
+}
+
+/* A gang waits for no pod that waits for the gang. Those that can exist now must, up to its
+ * minimum, and there must be room for the others. */
+static void apply_with_latecomers(struct knowledge *knowledge, const struct kube_gang *gang,
+                                  int64_t minimum, const struct latecomers *late,
+                                  struct drafts *drafts, struct request *request)
+{
+    int64_t needed = number_max(number_min(minimum - (late->size - late->total), late->total), 0);
+    if (minimum > 0)
+        apply_minimum(drafts, (uint64_t)number_max(minimum - needed, 1), request);
+    if (late->count > 0 && (gang->labelled || minimum > 1) && !gang_is_placed(knowledge, gang))
+        latecomers_hold(knowledge, late, needed, drafts, request);
+}
+
 void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
                      const struct pod_group *pod_group, struct drafts *drafts,
                      struct request *request)
@@ -177,23 +200,22 @@ void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
     if (drafts->count == 0)
         return;
     note_doubts(knowledge->arena, gang, &said, pod_group, request);
+    struct latecomers late =
+        gang->owner ? latecomers_find(knowledge, gang) : (struct latecomers){0};
     if (said.task_groups)
-        apply_task_groups(knowledge, gang, said.task_groups, drafts, request);
+        apply_task_groups(knowledge, gang, &said, &late, drafts, request);
     uint64_t minimum = pod_group && pod_group->minimum ? pod_group->minimum : said.minimum;
     /* A pod that is bound on its own is no gang, whatever its annotations say of the others. */
     if (!gang->labelled && entry_is_pod(gang->entries.items[0]) && !gang->is_workload)
         minimum = 0;
     int64_t succeeded = succeeded_of(gang);
     if (pod_group && succeeded == 0)
-        LIST_EACH(role, &pod_group->role_minimums)
-            add_missing(request, require_role(drafts, role->name,
-                                              (uint32_t)number_min(role->value, INT32_MAX)));
+        require_roles(pod_group, &late, drafts, request);
     if (minimum > 0)
         minimum = (uint64_t)number_max((int64_t)minimum - succeeded, 1);
     else
-        minimum = implied_minimum(gang);
-    if (minimum > 0)
-        apply_minimum(drafts, minimum, request);
+        minimum = implied_minimum(gang, &late);
+    apply_with_latecomers(knowledge, gang, (int64_t)minimum, &late, drafts, request);
 
     uint64_t assured = request->min_total;
     LIST_EACH(draft, drafts)

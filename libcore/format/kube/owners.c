@@ -7,7 +7,19 @@ struct owner {
     struct descent descent;
     struct terms terms; /* only what gives the priority */
     uint32_t groups;
-    bool listed; /* the input has this object, and not just those that it owns */
+    bool listed;  /* the input has this object, and not just those that it owns */
+    bool leaving; /* it is being deleted, so its controller makes no more pods */
+
+    /* From its own spec and status: its pods, those that come later, and its `spent`. */
+    uint32_t by_spec;
+    uint32_t later;
+    uint32_t spent;
+    /* From the objects that it owns: those that are active, their pods, and the Jobs' `spent`. */
+    struct {
+        int64_t active;
+        int64_t members;
+        int64_t spent;
+    } owned;
 };
 
 static void outline(struct owners *owners, const struct workload *workload, struct owner *owner)
@@ -17,6 +29,10 @@ static void outline(struct owners *owners, const struct workload *workload, stru
     const struct membership *membership = workload_membership(workload);
     struct seen_workload *seen = &owner->seen;
     seen->members = (uint32_t)number_min((int64_t)workload_members(workload), UINT32_MAX);
+    owner->by_spec = seen->members;
+    owner->spent = workload->spent;
+    LIST_EACH(set, &workload->sets)
+        owner->later += set->arrival == ARRIVAL_AT_ONCE ? 0 : set->count;
     seen->deadline = terms->deadline;
     seen->deadline_from = terms->deadline_from;
     seen->user = intern_text(interner, terms->wishes ? terms->wishes->user : NULL);
@@ -56,7 +72,8 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     struct interner *interner = owners->interner;
     struct descent descent = descent_of_workload(fields, object);
     struct workload workload;
-    workload_read(&workload, kind, &(struct object_reading){.fields = fields, .object = *object});
+    workload_read(&workload, kind,
+                  &(struct object_reading){.fields = fields, .object = *object, .listed = true});
     struct owner owner = {
         .seen = workload_progress(fields, object, &workload),
         .kind = kind,
@@ -64,15 +81,16 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
                     .outer = intern_ref(interner, &descent.outer)},
         .groups = 1,
         .listed = true,
+        .leaving = field_value(object->metadata, "deletionTimestamp"),
     };
     owner.seen.ref = intern_ref(interner, &workload.ref);
     owner.seen.created = field_time(fields, object->metadata, "creationTimestamp");
     /* Whatever is wrong with the object, it exists, and its group must not be purged. */
-    owner.seen.deadline_unknown = fields->failed;
+    owner.seen.deadline_unknown = owner.seen.members_unknown = fields->failed;
     if (!fields->failed)
         outline(owners, &workload, &owner);
     if (kind->live_members)
-        owner.seen.members = kind->live_members(fields, object->status, owner.seen.members);
+        kind->live_members(fields, object->status, &owner.seen);
     owner_chains_add(owners->chains, &owner.seen.ref, &owner.descent.outer);
     if (kind->is_a_shadow)
         owner_chains_add_shadow(owners->chains, &owner.seen.ref, &descent);
@@ -100,6 +118,7 @@ static void infer(struct seen_workload *outer, const struct seen_workload *child
     int64_t finished = number_max(outer->finished, child->finished);
     if (child->state == WORKLOAD_ACTIVE && outer->state == WORKLOAD_ACTIVE) {
         outer->members = (uint32_t)number_min((int64_t)outer->members + child->members, UINT32_MAX);
+        outer->members_unknown |= child->members_unknown;
         outer->clock_start = earliest(outer->clock_start, child->clock_start);
         if (child->deadline == 0 || (outer->deadline && child->deadline > outer->deadline)) {
             outer->deadline = child->deadline;
@@ -113,22 +132,51 @@ static void infer(struct seen_workload *outer, const struct seen_workload *child
     outer->finished = workload_is_finished(outer) ? finished : TIME_NONE;
 }
 
+static void count_owned(struct owner *outer, const struct owner *child)
+{
+    const struct seen_workload *seen = &child->seen;
+    const struct kind *parent = kind_of(&child->descent.owner);
+    bool is_part = child->kind->runs_for_others && !(parent && parent->recurs);
+    if (is_part) {
+        outer->owned.spent += child->spent;
+        outer->owned.spent += seen->state == WORKLOAD_COMPLETED ? seen->members : 0;
+    } else if (seen->state == WORKLOAD_ACTIVE && !seen->members_unknown) {
+        outer->owned.active++;
+        outer->owned.members += seen->members;
+    }
+}
+
 /* What an owned object adds to a workload that the input has. */
 static void inform(struct owner *outer, const struct seen_workload *child)
 {
     struct seen_workload *seen = &outer->seen;
     bool runs = child->state == WORKLOAD_ACTIVE;
-    /* Suspending a CronJob stops no run that has begun. */
-    if (runs && outer->kind->recurs) {
+    if (runs && outer->kind->recurs)
         seen->state = WORKLOAD_ACTIVE;
-        seen->members = (uint32_t)number_max(seen->members, child->members);
-    }
     if (runs && (outer->kind->recurs || seen->clock_start == TIME_NONE))
         seen->clock_start = number_max(seen->clock_start, child->clock_start);
     if (outer->kind->namesake && workload_is_finished(child)) {
         seen->state = child->state;
         seen->finished = child->finished;
     }
+}
+
+/* The objects that a workload owns know better than it does how far they have come. */
+static void settle_members(struct owner *owner)
+{
+    const struct kind *kind = owner->kind;
+    struct seen_workload *seen = &owner->seen;
+    int64_t members = seen->members;
+    if (!owner->listed)
+        seen->members_unknown |= !kind->namesake && !kind->recurs && !kind->rolls;
+    else if (kind->recurs)
+        members = owner->owned.members +
+                  number_max(members - number_multiply(owner->owned.active, owner->by_spec), 0);
+    else if (kind->sized_by_child && owner->owned.active > 0)
+        members = owner->owned.members + number_max(owner->later - owner->owned.spent, 0);
+    else
+        members -= number_max(owner->owned.spent - owner->spent, 0);
+    seen->members = (uint32_t)number_min(number_max(members, 0), UINT32_MAX);
 }
 
 /* The deadline of an owned object is its owner's only if it is a run or a namesake. */
@@ -157,6 +205,7 @@ static void report_to_owner(struct owners *owners, const struct owner *child)
         remember(owners, &inferred);
     } else if (outer->listed) {
         inform(outer, &child->seen);
+        count_owned(outer, child);
     } else {
         infer(&outer->seen, &child->seen);
     }
@@ -169,6 +218,8 @@ static void emit(struct owners *owners, const struct owner *owner, struct seen_w
     for (uint32_t i = 0; i < owner->groups; i++) {
         struct seen_workload *seen = LIST_PUSH(arena, workloads);
         *seen = owner->seen;
+        if (owner->leaving)
+            seen->members = 0;
         if (grouped)
             seen->ref = group_ref(arena, &owner->seen.ref, i);
     }
@@ -213,6 +264,7 @@ void owners_end(struct owners *owners, struct seen_workloads *workloads)
         if (owner->descent.outer.kind)
             continue;
         owner->seen.priority = priority_of(&knowledge, &owner->terms);
+        settle_members(owner);
         settle_deadline(owner);
         emit(owners, owner, workloads);
     }

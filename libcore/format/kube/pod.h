@@ -15,6 +15,7 @@ struct membership {
     const char *role;
     const char *queue;
     uint32_t minimum;     /* 0 where a PodGroup is to tell, or nothing does */
+    bool drives;          /* it makes the gang's other pods once it runs, as Spark's driver does */
     bool needs_pod_group; /* the scheduler makes the pod wait until its PodGroup exists */
     /* Kubernetes 1.35: the Workload object and its entry, which give the minimum. */
     const char *workload;

@@ -79,24 +79,38 @@ static int64_t first_time(struct fields *fields, const json_t *status, const cha
     return TIME_NONE;
 }
 
+const json_t *status_entry(struct workload *workload, const char *list, const char *name)
+{
+    struct fields *fields = workload->reading->fields;
+    ELEMENT_EACH(entry, fields, workload->reading->object.status, list)
+        if (text_equal(field_text(fields, entry, "name"), name))
+            return entry;
+    return NULL;
+}
+
 /* Kueue and Ray say that a job is over in one field, and how it went in another. */
-static bool went_wrong(struct fields *fields, const struct object *object, const json_t *condition)
+static bool went_wrong(struct fields *fields, const struct object *object, const struct kind *kind,
+                       const json_t *condition)
 {
     static const char *const words[] = {"Failed", "FAILED", "STOPPED", NULL};
-    return is_one_of(given_text(fields, condition, "reason"), words) ||
+    const char *reason = given_text(fields, condition, "reason");
+    if (kind->success_reason)
+        return !text_equal(reason, kind->success_reason);
+    return is_one_of(reason, words) ||
            is_one_of(given_text(fields, object->status, "jobStatus"), words);
 }
 
-static void ending_read(struct fields *fields, const struct object *object, const char *phase,
+static void ending_read(struct fields *fields, const struct object *object, const struct kind *kind,
                         struct seen_workload *progress)
 {
+    const char *phase = text_at(fields, object->json, kind->phase);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         /* MCAD's conditions are a log of all the states that it has been in. */
         const json_t *condition = phase ? NULL : object_condition(fields, object, endings[i].word);
         if (!condition && !text_equal(phase, endings[i].word))
             continue;
         progress->state =
-            went_wrong(fields, object, condition) ? WORKLOAD_FAILED : endings[i].state;
+            went_wrong(fields, object, kind, condition) ? WORKLOAD_FAILED : endings[i].state;
         progress->finished = first_time(fields, object->status, end_fields, COUNT_OF(end_fields));
         if (progress->finished == TIME_NONE)
             progress->finished =
@@ -119,8 +133,7 @@ struct seen_workload workload_progress(struct fields *fields, const struct objec
                 ? condition_time(fields, object_condition(fields, object, "Admitted"))
                 : first_time(fields, object->status, start_fields, COUNT_OF(start_fields));
     if (workload->kind->batch || workload->kind->phase)
-        ending_read(fields, object, text_at(fields, object->json, workload->kind->phase),
-                    &progress);
+        ending_read(fields, object, workload->kind, &progress);
     struct field_spot success = spot_at(fields, object->json, workload->kind->success_time);
     if (!workload_is_finished(&progress) && given_text(fields, success.parent, success.key)) {
         progress.state = WORKLOAD_COMPLETED;

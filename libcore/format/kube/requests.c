@@ -14,6 +14,7 @@ struct kube_requests {
     struct owner_chains chains;
     struct knowledge knowledge;
     struct map owners; /* the entries that are no pods, by their refs */
+    struct map sets;   /* instead, those that have numbered groups */
     struct map placed; /* by workload, whether it has a group */
     struct map joined; /* the gangs that several entries may join */
     struct {
@@ -142,6 +143,7 @@ static bool read_entry(struct kube_requests *reader, struct fields *fields,
         .fields = fields,
         .object = object_read(fields, document->value, reader->options.namespace),
         .facts = &reader->facts,
+        .listed = reader->options.scheduler_name,
     };
     entry->created = field_time(fields, reading.object.metadata, "creationTimestamp");
     if (kind->is_pod)
@@ -168,7 +170,8 @@ bool kube_requests_add(struct kube_requests *reader, const struct document *docu
     struct kube_entry *kept = arena_copy(reader->arena, &entry, sizeof entry);
     *LIST_PUSH(reader->arena, &reader->entries) = kept;
     if (reader->options.scheduler_name && entry.workload.kind && !entry_is_pod(kept))
-        *map_slot(&reader->owners, reader->arena, workload_hash(&entry.workload.ref)) = kept;
+        *map_slot(entry.workload.kind->group_label ? &reader->sets : &reader->owners, reader->arena,
+                  workload_hash(&entry.workload.ref)) = kept;
     return true;
 }
 
@@ -294,6 +297,18 @@ static void drop_shadows(struct kube_requests *reader)
     }
 }
 
+/* A pod names its group, and only the whole set has an object. */
+static void note_group_owner(struct kube_requests *reader, const struct workload_ref *group)
+{
+    size_t index = strlen(name_suffix(group->name));
+    if (!kind_of(group)->group_label || index == 0)
+        return;
+    struct workload_ref set = ref_shortened(reader->arena, group, group->kind, index);
+    void *owner = map_find(&reader->sets, workload_hash(&set));
+    if (owner)
+        *map_slot(&reader->owners, reader->arena, workload_hash(group)) = owner;
+}
+
 static void form_gangs(struct kube_requests *reader)
 {
     bool binding = reader->options.scheduler_name;
@@ -302,6 +317,8 @@ static void form_gangs(struct kube_requests *reader)
         if (entry->descent.outer.kind)
             entry->descent.outer =
                 owner_chains_resolve(&reader->chains, &entry->descent, &entry->spoken_for);
+        if (reader->sets.count > 0 && entry->descent.outer.kind && entry_is_pod(entry))
+            note_group_owner(reader, &entry->descent.outer);
     }
     if (reader->has_shadows)
         drop_shadows(reader);

@@ -69,23 +69,30 @@ static void split_by_claims(struct drafting *drafting, const struct pod_set *set
     }
 }
 
-static struct draft draft_of(struct drafting *drafting, const struct kube_entry *entry,
-                             const struct pod_set *set)
+struct draft draft_of_set(struct knowledge *knowledge, const struct pod_set *set)
 {
     struct template *template = set->template;
     if (!template->role.traits)
-        defaults_apply(drafting->knowledge, template);
-    /* A bound member is past all checks. */
-    if (!entry->node)
-        LIST_EACH(text, &template->unchecked)
-            note_unchecked(drafting, *text);
-    struct draft draft = {template->role, text_or(set->role, entry->descent.role), set->of,
-                          set->min_is_own};
+        defaults_apply(knowledge, template);
+    struct draft draft = {template->role, set->role, set->of, set->min_is_own};
     if (!draft.label && template->membership)
         draft.label = template->membership->role;
     draft.role.name = text_or(template->container, DEFAULT_ROLE);
     draft.role.count = set->count;
     draft.role.min = set->min;
+    return draft;
+}
+
+static struct draft draft_of(struct drafting *drafting, const struct kube_entry *entry,
+                             const struct pod_set *set)
+{
+    struct draft draft = draft_of_set(drafting->knowledge, set);
+    if (!set->role && entry->descent.role)
+        draft.label = entry->descent.role;
+    /* A bound member is past all checks. */
+    if (!entry->node)
+        LIST_EACH(text, &set->template->unchecked)
+            note_unchecked(drafting, *text);
     return draft;
 }
 

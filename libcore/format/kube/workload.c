@@ -167,6 +167,17 @@ void workload_label(struct workload *workload, struct labels *labels, const char
         labels_set(labels, workload->reading->fields->arena, key, value);
 }
 
+void workload_discount(struct workload *workload, struct pod_set *set, int64_t done)
+{
+    uint32_t fewer = workload->reading->listed ? (uint32_t)number_min(done, set->count) : 0;
+    set->count -= fewer;
+    set->min -= (uint32_t)number_min(fewer, set->min);
+    if (workload->minimum > 0)
+        workload->minimum = (uint32_t)number_max((int64_t)workload->minimum - fewer, 1);
+    workload->done += fewer;
+    workload->spent += fewer;
+}
+
 struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
                                  uint32_t count, const struct labels *added)
 {

@@ -6,6 +6,14 @@
 #include "format/kube/kinds/kinds.h"
 #include "format/kube/pod.h"
 
+/* When the controller makes the pods of a set. */
+enum arrival {
+    ARRIVAL_AT_ONCE,
+    ARRIVAL_BESIDE,  /* once others of the workload run, as a launcher after its workers */
+    ARRIVAL_AFTER,   /* once others have completed, so perhaps in their room */
+    ARRIVAL_IN_TURN, /* each once the one before it is ready */
+};
+
 /* The like pods of one template. */
 struct pod_set {
     const char *role; /* as the pods' labels will give it, or NULL */
@@ -13,6 +21,7 @@ struct pod_set {
     uint32_t count;
     uint32_t min;
     bool min_is_own; /* else the workload's minimum may lower `min` */
+    enum arrival arrival;
     struct template *template;
     /* A StatefulSet's volumeClaimTemplates, and the ordinal of its first pod. */
     struct strings claim_templates;
@@ -58,6 +67,7 @@ struct object_reading {
      * and may have been given no pod specs. */
     struct fact_sink *facts;
     unsigned depth; /* of wrappers around it */
+    bool listed;    /* the cluster has it, so only the pods that it still wants count */
 };
 
 struct workload {
@@ -65,9 +75,12 @@ struct workload {
     const struct kind *kind;
     struct workload_ref ref; /* the name is NULL beside generateName */
     struct pod_sets sets;
-    uint32_t minimum;   /* over all sets; 0 to go by theirs */
-    uint32_t groups;    /* a LeaderWorkerSet's: each is a gang of `sets` */
-    uint32_t succeeded; /* a Job's pods, by its status; `sets` and `minimum` allow for them */
+    uint32_t minimum; /* over all sets; 0 to go by theirs */
+    uint32_t groups;  /* a LeaderWorkerSet's: each is a gang of `sets` */
+    /* By its status: the pods that are done with, and how many fewer it runs at once for that.
+     * `sets` and `minimum` allow for them. */
+    uint32_t done;
+    uint32_t spent;
     bool count_omitted;
     struct surplus surplus;
     struct terms terms;
@@ -91,8 +104,13 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
 /* Sets a label that the controller adds, unless `value` is NULL. */
 void workload_label(struct workload *workload, struct labels *labels, const char *key,
                     const char *value);
+/* Takes that many pods, which will not run again, out of a set of a listed workload. */
+void workload_discount(struct workload *workload, struct pod_set *set, int64_t done);
 /* Shortens the deadline to the seconds at that spot, if it has any. */
 void workload_limit(struct workload *workload, struct field_spot spot, const char *from);
+
+/* The entry of that name in a list of the object's status, or NULL. */
+const json_t *status_entry(struct workload *workload, const char *list, const char *name);
 
 /* A bare pod's, as workload_read() would find it; 0 for none. */
 int64_t pod_deadline(struct fields *fields, const struct object *pod);

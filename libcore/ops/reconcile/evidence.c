@@ -50,6 +50,7 @@ struct evidence evidence_of(const struct observation *observation, int64_t since
         if (workload->state == WORKLOAD_ACTIVE) {
             evidence.active++;
             evidence.wanted += workload->members;
+            evidence.may_want_more |= workload->members_unknown;
         } else if (workload->state == WORKLOAD_SUSPENDED) {
             evidence.suspended++;
         } else if (seen_running || is_since(workload->finished, since)) {

@@ -15,6 +15,7 @@ struct evidence {
     uint32_t suspended;
     uint32_t finished;
     uint64_t wanted; /* pods that the active ones run at once */
+    bool may_want_more;
     enum outcome outcome;
 };
 

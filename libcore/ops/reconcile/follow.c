@@ -30,7 +30,9 @@ static struct attendance attendance_of(const struct following *following, const 
     uint32_t live = following->evidence->live_pods;
     struct attendance attendance = {
         .live = {ARENA_NEW(following->arena, struct pod, live), 0, live},
-        .wanted = moment_precedes(moment, group) ? UINT64_MAX : following->evidence->wanted,
+        .wanted = moment_precedes(moment, group) || following->evidence->may_want_more
+                      ? UINT64_MAX
+                      : following->evidence->wanted,
         .time = moment->time,
         .grace = moment->grace,
     };

@@ -30,20 +30,54 @@ struct labels job_labels(struct workload *workload)
     return labels;
 }
 
-uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t succeeded)
+uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t done)
 {
     uint32_t parallelism = count_at(fields, spec, "parallelism", 1);
     if (!field_value(spec, "completions"))
         return parallelism;
-    int64_t left = (int64_t)count_at(fields, spec, "completions", 0) - succeeded;
+    int64_t left = (int64_t)count_at(fields, spec, "completions", 0) - done;
     return (uint32_t)number_min(parallelism, number_max(left, 0));
 }
 
 /* A pod's own deadline bounds its Job only if no other pod can follow it. */
 static bool runs_once(struct fields *fields, const json_t *spec)
 {
+    ELEMENT_EACH(rule, fields, field_object(fields, spec, "podFailurePolicy"), "rules")
+        if (text_equal(field_text(fields, rule, "action"), "Ignore"))
+            return false;
     return count_at(fields, spec, "backoffLimit", 1) == 0 &&
            count_at(fields, spec, "completions", 0) <= count_at(fields, spec, "parallelism", 1);
+}
+
+/* How many indexes a text such as 1,3-5 names. */
+static int64_t count_indexes(const char *text)
+{
+    int64_t count = 0;
+    int64_t first;
+    while (text && (text = decimal_read_integer(text, &first))) {
+        int64_t last = first;
+        if (*text == '-')
+            text = decimal_read_integer(text + 1, &last);
+        count = number_add(count, last < first ? 0 : number_add(last - first, 1));
+        text = text && *text == ',' ? text + 1 : NULL;
+    }
+    return count;
+}
+
+/* An index that has failed for good is not tried again. */
+static uint32_t job_done(struct fields *fields, const json_t *status)
+{
+    int64_t failed = count_indexes(field_text(fields, status, "failedIndexes"));
+    return (uint32_t)number_min(number_add(failed, count_at(fields, status, "succeeded", 0)),
+                                INT32_MAX);
+}
+
+/* Whether the controller will make no more pods. With no `completions`, none follows a success. */
+static bool job_winds_down(struct fields *fields, const struct object *job, const json_t *spec)
+{
+    return (!field_value(spec, "completions") && count_at(fields, job->status, "succeeded", 0)) ||
+           object_condition(fields, job, "FailureTarget") ||
+           object_condition(fields, job, "SuccessCriteriaMet");
 }
 
 static void shape_job(struct workload *workload, const json_t *spec)
@@ -54,8 +88,11 @@ static void shape_job(struct workload *workload, const json_t *spec)
     /* A CronJob's Jobs get names that no manifest can foresee. */
     if (spec == object->spec && !field_bool(fields, spec, "manualSelector", false))
         added = job_labels(workload);
-    workload->succeeded = count_at(fields, object->status, "succeeded", 0);
-    uint32_t width = job_width(fields, spec, workload->succeeded);
+    workload->done = job_done(fields, object->status);
+    uint32_t width = job_width(fields, spec, workload->done);
+    if (workload->reading->listed && job_winds_down(fields, object, spec))
+        width = (uint32_t)number_min(width, count_at(fields, object->status, "active", 0));
+    workload->spent = job_width(fields, spec, 0) - width;
     workload_add_set(workload, spec, "template", width, &added);
 
     uint32_t least = (uint32_t)field_integer(fields, object->annotations,
@@ -78,6 +115,8 @@ static void shape_stateful(struct workload *workload, const json_t *spec)
     struct fields *fields = workload->reading->fields;
     shape_replicas(workload, spec);
     struct pod_set *set = &workload->sets.items[0];
+    if (!text_equal(field_text(fields, spec, "podManagementPolicy"), "Parallel"))
+        set->arrival = ARRIVAL_IN_TURN;
     set->first_ordinal = count_at(fields, spec, "ordinals.start", 0);
     within_limit(fields, spec, "volumeClaimTemplates", LIMIT_ENTRIES);
     ELEMENT_EACH(claim, fields, spec, "volumeClaimTemplates") {
@@ -106,15 +145,21 @@ static void shape_daemons(struct workload *workload, const json_t *spec)
             (struct toleration){"node.kubernetes.io/network-unavailable", NULL, "NoSchedule"};
 }
 
-static uint32_t count_daemons(struct fields *fields, const json_t *status, uint32_t by_spec)
+/* Until the controller has seen a DaemonSet, its status is all zeros. */
+static void count_daemons(struct fields *fields, const json_t *status, struct seen_workload *seen)
 {
-    (void)by_spec;
-    return count_at(fields, status, "desiredNumberScheduled", 0);
+    seen->members = count_at(fields, status, "desiredNumberScheduled", 0);
+    seen->members_unknown |= seen->members == 0 && !field_value(status, "observedGeneration");
 }
 
-static uint32_t count_if_active(struct fields *fields, const json_t *status, uint32_t by_spec)
+/* Suspending a CronJob stops no run that has begun. */
+static void count_runs(struct fields *fields, const json_t *status, struct seen_workload *seen)
 {
-    return !status || json_array_size(field_array(fields, status, "active")) > 0 ? by_spec : 0;
+    int64_t runs = (int64_t)json_array_size(field_array(fields, status, "active"));
+    if (status)
+        seen->members = (uint32_t)number_min(runs * seen->members, UINT32_MAX);
+    if (runs > 0)
+        seen->state = WORKLOAD_ACTIVE;
 }
 
 /* A ReplicaSet's name is its Deployment's, and the hash that its pods have as a label. */
@@ -146,12 +191,14 @@ static bool guess_cron_job(struct owner_chains *chains, struct workload_ref *ref
     .minimum = spec ".scheduling.schedulingPolicy.gang.minCount",                                  \
     .deadline = spec ".activeDeadlineSeconds",                                                     \
     .spec_reads = KEEP(ALL("parallelism"), ALL("completions"), ALL("backoffLimit"),                \
+                       SOME("podFailurePolicy", SOME("rules", ALL("action"))),                     \
                        SOME("template", SOME("spec", ALL("activeDeadlineSeconds"))))
 
 const struct kind builtin_kinds[] = {
     {KIND_POD, "", .shape = shape_pod, .is_pod = true, .deadline = "spec.activeDeadlineSeconds",
      .priority = "spec.priority", .phase = "status.phase"},
-    {KIND_JOB, "batch", JOB("spec"), .status_reads = KEEP(ALL("succeeded")),
+    {KIND_JOB, "batch", JOB("spec"),
+     .status_reads = KEEP(ALL("succeeded"), ALL("active"), ALL("failedIndexes")),
      .success_time = "status.completionTime", .name_labels = {LABEL_JOB, LABEL_OLD_JOB},
      .uid_labels = {"batch.kubernetes.io/controller-uid", "controller-uid"},
      .outer_by_name = guess_cron_job, .runs_for_others = true},
@@ -160,10 +207,11 @@ const struct kind builtin_kinds[] = {
      .owns_workloads = true},
     {"StatefulSet", "apps", .shape = shape_stateful, REPLICAS},
     {"DaemonSet", "apps", .shape = shape_daemons, .permanent = true, .live_members = count_daemons,
-     .spec_reads = KEEP({0}), .status_reads = KEEP(ALL("desiredNumberScheduled"))},
+     .spec_reads = KEEP({0}),
+     .status_reads = KEEP(ALL("desiredNumberScheduled"), ALL("observedGeneration"))},
     {"ReplicationController", "", .shape = shape_replicas, REPLICAS},
     {KIND_CRONJOB, "batch", JOB("spec.jobTemplate.spec"), .shape_at = "spec.jobTemplate.spec",
-     .live_members = count_if_active, .status_reads = KEEP(ALL("active")), .recurs = true,
+     .live_members = count_runs, .status_reads = KEEP(ALL("active")), .recurs = true,
      .owns_workloads = true},
     {0},
 };

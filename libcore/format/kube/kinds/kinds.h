@@ -35,8 +35,8 @@ struct kind {
     void (*shape)(struct workload *workload, const json_t *spec);
     const char *shape_at; /* the `spec` that `shape` takes, where it lies deeper */
     const void *details;  /* for the row's own functions */
-    /* The number of pods that a live object runs, where the status knows better than the spec. */
-    uint32_t (*live_members)(struct fields *fields, const json_t *status, uint32_t by_spec);
+    /* Corrects what the spec says of a live object's pods, where the status knows better. */
+    void (*live_members)(struct fields *fields, const json_t *status, struct seen_workload *seen);
     /* What a snapshot keeps for these two functions, beside the paths below and the gang of the
      * spec's `template`. With no `spec_reads`, it keeps the whole spec and status. */
     const struct keep *spec_reads;
@@ -53,7 +53,8 @@ struct kind {
     const char *queue;
     const char *default_queue;
     const char *phase;
-    const char *success_time; /* a time that the object gets only when it succeeds */
+    const char *success_time;   /* a time that the object gets only when it succeeds */
+    const char *success_reason; /* of the closing condition; any other is a failure */
 
     /* The labels by which a pod names a workload of this kind. Of two, the first present counts. */
     const char *name_labels[2];
@@ -78,6 +79,7 @@ struct kind {
     bool runs_for_others; /* operators run their pods through objects of this kind */
     bool owns_workloads;  /* an object that it owns may have a group of its own */
     bool rolls;           /* the objects that it owns are its revisions, and add up to its count */
+    bool sized_by_child;  /* the object that it owns is scaled, and its own spec stays as it was */
     bool shown_by_pods;   /* a pod's labels can confirm a guess of `outer_by_name` at this kind */
     bool sizes_slices;    /* `shape` fills in the size of a topology slice that gives none */
 };
@@ -96,8 +98,8 @@ const struct kind *kind_find(const char *api_version, const char *spelled);
 /* NULL for a ref with no kind, or with a kind that has no row. */
 const struct kind *kind_of(const struct workload_ref *ref);
 
-/* For the kinds that make Jobs. The pods that a Job's spec runs at once, after `succeeded` ran. */
-uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t succeeded);
+/* For the kinds that make Jobs. The pods that a Job's spec runs at once, once `done` are done. */
+uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t done);
 /* The labels that a Job of the workload's name gives its pods. */
 struct labels job_labels(struct workload *workload);
 

@@ -33,12 +33,25 @@ static void note_annotation(struct fields *fields, const json_t *object, const c
         strings_add_once(&set->template->unchecked, fields->arena, key);
 }
 
-/* A JobSet ends by a deadline only if all its Jobs start together and each has one. */
+static bool jobset_is_in_order(struct fields *fields, const json_t *spec)
+{
+    return text_equal(text_at(fields, spec, "startupPolicy.startupPolicyOrder"), "InOrder");
+}
+
+static bool jobset_may_restart(struct fields *fields, const json_t *spec)
+{
+    const json_t *policy = field_object(fields, spec, "failurePolicy");
+    ELEMENT_EACH(rule, fields, policy, "rules")
+        if (text_ends(field_text(fields, rule, "action"), "AndIgnoreMaxRestarts"))
+            return true;
+    return count_at(fields, policy, "maxRestarts", 0) > 0;
+}
+
+/* A JobSet ends by a deadline only if all its Jobs start together, once, and each has one. */
 static void limit_jobset(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
-    if (text_equal(text_at(fields, spec, "startupPolicy.startupPolicyOrder"), "InOrder") ||
-        count_at(fields, spec, "failurePolicy.maxRestarts", 0) > 0)
+    if (jobset_is_in_order(fields, spec) || jobset_may_restart(fields, spec))
         return;
     struct field_spot longest = {NULL, ""};
     int64_t most = 0;
@@ -55,6 +68,17 @@ static void limit_jobset(struct workload *workload, const json_t *spec)
     workload_limit(workload, longest, "spec.replicatedJobs[].template.spec.activeDeadlineSeconds");
 }
 
+static enum arrival jobset_arrival(struct fields *fields, const json_t *job, bool has_predecessor)
+{
+    enum arrival arrival = has_predecessor ? ARRIVAL_BESIDE : ARRIVAL_AT_ONCE;
+    ELEMENT_EACH(dependency, fields, job, "dependsOn") {
+        if (text_equal(field_text(fields, dependency, "status"), "Complete"))
+            return ARRIVAL_AFTER;
+        arrival = ARRIVAL_BESIDE;
+    }
+    return arrival;
+}
+
 static void shape_jobset(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
@@ -67,6 +91,10 @@ static void shape_jobset(struct workload *workload, const json_t *spec)
             workload_add_set(workload, job_spec, "template",
                              times(count_at(fields, job, "replicas", 1), width), &added);
         set->role = name;
+        set->arrival = jobset_arrival(fields, job,
+                                      workload->sets.count > 1 && jobset_is_in_order(fields, spec));
+        const json_t *status = status_entry(workload, "replicatedJobsStatus", name);
+        workload_discount(workload, set, times(count_at(fields, status, "succeeded", 0), width));
         struct locality *locality = &set->template->role.locality;
         /* Kueue lets only a JobSet leave the size of a slice out: each Job is then one slice. */
         if (locality->slice_key && locality->slice_size == 0)
@@ -89,11 +117,16 @@ static void shape_leader_workers(struct workload *workload, const json_t *spec)
         field_fail(fields, spec, "replicas", "over the limit of %d groups", LIMIT_GROUPS);
     workload->count_omitted = !field_value(spec, "replicas");
 
-    workload_add_set(workload, group, "workerTemplate", size - 1, &added)->role = "worker";
+    const json_t *object = workload->reading->object.json;
+    struct pod_set *workers = workload_add_set(workload, group, "workerTemplate", size - 1, &added);
+    workers->role = "worker";
+    /* An exclusive topology is that of the leader's node, so the workers wait for that too. */
+    if (text_equal(field_text(fields, spec, "startupPolicy"), "LeaderReady") ||
+        field_value(workload->reading->object.annotations, LWS "exclusive-topology"))
+        workers->arrival = ARRIVAL_BESIDE;
     workload_label(workload, &added, LWS "worker-index", "0");
     struct pod_set *leader = workload_add_set(workload, group, leads, 1, &added);
     leader->role = "leader";
-    const json_t *object = workload->reading->object.json;
     note_annotation(fields, object, LWS "exclusive-topology", leader);
     note_annotation(fields, object, LWS "subgroup-exclusive-topology", leader);
     struct pod_set first = *leader;
@@ -137,6 +170,13 @@ static void add_replicas(struct workload *workload, const json_t *spec, const js
     set->min_is_own = row->leads || least > 0;
     if (least > 0 && least < count)
         set->min = least;
+    if (row->leads &&
+        text_equal(field_text(fields, spec, "launcherCreationPolicy"), "WaitForWorkersReady"))
+        set->arrival = ARRIVAL_BESIDE;
+    const json_t *statuses =
+        field_object(fields, workload->reading->object.status, "replicaStatuses");
+    workload_discount(workload, set,
+                      count_at(fields, field_object(fields, statuses, row->type), "succeeded", 0));
 }
 
 static void shape_kubeflow(struct workload *workload, const json_t *spec)
@@ -224,6 +264,10 @@ static void shape_ray_job(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     const char *mode = text_or(given_text(fields, spec, "submissionMode"), "K8sJobMode");
+    /* Each attempt has the whole of `activeDeadlineSeconds`. */
+    if (count_at(fields, spec, "backoffLimit", 0) == 0)
+        workload_limit(workload, (struct field_spot){spec, "activeDeadlineSeconds"},
+                       "spec.activeDeadlineSeconds");
     if (json_object_size(field_object(fields, spec, "clusterSelector")) == 0) {
         shape_ray_cluster(workload, field_object(fields, spec, "rayClusterSpec"));
         if (text_equal(mode, "SidecarMode"))
@@ -242,6 +286,7 @@ static void shape_ray_job(struct workload *workload, const json_t *spec)
             ray_default(fields->arena, CONTAINER_MAIN, 200);
     }
     set->role = "submitter";
+    set->arrival = ARRIVAL_BESIDE;
 }
 
 static bool claims_for_ray_job(struct label_claim *claim)
@@ -284,6 +329,8 @@ static void shape_volcano(struct workload *workload, const json_t *spec)
         set->role = name;
         set->min = (uint32_t)number_min(count_at(fields, task, "minAvailable", count), count);
         sum += set->min;
+        if (json_array_size(field_array(fields, field_object(fields, task, "dependsOn"), "name")))
+            set->arrival = ARRIVAL_BESIDE;
         if (field_value(spec, "networkTopology"))
             strings_add_once(&set->template->unchecked, fields->arena, "networkTopology");
     }
@@ -292,6 +339,11 @@ static void shape_volcano(struct workload *workload, const json_t *spec)
         set->min_is_own = workload->minimum >= sum;
     if (workload->minimum > workload_members(workload))
         field_fail(fields, spec, "minAvailable", "more than the replicas of all tasks");
+    const json_t *tasks = field_object(fields, workload->reading->object.status, "taskStatusCount");
+    LIST_EACH(set, &workload->sets)
+        workload_discount(
+            workload, set,
+            count_at(fields, field_object(fields, tasks, set->role), "phase.Succeeded", 0));
 }
 
 static void shape_pod_sets(struct workload *workload, const json_t *spec)
@@ -304,6 +356,9 @@ static void shape_pod_sets(struct workload *workload, const json_t *spec)
         set->min = (uint32_t)field_integer(fields, entry, "minCount", 0, count, count);
         template_set_topology(fields, field_object(fields, entry, "topologyRequest"),
                               set->template);
+        workload_discount(
+            workload, set,
+            count_at(fields, status_entry(workload, "reclaimablePods", set->role), "count", 0));
     }
 }
 
@@ -322,7 +377,7 @@ static void shape_pod_sets(struct workload *workload, const json_t *spec)
 #define KUEUE                                                                                      \
     .shape = shape_pod_sets, .batch = true, .deadline = "spec.maximumExecutionTimeSeconds",        \
     .active = "spec.active", .priority = "spec.priority", .queue = "spec.queueName",               \
-    .is_a_shadow = true
+    .is_a_shadow = true, .success_reason = "Succeeded"
 
 // clang-format off
 const struct kind operator_kinds[] = {
@@ -340,7 +395,7 @@ const struct kind operator_kinds[] = {
       {"Worker", "worker", 1, false}, {"Evaluator", "evaluator", 1, false}})},
     {"MPIJob", KUBEFLOW_JOB("mpiReplicaSpecs", NULL,
      {{"Launcher", "launcher", 1, true}, {"Worker", "worker", 0, false}})},
-    {KIND_RAYJOB, RAY_KIND, .shape = shape_ray_job, .deadline = "spec.activeDeadlineSeconds",
+    {KIND_RAYJOB, RAY_KIND, .shape = shape_ray_job, .sized_by_child = true,
      .phase = "status.jobDeploymentStatus", .name_labels = {RAY "originated-from-cr-name"},
      .claims = claims_for_ray_job, .owns_workloads = true, .shown_by_pods = true},
     {"RayCluster", RAY_KIND, .shape = shape_ray_cluster, .name_labels = {RAY "cluster"},

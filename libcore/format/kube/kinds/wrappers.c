@@ -54,7 +54,7 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_de
     const char *api_version = given_text(fields, json, "apiVersion");
     const char *spelled = given_text(fields, json, "kind");
     struct object_reading reading = {fields, object_read(fields, json, wrapper->ref.namespace),
-                                     outer->facts, outer->depth + 1};
+                                     outer->facts, outer->depth + 1, outer->listed};
     const struct kind *kind = kind_find(api_version, spelled);
     if (!kind) {
         const struct fact_type *fact = fact_type_find(api_version, spelled);
