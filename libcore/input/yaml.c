@@ -199,15 +199,16 @@ static bool check_unstreamed(struct reader *reader, enum document_spot parent, c
            file_fail(reader->file, line_of(reader), "%s: write it out, not as an alias", key);
 }
 
-/* The object's own keys win over merged ones, and earlier sources over later. */
-static bool merge(struct reader *reader, json_t *object, json_t *source, enum document_spot spot)
+/* Takes from `source` either the keys that the object has already, or those that it lacks. */
+static bool merge(struct reader *reader, json_t *object, json_t *source, enum document_spot spot,
+                  bool present)
 {
     const char *key;
     json_t *value;
     if (!json_is_object(source))
         return file_fail(reader->file, line_of(reader), "<<: expected a mapping to merge");
     json_object_foreach(source, key, value) {
-        if (json_object_get(object, key))
+        if ((json_object_get(object, key) != NULL) != present)
             continue;
         if (!check_unstreamed(reader, spot, key, value))
             return false;
@@ -216,15 +217,13 @@ static bool merge(struct reader *reader, json_t *object, json_t *source, enum do
     return true;
 }
 
-static bool merge_all(struct reader *reader, json_t *object, const json_t *sources,
-                      enum document_spot spot)
+/* New keys wait for the end of the mapping, so that one written later is no duplicate. */
+static bool merge_new_keys(struct reader *reader, json_t *object, const json_t *sources,
+                           enum document_spot spot)
 {
-    size_t index;
-    json_t *source;
-    json_array_foreach(sources, index, source) {
-        if (!merge(reader, object, source, spot))
+    for (size_t i = json_array_size(sources); i-- > 0;)
+        if (!merge(reader, object, json_array_get(sources, i), spot, false))
             return false;
-    }
     return true;
 }
 
@@ -232,23 +231,29 @@ static bool at_merge_key(const struct reader *reader)
 {
     const yaml_event_t *event = &reader->events.event;
     return event->type == YAML_SCALAR_EVENT &&
-           event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           text_equal((const char *)event->data.scalar.value, "<<");
+           text_equal((const char *)event->data.scalar.value, "<<") &&
+           (event->data.scalar.plain_implicit ||
+            text_equal((const char *)event->data.scalar.tag, "tag:yaml.org,2002:merge"));
 }
 
-static bool read_merge(struct reader *reader, json_t **sources, int depth)
+/* As in kubectl, and unlike YAML's own rule, a merge overrides all that was written above it.
+ * Within one list of mappings the first wins. `sources` gains them, the strongest last. */
+static bool read_merge(struct reader *reader, json_t *object, json_t **sources,
+                       const struct place *members)
 {
     if (!events_next(&reader->events))
         return false;
-    json_t *value = read_node(reader, &(struct place){.depth = depth});
+    json_t *value = read_node(reader, &(struct place){.depth = members->depth});
     if (!value)
         return false;
     if (!*sources)
         *sources = json_array();
-    if (json_is_array(value))
-        json_array_extend(*sources, value);
-    else
-        json_array_append_new(*sources, value);
+    for (size_t i = json_is_array(value) ? json_array_size(value) : 1; i-- > 0;) {
+        json_t *source = json_is_array(value) ? json_array_get(value, i) : value;
+        if (!merge(reader, object, source, members->spot, true))
+            return false;
+        json_array_append_new(*sources, source);
+    }
     return true;
 }
 
@@ -279,8 +284,8 @@ static bool read_mapping(struct reader *reader, json_t *object, struct place *me
     json_t *sources = NULL;
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_MAPPING_END_EVENT)
-            return merge_all(reader, object, sources, members->spot);
-        if (at_merge_key(reader) ? !read_merge(reader, &sources, members->depth)
+            return merge_new_keys(reader, object, sources, members->spot);
+        if (at_merge_key(reader) ? !read_merge(reader, object, &sources, members)
                                  : !read_member(reader, object, members))
             return false;
     }
@@ -369,7 +374,7 @@ static bool read_object(struct reader *reader, const struct document_slot *slot,
     bool done = value != NULL;
     if (json_is_object(value)) {
         envelope.value = alias ? values_adopt(json_object(), line, NULL) : value;
-        done = !alias || merge(reader, envelope.value, value, SPOT_DOCUMENT);
+        done = !alias || merge(reader, envelope.value, value, SPOT_DOCUMENT, false);
         done = done && file_deliver_envelope(reader->file, slot, &envelope, line);
         reader->events.bytes = 0;
         reader->events.directives = 0;

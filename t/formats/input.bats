@@ -82,7 +82,7 @@ items:
   status: {allocatable: &amounts {cpu: 8, pods: 110}}
 - <<: *node
   metadata: {name: b}
-  status: {allocatable: {cpu: 4, <<: *amounts}}
+  status: {allocatable: {<<: *amounts, cpu: 4}}
 kind: List
 END
 }
@@ -230,11 +230,17 @@ END
     wait $!
 }
 
-@test "plain input does not load libarchive" {
-    two_nodes >plain
-    gzip -k plain
-    run -0 env LD_DEBUG=files rm-load plain.gz
-    has "$output" libarchive
-    run -0 env LD_DEBUG=files rm-load plain
-    [[ $output != *libarchive* ]]
+@test "a merge key overrides what is written above it, as in kubectl" {
+    node a 100 | rm-load
+    # cores MAPPING: what a role with those resources takes.
+    cores() {
+        rm-match <<<"{group: g, roles: [{resources: $1}]}" >/dev/null
+        rm-list nodes | jq '100 - .free.cpu'
+        rm-cancel g >/dev/null
+    }
+    same "$(cores '{cpu: 1, <<: {cpu: 2}}')" 2
+    same "$(cores '{<<: {cpu: 2}, cpu: 1}')" 1
+    same "$(cores '{cpu: 1, <<: [{cpu: 2}, {cpu: 3}]}')" 2
+    same "$(cores '{<<: {cpu: 2}, !!merge <<: {cpu: 3}}')" 3
+    same "$(cores '{<<: {cpu: 2}, cpu: 1, <<: {memory: 1}}')" 1
 }

@@ -126,7 +126,7 @@ static void yaml_is_read_as_kubectl_reads_it(void **state)
          "1W {'a':[true,false,null,'on',8,16,1000,'1:30','5','1e99999'],'n':null}; "},
         {"---\n---\n# c\n  a: 1\r\n---\n" STREAM_BOM "---\nb: 2\n---", "4W {'a':1}; 7W {'b':2}; "},
         {"a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {x: 3, <<: [*a, *b]}",
-         "1W {'a':{'x':1,'y':1},'b':{'y':2,'z':2},'c':{'x':3,'y':1,'z':2}}; "},
+         "1W {'a':{'x':1,'y':1},'b':{'y':2,'z':2},'c':{'x':1,'y':1,'z':2}}; "},
         {"kind: List\nitems:\n- &p {a: &v [1]}\n- *p\n- {b: *v}",
          "3I {'a':[1]}; 4I {'a':[1]}; 5I {'b':[1]}; 1L ?/List {'items':[],'kind':'List'}; "},
         {"a: 1\n==== START logs for container c of pod p ====\n\t[\n"
