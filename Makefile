@@ -7,10 +7,10 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-# Each shared library adds some 5% to a one-shot command. So libarchive is opened only when needed,
-# and the STATIC libraries are linked from their archives, where the system has those.
+# Each shared library adds some 5% to a one-shot command. So zlib and libarchive are opened only when
+# needed, and the STATIC libraries are linked from their archives, where the system has those.
 LINKED := jansson yaml-0.1 lmdb smartcols
-HEADERS_ONLY := libxxhash libarchive
+HEADERS_ONLY := libxxhash libarchive zlib
 STATIC ?= yaml lmdb
 
 # Each asks pkg-config once, on first use: `make deps test` installs the libraries before that.

@@ -35,7 +35,8 @@ static bool take_document(void *context, const struct document *document, struct
     (reader ? reader->read_request : native_read_request)(&fields, document->value, request);
     if (fields.failed)
         request->notes.error = arena_string(&intake->arena, fault.text);
-    return intake->requests.count < BATCH_REQUESTS || hand_over(intake, error);
+    return intake->requests.count < BATCH_REQUESTS || document->unverified ||
+           hand_over(intake, error);
 }
 
 bool intake_read(struct intake *intake, const struct strings *files, struct error *error)
@@ -48,7 +49,10 @@ bool intake_read(struct intake *intake, const struct strings *files, struct erro
         .lines = intake->lines,
         .context = intake,
     };
-    bool read = input_read(files, &handler, NULL, error);
+    struct input_report report;
+    bool read = input_read(files, &handler, &report, error);
+    if (report.unverified)
+        intake->requests.count = 0;
     if (read && intake->pods)
         kube_snapshot_end(intake->pods, &(struct input_report){.modified = TIME_NONE});
     return read;

@@ -1,4 +1,5 @@
 #include "input/layers.h"
+#include "input/packed/packed.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -77,7 +78,7 @@ static bool read_by_content(struct input_file *file, struct stream *stream)
         return file_refuse(file, 0, "this is UTF-32; save the file as UTF-8") || file->passed_over;
     }
     if (is_binary(stream))
-        return unpack_read(file, stream);
+        return packed_read(file, stream);
     return !stream->failed && text_read(file, stream);
 }
 

@@ -25,6 +25,8 @@ struct document {
     long line;
     bool yaml;
     bool in_array; /* an element of a top-level array, whose closing bracket proves it whole */
+    /* It is from inside an archive or a compressed file, whose end may yet prove it damaged. */
+    bool unverified;
     /* The folder or archive's path to this file, or NULL for a file that was named itself. */
     const char *member;
     const struct document_source *source; /* for finding the line of a field */
@@ -55,7 +57,8 @@ struct input_handler {
     const struct keep *(*keep)(void *context, const char *api_version, const char *kind);
     /* Whether to read a file that was found in a folder or an archive. */
     bool (*wants)(void *context, const char *member);
-    /* Called when all that has arrived is delivered and the next read would wait. */
+    /* Called when all that has arrived is delivered and the next read would wait; but never
+     * while documents are unverified. */
     bool (*idle)(void *context, struct error *error);
     void *context;
     const struct input_lines *lines; /* or NULL */
@@ -65,6 +68,7 @@ struct input_report {
     int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
     bool saw_logs;    /* the log markers of `kubectl cluster-info dump` were passed over */
     bool saw_errors;  /* so was a bundle's NAME-errors.json, with a list of messages in it */
+    bool unverified;  /* the reading stopped where documents are so: believe none of the latest */
     char empty[256];  /* a file that should hold objects and has no bytes, once unpacked; or "" */
 };
 

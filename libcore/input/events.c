@@ -5,6 +5,18 @@
 /* libyaml compares each %TAG with all before it. */
 enum { DIRECTIVES_MOST = 1000 };
 
+/* Where the output of a second helm follows the first. Its lines are fed as blank ones. */
+static bool skip_helm(struct events *events)
+{
+    struct stream *stream = events->stream;
+    long line = stream_line(stream, stream->at);
+    size_t start = stream_position(stream);
+    events->mid_line = !helm_skip(events->file, stream);
+    events->owed_newlines = stream_line(stream, stream->at) - line;
+    events->bytes += stream_position(stream) - start;
+    return helm_refuse_notes(events->file, stream);
+}
+
 static bool begin_line(struct events *events)
 {
     struct stream *stream = events->stream;
@@ -15,6 +27,8 @@ static bool begin_line(struct events *events)
         return file_fail(events->file, stream_line(stream, stream->at),
                          "a YAML document has more than the limit of %d directives",
                          DIRECTIVES_MOST);
+    if (helm_may_start(stream_peek(stream, 0)))
+        return skip_helm(events);
     if (!logs_start(stream))
         return true;
     long line = stream_line(stream, stream->at);
@@ -48,7 +62,7 @@ static size_t feed_text(struct events *events, unsigned char *into, size_t room)
         const char *newline = memchr(at, '\n', (size_t)(end - at));
         events->mid_line = !newline;
         at = newline ? newline + 1 : end;
-    } while (at < end && *at != '=' && *at != '%' && *at != STREAM_BOM[0]);
+    } while (at < end && *at != '=' && *at != '%' && *at != STREAM_BOM[0] && !helm_may_start(*at));
     size_t size = (size_t)(at - start);
     memcpy(into, start, size);
     events->odd_space |= memmem(start, size, ":\xc2\xa0", 3) != NULL;
@@ -63,7 +77,7 @@ static int feed(void *context, unsigned char *into, size_t room, size_t *size)
     struct stream *stream = events->stream;
     if (events->bytes > LIMIT_OBJECT_BYTES)
         events->failed = !file_fail_bytes(events->file, stream_line(stream, stream->at));
-    else if (!events->mid_line)
+    else if (!events->mid_line && events->owed_newlines == 0)
         events->failed = !begin_line(events);
     if (events->failed)
         return 0;

@@ -1,5 +1,5 @@
-/* libyaml's events over a stream, without the logs of a dump or the byte order marks of files
- * that were joined. */
+/* libyaml's events over a stream, without the logs of a dump, helm's own lines, or the byte order
+ * marks of files that were joined. */
 #ifndef INPUT_EVENTS_H
 #define INPUT_EVENTS_H
 

@@ -51,7 +51,8 @@ static bool is_readable(int number, int milliseconds)
 static bool idle_if_waiting(struct descriptor *descriptor)
 {
     struct input_reading *reading = descriptor->file->reading;
-    if (!reading->handler->idle || !reading->busy || is_readable(descriptor->number, 0))
+    if (!reading->handler->idle || !reading->busy || reading->report->unverified ||
+        is_readable(descriptor->number, 0))
         return true;
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC, &clock);

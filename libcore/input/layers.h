@@ -7,9 +7,6 @@
 /* Any bytes: the first of them tell UTF-8 from UTF-16, and text from archives. Reads the stream,
  * which nothing has been read from, and frees its window. */
 bool content_read(struct input_file *file, struct stream *stream);
-/* Archives and compressed streams, read in one pass and never written to disk. libarchive would
- * triple the start-up of every command, so it is loaded when it is first needed. */
-bool unpack_read(struct input_file *file, struct stream *stream);
 /* UTF-8 text: tells JSON from YAML, and both from what was piped in by mistake. */
 bool text_read(struct input_file *file, struct stream *stream);
 
@@ -26,5 +23,16 @@ bool logs_start(struct stream *stream);
 bool logs_start_within(const struct stream *stream, size_t length);
 /* Moves past the log and its closing marker, but not past the end of that line. */
 bool logs_skip(struct input_file *file, struct stream *stream);
+
+/* Whether one of helm's own lines may begin with this byte. */
+static inline bool helm_may_start(int byte)
+{
+    return (byte >= 'A' && byte <= 'Z') || byte == '.';
+}
+
+/* Moves past the lines of helm's own that start at `at`. False if there are none. */
+bool helm_skip(struct input_file *file, struct stream *stream);
+/* False, with the error set, where the notes of a dry run start at `at`. */
+bool helm_refuse_notes(struct input_file *file, struct stream *stream);
 
 #endif

@@ -74,8 +74,19 @@ const struct keep *file_keep(struct input_file *file, const char *api_version, c
     return keep;
 }
 
+/* What macOS adds to the folders and the archives that it makes. */
+static bool is_from_finder(const char *member)
+{
+    const char *slash = strrchr(member, '/');
+    const char *name = slash ? slash + 1 : member;
+    return text_starts(name, "._") || text_equal(name, ".DS_Store") ||
+           text_starts(member, "__MACOSX/") || strstr(member, "/__MACOSX/");
+}
+
 bool reading_wants(struct input_reading *reading, const char *member)
 {
+    if (is_from_finder(member))
+        return false;
     const struct input_handler *handler = reading->handler;
     struct arena *arena = values_use(NULL);
     bool wanted = !handler->wants || handler->wants(handler->context, member);
@@ -86,7 +97,7 @@ bool reading_wants(struct input_reading *reading, const char *member)
 bool reading_idle(struct input_reading *reading)
 {
     const struct input_handler *handler = reading->handler;
-    if (!handler->idle || !reading->busy)
+    if (!handler->idle || !reading->busy || reading->report->unverified)
         return true;
     reading->busy = false;
     struct arena *arena = values_use(NULL);
@@ -103,6 +114,7 @@ static bool hand_over(struct input_file *file, const struct document_slot *slot,
     document->file = file->name;
     document->yaml = file->yaml;
     document->in_array = slot->in_array;
+    document->unverified = reading->report->unverified;
     document->member = file->member;
     reading->busy = true;
     struct arena *arena = values_use(NULL);
@@ -211,24 +223,44 @@ bool file_fail_repeated(struct input_file *file, long line, const char *key, siz
                      file->yaml ? "; is a --- missing between two documents?" : "");
 }
 
+static const char *const compressions[] = {".gz", ".zst", ".xz", ".bz2", ".lz4", ".lz", ".Z", NULL};
+
+static bool is_among(const char *text, const char *const *texts)
+{
+    while (*texts && !text_equal(text, *texts))
+        texts++;
+    return *texts != NULL;
+}
+
+/* With a compression's ending after it, or without. */
+static bool has_ending(const char *name, const char *const *endings)
+{
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+        for (const char *const *ending = endings; *ending; ending++)
+            if (text_starts(dot, *ending) &&
+                (!dot[strlen(*ending)] || is_among(dot + strlen(*ending), compressions)))
+                return true;
+    return false;
+}
+
 bool file_is_meant(const struct input_file *file)
 {
-    static const char *const endings[] = {".json", ".jsonl", ".ndjson", ".yaml", ".yml"};
-    static const char *const packed[] = {"", ".gz", ".zst", ".xz", ".bz2", ".lz4"};
-    if (!file->member)
-        return true;
-    for (const char *dot = strchr(file->member, '.'); dot; dot = strchr(dot + 1, '.'))
-        for (size_t i = 0; i < COUNT_OF(endings); i++)
-            for (size_t j = 0; j < COUNT_OF(packed) && text_starts(dot, endings[i]); j++)
-                if (text_equal(dot + strlen(endings[i]), packed[j]))
-                    return true;
-    return false;
+    static const char *const endings[] = {".json", ".jsonl", ".ndjson", ".yaml", ".yml", NULL};
+    return !file->member || has_ending(file->member, endings);
+}
+
+bool file_is_named_packed(const struct input_file *file)
+{
+    static const char *const archives[] = {".tar", ".tgz", ".zip", ".cpio", NULL};
+    const char *name = text_or(file->member, file->name);
+    return has_ending(name, archives) ||
+           (!file->decompressed && is_among(strrchr(name, '.'), compressions));
 }
 
 void file_note_empty(const struct input_file *file)
 {
     struct input_report *report = file->reading->report;
-    if (file_is_meant(file))
+    if (file_is_meant(file) || file_is_named_packed(file))
         snprintf(report->empty, sizeof report->empty, "%s", file->name);
 }
 

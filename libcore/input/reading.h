@@ -27,7 +27,9 @@ struct input_file {
     const char *name;
     const char *member;
     int layers; /* of archives and compression around it */
+    bool decompressed;
     bool yaml;
+    bool dry_run;     /* the heading of a release has come, as `helm install --dry-run` prints it */
     size_t objects;   /* that were read from it */
     bool passed_over; /* the reading stopped, with no error, since it holds no objects */
     struct object_weight weight;
@@ -88,6 +90,8 @@ bool file_deliver_envelope(struct input_file *file, const struct document_slot *
 /* Whether it should hold objects: it was named itself, or its name in a folder or an archive says
  * so. The name never chooses the format. */
 bool file_is_meant(const struct input_file *file);
+/* Whether its name promises an archive, or a compression that has not been undone. */
+bool file_is_named_packed(const struct input_file *file);
 void file_note_empty(const struct input_file *file);
 
 bool reading_wants(struct input_reading *reading, const char *member);

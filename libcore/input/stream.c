@@ -38,13 +38,23 @@ bool stream_fill(struct stream *stream)
     return !stream->ended;
 }
 
-bool stream_starts(struct stream *stream, const char *prefix)
+bool stream_has(struct stream *stream, size_t from, const char *text)
 {
-    for (size_t i = 0; prefix[i]; i++) {
-        if (stream_peek(stream, i) != (unsigned char)prefix[i])
+    for (size_t i = 0; text[i]; i++) {
+        if (stream_peek(stream, from + i) != (unsigned char)text[i])
             return false;
     }
     return true;
+}
+
+size_t stream_copy_line(struct stream *stream, size_t from, char *line, size_t room)
+{
+    size_t length = 0;
+    for (int byte; length + 1 < room && (byte = stream_peek(stream, from + length)) > 0 &&
+                   byte != '\n' && byte != '\r';)
+        line[length++] = (char)byte;
+    line[length] = '\0';
+    return length;
 }
 
 long stream_count_newlines(const char *text, size_t size)

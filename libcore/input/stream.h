@@ -39,8 +39,11 @@ struct stream {
 
 /* Drops what lies before `at`, which becomes 0, and reads once. False if nothing more came. */
 bool stream_fill(struct stream *stream);
-/* Whether the bytes at `at` are these. Reads no further than the first that differs. */
-bool stream_starts(struct stream *stream, const char *prefix);
+/* Whether these bytes lie `from` ahead of `at`. Reads no further than the first that differs. */
+bool stream_has(struct stream *stream, size_t from, const char *text);
+/* The line that starts `from` bytes ahead of `at`, or as much as fits with a NUL. Gives its length.
+ */
+size_t stream_copy_line(struct stream *stream, size_t from, char *line, size_t room);
 /* The line of an offset in the window. Cheap near the offset that was asked about last. */
 long stream_line(struct stream *stream, size_t offset);
 void stream_free(struct stream *stream);
@@ -50,6 +53,17 @@ long stream_count_newlines(const char *text, size_t size);
 static inline size_t stream_available(const struct stream *stream)
 {
     return stream->size - stream->at;
+}
+
+static inline bool stream_starts(struct stream *stream, const char *prefix)
+{
+    return stream_has(stream, 0, prefix);
+}
+
+/* How many bytes came before `at`. */
+static inline size_t stream_position(const struct stream *stream)
+{
+    return stream->dropped + stream->at;
 }
 
 /* The byte `ahead` of `at`, or STREAM_END. */

@@ -41,7 +41,16 @@ static bool at_document_marker(struct stream *stream)
     return stream_peek(stream, 3) <= ' ';
 }
 
-/* Moves past blank lines, comments, document markers, byte order marks and logs. */
+static bool skip_helm(struct input_file *file, struct stream *stream, size_t *crossed)
+{
+    size_t start = stream_position(stream);
+    bool skipped = helm_skip(file, stream);
+    *crossed += stream_position(stream) - start;
+    return skipped;
+}
+
+/* Moves past blank lines, comments, document markers, byte order marks, logs and helm's own
+ * lines. */
 static bool cross_gap(struct input_file *file, struct stream *stream, struct gap *gap)
 {
     bool in_comment = false;
@@ -64,20 +73,13 @@ static bool cross_gap(struct input_file *file, struct stream *stream, struct gap
             if (!logs_skip(file, stream))
                 return false;
             gap->separated = true;
+        } else if (helm_may_start(byte) && skip_helm(file, stream, &crossed)) {
+            gap->separated = true;
         } else {
             return true;
         }
     }
     return file_fail_bytes(file, stream_line(stream, stream->at));
-}
-
-static void copy_line(struct stream *stream, size_t from, char *line, size_t room)
-{
-    size_t length = 0;
-    for (int byte; length + 1 < room && (byte = stream_peek(stream, from + length)) > 0 &&
-                   byte != '\n' && byte != '\r';)
-        line[length++] = (char)byte;
-    line[length] = '\0';
 }
 
 /* Whether a line might open YAML objects: a key and a value that is no sentence, or a sign that
@@ -103,7 +105,7 @@ static bool opens_objects(const char *line)
 static bool read_block_yaml(struct input_file *file, struct stream *stream, const struct gap *gap)
 {
     char first[256];
-    copy_line(stream, gap->indent, first, sizeof first);
+    stream_copy_line(stream, gap->indent, first, sizeof first);
     if (stream->failed)
         return false;
     long line = stream_line(stream, stream->at);

@@ -17,7 +17,8 @@ Kubernetes workload, a Flux jobspec or the native form; see
 
 It prints one record for each request. A printed record is on disk. Native
 requests and jobspecs are answered as they arrive; Kubernetes objects wait for
-the end of the input, where more of a gang may still come.
+the end of the input, where more of a gang may still come, and what is
+compressed or archived waits for its checksums.
 
 The same group with the same request returns the standing record, with
 *"existing":true*, so a retry is safe. A different request under that name is a
