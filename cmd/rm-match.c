@@ -14,6 +14,10 @@ static const struct flag flags[] = {
      .help = "exit 3 if the last snapshot is older than this"},
     {"scheduler-name", 0, "NAME", &VALUE_NAME, (void *)&request_options.admit.scheduler_name,
      .help = "bind the pods of this scheduler (default resmatch)", .needs = "output=bindings"},
+    {"claims", 0, "FILE", &VALUE_FILE, (void *)&request_options.claims,
+     .help = "write here where new volumes go, for kubectl apply", .needs = "output=bindings"},
+    {"events", 0, "FILE", &VALUE_FILE, (void *)&request_options.events,
+     .help = "write here why each pod waits, for kubectl apply", .needs = "output=bindings"},
     {0},
 };
 
@@ -25,7 +29,7 @@ static const struct program program = {
                "form. With no FILE, or for -, read stdin.",
     .epilogue = "Examples:\n"
                 "  rm-match train.yaml\n"
-                "  kubectl get pods,jobs,podgroups -A -o json | rm-match --max-age 2m -o bindings",
+                "  rm-match -o bindings --claims c.json --events e.json cluster.json >b.json",
     .operands = {.value = "FILE", .type = &VALUE_FILES, .target = &request_options.admit.files},
     .flags = flags,
     .shared_flags = REQUEST_FLAGS,

@@ -13,7 +13,7 @@
 
 static const char *command_name = "resmatch";
 
-static bool write_all(int descriptor, struct slice bytes)
+bool console_write_to(int descriptor, struct slice bytes)
 {
     const char *rest = bytes.data;
     size_t size = bytes.size;
@@ -34,8 +34,8 @@ static bool write_all(int descriptor, struct slice bytes)
 static void die_of_exhaustion(void)
 {
     static const char cause[] = ": out of memory\n";
-    write_all(STDERR_FILENO, (struct slice){command_name, strlen(command_name)});
-    write_all(STDERR_FILENO, (struct slice){cause, sizeof cause - 1});
+    console_write_to(STDERR_FILENO, (struct slice){command_name, strlen(command_name)});
+    console_write_to(STDERR_FILENO, (struct slice){cause, sizeof cause - 1});
     _exit(ERROR_SYSTEM);
 }
 
@@ -71,7 +71,7 @@ bool console_open(const char *command, struct error *error)
 
 bool console_write(struct slice bytes, struct error *error)
 {
-    if (write_all(STDOUT_FILENO, bytes))
+    if (console_write_to(STDOUT_FILENO, bytes))
         return true;
     int cause = errno;
     fail_system(error, "cannot write to standard output: %s", strerror(cause));
@@ -81,7 +81,7 @@ bool console_write(struct slice bytes, struct error *error)
 
 void console_write_notes(struct slice notes)
 {
-    write_all(STDERR_FILENO, notes);
+    console_write_to(STDERR_FILENO, notes);
 }
 
 void console_note(struct buffer *notes, const char *text)

@@ -10,6 +10,8 @@ bool console_open(const char *command, struct error *error);
 
 /* Writes all of it to stdout. After a failure errno tells the cause. */
 bool console_write(struct slice bytes, struct error *error);
+/* The same to any descriptor. */
+bool console_write_to(int descriptor, struct slice bytes);
 /* Writes lines that console_note() made to stderr. */
 void console_write_notes(struct slice notes);
 

@@ -3,7 +3,6 @@
 
 #include "cli/console.h"
 #include "cli/record.h"
-#include "format/kube/kube.h"
 
 #include <errno.h>
 
@@ -32,27 +31,6 @@ static void take_warning(void *context, const char *text)
     arena_reset(&output->scratch);
 }
 
-static void write_bindings(struct output *output, const struct answer *answer)
-{
-    const struct request *request = answer->request;
-    for (uint32_t i = 0; answer->bindings && i < request->notes.members.count; i++) {
-        const struct member *member = &request->notes.members.items[i];
-        if (answer->bindings[i])
-            kube_write_binding(&output->records,
-                               request->roles.items[member->role].traits->namespace, member,
-                               answer->bindings[i]);
-    }
-}
-
-static void note_refusal(struct output *output, const struct answer *answer)
-{
-    const char *name = text_or(answer->name, answer->request->notes.origin);
-    console_note(&output->notes, arena_format(&output->scratch, "%s: %s: %s",
-                                              text_or(name, "request"), status_name(answer->status),
-                                              text_or(answer->refusal.message, "not bound")));
-    arena_reset(&output->scratch);
-}
-
 static void take_answer(void *context, struct ledger *ledger, const struct answer *answer)
 {
     struct output *output = context;
@@ -67,10 +45,8 @@ static void take_answer(void *context, struct ledger *ledger, const struct answe
     if (output->format != FORMAT_BINDINGS) {
         record_answer(output_begin(output), ledger, answer, output->command->now, &output->scratch);
         output_end(output);
-    } else if (verdict == EXIT_YES) {
-        write_bindings(output, answer);
-    } else if (verdict != EXIT_INVALID) {
-        note_refusal(output, answer);
+    } else {
+        bindings_take_answer(output, answer, verdict == EXIT_YES);
     }
 }
 
@@ -91,6 +67,7 @@ static void discard(void *context)
     struct output *output = context;
     output->records.size = 0;
     output->notes.size = 0;
+    bindings_discard(&output->binding);
     output->verdict = EXIT_YES;
 }
 
@@ -120,6 +97,7 @@ static bool write_records(struct output *output, struct error *error)
 bool output_flush(struct output *output, struct error *error)
 {
     bool written = output->records.size == 0 || write_records(output, error);
+    written = written && bindings_flush(&output->binding, error);
     console_write_notes(buffer_slice(&output->notes));
     output_judge(output, output->flushed);
     output->flushed = output->verdict;
@@ -153,6 +131,7 @@ void output_free(struct output *output)
     buffer_free(&output->records);
     buffer_free(&output->notes);
     buffer_free(&output->kept);
+    bindings_close(&output->binding);
     arena_free(&output->scratch);
 }
 

@@ -7,6 +7,7 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
+#include "cli/bindings.h"
 #include "cli/status.h"
 #include "cli/table.h"
 
@@ -26,6 +27,7 @@ struct output {
     struct buffer records;     /* append whole lines; all but tables and JUnit pass through as is */
     struct buffer notes;       /* for stderr */
     enum exit_verdict verdict; /* of the above */
+    struct binding_output binding;
     struct arena scratch;
 
     enum exit_verdict flushed;

@@ -30,12 +30,25 @@ const struct flag REQUEST_FLAGS[] = {
     {0},
 };
 
+static bool begin_binding(struct cli *cli, struct error *error)
+{
+    struct admit_options *admit = &request_options.admit;
+    admit->mode = ADMIT_BIND;
+    admit->chooses_volumes = request_options.claims != NULL;
+    cli->output.binding = (struct binding_output){
+        .scheduler = text_or(admit->scheduler_name, DEFAULT_SCHEDULER_NAME),
+        .claims.path = request_options.claims,
+        .events.path = request_options.events,
+    };
+    return bindings_open(&cli->output.binding, error);
+}
+
 bool requests_match(struct cli *cli, struct error *error)
 {
     struct admit_options *admit = &request_options.admit;
     admit->overrides.has_priority = cli_given(cli, "priority");
-    if (cli->output.format == FORMAT_BINDINGS)
-        admit->mode = ADMIT_BIND;
+    if (cli->output.format == FORMAT_BINDINGS && !begin_binding(cli, error))
+        return false;
     return ops_admit(&cli->command, admit, error);
 }
 

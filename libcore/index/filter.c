@@ -86,3 +86,11 @@ uint64_t *filter_nodes(struct index *index, const struct filter *filter, struct 
         return by_rank(index, &filter->ranks, arena);
     return by_parts(index, filter, arena);
 }
+
+uint32_t filter_node_id(struct index *index, const char *name)
+{
+    const struct postings *names = index_postings(index, LABEL_NAME);
+    uint32_t number = names ? postings_find(names, name) : NO_POSITION;
+    return number == NO_POSITION ? 0
+                                 : index_site(index, postings_nodes(names, number).items[0])->id;
+}

@@ -10,5 +10,7 @@ uint64_t *filter_no_node(const struct index *index, struct arena *arena);
 /* Turns `nodes` into the set of all other nodes, and returns it. */
 uint64_t *filter_invert(const struct index *index, uint64_t *nodes);
 void positions_add(struct positions positions, uint64_t *nodes);
+/* The stable id of the node of that name, or 0. */
+uint32_t filter_node_id(struct index *index, const char *name);
 
 #endif

@@ -114,6 +114,15 @@ struct pod {
     const struct traits *traits; /* never NULL; stored once, under its hash */
 };
 
+/* An unbound pod for which its scheduler keeps room on a node, as after a preemption. */
+struct nominee {
+    const char *node;
+    int64_t priority;
+    struct workload_ref workload;
+    struct amounts amounts;
+    const struct traits *traits;
+};
+
 /* An object that a reader consults when it turns a manifest into a request: a LimitRange, a
  * claim, a live replica count. Only the reader that wrote `text` knows its meaning. */
 struct fact {
@@ -121,10 +130,12 @@ struct fact {
     const char *namespace; /* "" if it has none */
     const char *name;
     const char *text;
-    struct labels labels; /* of FACT_NAMESPACE, which the engine reads too */
+    struct labels labels;          /* of FACT_NAMESPACE, which the engine reads too */
+    const struct nominee *nominee; /* of FACT_NOMINATED, which has the pod's name */
 };
 
 #define FACT_NAMESPACE "Namespace"
+#define FACT_NOMINATED "nominated"
 
 struct facts {
     LIST_OF(struct fact);

@@ -25,6 +25,19 @@ struct holds {
     LIST_OF(struct hold);
 };
 
+/* A Binding that was printed, and of whose fate nothing is known: its pod may be on the node. */
+struct binding {
+    const char *pod;
+    const char *uid;
+    uint32_t node;
+    const char *role; /* of the hold that it was given */
+    int64_t printed;
+};
+
+struct bindings {
+    LIST_OF(struct binding);
+};
+
 enum group_status {
     GROUP_ALLOCATED,
     GROUP_RESERVED,
@@ -54,6 +67,7 @@ struct group {
     int64_t end;      /* TIME_NEVER without a limit or a start */
     bool queued;      /* it came by --enqueue, so its reservation belongs to the queue's policy */
     int64_t bound_at; /* if binding began it, when its pods last got Bindings; else 0 */
+    struct bindings bindings;
 
     uint64_t parent; /* its parent's id, while the parent is in the state */
     /* Once it has outlived its parent, the nearest ancestor in the state. Only a cancel follows it.

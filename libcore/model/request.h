@@ -4,6 +4,7 @@
 
 #include "model/cluster.h"
 #include "model/config.h"
+#include "model/member.h"
 #include "model/refusal.h"
 
 /* A NULL key, value or effect matches any. */
@@ -108,18 +109,6 @@ struct shape {
     struct shapes with;
 };
 
-/* A pod that exists already, and is a member of the gang. */
-struct member {
-    const char *name;
-    const char *uid;
-    uint32_t role;
-    const char *node; /* NULL while it is unbound */
-};
-
-struct members {
-    LIST_OF(struct member);
-};
-
 /* The numbered parts of a workload, NAME-INDEX from `first` on, that its manifest does not have. */
 struct surplus {
     struct workload_ref set; /* with no name if there can be none */
@@ -135,6 +124,7 @@ struct request_notes {
     struct surplus surplus;
     uint32_t missing;    /* pods that the gang's minimum still lacks */
     bool runs_already;   /* a check has found its pods, or its allocation */
+    bool begun;          /* when binding: a volume is being made for one of its pods, or was */
     bool renamed;        /* its group was named by a flag */
     bool count_omitted;  /* the manifest gave no `replicas`, and no fact gave the live count */
     bool known_workload; /* a fact shows that the cluster has this workload */

@@ -177,10 +177,19 @@ static const struct codec_field pod_fields[] = {
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 
+static const struct codec_field nominee_fields[] = {
+    [1] = {PLAIN(nominee, node), REQUIRED},
+    [2] = {PLAIN(nominee, priority)},
+    [3] = {INSIDE(nominee, workload, workload_ref)},
+    [4] = {LIST(nominee, amounts, amount)},
+    [5] = {POINTER(nominee, traits, traits), REQUIRED},
+};
+static const struct schema schema_nominee = {SCHEMA(nominee)};
+
 static const struct codec_field fact_fields[] = {
     [1] = {PLAIN(fact, kind), REQUIRED}, [2] = {PLAIN(fact, namespace), REQUIRED},
     [3] = {PLAIN(fact, name), REQUIRED}, [4] = {PLAIN(fact, text)},
-    [5] = {LIST(fact, labels, label)},
+    [5] = {LIST(fact, labels, label)},   [6] = {POINTER(fact, nominee, nominee)},
 };
 const struct schema schema_fact = {SCHEMA(fact)};
 
@@ -312,6 +321,13 @@ static const struct codec_field hold_fields[] = {
 };
 const struct schema schema_hold = {SCHEMA(hold)};
 
+static const struct codec_field binding_fields[] = {
+    [1] = {PLAIN(binding, pod), REQUIRED}, [2] = {PLAIN(binding, uid)},
+    [3] = {PLAIN(binding, node)},          [4] = {PLAIN(binding, role)},
+    [5] = {PLAIN(binding, printed)},
+};
+static const struct schema schema_binding = {SCHEMA(binding)};
+
 static const struct codec_field group_fields[] = {
     [1] = {PLAIN(group, id)},
     [2] = {PLAIN(group, name), REQUIRED},
@@ -339,6 +355,7 @@ static const struct codec_field group_fields[] = {
     [24] = {LIST(group, vacancies, hold)},
     [25] = {PLAIN(group, ancestor)},
     [26] = {PLAIN(group, bound_at)},
+    [27] = {LIST(group, bindings, binding)},
 };
 
 /* Only a group that has a request is stored with a digest. */

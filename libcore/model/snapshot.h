@@ -19,9 +19,10 @@ enum phase {
 
 /* Any pod of the input, each once. Times are TIME_NONE if unknown. */
 struct seen_pod {
-    struct pod pod;   /* `node` and `group` are 0 */
-    const char *node; /* NULL while unbound */
-    const char *gang; /* namespace/name of its pod group, or NULL */
+    struct pod pod;                /* `node` and `group` are 0 */
+    const char *node;              /* NULL while unbound */
+    const struct nominee *nominee; /* while it waits, if its scheduler has nominated a node */
+    const char *gang;              /* namespace/name of its pod group, or NULL */
     /* What else a group may know it by, if `kind` is set: the direct owner, where that is not
      * `pod.workload`, or its Kueue Workload. */
     struct workload_ref owner;

@@ -52,6 +52,14 @@ A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 	With *-o bindings*, bind the pods whose *schedulerName* is _NAME_. The
 	default is *resmatch*.
 
+*--claims* _FILE_
+	With *-o bindings*, choose nodes for the volumes that wait for their first
+	consumer, and write the changes to claims and volumes here. Without it, their
+	pods are *undecided*.
+
+*--events* _FILE_
+	With *-o bindings*, write here an Event for each pod that waits, with the cause.
+
 *--together*
 	Place all of the requests, or none. With *--enqueue* or *--reserve*, all
 	are accepted or none, and each starts in its own turn.

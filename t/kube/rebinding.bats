@@ -174,3 +174,35 @@ show() {
     node a 8 | rm-load --config <(echo 'match_policy: lonodex') -
     same "$({ pod other a 1 && pod g0 a 2 "$IN_GANG" && pod g1 "" 2 "$IN_GANG"; } | bind_pods)" ""
 }
+
+@test "a pod that the input lacks keeps the place that it was sent to" {
+    { node a 4 && node b 4; } | list | at 0 rm-load
+    same "$(job_pod j j1 "" 4 "$OURS" | bind_pods --now $((T0 + 1)))" j1=a
+    same "$(job_pod j j2 "" 4 "$OURS" | bind_pods --now $((T0 + 2)))" j2=b
+    same "$(job_pod j j3 "" 4 "$OURS" | bind_pods --now $((T0 + 3)))" ""
+    same "$(free_cpu)" "a=0 b=0"
+    rm-state check
+}
+
+@test "a Binding that was lost is printed again, and a newcomer does not get its place" {
+    node a 8 | at 0 rm-load
+    same "$(job_pod j j1 "" 8 "$OURS" | bind_pods --now $((T0 + 1)))" j1=a
+    same "$({ job_pod j j0 "" 8 "$OURS" && job_pod j j1 "" 8 "$OURS"; } | bind_pods --now $((T0 + 2)))" j1=a
+    job_pod j j1 "" 8 "$OURS" | show 3
+    same "$(job_pod j j0 "" 8 "$OURS" | bind_pods --now $((T0 + 4)))" ""
+    same "$(job_pod j j1 "" 8 "$OURS" | bind_pods --now $((T0 + 5)))" j1=a
+}
+
+@test "a replacement gets the place once the input or a later snapshot shows that it is free" {
+    for proof in '.status.phase = "Failed"' '.metadata.deletionTimestamp = "2026-01-01T00:00:00Z"' snapshot; do
+        rm -f "$RM_STATE"
+        node a 8 | at 0 rm-load
+        job_pod j j1 "" 8 "$OURS" | bind_pods --now $((T0 + 5))
+        job_pod j j2 "" 8 "$OURS" >pods
+        show 5 <pods
+        same "$(bind_pods --now $((T0 + 6)) <pods)" ""
+        if [ "$proof" = snapshot ]; then show 7 <pods; else job_pod j j1 "" 8 "$OURS | $proof" >>pods; fi
+        same "$(bind_pods --now $((T0 + 8)) <pods) $(free_cpu)" "j2=a a=0"
+    done
+    same "$(job_pod j j2 "" 8 "$OURS"' | .metadata.uid = "again"' | bind_pods --now $((T0 + 9)))" j2=a
+}

@@ -1,5 +1,72 @@
-/* The gangs that wait for a scheduler, and the Binding objects that place their pods. */
+/* The gangs that wait for a scheduler, and what each of their pods waits for. */
+#include "format/kube/claims.h"
 #include "format/kube/gang.h"
+
+struct member binding_member(const struct kube_entry *pod)
+{
+    const struct workload *workload = &pod->workload;
+    return (struct member){
+        .namespace = workload->ref.namespace,
+        .name = workload->ref.name,
+        .uid = workload->ref.uid,
+        .node = pod->node,
+        .nominated = pod->nominated,
+        .priority = workload->terms.priority,
+    };
+}
+
+/* A claim keeps the name of the node for good, so only the volume's age tells for which pod. */
+static bool is_made_for(const struct claim_progress *progress, const struct kube_entry *pod)
+{
+    return progress->state == CLAIM_BOUND && progress->claim->selected_node &&
+           pod->created != TIME_NONE && progress->volume->created >= pod->created;
+}
+
+/* Of the members that share a claim, the first chooses its volume and the rest follow it. */
+static void note_claim(struct arena *arena, const char *name, const struct claim_progress *progress,
+                       bool first, struct template *template, struct member *member)
+{
+    struct filter nodes = progress->nodes;
+    const char *fault = progress->cause ? arena_format(arena, "volume %s/%s: %s", member->namespace,
+                                                       name, progress->cause)
+                                        : NULL;
+    if (progress->state == CLAIM_UNKNOWN)
+        *LIST_PUSH(arena, &template->unchecked) = fault;
+    if (progress->state == CLAIM_STUCK) {
+        member->obstacle = text_or(member->obstacle, fault);
+        nodes = (struct filter){.kind = FILTER_ANY};
+    }
+    if (progress->state == CLAIM_OPEN || progress->state == CLAIM_UNDER_WAY)
+        member->awaits = text_or(member->awaits, name);
+    if (progress->state == CLAIM_OPEN && first)
+        *LIST_PUSH(arena, &member->claims) = progress->open;
+    if (progress->state == CLAIM_UNDER_WAY && !progress->volume && !first)
+        return;
+    if (nodes.kind != FILTER_ALL || nodes.parts.count > 0)
+        rules_add(&template->role.rules, arena, REASON_VOLUME, name, nodes);
+}
+
+uint64_t binding_claims(struct knowledge *knowledge, const struct kube_entry *pod,
+                        struct map *claimed, struct member *member, struct request *request)
+{
+    struct template *template = pod->workload.sets.items[0].template;
+    uint64_t shapes = 0;
+    for (uint32_t i = 0; i < template->claims.count; i++) {
+        const char *name = template->claims.items[i];
+        struct claim_progress progress = claim_progress(
+            knowledge, member->namespace, name, i < template->named_claims ? NULL : member->uid);
+        bool first = !map_find_string(claimed, name);
+        map_intern(claimed, knowledge->arena, name);
+        note_claim(knowledge->arena, name, &progress, first, template, member);
+        if (progress.claim && progress.claim->sole)
+            *LIST_PUSH(knowledge->arena, &template->traits.sole_claims) = name;
+        if (progress.state == CLAIM_OPEN && first)
+            shapes = hash_number(shapes + progress.shape);
+        request->notes.begun |= progress.state == CLAIM_UNDER_WAY || is_made_for(&progress, pod);
+    }
+    template->claims.count = 0;
+    return shapes;
+}
 
 /* The workload object of the gang's pods, if they all have the same and the input lists it. */
 static const struct kube_entry *common_owner(const struct kube_gang *gang, const struct map *owners)
@@ -31,6 +98,11 @@ void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
     gang->owner = common_owner(gang, owners);
     struct waiting_gang added = {.order = gang->order, .since = since};
     gang_build(knowledge, gang, &added.request);
+    /* The owners of a faulty gang's pods are told too. */
+    if (added.request.notes.members.count == 0)
+        LIST_EACH(entry, &gang->entries)
+            if (entry_is_pod(*entry))
+                *LIST_PUSH(knowledge->arena, &added.request.notes.members) = binding_member(*entry);
     *LIST_PUSH(knowledge->arena, waiting) = added;
 }
 
@@ -49,26 +121,4 @@ static int waiting_order(const void *first, const void *second)
 void binding_sort(struct waiting_gangs *waiting)
 {
     LIST_SORT(waiting, waiting_order);
-}
-
-void kube_write_binding(struct buffer *out, const char *namespace, const struct member *member,
-                        const char *node)
-{
-    jsonout_open(out, NULL, '{');
-    jsonout_string(out, "apiVersion", "v1");
-    jsonout_string(out, "kind", "Binding");
-    jsonout_open(out, "metadata", '{');
-    jsonout_string(out, "name", member->name);
-    jsonout_string(out, "namespace", namespace);
-    /* With the uid, the server refuses to bind a newer pod of the same name. */
-    if (member->uid)
-        jsonout_string(out, "uid", member->uid);
-    jsonout_close(out, '}');
-    jsonout_open(out, "target", '{');
-    jsonout_string(out, "apiVersion", "v1");
-    jsonout_string(out, "kind", "Node");
-    jsonout_string(out, "name", node);
-    jsonout_close(out, '}');
-    jsonout_close(out, '}');
-    buffer_byte(out, '\n');
 }

@@ -180,8 +180,8 @@ const char *claim_apply(struct knowledge *knowledge, const char *namespace, cons
     const struct volume *volume = knowledge_find(knowledge, FACT_OF_VOLUME, "", claim->volume);
     if (!volume)
         return "its PersistentVolume is not in the snapshot";
-    if (volume->nodes.parts.count > 0)
-        rules_add(&role->rules, arena, REASON_VOLUME, key, volume->nodes);
+    if (volume->spare.nodes.parts.count > 0)
+        rules_add(&role->rules, arena, REASON_VOLUME, key, volume->spare.nodes);
     return NULL;
 }
 

@@ -1,11 +1,6 @@
 /* The kinds of fact: which fields of each are kept, and what they mean. */
 #include "format/kube/facts.h"
 
-#define ZONE "topology.kubernetes.io/zone"
-#define REGION "topology.kubernetes.io/region"
-#define OLD_ZONE "failure-domain.beta.kubernetes.io/zone"
-#define OLD_REGION "failure-domain.beta.kubernetes.io/region"
-
 static const void *namespace_decode(struct fields *fields, const struct object *object)
 {
     struct labels *labels = ARENA_NEW(fields->arena, struct labels, 1);
@@ -49,71 +44,6 @@ static const void *runtime_class_decode(struct fields *fields, const struct obje
     class->selector = labels_read(fields, field_object(fields, scheduling, "nodeSelector"));
     tolerations_read(fields, scheduling, &class->tolerations);
     return class;
-}
-
-static struct filter filter_pair(struct arena *arena, enum filter_kind kind, struct filter a,
-                                 struct filter b)
-{
-    struct filter both[] = {a, b};
-    return (struct filter){.kind = kind, .parts = {arena_copy(arena, both, sizeof both), 2, 0}};
-}
-
-/* A volume that spans zones lists them with "__" between. */
-static struct strings zones_split(struct arena *arena, const char *text)
-{
-    struct strings zones = {0};
-    for (const char *end; (end = strstr(text, "__")); text = end + 2)
-        *LIST_PUSH(arena, &zones) = arena_substring(arena, text, (size_t)(end - text));
-    *LIST_PUSH(arena, &zones) = text;
-    return zones;
-}
-
-/* A node passes if it matches each zone label of the volume, or has none at all. */
-static struct filter zone_filter(struct fields *fields, const struct object *volume)
-{
-    static const struct {
-        const char *key;
-        const char *successor;
-    } keys[] = {{ZONE, NULL}, {REGION, NULL}, {OLD_ZONE, ZONE}, {OLD_REGION, REGION}};
-    struct arena *arena = fields->arena;
-    struct filter matching = {.kind = FILTER_ALL};
-    struct filter zoneless = {.kind = FILTER_ALL};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        struct filter absent = label_filter(keys[i].key, RELATION_ABSENT, (struct strings){0});
-        *LIST_PUSH(arena, &zoneless.parts) = absent;
-        const char *value = object_label(fields, volume, keys[i].key);
-        if (!value)
-            continue;
-        struct strings zones = zones_split(arena, value);
-        struct filter test = label_filter(keys[i].key, RELATION_IN, zones);
-        if (keys[i].successor)
-            test = filter_pair(arena, FILTER_ANY, test,
-                               filter_pair(arena, FILTER_ALL, absent,
-                                           label_filter(keys[i].successor, RELATION_IN, zones)));
-        *LIST_PUSH(arena, &matching.parts) = test;
-    }
-    return matching.parts.count ? filter_pair(arena, FILTER_ANY, matching, zoneless) : matching;
-}
-
-static const void *volume_decode(struct fields *fields, const struct object *object)
-{
-    struct volume *volume = ARENA_NEW(fields->arena, struct volume, 1);
-    const json_t *required = object_at(fields, object->spec, "nodeAffinity.required");
-    volume->nodes = zone_filter(fields, object);
-    if (required)
-        volume->nodes = filter_pair(fields->arena, FILTER_ALL, node_terms_read(fields, required),
-                                    volume->nodes);
-    return volume;
-}
-
-static const void *claim_decode(struct fields *fields, const struct object *object)
-{
-    struct volume_claim *claim = ARENA_NEW(fields->arena, struct volume_claim, 1);
-    struct strings modes = field_strings(fields, object->spec, "accessModes");
-    claim->volume = given_string(fields, object->spec, "volumeName");
-    LIST_EACH(mode, &modes)
-        claim->sole |= text_equal(*mode, "ReadWriteOncePod");
-    return claim;
 }
 
 static const void *priority_decode(struct fields *fields, const struct object *object)
@@ -173,15 +103,12 @@ const struct fact_type fact_types[] = {
     [FACT_OF_RUNTIME_CLASS] = {"RuntimeClass", "RuntimeClass", GROUPS("node.k8s.io"), false,
                                KEEP(NAMED, ALL("overhead"), ALL("scheduling")),
                                runtime_class_decode},
-    [FACT_OF_VOLUME] = {"PersistentVolume", "PersistentVolume", GROUPS(""), false,
-                        KEEP(SOME("metadata", ALL("name"),
-                                  SOME("labels", ALL(ZONE), ALL(REGION), ALL(OLD_ZONE),
-                                       ALL(OLD_REGION))),
-                             SOME("spec", ALL("nodeAffinity"))),
+    [FACT_OF_VOLUME] = {"PersistentVolume", "PersistentVolume", GROUPS(""), false, volume_keep,
                         volume_decode},
     [FACT_OF_CLAIM] = {"PersistentVolumeClaim", "PersistentVolumeClaim", GROUPS(""), true,
-                       KEEP(NAMED, SOME("spec", ALL("accessModes"), ALL("volumeName"))),
-                       claim_decode},
+                       claim_keep, claim_decode},
+    [FACT_OF_STORAGE_CLASS] = {"StorageClass", "StorageClass", GROUPS("storage.k8s.io"), false,
+                               storage_class_keep, storage_class_decode},
     [FACT_OF_PRIORITY] = {"PriorityClass", "PriorityClass", GROUPS("scheduling.k8s.io"), false,
                           KEEP(NAMED, ALL("value"), ALL("globalDefault")), priority_decode},
     [FACT_OF_KUEUE_PRIORITY] = {"WorkloadPriorityClass", "WorkloadPriorityClass",

@@ -115,14 +115,19 @@ static const void *decode(struct knowledge *knowledge, const struct fact_type *t
     return fields.failed ? NULL : decoded;
 }
 
+/* Applying a chart's claim again does not unbind it. */
+static bool is_fresh_manifest(const struct volume_claim *claim)
+{
+    return !claim->volume && !claim->live;
+}
+
 static const void *look_up(struct knowledge *knowledge, const struct fact_type *type,
                            const char *namespace, const char *name)
 {
     const uint32_t *position = position_of(knowledge->input, type->stored, namespace, name);
     const void *own =
         position ? decode(knowledge, type, &knowledge->input->facts->items[*position]) : NULL;
-    /* Applying a chart's claim again does not unbind it. */
-    if (own && (type != &fact_types[FACT_OF_CLAIM] || ((const struct volume_claim *)own)->volume))
+    if (own && (type != &fact_types[FACT_OF_CLAIM] || !is_fresh_manifest(own)))
         return own;
     struct facts found = cluster_facts(knowledge, type->stored, namespace, name);
     return found.count ? decode(knowledge, type, &found.items[0]) : own;
@@ -194,6 +199,11 @@ const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fac
     add_decoded(knowledge, type, &facts, list);
     *map_slot(&knowledge->answers, knowledge->arena, hash) = list;
     return list;
+}
+
+void **knowledge_memo(struct knowledge *knowledge, uint64_t key)
+{
+    return map_slot(&knowledge->answers, knowledge->arena, key);
 }
 
 bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *ref,

@@ -6,6 +6,7 @@
 #ifndef FORMAT_KUBE_FACTS_H
 #define FORMAT_KUBE_FACTS_H
 
+#include "format/kube/storage.h"
 #include "format/kube/workload.h"
 
 enum fact_kind {
@@ -14,6 +15,7 @@ enum fact_kind {
     FACT_OF_RUNTIME_CLASS,
     FACT_OF_VOLUME,
     FACT_OF_CLAIM,
+    FACT_OF_STORAGE_CLASS,
     FACT_OF_PRIORITY,
     FACT_OF_KUEUE_PRIORITY,
     FACT_OF_POD_GROUP,
@@ -37,15 +39,6 @@ struct runtime_class {
     struct amounts overhead;
     struct labels selector;
     struct tolerations tolerations;
-};
-
-struct volume {
-    struct filter nodes; /* that can reach it */
-};
-
-struct volume_claim {
-    const char *volume; /* NULL until it is bound */
-    bool sole;          /* ReadWriteOncePod */
 };
 
 struct priority_class {
@@ -114,6 +107,9 @@ const void *knowledge_find(struct knowledge *knowledge, enum fact_kind kind, con
                            const char *name);
 const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fact_kind kind,
                                            const char *namespace);
+/* The value that was worked out for `key`, which a caller hashes from a text of its own; NULL at
+ * first. The slot is valid until the next question. */
+void **knowledge_memo(struct knowledge *knowledge, uint64_t key);
 /* False if the cluster is not known to have the workload. */
 bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *ref,
                         uint32_t *replicas);

@@ -13,7 +13,8 @@ struct kube_entry {
     uint32_t position;      /* in the input */
     const char *origin;
     const char *error;
-    const char *node; /* of a pod that is bound */
+    const char *node;      /* of a pod that is bound */
+    const char *nominated; /* of a pod that is not */
     int64_t created;
     int64_t clock_start;
     bool over; /* finished or terminating: it asks for nothing more */
@@ -94,6 +95,14 @@ void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
 /* Sorts the entries, and drops the repeated and those that are over. False if none is left. */
 bool gang_sift(struct kube_gang *gang, struct arena *arena);
 void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struct request *request);
+
+/* The pod as a member, but for its role and its claims. */
+struct member binding_member(const struct kube_entry *pod);
+/* Reads the claims of an unbound pod into its member and its template, before defaults_apply().
+ * `claimed` is the set of those that earlier members of the gang have. Gives a number that is the
+ * same for pods that can have the same volumes. */
+uint64_t binding_claims(struct knowledge *knowledge, const struct kube_entry *pod,
+                        struct map *claimed, struct member *member, struct request *request);
 
 struct waiting_gang {
     struct request request;

@@ -36,6 +36,7 @@ static const struct keep pod_status[] = {
     ALL("phase"),
     ALL("startTime"),
     ALL("resize"),
+    ALL("nominatedNodeName"),
     SOME("conditions", ALL("type"), ALL("status"), ALL("reason"), ALL("lastTransitionTime")),
     {"containerStatuses", container_status},
     {"initContainerStatuses", container_status},
@@ -43,7 +44,7 @@ static const struct keep pod_status[] = {
 };
 
 static const struct keep snapshot_pod[] = {
-    SOME("spec", POD_SPEC, SOME("volumes", ALL("persistentVolumeClaim")),
+    SOME("spec", POD_SPEC, ALL("priority"), SOME("volumes", ALL("persistentVolumeClaim")),
          SOME("affinity", SOME("podAntiAffinity", ALL(REQUIRED)))),
     {"status", pod_status},
     {0},

@@ -2,7 +2,7 @@
  *
  *   kube_snapshot_begin(), _add() for each document, _end()    a cluster
  *   kube_requests_begin(), _add() for each document, _end()    requests
- *   kube_write_binding()                                       the answer for one pod
+ *   kube_write_binding(), _choice(), _event()                  the answer for one pod
  */
 #ifndef FORMAT_KUBE_KUBE_H
 #define FORMAT_KUBE_KUBE_H
@@ -50,8 +50,19 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
                        void (*take)(void *context, const struct request *request, uint64_t order),
                        void *context);
 
-/* Appends a Binding object and a newline. */
-void kube_write_binding(struct buffer *out, const char *namespace, const struct member *member,
-                        const char *node);
+/* Why a pod waits. */
+struct kube_event {
+    const char *scheduler;
+    const char *message;
+    bool refused; /* else it has its room, and waits for a volume */
+    int64_t time;
+};
+
+/* Each appends an object and a newline. A Binding is to be created. The others are for a
+ * server-side apply: a choice has only the fields that it sets. */
+void kube_write_binding(struct buffer *out, const struct member *member, const char *node);
+void kube_write_choice(struct buffer *out, const struct volume_choice *choice);
+void kube_write_event(struct buffer *out, const struct member *member,
+                      const struct kube_event *event, struct arena *arena);
 
 #endif

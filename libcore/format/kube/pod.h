@@ -102,6 +102,9 @@ extern const char *const index_labels[];
 
 struct filter filter_label_is(struct arena *arena, const char *key, const char *value);
 
+/* From an object with `matchLabels` and `matchExpressions`. */
+struct selector selector_read(struct fields *fields, const json_t *json);
+
 /* One rule for each label of a nodeSelector. */
 void rules_add_selector(struct node_rules *rules, struct arena *arena, const struct labels *labels);
 /* From an object with `nodeSelectorTerms`. */
@@ -127,6 +130,7 @@ struct template
     const char *node_name;
     const char *runtime_class;
     struct strings claims;
+    uint32_t named_claims; /* the rest of `claims` are those of the pod's ephemeral volumes */
     struct strings unchecked;
     bool admitted; /* the API server has applied its defaults already */
 };

@@ -65,8 +65,10 @@ static bool read_pod(struct kube_requests *reader, struct object_reading *readin
     entry->over = entry->succeeded || phase == PHASE_FAILED ||
                   field_value(pod->metadata, "deletionTimestamp");
     entry->clock_start = field_time(fields, pod->status, "startTime");
-    if (binding)
+    if (binding) {
         entry->node = given_string(fields, pod->spec, "nodeName");
+        entry->nominated = given_string(fields, pod->status, "nominatedNodeName");
+    }
     if (binding && !concerns_binding(reader, fields, pod, entry))
         return false;
     owner_chains_add_pod(&reader->chains, &entry->descent);

@@ -9,6 +9,7 @@ struct drafting {
     struct drafts drafts;
     struct map likes;   /* the index of each draft that others may fold into */
     struct map noticed; /* what `unchecked` has already */
+    struct map claimed; /* for binding_claims() */
 };
 
 static void note_unchecked(struct drafting *drafting, const char *text)
@@ -100,12 +101,16 @@ static void draft_pod(struct drafting *drafting, const struct kube_gang *gang,
                       const struct kube_entry *entry)
 {
     const struct workload *workload = &entry->workload;
+    struct member member = binding_member(entry);
+    uint64_t volumes = 0;
+    if (gang->binding && !entry->node)
+        volumes = binding_claims(drafting->knowledge, entry, &drafting->claimed, &member,
+                                 drafting->request);
     struct draft draft = draft_of(drafting, entry, &workload->sets.items[0]);
-    uint32_t index =
-        gang->entries.count > 1 ? fold(drafting, &draft, 0) : add_draft(drafting, &draft);
+    member.role =
+        gang->entries.count > 1 ? fold(drafting, &draft, volumes) : add_draft(drafting, &draft);
     if (gang->binding)
-        *LIST_PUSH(drafting->knowledge->arena, &drafting->request->notes.members) =
-            (struct member){workload->ref.name, workload->ref.uid, index, entry->node};
+        *LIST_PUSH(drafting->knowledge->arena, &drafting->request->notes.members) = member;
 }
 
 static void draft_workload(struct drafting *drafting, const struct kube_gang *gang,

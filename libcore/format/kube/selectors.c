@@ -151,7 +151,7 @@ void tolerations_read(struct fields *fields, const json_t *parent, struct tolera
     }
 }
 
-static struct selector selector_read(struct fields *fields, const json_t *json)
+struct selector selector_read(struct fields *fields, const json_t *json)
 {
     struct selector selector = {0};
     struct labels labels = labels_read(fields, field_object(fields, json, "matchLabels"));

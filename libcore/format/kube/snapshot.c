@@ -147,6 +147,24 @@ static void shadow_read(struct kube_snapshot *reader, struct fields *fields,
         seen->pod.role = intern_text(interner, shadow_role(fields, object));
 }
 
+/* Its workload is filled in by whoever stores it, since that is settled last. */
+static void nomination_read(struct kube_snapshot *reader, struct fields *fields,
+                            const struct object *object, struct seen_pod *seen)
+{
+    if (seen->node || pod_is_finished(seen) || seen->pod.traits->terminating)
+        return;
+    const char *node = given_text(fields, object->status, "nominatedNodeName");
+    if (!node)
+        return;
+    struct nominee nominee = {
+        .node = intern_text(&reader->interner, node),
+        .priority = field_integer(fields, object->spec, "priority", INT32_MIN, INT32_MAX, 0),
+        .amounts = seen->pod.amounts,
+        .traits = seen->pod.traits,
+    };
+    seen->nominee = arena_copy(reader->interner.arena, &nominee, sizeof nominee);
+}
+
 static void add_pod(struct kube_snapshot *reader, struct fields *fields,
                     const struct object *object)
 {
@@ -182,6 +200,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
     shadow_read(reader, fields, object, &seen);
     pod_times(fields, object, &seen);
     usage_read(reader, fields, object, descent.permanent, &seen.pod);
+    nomination_read(reader, fields, object, &seen);
     completeness_add_pod(&reader->completeness, fields->document, seen.pod.workload.namespace);
     note_provisional(reader, fields, object, keep_pod(reader, &seen));
 }

@@ -167,6 +167,7 @@ struct template *template_read(struct fields *fields, const struct object *pod,
     template->runtime_class = given_string(fields, pod->spec, "runtimeClassName");
     if (field_value(pod->spec, "volumes")) {
         template->claims = claims_read(fields, pod->spec);
+        template->named_claims = template->claims.count;
         read_other_volumes(fields, pod, template);
     }
     ELEMENT_EACH(claim, fields, pod->spec, "resourceClaims")

@@ -16,6 +16,7 @@
 
 #include "ops/admit/admit.h"
 #include "ops/admit/existing.h"
+#include "ops/admit/seating.h"
 #include "ops/admit/vet.h"
 #include "ops/queue/queue.h"
 
@@ -39,6 +40,8 @@ struct admission {
     /* When binding: the standing group's places for the unbound members, and for absent ones. */
     struct holds offered;
     struct holds kept;
+    struct bindings unheard; /* the standing group's, of pods that the input lacks */
+    struct seating seating;
 
     struct whatif whatif; /* what a refusal must undo; it has a session once it has begun */
 };

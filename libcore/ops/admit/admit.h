@@ -14,10 +14,13 @@
 
 #include "ops/group/group.h"
 
+#define DEFAULT_SCHEDULER_NAME "resmatch"
+
 struct admit_terms {
     enum match_policy policy;
     bool strict;                   /* a yes that leaves anything unchecked is undecided */
     const struct holds *placement; /* found for the request beside others; or NULL */
+    struct binder *binder;         /* when binding; ops_admit() provides it */
 };
 
 struct check_options {
@@ -65,6 +68,7 @@ struct admit_options {
     bool together;
     const char *namespace;      /* NULL for default */
     const char *scheduler_name; /* when binding; NULL for resmatch */
+    bool chooses_volumes;       /* when binding: the caller passes an answer's `choices` on */
     int64_t max_age;            /* TIME_NONE for any */
     struct strings without;     /* hostlists */
 };

@@ -3,6 +3,28 @@
 
 #include "ops/admit/places.h"
 
+static const struct seen_pod *pod_named(struct binder *binder, const char *namespace,
+                                        const char *name)
+{
+    if (binder->pods_by_name.count == 0)
+        LIST_EACH(seen, binder->pods)
+            *map_slot(&binder->pods_by_name, &binder->arena,
+                      hash_string((*seen)->pod.name,
+                                  hash_string((*seen)->pod.workload.namespace, 0))) = *seen;
+    return map_find(&binder->pods_by_name, hash_string(name, hash_string(namespace, 0)));
+}
+
+/* An input may list unbound pods alone, so a pod that it lacks may be where it was sent. */
+static struct bindings find_unheard(const struct admission *admission)
+{
+    const char *namespace = admission->asked->notes.members.items[0].namespace;
+    struct bindings unheard = {0};
+    LIST_EACH(binding, &admission->standing->bindings)
+        if (!pod_named(admission->terms.binder, namespace, binding->pod))
+            *LIST_PUSH(admission->session->scratch, &unheard) = *binding;
+    return unheard;
+}
+
 /* A running group stays what it was, whatever its pods now ask for. */
 static void continue_standing(struct admission *admission)
 {
@@ -15,8 +37,10 @@ static void continue_standing(struct admission *admission)
     group->request.children = standing->request.children;
     group->request.queue = text_or(standing->request.queue, group->request.queue);
     group->request.startup = standing->request.startup;
-    places_divide(standing, &group->request, &admission->offered, &admission->kept,
-                  admission->session->scratch);
+    group->bindings = admission->unheard = find_unheard(admission);
+    group->bindings.capacity = 0;
+    places_divide(standing, &group->request, &admission->unheard, &admission->offered,
+                  &admission->kept, admission->session->scratch);
 }
 
 /* False if the standing group is in the way. */
@@ -37,20 +61,123 @@ static bool meet_standing(struct admission *admission)
     return admission->continued;
 }
 
+static void offer_nominations(struct admission *admission)
+{
+    struct session *session = admission->session;
+    LIST_EACH(member, &admission->asked->notes.members) {
+        uint32_t node = member->nominated && !member->node
+                            ? filter_node_id(ledger_index(session->ledger), member->nominated)
+                            : 0;
+        if (node)
+            *LIST_PUSH(session->scratch, &admission->offered) = (struct hold){node, .count = 1};
+    }
+}
+
+/* If nobody passes the choice of a volume on, its pod would hold room and wait for ever. */
+static void doubt_open_claims(struct admission *admission)
+{
+    struct arena *arena = admission->session->scratch;
+    struct request *request = &admission->group->request;
+    request->unchecked.capacity = 0;
+    LIST_EACH(member, &request->notes.members) {
+        if (member->claims.count == 0)
+            continue;
+        *LIST_PUSH(arena, &request->unchecked) = arena_format(
+            arena, "volume %s/%s: not bound, and no node is named on it without --claims",
+            member->namespace, member->claims.items[0].ref.name);
+        return;
+    }
+}
+
+/* A pod whose claim is stuck fits nowhere, but the claim may yet be mended. */
+static void blame_obstacle(struct admission *admission)
+{
+    LIST_EACH(member, &admission->asked->notes.members) {
+        if (member->obstacle) {
+            admission_refuse(admission, STATUS_BUSY, (struct reason){.code = REASON_VOLUME},
+                             member->obstacle);
+            return;
+        }
+    }
+}
+
+/* The claim that the whole gang waits for, since it is no gang without the pod; or NULL. */
+static const char *claim_awaited(const struct admission *admission)
+{
+    const struct request *request = &admission->group->request;
+    uint32_t *absent = ARENA_NEW(admission->session->scratch, uint32_t, request->roles.count);
+    const char *claim = NULL;
+    for (uint32_t i = 0; i < request->notes.members.count; i++) {
+        const struct member *member = &request->notes.members.items[i];
+        if (admission->seating.seats[i] && member->awaits) {
+            absent[member->role]++;
+            claim = text_or(claim, member->awaits);
+        }
+    }
+    return claim && !seating_has_minimum(request, &admission->group->holds, absent) ? claim : NULL;
+}
+
+/* Gives each member its answer, and the group the Bindings to remember. */
+static const struct pod_answer *answer_pods(struct admission *admission)
+{
+    struct session *session = admission->session;
+    struct group *group = admission->group;
+    const struct members *members = &group->request.notes.members;
+    struct pod_answer *pods = ARENA_NEW(session->scratch, struct pod_answer, members->count);
+    const char *awaited = claim_awaited(admission);
+    for (uint32_t i = 0; i < members->count; i++) {
+        const struct member *member = &members->items[i];
+        const struct hold *seat = admission->seating.seats[i];
+        const char *claim = text_or(member->awaits, awaited);
+        if (!seat) {
+            if (!member->node)
+                pods[i].waits = text_or(member->obstacle, "no room for it beside the others");
+            continue;
+        }
+        pods[i].node = ledger_node(session->ledger, seat->node)->name;
+        if (claim)
+            pods[i].waits =
+                arena_format(session->scratch, "it has room on %s, and waits for volume %s/%s",
+                             pods[i].node, member->namespace, claim);
+        else
+            *LIST_PUSH(session->scratch, &group->bindings) =
+                (struct binding){member->name, member->uid, seat->node, seat->role, session->now};
+    }
+    return pods;
+}
+
+static bool find_room(struct admission *admission)
+{
+    struct session *session = admission->session;
+    admission->fixed =
+        places_fixed(session, admission->asked, admission->standing, &admission->own_pods);
+    if (admission->offered.count == 0)
+        offer_nominations(admission);
+    if (!admission->terms.binder->chooses_volumes)
+        doubt_open_claims(admission);
+    admission_make_way(admission);
+    if (!admission_prepare(admission))
+        return false;
+    enum decision decision = admission_decide(admission);
+    if (decision == DECISION_NEEDS_ROOM)
+        seating_keep_room(admission);
+    if (admission->answer.status == STATUS_UNSATISFIABLE)
+        blame_obstacle(admission);
+    return decision == DECISION_START;
+}
+
 static void bind(struct admission *admission)
 {
     struct session *session = admission->session;
     struct group *group = admission->group;
-    const struct holds *placed = &admission->attempt.holds;
-    admission->fixed =
-        places_fixed(session, admission->asked, admission->standing, &admission->own_pods);
-    admission_make_way(admission);
-    if (!admission_prepare(admission) || admission_decide(admission) != DECISION_START ||
-        !admission_accept(admission, GROUP_ALLOCATED, session->now, *placed))
+    if (!find_room(admission) ||
+        !admission_accept(admission, GROUP_ALLOCATED, session->now, admission->attempt.holds))
         return;
     if (!admission->continued || group->bound_at)
         group->bound_at = session->now;
-    admission->answer.bindings = places_assign(session, &group->request, placed);
+    admission->answer.pods = answer_pods(admission);
+    admission->answer.choices = admission->seating.volumes.choices;
+    volumes_commit(&admission->seating.volumes);
     if (admission->kept.count == 0)
         return;
     group->request.roles =
@@ -58,18 +185,30 @@ static void bind(struct admission *admission)
     group->holds = members_joined(&group->holds, &admission->kept, session->scratch);
 }
 
+static bool cannot_be_whole(const struct request *request)
+{
+    LIST_EACH(member, &request->notes.members)
+        if (member->obstacle)
+            return true;
+    return request->notes.missing > 0;
+}
+
 /* A running group whose pods were refused gives up room that is overcommitted, which would keep its
- * rival unbound too; and if binding began it and it is incomplete, the room of those pods. */
+ * rival unbound too; and if binding began it and it cannot be whole, the room of those pods. */
 static void give_way(const struct admission *admission)
 {
     struct session *session = admission->session;
     const struct group *standing = admission->standing;
-    if (admission->asked->notes.missing && standing->bound_at) {
-        struct holds holds = members_where(&standing->holds, true, session->scratch);
+    if (standing->bound_at && cannot_be_whole(admission->asked)) {
+        struct group next = *standing;
+        struct holds kept = admission->kept;
         /* Until a snapshot shows otherwise, a pod that the input lacks may have been bound. */
-        if (ledger_counters(session->ledger)->snapshot_time <= standing->bound_at)
-            holds = members_joined(&admission->kept, &holds, session->scratch);
-        life_hold_again(session, standing, holds);
+        if (ledger_counters(session->ledger)->snapshot_time > standing->bound_at)
+            kept.count = (uint32_t)number_min(kept.count, admission->unheard.count);
+        next.holds = members_where(&standing->holds, true, session->scratch);
+        next.holds = members_joined(&kept, &next.holds, session->scratch);
+        next.bindings = admission->unheard;
+        life_change(session, standing, &next);
     }
     overcommit_yield(session, standing->id, false);
 }

@@ -39,10 +39,12 @@ static void check(struct admission *admission, const struct check_options *optio
         answer->replaces = existing_lift(admission_whatif(admission), request);
     if (!admission_prepare(admission))
         return;
+    struct whatif nominees = nominees_begin(session, request);
     if (options->candidates)
         answer->candidates = name_candidates(attempt);
     if (options->copies)
         answer->copies = copies_count(attempt);
+    nominees_end(&nominees);
     enum decision decision = admission_decide(admission);
     if (decision == DECISION_NEEDS_ROOM)
         answer->start = attempt_plan(attempt, session->now, TIME_NEVER);

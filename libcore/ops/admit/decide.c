@@ -53,7 +53,8 @@ static void displace_reservations(struct admission *admission)
     }
 }
 
-/* Members that are being bound go where their room was held, if they still can. */
+/* Members that are being bound go where their room was held, or where they are nominated, if they
+ * still can. */
 static bool start_where_held(struct admission *admission)
 {
     struct scope scope = admission->attempt.scope;
@@ -70,7 +71,7 @@ static bool start_where_held(struct admission *admission)
     if (!attempt_begin(&there, admission->session, admission->group, &scope, &error))
         return false;
     struct window window = attempt_window(&there);
-    window.ignore_reservations = true;
+    window.ignore_reservations |= admission->continued;
     if (matcher_place(there.matcher, &window, &there.holds) != FIT_YES ||
         members_held(&there.holds) < waiting)
         return false;
@@ -114,26 +115,37 @@ static enum verdict place(struct admission *admission)
     struct attempt *attempt = &admission->attempt;
     struct window window = attempt_window(attempt);
     enum verdict verdict = VERDICT_STARTS;
+    bool placed = start_where_held(admission);
+    struct holds held = attempt->holds;
     /* No gate can hold back a group that runs already. */
     if (!admission->continued)
-        verdict = attempt_start(attempt, admission->terms.placement);
-    else if (!start_where_held(admission))
+        verdict = attempt_start(attempt, placed ? &held : admission->terms.placement);
+    else if (!placed)
         verdict = verdict_of_fit(matcher_place(attempt->matcher, &window, &attempt->holds),
                                  VERDICT_NO_ROOM);
     admission->answer.refusal =
         waits_for_room(verdict) ? matcher_explain(attempt->matcher, &window) : attempt->refusal;
-    return verdict;
+    return verdict == VERDICT_STARTS && admission->terms.binder ? seating_settle(admission)
+                                                                : verdict;
 }
 
-static enum verdict try_now(struct admission *admission)
+static enum verdict place_beside_own(struct admission *admission)
 {
-    displace_reservations(admission);
     if (admission->kept.count + admission->own_pods.count == 0)
         return place(admission);
     struct whatif whatif = whatif_begin(admission->session);
     count_own(admission, &whatif);
     enum verdict verdict = place(admission);
     whatif_undo(&whatif);
+    return verdict;
+}
+
+static enum verdict try_now(struct admission *admission)
+{
+    displace_reservations(admission);
+    struct whatif nominees = nominees_begin(admission->session, &admission->group->request);
+    enum verdict verdict = place_beside_own(admission);
+    nominees_end(&nominees);
     return verdict;
 }
 

@@ -2,15 +2,6 @@
 
 #include "ops/admit/existing.h"
 
-/* 0 for a name that the state does not know. */
-static uint32_t node_id(struct index *index, const char *name)
-{
-    const struct postings *names = index_postings(index, LABEL_NAME);
-    uint32_t number = names ? postings_find(names, name) : NO_POSITION;
-    return number == NO_POSITION ? 0
-                                 : index_site(index, postings_nodes(names, number).items[0])->id;
-}
-
 /* Groups as stored and as changed, each written once however many of its pods are new. */
 struct lessons {
     struct map by_id;
@@ -67,10 +58,11 @@ void places_learn(struct session *session, const struct seen_pods *pods)
     struct lessons lessons = {0};
     if (!index_survey(index)->can.runs_pods)
         return;
+    nominees_learn(session, pods);
     LIST_EACH(item, pods) {
         struct pod pod = (*item)->pod;
         struct pod stored;
-        pod.node = pod_is_live(*item) ? node_id(index, (*item)->node) : 0;
+        pod.node = pod_is_live(*item) ? filter_node_id(index, (*item)->node) : 0;
         if (!pod.node)
             continue;
         /* A stored pod whose name is in use again has gone. */
@@ -78,8 +70,10 @@ void places_learn(struct session *session, const struct seen_pods *pods)
         if (known && stored.node == pod.node && text_equal(stored.uid, pod.uid))
             continue;
         struct group *group = group_of_pod(session, &lessons, *item);
-        if (group)
+        if (group) {
+            bindings_forget(group, pod.name);
             fill_hold(group, &pod, session->scratch);
+        }
         ledger_change_pod(session->ledger, known ? &stored : NULL, &pod);
     }
     LIST_EACH(lesson, &lessons)
@@ -107,7 +101,7 @@ struct holds places_fixed(struct session *session, const struct request *request
     LIST_EACH(pod, &stored)
         *map_slot_string(&by_name, arena, pod->name) = pod;
     LIST_EACH(member, &request->notes.members) {
-        uint32_t node = member->node ? node_id(index, member->node) : 0;
+        uint32_t node = member->node ? filter_node_id(index, member->node) : 0;
         if (!node)
             continue;
         const struct role *role = &request->roles.items[member->role];
@@ -133,13 +127,55 @@ static bool suits(const struct hold *hold, const struct role *role, enum suitabi
     return least == ANY_PLACE || text_equal(hold->role, role->name);
 }
 
-void places_divide(const struct group *standing, const struct request *request,
-                   struct holds *offered, struct holds *kept, struct arena *arena)
+/* Moves the place that a Binding was given from `open` to `taken`. False if it is held no more. */
+static bool take_place(const struct binding *binding, struct holds *open, struct holds *taken,
+                       struct arena *arena)
 {
+    struct hold *found = NULL;
+    LIST_EACH(hold, open)
+        if (hold->node == binding->node && hold->count &&
+            (!found || text_equal(hold->role, binding->role)))
+            found = hold;
+    if (!found)
+        return false;
+    found->count--;
+    *LIST_PUSH(arena, taken) = *found;
+    taken->items[taken->count - 1].count = 1;
+    return true;
+}
+
+/* For each member, the Binding that was printed for it, or NULL. */
+static const struct binding **bindings_of(const struct group *standing,
+                                          const struct members *members, struct arena *arena)
+{
+    const struct binding **bindings = ARENA_NEW(arena, const struct binding *, members->count);
+    struct map by_name = {0};
+    for (uint32_t i = 0; standing && i < standing->bindings.count; i++)
+        *map_slot_string(&by_name, arena, standing->bindings.items[i].pod) =
+            &standing->bindings.items[i];
+    for (uint32_t i = 0; by_name.count && i < members->count; i++) {
+        const struct member *member = &members->items[i];
+        const struct binding *binding = map_find_string(&by_name, member->name);
+        if (binding && !member->node && text_equal(binding->uid, member->uid))
+            bindings[i] = binding;
+    }
+    return bindings;
+}
+
+void places_divide(const struct group *standing, const struct request *request,
+                   const struct bindings *unheard, struct holds *offered, struct holds *kept,
+                   struct arena *arena)
+{
+    const struct members *members = &request->notes.members;
+    const struct binding **printed = bindings_of(standing, members, arena);
     uint32_t *waiting = ARENA_NEW(arena, uint32_t, request->roles.count);
     struct holds open = members_where(&standing->holds, false, arena);
-    LIST_EACH(member, &request->notes.members)
-        waiting[member->role] += !member->node;
+    LIST_EACH(binding, unheard)
+        take_place(binding, &open, kept, arena);
+    for (uint32_t i = 0; i < members->count; i++)
+        if (!members->items[i].node &&
+            !(printed[i] && take_place(printed[i], &open, offered, arena)))
+            waiting[members->items[i].role]++;
     for (enum suitability least = 0; least < SUITABILITIES; least++) {
         for (uint32_t role = 0; role < request->roles.count; role++) {
             LIST_EACH(hold, &open) {
@@ -153,7 +189,7 @@ void places_divide(const struct group *standing, const struct request *request,
         }
     }
     /* A member that was bound elsewhere than planned has no more use for its place. */
-    int64_t absent = (int64_t)members_held(&standing->holds) - request->notes.members.count;
+    int64_t absent = (int64_t)members_held(&standing->holds) - members->count - kept->count;
     LIST_EACH(hold, &open) {
         hold->count = (uint32_t)number_max(number_min(hold->count, absent), 0);
         absent -= hold->count;
@@ -190,23 +226,47 @@ struct roles places_roles(const struct group *standing, const struct request *re
     return roles;
 }
 
-const char *const *places_assign(struct session *session, const struct request *request,
-                                 const struct holds *placed)
+struct assignment {
+    const struct request *request;
+    const struct holds *placed;
+    uint32_t *used; /* for each hold */
+    const struct hold **given;
+};
+
+/* `node` is 0 for any. Gives the hold at which it stopped: none before it has such a place left. */
+static uint32_t give_place(struct assignment *assignment, uint32_t member, uint32_t node,
+                           uint32_t first)
 {
-    const struct members *members = &request->notes.members;
-    const char **nodes = ARENA_NEW(session->scratch, const char *, members->count);
-    for (uint32_t role = 0; role < request->roles.count; role++) {
-        uint32_t next = 0;
-        LIST_EACH(hold, placed) {
-            uint32_t left =
-                text_equal(hold->role, request->roles.items[role].name) ? hold->count : 0;
-            for (; left > 0 && next < members->count; next++) {
-                if (members->items[next].role != role || members->items[next].node)
-                    continue;
-                nodes[next] = ledger_node(session->ledger, hold->node)->name;
-                left--;
-            }
+    const struct request *request = assignment->request;
+    const char *role = request->roles.items[request->notes.members.items[member].role].name;
+    for (; first < assignment->placed->count; first++) {
+        const struct hold *hold = &assignment->placed->items[first];
+        if (assignment->used[first] < hold->count && (!node || hold->node == node) &&
+            text_equal(hold->role, role)) {
+            assignment->used[first]++;
+            assignment->given[member] = hold;
+            break;
         }
     }
-    return nodes;
+    return first;
+}
+
+const struct hold **places_assign(const struct group *standing, const struct request *request,
+                                  const struct holds *placed, const struct hold *const *seated,
+                                  struct arena *arena)
+{
+    const struct members *members = &request->notes.members;
+    const struct binding **printed = bindings_of(standing, members, arena);
+    struct assignment assignment = {request, placed, ARENA_NEW(arena, uint32_t, placed->count),
+                                    ARENA_NEW(arena, const struct hold *, members->count)};
+    for (uint32_t i = 0; i < members->count; i++)
+        if (printed[i] && !seated[i])
+            give_place(&assignment, i, printed[i]->node, 0);
+    uint32_t *next = ARENA_NEW(arena, uint32_t, request->roles.count);
+    for (uint32_t i = 0; i < members->count; i++) {
+        const struct member *member = &members->items[i];
+        if (!member->node && !seated[i] && !assignment.given[i])
+            next[member->role] = give_place(&assignment, i, 0, next[member->role]);
+    }
+    return assignment.given;
 }

@@ -12,16 +12,20 @@ void places_learn(struct session *session, const struct seen_pods *pods);
 struct holds places_fixed(struct session *session, const struct request *request,
                           const struct group *standing, struct pods *own_pods);
 
-/* Divides the room that `standing` holds with no pod in it: one place is `offered` for each
- * unbound member of the request, and the rest is `kept` for pods that do not exist yet. */
+/* Divides the room that `standing` holds with no pod in it. The places of the `unheard` Bindings
+ * are `kept` first, one hold each. Then one place is `offered` for each unbound member of the
+ * request, and the rest is `kept` for pods that do not exist yet. */
 void places_divide(const struct group *standing, const struct request *request,
-                   struct holds *offered, struct holds *kept, struct arena *arena);
+                   const struct bindings *unheard, struct holds *offered, struct holds *kept,
+                   struct arena *arena);
 /* The request's roles, grown by the kept members. */
 struct roles places_roles(const struct group *standing, const struct request *request,
                           const struct holds *kept, struct arena *arena);
 
-/* The node for each member that is unbound and has a place among `placed`; NULL for the rest. */
-const char *const *places_assign(struct session *session, const struct request *request,
-                                 const struct holds *placed);
+/* For each member that is neither bound nor `seated`, the hold among `placed` that has a place for
+ * it, or NULL. One that `standing` has a Binding for comes first, and gets the same node. */
+const struct hold **places_assign(const struct group *standing, const struct request *request,
+                                  const struct holds *placed, const struct hold *const *seated,
+                                  struct arena *arena);
 
 #endif

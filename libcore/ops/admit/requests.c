@@ -3,6 +3,7 @@
 
 #include "format/format.h"
 #include "match/common/common.h"
+#include "ops/admit/binder.h"
 #include "ops/admit/places.h"
 
 #include <inttypes.h>
@@ -69,17 +70,6 @@ static bool remove_nodes(struct whatif *whatif, const struct strings *hostlists,
     return true;
 }
 
-/* A gang that has its minimum is a yes, though some of its pods may have to wait. */
-static void warn_of_unbound(const struct session *session, const struct answer *answer)
-{
-    const struct members *members = &answer->request->notes.members;
-    uint32_t left = 0;
-    for (uint32_t i = 0; answer->bindings && i < members->count; i++)
-        left += !members->items[i].node && !answer->bindings[i];
-    if (left)
-        report_warning(session, "%s: no room for %" PRIu32 " of its pods", answer->name, left);
-}
-
 struct answer admit_request(struct session *session, const struct request *request,
                             const struct admit_options *options)
 {
@@ -90,22 +80,66 @@ struct answer admit_request(struct session *session, const struct request *reque
     return admit_submit(session, request, options->terms, &options->submit);
 }
 
+static void answer_each(struct session *session, const struct requests *requests,
+                        const struct admit_options *options, const bool *answered)
+{
+    struct arena_mark mark = arena_mark(session->scratch);
+    for (uint32_t i = 0; i < requests->count; i++) {
+        if (answered && answered[i])
+            continue;
+        struct answer answer = admit_request(session, &requests->items[i], options);
+        report_answer(session, &answer);
+        arena_rewind(session->scratch, mark);
+    }
+}
+
+/* A volume that is made for a pod ties the pod to its nodes, so its room there is not up for
+ * another turn. Gives, for each request, whether it is answered. */
+static const bool *bind_begun(struct session *session, const struct requests *requests,
+                              struct admit_terms terms)
+{
+    bool *answered = ARENA_NEW(&terms.binder->arena, bool, requests->count);
+    struct arena_mark mark = arena_mark(session->scratch);
+    terms.binder->out_of_turn = true;
+    for (uint32_t i = 0; i < requests->count; i++) {
+        if (!requests->items[i].notes.begun)
+            continue;
+        struct answer answer = admit_bind(session, &requests->items[i], terms);
+        answered[i] = answer.group != NULL;
+        if (answered[i])
+            report_answer(session, &answer);
+        arena_rewind(session->scratch, mark);
+    }
+    terms.binder->out_of_turn = false;
+    return answered;
+}
+
+static void bind_requests(struct session *session, const struct submission *submission)
+{
+    const struct requests *requests = &submission->intake.requests;
+    struct admit_options options = *submission->options;
+    struct binder binder = {.pods = &submission->seen.pods,
+                            .chooses_volumes = options.chooses_volumes};
+    binder.kept.arena = binder.stock.arena = &binder.arena;
+    binder.stock.index = ledger_index(session->ledger);
+    options.terms.binder = &binder;
+    places_learn(session, binder.pods);
+    if (options.together)
+        admit_together(session, requests, &options);
+    else
+        answer_each(session, requests, &options, bind_begun(session, requests, options.terms));
+    arena_free(&binder.arena);
+}
+
 static void answer_requests(struct session *session, const struct submission *submission)
 {
     const struct admit_options *options = submission->options;
     if (options->mode == ADMIT_BIND)
-        places_learn(session, &submission->seen.pods);
-    if (options->together) {
+        bind_requests(session, submission);
+    else if (options->together)
         admit_together(session, &submission->intake.requests, options);
-        return;
-    }
-    struct arena_mark mark = arena_mark(session->scratch);
-    LIST_EACH(request, &submission->intake.requests) {
-        struct answer answer = admit_request(session, request, options);
-        report_answer(session, &answer);
-        warn_of_unbound(session, &answer);
-        arena_rewind(session->scratch, mark);
-    }
+    else
+        answer_each(session, &submission->intake.requests, options, NULL);
 }
 
 static bool decide_batch(struct session *session, void *context, struct error *error)
@@ -181,7 +215,7 @@ bool ops_admit(const struct command *command, const struct admit_options *option
     intake->context = &submission;
     intake->options.namespace = text_or(options->namespace, "default");
     if (options->mode == ADMIT_BIND) {
-        intake->options.scheduler_name = text_or(options->scheduler_name, "resmatch");
+        intake->options.scheduler_name = text_or(options->scheduler_name, DEFAULT_SCHEDULER_NAME);
         intake->pods = kube_snapshot_begin(&submission.seen);
     }
     /* A dry run forgets its holds with each transaction, so it too takes its input whole. */

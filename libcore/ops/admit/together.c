@@ -55,6 +55,20 @@ static bool lacks_only_room(const struct answer *answer)
     return false;
 }
 
+/* The parts as nominees see them: one request, of the lowest priority among them. */
+static struct request joined(const struct joint_parts *parts, struct arena *arena)
+{
+    struct request whole = {.priority = INT64_MAX};
+    LIST_EACH(part, parts) {
+        whole.priority = number_min(whole.priority, part->request->priority);
+        LIST_EACH(workload, &part->request->workloads)
+            *LIST_PUSH(arena, &whole.workloads) = *workload;
+        LIST_EACH(role, &part->request->roles)
+            *LIST_PUSH(arena, &whole.roles) = *role;
+    }
+    return whole;
+}
+
 static enum fit place_jointly(struct set *set, enum plane plane, struct refusal *refusal)
 {
     struct session *session = set->session;
@@ -74,7 +88,10 @@ static enum fit place_jointly(struct set *set, enum plane plane, struct refusal 
             window.duration = group_span(&timed);
     }
     struct scope scope = attempt_scope(session, &(struct request){0}, set->options.terms.policy);
+    struct request whole = joined(&parts, session->scratch);
+    struct whatif nominees = nominees_begin(session, &whole);
     enum fit fit = joint_place(&scope, &parts, &window, refusal);
+    nominees_end(&nominees);
     const struct joint_part *part = parts.items;
     LIST_EACH(entry, set)
         if (fit == FIT_YES && plane == PLANE_NOW && !entry->answer.existing)

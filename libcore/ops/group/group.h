@@ -8,11 +8,13 @@
 #ifndef OPS_GROUP_GROUP_H
 #define OPS_GROUP_GROUP_H
 
+#include "ops/group/bindings.h"
 #include "ops/group/cancel.h"
 #include "ops/group/end.h"
 #include "ops/group/first.h"
 #include "ops/group/life.h"
 #include "ops/group/members.h"
+#include "ops/group/nominees.h"
 #include "ops/group/overcommit.h"
 #include "ops/group/whatif.h"
 

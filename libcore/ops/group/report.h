@@ -33,6 +33,12 @@ struct candidates {
     LIST_OF(struct role_candidates);
 };
 
+/* What becomes of a pod whose gang is a yes. Zeroed for one that is bound already. */
+struct pod_answer {
+    const char *node;  /* where it has room, or NULL */
+    const char *waits; /* why it gets no Binding; NULL if it gets one */
+};
+
 /* The answer to one request, or news of a group that a dispatch changed. */
 struct answer {
     enum status status;
@@ -47,8 +53,9 @@ struct answer {
     const char *replaces;
     const struct candidates *candidates; /* NULL unless asked for */
     int64_t copies;                      /* -1 unless asked for */
-    /* When binding: the node of each of `notes.members`, NULL where it needs no Binding. */
-    const char *const *bindings;
+    /* Of a yes when binding: one for each of `notes.members`, and the volumes to ask for. */
+    const struct pod_answer *pods;
+    struct volume_choices choices;
 };
 
 /* Members that do not apply are NULL or 0. */

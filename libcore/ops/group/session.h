@@ -38,6 +38,7 @@ struct session {
     const uint64_t *without; /* the set of nodes that a what-if has taken away, or NULL */
     struct reservations_known reservations;
     struct line_head head;
+    enum { NOMINEES_UNKNOWN, NOMINEES_NONE, NOMINEES_COUNTED } nominees; /* for nominees.c */
 };
 
 /* Runs `work` in one transaction, and flushes the report if it succeeds. A dry run writes nothing.

@@ -82,6 +82,11 @@ void whatif_take_room(struct whatif *whatif, const struct group *group)
     usage_count_group(index_of(whatif), group, 1);
 }
 
+void whatif_take_pod(struct whatif *whatif, const struct pod *pod)
+{
+    usage_count_pod(index_of(whatif), pod, 1);
+}
+
 void whatif_count_holds(struct whatif *whatif, enum plane plane, const struct holds *holds,
                         int sign)
 {

@@ -44,6 +44,8 @@ void whatif_remove_nodes(struct whatif *whatif, const uint64_t *nodes);
 void whatif_free_room(struct whatif *whatif, const struct group *group);
 /* Takes the room of a group that is not stored. */
 void whatif_take_room(struct whatif *whatif, const struct group *group);
+/* The same for a pod. */
+void whatif_take_pod(struct whatif *whatif, const struct pod *pod);
 /* In one plane alone: takes the holds if `sign` is 1, and frees them if it is -1. */
 void whatif_count_holds(struct whatif *whatif, enum plane plane, const struct holds *holds,
                         int sign);

@@ -41,7 +41,7 @@ const struct line_form line_forms[LINE_KINDS] = {
                           .schema = &schema_traits, .required = true}},
                   fault_of_pod,
                   .table = TABLE_PODS},
-    [LINE_FACT] = {{[1] = RECORD("fact", schema_fact)}, NULL, .table = TABLE_FACTS},
+    [LINE_FACT] = {{[1] = RECORD("fact", schema_fact)}, fault_of_fact, .table = TABLE_FACTS},
     [LINE_HOLD] = {{[1] = RECORD("hold", schema_hold)}, fault_of_hold, .of_group = true},
     [LINE_VACANCY] = {{[1] = RECORD("vacancy", schema_hold)}, fault_of_hold, .of_group = true},
     [LINE_GROUP] = {{[1] = RECORD("group", schema_group)}, fault_of_group, .table = TABLE_GROUPS},

@@ -199,6 +199,13 @@ const char *fault_of_pod(const void *record)
     return fault_of_amounts(&pod->amounts);
 }
 
+const char *fault_of_fact(const void *record)
+{
+    const struct nominee *nominee = ((const struct fact *)record)->nominee;
+    PASS(nominee ? fault_of_traits(nominee->traits) : NULL);
+    return nominee ? fault_of_amounts(&nominee->amounts) : NULL;
+}
+
 const char *fault_of_hold(const void *record)
 {
     const struct hold *hold = record;

@@ -13,6 +13,7 @@ const char *fault_of_counters(const void *record);
 const char *fault_of_config(const void *record);
 const char *fault_of_node(const void *record);
 const char *fault_of_pod(const void *record);
+const char *fault_of_fact(const void *record);
 const char *fault_of_hold(const void *record);
 const char *fault_of_group(const void *record);
 const char *fault_of_drain(const void *record);

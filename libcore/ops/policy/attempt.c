@@ -41,7 +41,7 @@ struct window attempt_window(const struct attempt *attempt)
     };
 }
 
-enum verdict attempt_start(struct attempt *attempt, const struct holds *placement)
+static enum verdict start(struct attempt *attempt, const struct holds *placement)
 {
     enum verdict verdict = gates_ask(GATE_BEFORE_PLACING, attempt, VERDICT_STARTS);
     if (verdict != VERDICT_STARTS)
@@ -54,6 +54,14 @@ enum verdict attempt_start(struct attempt *attempt, const struct holds *placemen
         verdict = verdict_of_fit(matcher_place(attempt->matcher, &window, &attempt->holds),
                                  VERDICT_NO_ROOM);
     return gates_ask(GATE_AFTER_PLACING, attempt, verdict);
+}
+
+enum verdict attempt_start(struct attempt *attempt, const struct holds *placement)
+{
+    struct whatif nominees = nominees_begin(attempt->session, &attempt->group->request);
+    enum verdict verdict = start(attempt, placement);
+    nominees_end(&nominees);
+    return verdict;
 }
 
 enum verdict attempt_when_idle(struct attempt *attempt)
@@ -111,7 +119,10 @@ int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest)
     struct window window = attempt_window(attempt);
     window.start = number_max(from, window.now);
     window.ignore_reservations = false;
-    return matcher_earliest(attempt->matcher, &window, latest, &attempt->holds);
+    struct whatif nominees = nominees_begin(attempt->session, &attempt->group->request);
+    int64_t earliest = matcher_earliest(attempt->matcher, &window, latest, &attempt->holds);
+    nominees_end(&nominees);
+    return earliest;
 }
 
 /* On the nodes that are in service, beside the managers if it can. They end too, since nothing

@@ -85,11 +85,24 @@ static void count_waiting(struct ledger *ledger, const struct coverage *coverage
     }
 }
 
+/* A nomination lasts only while each snapshot of its namespace's pods repeats it. */
+static void follow_nominees(struct application *application)
+{
+    const struct coverage *coverage = application->coverage;
+    struct ledger *ledger = application->session->ledger;
+    struct facts stored = ledger_facts_of_kind(ledger, FACT_NOMINATED, application->arena);
+    LIST_EACH(fact, &stored)
+        if (reach_has(&coverage->pods, fact->namespace) && !coverage->keeps_pods)
+            ledger_delete_fact(ledger, fact);
+    nominees_learn(application->session, &coverage->snapshot->pods);
+}
+
 void apply_facts(struct application *application)
 {
     if (application->coverage->complete)
         drop_stale_facts(application);
     LIST_EACH(fact, &application->coverage->snapshot->facts)
         ledger_put_fact(application->session->ledger, fact);
+    follow_nominees(application);
     count_waiting(application->session->ledger, application->coverage, application->arena);
 }

@@ -89,6 +89,7 @@ static bool follow_pods(const struct following *following, struct group *group)
     if (application->nodes.can.runs_pods &&
         reach_has(&application->coverage->pods, following->observation->namespace)) {
         struct attendance attendance = attendance_of(following, group);
+        bindings_follow(group, &attendance, following->arena);
         moved = members_follow(group, &attendance, following->arena);
     }
     follow_time(application, group, following->observation, members);
@@ -154,8 +155,8 @@ static bool is_untouched(const struct observation *observation, const struct gro
 {
     return observation->pods.count + observation->workloads.count == 0 &&
            old->holds.items == group->holds.items && old->vacancies.count == 0 &&
-           old->degraded == group->degraded && old->seen_running == group->seen_running &&
-           old->seen_workload == group->seen_workload;
+           old->bindings.count == group->bindings.count && old->degraded == group->degraded &&
+           old->seen_running == group->seen_running && old->seen_workload == group->seen_workload;
 }
 
 const struct group *follow_group(struct application *application,
