@@ -162,6 +162,8 @@ static const struct table_column event_columns[] = {
     {"GROUP", "group", cell_plain, false},
     {"ID", "id", cell_plain, true},
     {"NODE", "node", cell_plain, false},
+    {"KIND", "kind", cell_plain, false},
+    {"COUNT", "count", cell_plain, true},
     {"REASON", "reason", cell_plain, false},
     {"OUTCOME", "outcome", cell_plain, false},
     {"STILL-RUNNING", "still_running", cell_plain, true},

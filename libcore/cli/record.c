@@ -295,6 +295,8 @@ void record_event(struct buffer *out, const struct event *event)
     record_text(out, "group", event->group);
     record_count(out, "id", (int64_t)event->id);
     record_text(out, "node", event->node);
+    record_text(out, "kind", event->kind);
+    record_count(out, "count", event->count);
     record_text(out, "reason", event->reason);
     record_text(out, "cause", event->cause);
     record_text(out, "outcome", event->outcome);

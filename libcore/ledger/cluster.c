@@ -226,3 +226,44 @@ uint32_t ledger_waiting(struct ledger *ledger, const struct workload_ref *worklo
     return found.count && found.items[0].text ? (uint32_t)strtoul(found.items[0].text, NULL, 10)
                                               : 0;
 }
+
+static struct fact listing_fact(const struct listing_time *listed)
+{
+    return (struct fact){.kind = FACT_LISTED, .namespace = listed->namespace, .name = listed->kind};
+}
+
+static int64_t listing_time_of(const struct fact *fact)
+{
+    int64_t time = fact->text ? strtoll(fact->text, NULL, 10) : TIME_NONE;
+    return number_max(time, TIME_NONE);
+}
+
+struct listing_times ledger_listing_times(struct ledger *ledger, struct arena *arena)
+{
+    struct listing_times times = {0};
+    struct facts facts = ledger_facts_of_kind(ledger, FACT_LISTED, arena);
+    LIST_EACH(fact, &facts)
+        *LIST_PUSH(arena, &times) =
+            (struct listing_time){fact->name, fact->namespace, listing_time_of(fact)};
+    return times;
+}
+
+void ledger_put_listing_time(struct ledger *ledger, const struct listing_time *listed,
+                             struct arena *arena)
+{
+    struct fact fact = listing_fact(listed);
+    fact.text = arena_format(arena, "%lld", (long long)listed->time);
+    ledger_put_fact(ledger, &fact);
+}
+
+void ledger_delete_listing_time(struct ledger *ledger, const struct listing_time *listed)
+{
+    struct fact fact = listing_fact(listed);
+    ledger_delete_fact(ledger, &fact);
+}
+
+int64_t ledger_usage_time(struct ledger *ledger, struct arena *arena)
+{
+    struct facts found = find_facts(ledger, FACT_LISTED, "", KIND_POD, arena);
+    return found.count ? listing_time_of(&found.items[0]) : ledger->counters.snapshot_time;
+}

@@ -98,6 +98,27 @@ void ledger_put_waiting(struct ledger *ledger, const struct workload_ref *worklo
 uint32_t ledger_waiting(struct ledger *ledger, const struct workload_ref *workload,
                         struct arena *arena);
 
+/* When an input last listed a kind, or the pods of a namespace. Each is stored as a fact. */
+#define FACT_LISTED "listed"
+
+struct listing_time {
+    const char *kind;
+    const char *namespace; /* "" for the whole cluster */
+    int64_t time;
+};
+
+struct listing_times {
+    LIST_OF(struct listing_time);
+};
+
+struct listing_times ledger_listing_times(struct ledger *ledger, struct arena *arena);
+void ledger_put_listing_time(struct ledger *ledger, const struct listing_time *listed,
+                             struct arena *arena);
+void ledger_delete_listing_time(struct ledger *ledger, const struct listing_time *listed);
+/* As of when the state knows what runs, or TIME_NONE. Until an input has shown any of that, it is
+ * the time of the nodes. */
+int64_t ledger_usage_time(struct ledger *ledger, struct arena *arena);
+
 struct drains {
     LIST_OF(struct drain);
 };

@@ -17,6 +17,13 @@ struct taints {
     LIST_OF(struct taint);
 };
 
+/* What dates the word on a node. Each only grows, and is 0 if the input lacks it. */
+struct node_version {
+    int64_t created;
+    int64_t heartbeat;
+    int64_t revision;
+};
+
 /* A node, or a domain above nodes, such as a rack. A state's nodes all have a layout (Flux) or
  * none has (Kubernetes). */
 struct node {
@@ -33,6 +40,7 @@ struct node {
     bool cordoned; /* these two are for display: taints do the filtering */
     bool unready;
     bool gone; /* not in the cluster, and kept only while a pod or a hold names it */
+    struct node_version version;
 };
 
 struct nodes {
@@ -110,6 +118,8 @@ struct pod {
     const char *role; /* the role of its workload that it fills, if a label tells */
     uint32_t node;
     uint64_t group; /* the id that the last snapshot or match gave it to, or 0 */
+    /* The time of the input that showed it, unless that listed its whole namespace; else 0. */
+    int64_t shown;
     struct amounts amounts;
     const struct traits *traits; /* never NULL; stored once, under its hash */
 };

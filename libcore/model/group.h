@@ -82,7 +82,10 @@ struct group {
     bool adopted;
     bool seen_running;
     bool seen_workload;
+    bool object_unseen; /* of its workload they have shown only pods, or objects that it owns */
     bool degraded;
+    int64_t stale_since; /* while --max-purge keeps it, when one first found it stale; else 0 */
+    int64_t blocked_at;  /* when one last found its reservation due but unable to start; or 0 */
     /* Where members that are no longer held last ran. They take nothing until a pod waits. */
     struct holds vacancies;
     int64_t clock_start;    /* when the workload's deadline began to run */

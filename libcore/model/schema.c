@@ -112,6 +112,13 @@ static const struct codec_field layout_fields[] = {
 };
 const struct schema schema_layout = {SCHEMA(layout)};
 
+static const struct codec_field node_version_fields[] = {
+    [1] = {PLAIN(node_version, created)},
+    [2] = {PLAIN(node_version, heartbeat)},
+    [3] = {PLAIN(node_version, revision)},
+};
+static const struct schema schema_node_version = {SCHEMA(node_version)};
+
 static const struct codec_field node_fields[] = {
     [1] = {PLAIN(node, id)},
     [2] = {PLAIN(node, name), REQUIRED},
@@ -126,6 +133,7 @@ static const struct codec_field node_fields[] = {
     [11] = {PLAIN(node, cordoned)},
     [12] = {PLAIN(node, unready)},
     [13] = {PLAIN(node, gone)},
+    [14] = {INSIDE(node, version, node_version)},
 };
 const struct schema schema_node = {SCHEMA(node)};
 
@@ -174,6 +182,7 @@ static const struct codec_field pod_fields[] = {
     [5] = {PLAIN(pod, node)},
     [6] = {PLAIN(pod, group)},
     [7] = {LIST(pod, amounts, amount)},
+    [8] = {PLAIN(pod, shown)},
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 
@@ -356,6 +365,9 @@ static const struct codec_field group_fields[] = {
     [25] = {PLAIN(group, ancestor)},
     [26] = {PLAIN(group, bound_at)},
     [27] = {LIST(group, bindings, binding)},
+    [28] = {PLAIN(group, object_unseen)},
+    [29] = {PLAIN(group, stale_since)},
+    [30] = {PLAIN(group, blocked_at)},
 };
 
 /* Only a group that has a request is stored with a digest. */

@@ -25,6 +25,20 @@ struct ancestry pod_ancestry(const struct seen_pod *seen)
     return ancestry;
 }
 
+const struct kind_extent *extent_find(const struct snapshot *snapshot, const char *kind)
+{
+    LIST_EACH(extent, &snapshot->extents)
+        if (text_equal(extent->kind, kind))
+            return extent;
+    return NULL;
+}
+
+const char *usual_group_name(const struct workload_ref *workload, const char *gang,
+                             struct arena *arena)
+{
+    return gang ? gang : arena_format(arena, "%s/%s", workload->namespace, workload->name);
+}
+
 const char *name_with_kind(const char *name, const char *kind, struct arena *arena)
 {
     char *longer = arena_format(arena, "%s:%s", name, kind);

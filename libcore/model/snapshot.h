@@ -9,6 +9,7 @@
 
 /* The kind of a bare pod's workload. */
 #define KIND_POD "Pod"
+#define KIND_NODE "Node"
 
 enum phase {
     PHASE_WAITING, /* unbound, or bound and not yet up */
@@ -59,6 +60,7 @@ struct seen_workload {
     const char *deadline_from;
     /* The object is faulty, or only objects that it owns were listed: `deadline` tells nothing. */
     bool deadline_unknown;
+    bool inferred; /* from the objects that it owns */
     const char *user;
     const char *queue;
     int64_t priority;
@@ -122,6 +124,19 @@ struct namesakes {
     LIST_OF(struct namesake);
 };
 
+/* How far the input lists a kind of which it has objects. */
+struct kind_extent {
+    const char *kind; /* KIND_NODE, or that of a workload or a fact */
+    uint64_t objects;
+    bool is_one_object; /* in no list */
+    /* Where a list of it may have been cut: the last object's namespace/name or name. Or NULL. */
+    const char *cut;
+};
+
+struct kind_extents {
+    LIST_OF(struct kind_extent);
+};
+
 struct snapshot {
     struct arena arena; /* owns all of the below */
     struct nodes nodes; /* of two with one name and twin, the later counts */
@@ -140,6 +155,10 @@ struct snapshot {
     /* A dump or a bundle speaks only for `namespaces`, and lists no Jobs or custom resources. */
     bool is_dump;
     struct strings namespaces;
+    struct kind_extents extents;
+    struct map shown_namespaces; /* those in which it has any object */
+    bool spans_namespaces;       /* one list has several, as -A gives */
+    bool is_one_object;          /* in no list */
 
     int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
 };
@@ -159,6 +178,12 @@ static inline bool workload_is_finished(const struct seen_workload *workload)
     return workload->state == WORKLOAD_COMPLETED || workload->state == WORKLOAD_FAILED;
 }
 
+/* NULL if the input has no object of the kind. */
+const struct kind_extent *extent_find(const struct snapshot *snapshot, const char *kind);
+
+/* After its gang, which may be NULL, or else after its workload. */
+const char *usual_group_name(const struct workload_ref *workload, const char *gang,
+                             struct arena *arena);
 /* What a group is called when another kind holds its name. */
 const char *name_with_kind(const char *name, const char *kind, struct arena *arena);
 

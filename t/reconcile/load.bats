@@ -30,7 +30,7 @@ load ../lib/snapshots
 @test "it replaces pods only in the namespaces where its input has some" {
     load_nodes
     rm-load <(pod old a 1; pod kept b 2 '.metadata.namespace = "shop"')
-    rm-load <(pod new a 3)
+    rm-load <(pod new a 3 | list)
     same "$(free_cpu)" "a=5 b=6"
     two_nodes | rm-load
     same "$(free_cpu)" "a=5 b=6"

@@ -179,7 +179,7 @@ refused() {
 @test "a faulty line of a dump is refused with its place and field" {
     kube_state
     rm-state dump >saved
-    refused 'if .dump then .dump.format = 2 else . end' "newer version"
+    refused 'if .dump then .dump.format += 1 else . end' "newer version"
     refused 'if .node then .node.colour = 1 else . end' "bad:4: node.colour"
     refused 'del(.node.name)' "bad:4: node.name: is missing"
     refused 'del(.traits)' "traits: is missing"

@@ -62,7 +62,7 @@ static void age_member(struct history *history, uint32_t role, uint32_t i)
 
 static struct attendance next_snapshot(struct history *history, int64_t time)
 {
-    struct attendance attendance = {.time = time, .grace = GRACE};
+    struct attendance attendance = {.most = UINT64_MAX, .time = time, .grace = GRACE};
     for (uint32_t role = 0; role < ROLES; role++) {
         for (uint32_t i = 0; i < history->roles[role].count; i++) {
             age_member(history, role, i);

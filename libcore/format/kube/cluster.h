@@ -64,10 +64,31 @@ struct completeness {
     bool mixed;
 };
 
+/* Whether the document comes from a folder in which a support bundle keeps objects. */
+bool in_bundle(const struct document *document);
 /* Call one of these for each document. `namespace` is interned. */
 void completeness_add_pod(struct completeness *signs, const struct document *document,
                           const char *namespace);
 void completeness_add_other(struct completeness *signs, const struct document *document);
 void completeness_end(struct completeness *signs, const struct input_report *report);
+
+/* Gathers the snapshot's `extents`, and what it says of namespaces. Set the first field. */
+struct extent_reader {
+    struct snapshot *snapshot;
+    struct map tallies;
+    uint64_t objects;
+    struct list_signs {
+        const char *namespace; /* of its latest object */
+        bool spans;
+        bool has_pods;
+    } list; /* the one that is being read */
+    bool some_list_spans;
+    bool pod_list_spans;
+};
+
+/* Call it for each document. `kind` is an extent's and must last, or is NULL for any other. */
+void extents_add(struct extent_reader *reader, const struct document *document, const char *kind,
+                 bool namespaced);
+void extents_end(struct extent_reader *reader);
 
 #endif

@@ -166,7 +166,7 @@ static void list_namespace(struct completeness *signs, const char *namespace)
     *slot = signs;
 }
 
-static bool in_bundle(const struct document *document)
+bool in_bundle(const struct document *document)
 {
     return document->member && any_pattern(path_of(document), bundle_folders, path_under);
 }

@@ -51,10 +51,10 @@ static const struct keep snapshot_pod[] = {
 };
 
 static const struct keep snapshot_node[] = {
-    SOME("metadata", ALL("name"), ALL("labels")),
+    SOME("metadata", ALL("name"), ALL("labels"), ALL("creationTimestamp"), ALL("resourceVersion")),
     SOME("spec", ALL("taints"), ALL("unschedulable")),
     SOME("status", ALL("allocatable"), ALL("capacity"),
-         SOME("conditions", ALL("type"), ALL("status"))),
+         SOME("conditions", ALL("type"), ALL("status"), ALL("lastHeartbeatTime"))),
     {0},
 };
 

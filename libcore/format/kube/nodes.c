@@ -1,6 +1,8 @@
 /* Node objects to the model's nodes. */
 #include "format/kube/cluster.h"
 
+#include <stdlib.h>
+
 #define CORDON "node.kubernetes.io/unschedulable"
 
 /* Taints that Kubernetes lifts when the node is well, or is put back into service. */
@@ -51,6 +53,27 @@ static void taints_read(struct fields *fields, const json_t *spec, struct intern
         add_taint(node, interner, CORDON, "", "NoSchedule");
 }
 
+/* These only order snapshots, so one that cannot be read counts as none. */
+static int64_t version_time(const json_t *parent, const char *key)
+{
+    const char *text = json_string_value(json_object_get(parent, key));
+    int64_t time = 0;
+    return text && time_parse(text, &time) ? time : 0;
+}
+
+static struct node_version version_read(struct fields *fields, const struct object *object)
+{
+    const char *revision = json_string_value(json_object_get(object->metadata, "resourceVersion"));
+    struct node_version version = {.created = version_time(object->metadata, "creationTimestamp")};
+    if (revision && revision[strspn(revision, "0123456789")] == '\0')
+        version.revision = strtoll(revision, NULL, 10);
+    /* Other agents add conditions, each by its own clock. The kubelet's all move together. */
+    ELEMENT_EACH(condition, fields, object->status, "conditions")
+        if (text_equal(field_text(fields, condition, "type"), "Ready"))
+            version.heartbeat = version_time(condition, "lastHeartbeatTime");
+    return version;
+}
+
 struct node node_read(struct fields *fields, const struct object *object, struct interner *interner)
 {
     struct node node = {.name = intern_text(interner, object->name)};
@@ -71,5 +94,6 @@ struct node node_read(struct fields *fields, const struct object *object, struct
     ELEMENT_EACH(condition, fields, object->status, "conditions")
         if (text_equal(field_text(fields, condition, "type"), "Ready"))
             node.unready |= !object_condition(fields, object, "Ready");
+    node.version = version_read(fields, object);
     return node;
 }

@@ -264,6 +264,7 @@ void owners_end(struct owners *owners, struct seen_workloads *workloads)
         if (owner->descent.outer.kind)
             continue;
         owner->seen.priority = priority_of(&knowledge, &owner->terms);
+        owner->seen.inferred = !owner->listed;
         settle_members(owner);
         settle_deadline(owner);
         emit(owners, owner, workloads);

@@ -20,6 +20,7 @@ struct kube_snapshot {
     struct owner_chains chains;
     struct owners owners;
     struct completeness completeness;
+    struct extent_reader extents;
     struct map traits;
     struct map pods;         /* by namespace and name */
     struct map shadow_names; /* by `pod_key`: the Kueue Workload that a pod names */
@@ -39,6 +40,7 @@ void *kube_snapshot_begin(struct snapshot *snapshot)
     reader->chains.arena = arena;
     reader->owners = (struct owners){&reader->interner, &reader->chains, .facts = &reader->facts};
     reader->completeness = (struct completeness){snapshot, .interner = &reader->interner};
+    reader->extents.snapshot = snapshot;
     return reader;
 }
 
@@ -237,6 +239,12 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
         completeness_add_other(&reader->completeness, document);
     const struct fact_type *fact =
         kind || is_node ? NULL : fact_type_find(document->api_version, spelled);
+    if (fact)
+        extents_add(&reader->extents, document, fact->stored, fact->namespaced);
+    else if (kind)
+        extents_add(&reader->extents, document, kind->name, true);
+    else
+        extents_add(&reader->extents, document, is_node ? KIND_NODE : NULL, false);
     if (!kind && !is_node && !fact)
         return;
     struct object object = object_read(fields, document->value, DEFAULT_NAMESPACE);
@@ -331,6 +339,7 @@ void kube_snapshot_end(void *state, const struct input_report *report)
         resolve_pod(reader, *seen);
     owners_end(&reader->owners, &snapshot->workloads);
     completeness_end(&reader->completeness, report);
+    extents_end(&reader->extents);
     KIND_EACH(kind)
         if (kind->namesake)
             *LIST_PUSH(&snapshot->arena, &snapshot->namesakes) =

@@ -36,16 +36,15 @@ static void override(struct request *request, const struct overrides *flags)
 
 static bool check_age(struct session *session, int64_t max_age, struct error *error)
 {
-    int64_t taken = ledger_counters(session->ledger)->snapshot_time;
+    int64_t taken = ledger_usage_time(session->ledger, session->scratch);
     if (max_age == TIME_NONE)
         return true;
     if (taken == TIME_NONE)
-        return fail_system(
-            error,
-            "the state has had no snapshot, so it is older than --max-age: run rm-reconcile");
+        return fail_system(error, "the state has had no snapshot of all pods, so it is older than "
+                                  "--max-age: run rm-reconcile");
     if (session->now - taken > max_age)
         return fail_system(error,
-                           "the state's last snapshot is %" PRId64
+                           "the state's last snapshot of all pods is %" PRId64
                            " s old, which is more than --max-age: run rm-reconcile",
                            session->now - taken);
     return true;

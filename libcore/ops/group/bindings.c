@@ -35,7 +35,8 @@ void bindings_follow(struct group *group, const struct attendance *attendance, s
     struct bindings kept = {0};
     LIST_EACH(binding, &group->bindings) {
         bool settled = has_pod(&live, binding) || has_pod(&finished, binding);
-        bool gone = attendance->time > binding->printed && !has_pod(&waiting, binding);
+        bool gone = !attendance->in_doubt && attendance->time > binding->printed &&
+                    !has_pod(&waiting, binding);
         if (!settled && !gone)
             *LIST_PUSH(arena, &kept) = *binding;
     }

@@ -54,6 +54,7 @@ uint32_t *members_roles(const struct roles *roles, const struct pods *pods, stru
 
 struct seat {
     struct hold hold; /* of one member, and not bound */
+    bool was_held;    /* with no pod in it */
     bool taken;
     struct seat *next;
 };
@@ -255,7 +256,7 @@ static void seat_guests(struct seating *seating, struct guests *guests, enum sea
     }
 }
 
-static void add_seats(struct seats *seats, const struct holds *holds, int64_t time)
+static void add_seats(struct seats *seats, const struct holds *holds, bool held, int64_t time)
 {
     LIST_EACH(hold, holds) {
         struct hold member = *hold;
@@ -264,7 +265,7 @@ static void add_seats(struct seats *seats, const struct holds *holds, int64_t ti
         if (hold->bound)
             member.vacated = time;
         for (uint32_t i = 0; i < hold->count; i++)
-            seats->items[seats->count++].hold = member;
+            seats->items[seats->count++] = (struct seat){member, .was_held = held && !hold->bound};
     }
 }
 
@@ -276,8 +277,8 @@ static struct seating seating_of(const struct group *group, int64_t time, struct
         .seats.items = ARENA_NEW(arena, struct seat, seats),
         .arena = arena,
     };
-    add_seats(&seating.seats, &group->holds, time);
-    add_seats(&seating.seats, &group->vacancies, time);
+    add_seats(&seating.seats, &group->holds, true, time);
+    add_seats(&seating.seats, &group->vacancies, false, time);
     LIST_EACH(role, seating.roles)
         seating.size += role->count;
     if (seating.roles->count == 0)
@@ -331,28 +332,72 @@ static void vacate_finished(struct seating *seating, const struct attendance *at
     }
 }
 
-static void hold_for_waiting(struct seating *seating, const struct pods *pods, struct holds *holds)
+/* A workload that is made again may ask for less. One that asks for more must be placed again. */
+static struct hold shrunk_to(struct hold hold, const struct hold *pod, struct arena *arena)
 {
-    struct guests guests = guests_of(seating->roles, pods, NULL, seating->arena);
+    if (amounts_equal(&hold.each, &pod->each) || !text_equal(hold.role, pod->role))
+        return hold;
+    struct amounts least = {0};
+    LIST_EACH(amount, &hold.each) {
+        int64_t value = number_min(amount->value, amounts_get(&pod->each, amount->name));
+        if (value > 0)
+            *amounts_slot(&least, arena, amount->name) = value;
+    }
+    hold.each = least;
+    return hold;
+}
+
+static void hold_for_waiting(struct seating *seating, const struct attendance *attendance,
+                             struct holds *holds)
+{
+    struct arena *arena = seating->arena;
+    struct guests guests = guests_of(seating->roles, &attendance->waiting, NULL, arena);
     seat_guests(seating, &guests, NEVER_BOUND_FIRST, guests.count);
+    bool settled = attendance->most != UINT64_MAX && !attendance->in_doubt;
     LIST_EACH(guest, &guests)
         if (guest->seat)
-            *LIST_PUSH(seating->arena, holds) = guest->seat->hold;
+            *LIST_PUSH(arena, holds) =
+                settled ? shrunk_to(guest->seat->hold, &guest->hold, arena) : guest->seat->hold;
+}
+
+static bool is_sole_member(const struct roles *roles, const char *name)
+{
+    LIST_EACH(role, roles)
+        if (role->count == 1 && text_equal(role->name, name))
+            return true;
+    return false;
+}
+
+/* Only the total is known, and it is the workers that are scaled, not their one launcher. */
+static void hold_never_bound(struct seating *seating, const struct attendance *attendance,
+                             struct holds *holds)
+{
+    uint64_t most = attendance->in_doubt ? UINT64_MAX : attendance->most;
+    for (int round = most == UINT64_MAX; round < 2; round++) {
+        LIST_EACH(seat, &seating->seats) {
+            if (seat->taken || seat->hold.vacated != 0 || holds->count >= most ||
+                (round == 0 && !is_sole_member(seating->roles, seat->hold.role)))
+                continue;
+            seat->taken = true;
+            *LIST_PUSH(seating->arena, holds) = seat->hold;
+        }
+    }
 }
 
 /* Returns the seats that are no longer held. */
 static struct holds hold_empty_seats(struct seating *seating, const struct attendance *attendance,
                                      struct holds *holds)
 {
-    LIST_EACH(seat, &seating->seats)
-        if (!seat->taken && seat->hold.vacated == 0)
-            *LIST_PUSH(seating->arena, holds) = seat->hold;
+    hold_never_bound(seating, attendance, holds);
     struct holds vacancies = {0};
     LIST_EACH(seat, &seating->seats) {
-        if (seat->taken || seat->hold.vacated == 0)
+        if (seat->taken)
             continue;
+        if (seat->hold.vacated == 0)
+            seat->hold.vacated = number_max(attendance->time - attendance->grace, 1);
         bool in_grace = attendance->time - seat->hold.vacated < attendance->grace;
-        if (in_grace && holds->count < attendance->wanted)
+        if ((in_grace && holds->count < attendance->wanted) ||
+            (attendance->in_doubt && seat->was_held))
             *LIST_PUSH(seating->arena, holds) = seat->hold;
         else if (holds->count + vacancies.count < seating->size)
             *LIST_PUSH(seating->arena, &vacancies) = seat->hold;
@@ -371,7 +416,7 @@ static bool was_ever_bound(const struct holds *holds)
 bool members_follow(struct group *group, const struct attendance *attendance, struct arena *arena)
 {
     if (attendance->live.count + attendance->finished.count + group->vacancies.count == 0 &&
-        !was_ever_bound(&group->holds))
+        !was_ever_bound(&group->holds) && attendance->most == UINT64_MAX)
         return false;
 
     int64_t time = number_max(attendance->time, 1); /* 0 would mean never vacated */
@@ -380,7 +425,7 @@ bool members_follow(struct group *group, const struct attendance *attendance, st
     struct holds holds = {ARENA_NEW(arena, struct hold, most), 0, most};
     bool moved = seat_live(&seating, &attendance->live, &holds);
     vacate_finished(&seating, attendance, time);
-    hold_for_waiting(&seating, &attendance->waiting, &holds);
+    hold_for_waiting(&seating, attendance, &holds);
     group->vacancies = merge_holds(hold_empty_seats(&seating, attendance, &holds));
     group->holds = merge_holds(holds);
     return moved;

@@ -30,14 +30,16 @@ struct attendance {
     struct pods waiting;  /* unbound */
     struct pods finished; /* since the allocation was made */
     uint64_t wanted;      /* pods that an active owner runs at once; 0 without one */
+    uint64_t most;        /* members that it can still have; UINT64_MAX if that is not known */
+    bool in_doubt;        /* it may lack pods that wait, so what is held for them stays */
     int64_t time;
     int64_t grace;
 };
 
 /* Makes a group's holds follow its pods. Each live pod is in a `bound` hold. A member that never
- * had a pod stays held where it was planned. One that had a pod is held only while an unbound pod
- * waits for it, or, under an active owner, for the grace period; otherwise it is a vacancy.
- * Returns whether a pod runs elsewhere than planned. */
+ * had a pod stays held where it was planned, within `most`. One that had a pod is held only while
+ * an unbound pod waits for it, or, under an active owner, for the grace period. The rest are
+ * vacancies. Returns whether a pod runs elsewhere than planned. */
 bool members_follow(struct group *group, const struct attendance *attendance, struct arena *arena);
 
 /* The holds that are `bound`, or those that are not. */

@@ -76,25 +76,44 @@ static void find_rivals(struct session *session, const struct group *group, bool
     whatif_undo(&whatif);
 }
 
-void overcommit_yield(struct session *session, uint64_t id, bool once_bound)
+/* Gives up one member on each node that is short, or all of them. Returns whether there was any. */
+static bool yield_members(struct session *session, const struct group *old, bool once_bound)
 {
     struct arena *arena = session->scratch;
-    const struct group *old = ledger_group(session->ledger, id, arena);
-    if (!old || old->status != GROUP_ALLOCATED)
-        return;
     bool *overcommitted = ARENA_NEW(arena, bool, old->holds.count);
     find_shortages(session, &old->holds, overcommitted);
     find_rivals(session, old, overcommitted);
     struct group group = *old;
+    struct map relieved = {0};
     group.holds = (struct holds){0};
     group.vacancies.capacity = 0;
     for (uint32_t i = 0; i < old->holds.count; i++) {
-        const struct hold *hold = &old->holds.items[i];
-        if (!overcommitted[i] || hold->bound || (once_bound && !hold->vacated))
-            *LIST_PUSH(arena, &group.holds) = *hold;
-        else if (hold->vacated)
-            *LIST_PUSH(arena, &group.vacancies) = *hold;
+        struct hold hold = old->holds.items[i];
+        bool yields = overcommitted[i] && !hold.bound &&
+                      (!once_bound || (hold.vacated && !map_find(&relieved, hold.node)));
+        if (yields) {
+            struct hold given_up = hold;
+            given_up.count = once_bound ? 1 : hold.count;
+            hold.count -= given_up.count;
+            *map_slot(&relieved, arena, hold.node) = &relieved;
+            if (hold.vacated)
+                *LIST_PUSH(arena, &group.vacancies) = given_up;
+        }
+        if (!yields || hold.count > 0)
+            *LIST_PUSH(arena, &group.holds) = hold;
     }
-    if (group.holds.count < old->holds.count)
+    if (relieved.count > 0)
         life_change(session, old, &group);
+    return relieved.count > 0;
+}
+
+void overcommit_yield(struct session *session, uint64_t id, bool once_bound)
+{
+    for (bool yielded = true; yielded;) {
+        struct arena_mark mark = arena_mark(session->scratch);
+        const struct group *group = ledger_group(session->ledger, id, session->scratch);
+        yielded = group && group->status == GROUP_ALLOCATED &&
+                  yield_members(session, group, once_bound) && once_bound;
+        arena_rewind(session->scratch, mark);
+    }
 }

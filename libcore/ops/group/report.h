@@ -60,8 +60,8 @@ struct answer {
 
 /* Members that do not apply are NULL or 0. */
 struct event {
-    /* adopted, moved, purged, degraded, overcommitted, skipped, cancelled, not-found, settled,
-     * drained, undrained, deadlock */
+    /* adopted, moved, purged, degraded, overcommitted, skipped, doubted, cancelled, not-found,
+     * settled, drained, undrained, deadlock */
     const char *name;
     const char *group;
     uint64_t id;
@@ -69,6 +69,8 @@ struct event {
     const char *cause;   /* the parent or the dependency behind a cancellation */
     const char *outcome; /* by outcome_name() */
     const char *node;
+    const char *kind; /* of the objects that are doubted, and their number */
+    int64_t count;
     struct strings nodes;
     struct strings resources;
     int64_t still_running; /* shown on `cancelled` alone */

@@ -195,6 +195,7 @@ const char *fault_of_node(const void *record)
 const char *fault_of_pod(const void *record)
 {
     const struct pod *pod = record;
+    PASS(unless(is_time(pod->shown), "a time is out of range"));
     PASS(fault_of_traits(pod->traits));
     return fault_of_amounts(&pod->amounts);
 }
@@ -223,7 +224,8 @@ const char *fault_of_group(const void *record)
     const struct group *group = record;
     const int64_t times[] = {group->submitted,   group->start,
                              group->clock_start, group->ready,
-                             group->bound_at,    group->end == TIME_NEVER ? 0 : group->end};
+                             group->bound_at,    group->stale_since,
+                             group->blocked_at,  group->end == TIME_NEVER ? 0 : group->end};
     PASS(unless(group->id > 0, "it has no id"));
     PASS(unless(group->ancestor != group->id, "it is its own ancestor"));
     PASS(unless(!group->ancestor || !group->parent, "it has both a parent and an ancestor"));

@@ -3,9 +3,34 @@
 
 #include "ops/reconcile/reconcile.h"
 
-void coverage_take(struct coverage *coverage, struct snapshot *snapshot,
-                   const struct command *command, int64_t modified)
+static bool note_counters(struct ledger *ledger, void *context, struct error *error)
 {
+    (void)error;
+    *(struct counters *)context = *ledger_counters(ledger);
+    return true;
+}
+
+bool coverage_begin(struct coverage *coverage, const struct command *command, struct error *error)
+{
+    coverage->command = command;
+    return ledger_transact(command->store, ACCESS_TRY, note_counters, &coverage->at_start, error);
+}
+
+/* Few list kube-system alone, and a dump says for itself which namespaces it has. */
+static struct reach looked_in(const struct coverage *coverage)
+{
+    const struct snapshot *snapshot = coverage->snapshot;
+    const struct map *shown = &snapshot->shown_namespaces;
+    return (struct reach){
+        .all = coverage->whole || snapshot->spans_namespaces || snapshot->is_dump ||
+               shown->count == 0 || map_find_string(shown, SYSTEM_NAMESPACE),
+        .names = *shown,
+    };
+}
+
+void coverage_take(struct coverage *coverage, struct snapshot *snapshot, int64_t modified)
+{
+    const struct command *command = coverage->command;
     /* A file from a host whose clock is ahead must not age the groups. */
     bool dated = !command->now_given && modified != TIME_NONE;
     coverage->snapshot = snapshot;
@@ -14,8 +39,10 @@ void coverage_take(struct coverage *coverage, struct snapshot *snapshot,
         .time = dated ? number_min(modified, command->now) : command->now,
         .grace = DEFAULT_GRACE,
         .first_later_id = UINT64_MAX,
-        .lists_workloads = !snapshot->is_dump,
     };
+    coverage->is_one_object = snapshot->is_one_object;
+    coverage->looked_in = looked_in(coverage);
+    coverage->pod_extent = extent_find(snapshot, KIND_POD);
     const char *last = NULL;
     LIST_EACH(seen, &snapshot->pods) {
         const char *namespace = (*seen)->pod.workload.namespace;
@@ -24,6 +51,22 @@ void coverage_take(struct coverage *coverage, struct snapshot *snapshot,
     }
     LIST_EACH(record, &snapshot->records)
         map_intern(&coverage->listed, &snapshot->arena, record->request.group);
+}
+
+bool coverage_is_overtaken(const struct coverage *coverage, const struct counters *counters)
+{
+    return counters->snapshot_time != coverage->at_start.snapshot_time ||
+           counters->same_second != coverage->at_start.same_second;
+}
+
+bool coverage_shows_usage(const struct coverage *coverage)
+{
+    return coverage->pods.all || coverage->pods.names.count > 0 || coverage->lists_live;
+}
+
+bool coverage_has_whole_pages(const struct coverage *coverage)
+{
+    return !coverage->whole && coverage->pod_extent && coverage->pod_extent->cut;
 }
 
 bool coverage_has_system_pods(const struct snapshot *snapshot)

@@ -164,13 +164,18 @@ static void warn_of_slow_start(const struct session *session, const struct group
 }
 
 void follow_time(const struct application *application, struct group *group,
-                 const struct observation *observation, uint64_t members)
+                 const struct observation *observation, const struct evidence *evidence,
+                 uint64_t members)
 {
     const struct session *session = application->session;
     int64_t time = application->coverage->moment.time;
     if (observation->pods.count + observation->workloads.count == 0)
         return;
     follow_deadline(session, group, observation);
+    /* No deadline runs between two runs. */
+    if (evidence_is_idle(evidence) &&
+        (limit_is_the_workloads(&group->request) || limit_is_configured(&group->request)))
+        group->end = TIME_NEVER;
     bool up = group->ready != TIME_NONE ||
               has_come_up(group, &observation->pods, members, session->scratch);
     if (up && group->ready == TIME_NONE)

@@ -81,7 +81,15 @@ int64_t group_made(const struct group *group)
 
 bool moment_precedes(const struct moment *moment, const struct group *group)
 {
+    LIST_EACH(binding, &group->bindings)
+        if (moment->time <= binding->printed)
+            return true;
     return moment->time < group_made(group) || group->id >= moment->first_later_id;
+}
+
+bool moment_is_past_grace(const struct moment *moment, const struct group *group, int64_t since)
+{
+    return moment->time - since > moment->grace + group->request.startup;
 }
 
 const char *evidence_purge_reason(const struct group *group, const struct evidence *evidence,
@@ -90,14 +98,37 @@ const char *evidence_purge_reason(const struct group *group, const struct eviden
     if (shows_life(evidence) || moment_precedes(moment, group))
         return NULL;
     if (evidence->finished + evidence->finished_pods > 0)
-        return "finished";
+        return PURGED_FINISHED;
     if (group->seen_running)
         return evidence->suspended > 0 ? "suspended" : "gone";
-    if (group->status != GROUP_ALLOCATED) {
-        bool gone = group->seen_workload && evidence->suspended == 0 && moment->lists_workloads;
-        return gone ? "gone" : NULL;
-    }
-    return moment->time - group->start > moment->grace ? "never-started" : NULL;
+    if (group->status != GROUP_ALLOCATED)
+        return group->seen_workload && evidence->suspended == 0 ? "gone" : NULL;
+    return moment_is_past_grace(moment, group, group->start) ? PURGED_NEVER_STARTED : NULL;
+}
+
+enum doubt evidence_doubt(const struct group *group, const struct evidence *evidence)
+{
+    if (evidence->kept_pods.count > 0 || (evidence->pods_doubt && evidence->finished == 0))
+        return evidence->pods_doubt;
+    /* A group that waits has only its object to show for itself. One that runs has its pods. */
+    bool lives_by_object =
+        group->status != GROUP_ALLOCATED && group->seen_workload && !group->object_unseen;
+    return evidence->objects_doubt != DOUBT_KIND || lives_by_object ? evidence->objects_doubt
+                                                                    : DOUBT_NONE;
+}
+
+bool evidence_is_unclaimed(const struct group *group, const struct evidence *evidence,
+                           const struct moment *moment)
+{
+    return group->status == GROUP_RESERVED && !group->queued && group->start <= moment->time &&
+           !shows_life(evidence) && !moment_precedes(moment, group) &&
+           !evidence_doubt(group, evidence);
+}
+
+bool evidence_is_idle(const struct evidence *evidence)
+{
+    return evidence->active > 0 && evidence->wanted_is_known && !evidence->pods_doubt &&
+           evidence->wanted + evidence->live_pods + evidence->unbound_pods == 0;
 }
 
 bool precedence_is_outdated(const struct precedence *precedence)

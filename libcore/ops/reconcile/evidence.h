@@ -2,7 +2,11 @@
 #ifndef OPS_RECONCILE_EVIDENCE_H
 #define OPS_RECONCILE_EVIDENCE_H
 
+#include "ops/reconcile/doubt.h"
 #include "ops/reconcile/observation.h"
+
+#define PURGED_FINISHED "finished"
+#define PURGED_NEVER_STARTED "never-started"
 
 /* What counts of an observation. Work that finished before the group was made is an earlier run's.
  */
@@ -17,6 +21,12 @@ struct evidence {
     uint64_t wanted; /* pods that the active ones run at once */
     bool may_want_more;
     enum outcome outcome;
+
+    /* What the input may have left out. */
+    struct pods kept_pods; /* stored ones that stay in doubt */
+    enum doubt pods_doubt;
+    enum doubt objects_doubt;
+    bool wanted_is_known; /* each workload of the group is shown, or is proven gone */
 };
 
 /* `since` is when the group was made. */
@@ -32,14 +42,25 @@ struct moment {
     int64_t time; /* the snapshot's */
     int64_t grace;
     uint64_t first_later_id; /* this group and those above it were made after the snapshot */
-    bool lists_workloads;    /* a dump does not */
 };
 
+/* Whether the group was made, or got a Binding, too late for the snapshot to show it. */
 bool moment_precedes(const struct moment *moment, const struct group *group);
+
+/* Whether the grace period, and the group's allowance for start-up, have passed since then. */
+bool moment_is_past_grace(const struct moment *moment, const struct group *group, int64_t since);
 
 /* finished, gone, suspended or never-started; NULL to keep the group. */
 const char *evidence_purge_reason(const struct group *group, const struct evidence *evidence,
                                   const struct moment *moment);
+
+/* Why a group must be kept whatever that reason. */
+enum doubt evidence_doubt(const struct group *group, const struct evidence *evidence);
+/* Whether it is a window of --reserve that has come, with no sign of the work that it is for. */
+bool evidence_is_unclaimed(const struct group *group, const struct evidence *evidence,
+                           const struct moment *moment);
+/* Whether its workload lives and runs nothing, as a CronJob between two runs. */
+bool evidence_is_idle(const struct evidence *evidence);
 
 /* The times by which a snapshot is put in order with the last one applied. */
 struct precedence {

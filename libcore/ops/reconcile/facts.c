@@ -24,6 +24,18 @@ static struct map workloads_with_pods(const struct snapshot *snapshot, struct ar
     return workloads;
 }
 
+/* The kind of the object that a fact stands for. */
+static const char *object_kind(const struct fact *fact)
+{
+    return text_or(workload_kind(fact), fact->kind);
+}
+
+static bool is_the_states_own(const struct fact *fact)
+{
+    return text_equal(fact->kind, FACT_LISTED) || text_equal(fact->kind, FACT_WAITING) ||
+           text_equal(fact->kind, FACT_NOMINATED);
+}
+
 /* Input with no fact of a kind may never have asked for that kind, so those facts stay. One about
  * a workload stays only while the workload has pods. */
 static void drop_stale_facts(struct application *application)
@@ -34,22 +46,49 @@ static void drop_stale_facts(struct application *application)
     if (stored.count == 0)
         return;
     struct map running = workloads_with_pods(coverage->snapshot, arena);
-    struct map kinds = {0};
     struct map given = {0};
-    LIST_EACH(fact, &coverage->snapshot->facts) {
-        map_intern(&kinds, arena, fact->kind);
+    LIST_EACH(fact, &coverage->snapshot->facts)
         *map_slot(&given, arena, fact_key(fact->kind, fact->namespace, fact->name)) = fact;
-    }
     LIST_EACH(fact, &stored) {
-        if (!reach_has(&coverage->judged, fact->namespace) ||
+        if (is_the_states_own(fact) || !reach_has(&coverage->judged, fact->namespace) ||
             map_find(&given, fact_key(fact->kind, fact->namespace, fact->name)))
             continue;
-        const char *kind = workload_kind(fact);
-        bool orphaned = kind && reach_has(&coverage->pods, fact->namespace) &&
+        const char *kind = object_kind(fact);
+        enum doubt doubt = doubt_of_object(coverage, kind, fact->namespace, fact->name);
+        bool orphaned = doubt == DOUBT_KIND && workload_kind(fact) &&
+                        reach_has(&coverage->pods, fact->namespace) &&
+                        !doubt_of_pods(coverage, fact->namespace, fact->name) &&
                         !map_find(&running, fact_key(kind, fact->namespace, fact->name));
-        if (orphaned || map_find_string(&kinds, fact->kind))
+        if (!doubt || orphaned)
             ledger_delete_fact(application->session->ledger, fact);
+        else if (doubt != DOUBT_KIND)
+            doubted_add(&application->doubted, arena, kind, doubt);
     }
+}
+
+static void put_fact(struct application *application, const struct fact *fact)
+{
+    struct session *session = application->session;
+    if (!ages_is_older(&application->ages, object_kind(fact), "")) {
+        ledger_put_fact(session->ledger, fact);
+        return;
+    }
+    struct arena_mark mark = arena_mark(session->scratch);
+    struct fact_source source = ledger_fact_source(session->ledger);
+    struct facts stored =
+        source.find(source.context, fact->kind, fact->namespace, fact->name, session->scratch);
+    if (stored.count == 0)
+        ledger_put_fact(session->ledger, fact);
+    else if (!text_equal(stored.items[0].text, fact->text))
+        doubted_add(&application->doubted, application->arena, object_kind(fact), DOUBT_OLDER);
+    arena_rewind(session->scratch, mark);
+}
+
+static bool replaces_pods(const struct application *application, const char *namespace)
+{
+    return reach_has(&application->coverage->pods, namespace) &&
+           !doubt_of_pods(application->coverage, namespace, "") &&
+           !ages_is_older(&application->ages, KIND_POD, namespace);
 }
 
 struct waiting_count {
@@ -58,12 +97,14 @@ struct waiting_count {
 };
 
 /* Replaces the counts of waiting pods, in the namespaces whose pods the snapshot replaces. */
-static void count_waiting(struct ledger *ledger, const struct coverage *coverage,
-                          struct arena *arena)
+static void count_waiting(struct application *application)
 {
+    const struct coverage *coverage = application->coverage;
+    struct ledger *ledger = application->session->ledger;
+    struct arena *arena = application->arena;
     struct facts stored = ledger_facts_of_kind(ledger, FACT_WAITING, arena);
     LIST_EACH(fact, &stored)
-        if (reach_has(&coverage->pods, fact->namespace) && !coverage->keeps_pods)
+        if (replaces_pods(application, fact->namespace))
             ledger_delete_fact(ledger, fact);
     struct map counts = {0};
     LIST_EACH(item, &coverage->snapshot->pods) {
@@ -80,7 +121,8 @@ static void count_waiting(struct ledger *ledger, const struct coverage *coverage
     }
     for (size_t i = 0; i < counts.capacity; i++) {
         const struct waiting_count *count = counts.slots[i].value;
-        if (count)
+        /* What is left of the earlier counts is from input that showed more. */
+        if (count && ledger_waiting(ledger, count->workload, arena) == 0)
             ledger_put_waiting(ledger, count->workload, count->pods, arena);
     }
 }
@@ -92,9 +134,14 @@ static void follow_nominees(struct application *application)
     struct ledger *ledger = application->session->ledger;
     struct facts stored = ledger_facts_of_kind(ledger, FACT_NOMINATED, application->arena);
     LIST_EACH(fact, &stored)
-        if (reach_has(&coverage->pods, fact->namespace) && !coverage->keeps_pods)
+        if (replaces_pods(application, fact->namespace))
             ledger_delete_fact(ledger, fact);
-    nominees_learn(application->session, &coverage->snapshot->pods);
+    struct seen_pods news = {0};
+    LIST_EACH(seen, &coverage->snapshot->pods)
+        if (((*seen)->nominee || stored.count > 0) &&
+            !ages_is_older(&application->ages, KIND_POD, (*seen)->pod.workload.namespace))
+            *LIST_PUSH(application->arena, &news) = *seen;
+    nominees_learn(application->session, &news);
 }
 
 void apply_facts(struct application *application)
@@ -102,7 +149,7 @@ void apply_facts(struct application *application)
     if (application->coverage->complete)
         drop_stale_facts(application);
     LIST_EACH(fact, &application->coverage->snapshot->facts)
-        ledger_put_fact(application->session->ledger, fact);
+        put_fact(application, fact);
     follow_nominees(application);
-    count_waiting(application->session->ledger, application->coverage, application->arena);
+    count_waiting(application);
 }

@@ -36,11 +36,11 @@ static bool load(struct session *session, void *context, struct error *error)
         report_warning(session, "%s; pods are added, and none is removed", gap);
     if (loading->options->config)
         ledger_put_config(session->ledger, &loading->config);
-    arena_reset(&loading->arena);
     struct application application = {
         .session = session, .coverage = &loading->coverage, .arena = &loading->arena};
-    nodes_open(&application.nodes, session->ledger, &loading->arena);
-    note_snapshot(session, loading);
+    apply_open(&application);
+    if (!application.ages.older_by_content)
+        note_snapshot(session, loading);
     return apply_snapshot(&application, error);
 }
 
@@ -62,15 +62,25 @@ static bool read_input(struct loading *loading, struct error *error)
            fail_input(error, "%s", snapshot->cut_short);
 }
 
+static void believe(struct loading *loading)
+{
+    struct snapshot *snapshot = &loading->snapshot;
+    struct coverage *coverage = &loading->coverage;
+    coverage->whole = coverage->has_all_kinds = loading->options->whole;
+    coverage_take(coverage, snapshot, snapshot->modified);
+    coverage->lacks_pods =
+        snapshot->cut_short || snapshot->one_page || (snapshot->loose_pods && !coverage->whole);
+    coverage->pods.all = coverage->whole && snapshot->pods.count > 0 && !snapshot->is_dump;
+}
+
 bool ops_load(const struct command *command, const struct load_options *options,
               struct error *error)
 {
     struct loading loading = {.command = command, .options = options};
     struct snapshot *snapshot = &loading.snapshot;
-    bool loaded = read_input(&loading, error);
+    bool loaded = coverage_begin(&loading.coverage, command, error) && read_input(&loading, error);
     if (loaded) {
-        coverage_take(&loading.coverage, snapshot, command, snapshot->modified);
-        loading.coverage.keeps_pods = snapshot->cut_short || snapshot->one_page;
+        believe(&loading);
         loaded = command_transact(command, ACCESS_CREATE, load, &loading, error);
     }
     arena_free(&loading.arena);

@@ -55,6 +55,35 @@ bool nodes_is_foreign(const struct known_nodes *known, const struct nodes *nodes
     return false;
 }
 
+struct signs {
+    bool older;
+    bool newer;
+};
+
+static void add_sign(struct signs *signs, int64_t given, int64_t stored)
+{
+    signs->older |= given && given < stored;
+    signs->newer |= stored && given > stored;
+}
+
+static void add_signs(struct signs *signs, const struct node *given, const struct node *stored)
+{
+    add_sign(signs, given->version.created, stored->version.created);
+    add_sign(signs, given->version.heartbeat, stored->version.heartbeat);
+    add_sign(signs, given->version.revision, stored->version.revision);
+}
+
+bool nodes_are_older(const struct known_nodes *known, const struct nodes *nodes)
+{
+    struct signs signs = {0};
+    LIST_EACH(node, nodes) {
+        const struct known_node *entry = find(known, node->name, node->twin);
+        if (entry)
+            add_signs(&signs, node, &entry->node);
+    }
+    return signs.older && !signs.newer;
+}
+
 uint32_t nodes_id(struct known_nodes *known, const char *name)
 {
     const struct known_node *entry = find(known, name, 0);
@@ -66,11 +95,35 @@ static bool layouts_differ(const struct layout *a, const struct layout *b)
     return a && b && codec_hash(&schema_layout, a) != codec_hash(&schema_layout, b);
 }
 
-static void update_node(struct known_nodes *known, const struct node *node)
+/* An R describes a cluster for as long as it lasts, so its date says nothing. */
+static bool is_outdated(const struct node *node, const struct node *stored, bool older)
+{
+    struct signs signs = {0};
+    add_signs(&signs, node, stored);
+    bool has_description = stored->capacity.count > 0 && node_capabilities(node).runs_pods;
+    return has_description && !signs.newer && (signs.older || older);
+}
+
+static bool descriptions_differ(struct node given, const struct node *stored)
+{
+    given.id = stored->id;
+    given.version = stored->version;
+    return codec_hash(&schema_node, &given) != codec_hash(&schema_node, stored);
+}
+
+static void update_node(struct known_nodes *known, const struct node *node, bool older,
+                        struct strings *newer)
 {
     struct known_node *entry = find(known, node->name, node->twin);
     if (!entry) {
         enter(known, node)->listed = true;
+        return;
+    }
+    /* Of two in one input, the later counts. */
+    if (!entry->listed && is_outdated(node, &entry->node, older)) {
+        if (descriptions_differ(*node, &entry->node))
+            *LIST_PUSH(known->arena, newer) = node->name;
+        entry->listed = true;
         return;
     }
     if (!entry->former && layouts_differ(entry->node.layout, node->layout))
@@ -135,8 +188,8 @@ static bool check_ranks(struct known_nodes *known, struct error *error)
     return true;
 }
 
-bool nodes_update(struct known_nodes *known, const struct nodes *nodes, bool complete,
-                  struct error *error)
+bool nodes_update(struct known_nodes *known, const struct nodes *nodes, bool older,
+                  struct strings *newer, struct error *error)
 {
     LIST_EACH(node, nodes) {
         if (known->all.count > 0 && known->can.has_units != node_capabilities(node).has_units)
@@ -144,15 +197,19 @@ bool nodes_update(struct known_nodes *known, const struct nodes *nodes, bool com
                               "node %s: Kubernetes and Flux nodes do not mix in one state; "
                               "keep a state for each cluster (--state)",
                               node->name);
-        update_node(known, node);
+        update_node(known, node, older, newer);
     }
-    LIST_EACH(item, &known->all) {
-        struct known_node *entry = *item;
-        if (complete && nodes->count > 0 && !entry->listed && !entry->node.gone) {
-            entry->node.gone = true;
-            ledger_put_node(known->ledger, &entry->node);
-        }
-    }
+    return true;
+}
+
+void nodes_remove(struct known_nodes *known, struct known_node *entry)
+{
+    entry->node.gone = true;
+    ledger_put_node(known->ledger, &entry->node);
+}
+
+bool nodes_check(struct known_nodes *known, struct error *error)
+{
     return check_limits(known, error) && check_ranks(known, error);
 }
 

@@ -35,9 +35,17 @@ void nodes_open(struct known_nodes *known, struct ledger *ledger, struct arena *
 /* Whether both the state and the input have nodes, and none in common. */
 bool nodes_is_foreign(const struct known_nodes *known, const struct nodes *nodes);
 
-/* Adds and updates these nodes. If they are `complete`, and there are any, the others are gone. */
-bool nodes_update(struct known_nodes *known, const struct nodes *nodes, bool complete,
-                  struct error *error);
+/* Whether their versions show that the state has had a later input: some are behind, and none is
+ * ahead. One that is ahead may be all that shows a clock or an etcd that was set back. */
+bool nodes_are_older(const struct known_nodes *known, const struct nodes *nodes);
+
+/* Adds and updates these nodes. A stored one stays if its version is later, or if the input is
+ * `older` and the versions do not tell; if it differs, its name is added to `newer`. */
+bool nodes_update(struct known_nodes *known, const struct nodes *nodes, bool older,
+                  struct strings *newer, struct error *error);
+void nodes_remove(struct known_nodes *known, struct known_node *entry);
+/* Call it after the last change: it checks the limits, and that no two share a rank. */
+bool nodes_check(struct known_nodes *known, struct error *error);
 
 /* NULL if there is none. */
 const struct known_node *nodes_find(const struct known_nodes *known, const char *name,

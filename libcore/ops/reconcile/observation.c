@@ -8,6 +8,7 @@ struct gathering {
     struct observations result;
     struct map by_workload; /* to lists: a workload may have a group for each of several gangs */
     struct map by_pair;     /* of workload and gang */
+    struct map remembered; /* by `remembered_key`: the uids, or "", in the groups that list a pod */
     struct map by_gang;
     struct map by_name;
     struct map strays;
@@ -78,6 +79,12 @@ static struct observation *add_group(struct gathering *gathering, uint64_t id, c
     return observation;
 }
 
+static uint64_t remembered_key(const struct observation *observation,
+                               const struct workload_ref *workload)
+{
+    return hash_number(observation->id) ^ workload_hash(workload);
+}
+
 static void add_stored_group(struct gathering *gathering, const struct group *group)
 {
     struct arena *arena = gathering->arena;
@@ -89,8 +96,15 @@ static void add_stored_group(struct gathering *gathering, const struct group *gr
                                  ? arena_string(arena, request->workloads.items[0].namespace)
                                  : namespace_of(text_or(request->gang, group->name), arena);
     file_by_gang(gathering, observation, arena_string(arena, request->gang));
-    LIST_EACH(workload, &request->workloads)
+    bool lists_pod = false;
+    LIST_EACH(workload, &request->workloads) {
         file_by_workload(gathering, observation, workload);
+        lists_pod |= workload_is_bare_pod(workload);
+    }
+    if (lists_pod)
+        LIST_EACH(workload, &request->workloads)
+            *map_slot(&gathering->remembered, arena, remembered_key(observation, workload)) =
+                (void *)arena_string(arena, text_or(workload->uid, ""));
 }
 
 /* From now on the group answers to this workload and gang, and no longer to its name. */
@@ -120,14 +134,34 @@ static struct observation *find_by_pair(struct gathering *gathering,
     return NULL;
 }
 
+/* A pod's name is free for any other once the pod has gone. Another that bears it stands in for it
+ * only if it comes from the same owner or, in a group that is no gang, has none either. */
+static bool is_stranger(const struct gathering *gathering, const struct observation *observation,
+                        const struct ancestry *ancestry)
+{
+    const struct workload_ref *pod = &ancestry->refs[0];
+    const char *uid = map_find(&gathering->remembered, remembered_key(observation, pod));
+    bool has_uids = uid && *uid && pod->uid;
+    if (has_uids && text_equal(uid, pod->uid))
+        return false;
+    if (workload_is_bare_pod(&ancestry->refs[ancestry->count - 1]))
+        return has_uids && observation->gang;
+    for (uint32_t i = 1; i < ancestry->count; i++)
+        if (map_find(&gathering->remembered, remembered_key(observation, &ancestry->refs[i])))
+            return false;
+    return true;
+}
+
 static struct observation *find_by_workload(const struct gathering *gathering,
                                             const struct ancestry *ancestry)
 {
     for (uint32_t i = 0; i < ancestry->count; i++) {
         const struct observation_list *list =
             map_find(&gathering->by_workload, workload_hash(&ancestry->refs[i]));
-        if (list)
-            return list->items[0];
+        bool by_pod_name = workload_is_bare_pod(&ancestry->refs[i]);
+        for (uint32_t j = 0; list && j < list->count; j++)
+            if (!by_pod_name || !is_stranger(gathering, list->items[j], ancestry))
+                return list->items[j];
     }
     /* A namesake's pods are known even without the labels of the outer workload's operator. */
     LIST_EACH(namesake, gathering->namesakes) {
@@ -186,16 +220,10 @@ static struct observation *find_loosely(struct gathering *gathering,
     return find_by_name(gathering, workload);
 }
 
-static const char *plain_name(const struct workload_ref *workload, const char *gang,
-                              struct arena *arena)
-{
-    return gang ? gang : arena_format(arena, "%s/%s", workload->namespace, workload->name);
-}
-
 /* NULL if every name is taken, so that the group is called by its id. */
 static const char *free_name(const struct gathering *gathering, const struct seen_pod *seen)
 {
-    const char *plain = plain_name(&seen->pod.workload, seen->gang, gathering->arena);
+    const char *plain = usual_group_name(&seen->pod.workload, seen->gang, gathering->arena);
     if (!map_find(&gathering->by_name, name_key(plain)))
         return plain;
     const char *name = name_with_kind(plain, seen->pod.workload.kind, gathering->arena);
@@ -221,7 +249,7 @@ static struct observation *stray_of(struct gathering *gathering,
     void **slot = map_slot(&gathering->strays, gathering->arena, key);
     if (!*slot) {
         struct observation *stray = ARENA_NEW(gathering->arena, struct observation, 1);
-        stray->name = plain_name(workload, gang, gathering->arena);
+        stray->name = usual_group_name(workload, gang, gathering->arena);
         stray->namespace = workload->namespace;
         *LIST_PUSH(gathering->arena, &gathering->result.strays) = stray;
         *slot = stray;
@@ -293,7 +321,8 @@ static void assign_workload(struct gathering *gathering, const struct seen_workl
 }
 
 struct observations observations_gather(struct ledger *ledger, const struct snapshot *snapshot,
-                                        bool adopt, struct arena *arena, struct arena *scratch)
+                                        const struct seen_pods *pods, bool adopt,
+                                        struct arena *arena, struct arena *scratch)
 {
     struct gathering gathering = {
         .ledger = ledger, .arena = arena, .namesakes = &snapshot->namesakes};
@@ -304,7 +333,7 @@ struct observations observations_gather(struct ledger *ledger, const struct snap
         add_stored_group(&gathering, group);
         arena_rewind(scratch, mark);
     }
-    assign_pods(&gathering, &snapshot->pods, adopt);
+    assign_pods(&gathering, pods, adopt);
     LIST_EACH(workload, &snapshot->workloads)
         assign_workload(&gathering, workload);
     return gathering.result;

@@ -33,11 +33,13 @@ struct observation_list {
 struct observations {
     struct observation_list groups; /* every group of the state and then the adopted, by id */
     struct observation_list strays; /* finished work with no group, by the name it would have */
-    struct observation **of_pod;    /* for each pod of the snapshot, its group or NULL */
+    struct observation **of_pod;    /* for each of `pods`, its group or NULL */
 };
 
-/* With `adopt`, live pods of a gang or a batch workload that the state lacks begin a new group. */
+/* `pods` are those of the snapshot that count. With `adopt`, live pods of a gang or a batch
+ * workload that the state lacks begin a new group. */
 struct observations observations_gather(struct ledger *ledger, const struct snapshot *snapshot,
-                                        bool adopt, struct arena *arena, struct arena *scratch);
+                                        const struct seen_pods *pods, bool adopt,
+                                        struct arena *arena, struct arena *scratch);
 
 #endif

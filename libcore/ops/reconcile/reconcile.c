@@ -1,7 +1,7 @@
 /* rm-reconcile: take the input as the whole truth, once nothing suggests that it is not.
  *
- * A purge frees resources that may be in use, so every doubt is a refusal
- * that changes nothing, and that names the flag which overrides it, if any.
+ * A purge frees resources that may be in use. So input that is plainly not whole is refused, with
+ * the flag that overrides that, if any. Where it only may not be, doubt.h keeps what it lacks.
  */
 #include "ops/reconcile/reconcile.h"
 
@@ -13,7 +13,6 @@
 struct reconciliation {
     const struct command *command;
     const struct reconcile_options *options;
-    struct counters at_start; /* before the input was read */
     struct snapshot snapshot;
     struct coverage coverage;
     struct arena arena; /* of one run of the transaction */
@@ -86,8 +85,7 @@ static bool is_outdated(const struct reconciliation *reconciliation,
         .time_given = time_is_given(reconciliation),
         .clock = coverage_clock(reconciliation->command),
         .last = counters->snapshot_time,
-        .overtaken = counters->snapshot_time != reconciliation->at_start.snapshot_time ||
-                     counters->same_second != reconciliation->at_start.same_second,
+        .overtaken = coverage_is_overtaken(&reconciliation->coverage, counters),
     });
 }
 
@@ -97,11 +95,10 @@ static bool reconcile(struct session *session, void *context, struct error *erro
     const struct coverage *coverage = &reconciliation->coverage;
     struct counters *counters = ledger_counters(session->ledger);
     reconciliation->held_back = false;
-    arena_reset(&reconciliation->arena);
     struct application application = {
         .session = session, .coverage = coverage, .arena = &reconciliation->arena};
-    nodes_open(&application.nodes, session->ledger, &reconciliation->arena);
-    if (is_outdated(reconciliation, counters)) {
+    apply_open(&application);
+    if (application.ages.older_by_content || is_outdated(reconciliation, counters)) {
         report_event(session, &(struct event){
                                   .name = "skipped",
                                   .reason = "older",
@@ -149,7 +146,10 @@ static void believe(struct reconciliation *reconciliation)
     if (options->as_of != TIME_NONE)
         coverage->moment.time = options->as_of;
     if (!time_is_given(reconciliation))
-        coverage->moment.first_later_id = reconciliation->at_start.next_group;
+        coverage->moment.first_later_id = coverage->at_start.next_group;
+    coverage->lists_live = options->live;
+    coverage->is_one_object &= !options->force;
+    coverage->looked_in.all |= options->namespaces.count > 0;
 
     /* Records, like loose pods, cannot show that they are all there. */
     bool podless = snapshot->pods.count == 0 && (options->live || snapshot->records.count > 0);
@@ -185,24 +185,18 @@ static bool read_input(struct reconciliation *reconciliation, struct error *erro
         if (!options->live || snapshot->pods.count > 0)
             modified = number_min(modified, snapshot->modified);
     }
-    coverage_take(coverage, snapshot, reconciliation->command, modified);
+    coverage->whole = options->whole || options->force;
+    coverage->has_all_kinds = options->whole && !snapshot->is_dump && !options->live;
+    coverage_take(coverage, snapshot, modified);
     believe(reconciliation);
     return check_whole(snapshot, options, error) && check_not_empty(coverage, options, error);
-}
-
-static bool note_counters(struct ledger *ledger, void *context, struct error *error)
-{
-    (void)error;
-    *(struct counters *)context = *ledger_counters(ledger);
-    return true;
 }
 
 bool ops_reconcile(const struct command *command, const struct reconcile_options *options,
                    bool *held_back, struct error *error)
 {
     struct reconciliation reconciliation = {.command = command, .options = options};
-    bool done = ledger_transact(command->store, ACCESS_TRY, note_counters, &reconciliation.at_start,
-                                error) &&
+    bool done = coverage_begin(&reconciliation.coverage, command, error) &&
                 read_input(&reconciliation, error) &&
                 command_transact(command, ACCESS_CREATE, reconcile, &reconciliation, error);
     *held_back = reconciliation.held_back;

@@ -70,7 +70,7 @@ static void see_pod(struct memories *memories, const struct seen_pod *seen)
 }
 
 enum renewal remember_workloads(struct group *group, const struct observation *observation,
-                                struct arena *arena)
+                                bool has_all_pods, struct arena *arena)
 {
     struct request *request = &group->request;
     if (observation->pods.count + observation->workloads.count == 0)
@@ -97,10 +97,9 @@ enum renewal remember_workloads(struct group *group, const struct observation *o
         }
         if (memory->runs)
             memory->ref.uid = memory->uid;
-        /* The gang's label finds them again, and one that lives long would gather names for ever.
-         */
-        bool departed =
-            request->gang && memory->ref.uid && !memory->seen && observation->pods.count > 0;
+        /* The gang's label finds them again, and a long life would gather names for ever. */
+        bool departed = has_all_pods && request->gang && memory->ref.uid && !memory->seen &&
+                        observation->pods.count > 0;
         if (!departed)
             *LIST_PUSH(arena, &request->workloads) = memory->ref;
     }

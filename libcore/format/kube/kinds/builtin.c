@@ -156,8 +156,7 @@ static void count_daemons(struct fields *fields, const json_t *status, struct se
 static void count_runs(struct fields *fields, const json_t *status, struct seen_workload *seen)
 {
     int64_t runs = (int64_t)json_array_size(field_array(fields, status, "active"));
-    if (status)
-        seen->members = (uint32_t)number_min(runs * seen->members, UINT32_MAX);
+    seen->members = (uint32_t)number_min(runs * seen->members, UINT32_MAX);
     if (runs > 0)
         seen->state = WORKLOAD_ACTIVE;
 }

@@ -1,0 +1,104 @@
+/* How far the input lists each kind, and which namespaces its lists are known to span.
+ *
+ * kubectl fetches each resource in pages. When one fails it still prints a well-formed List of the
+ * pages that came, so a count that is a whole number of pages may have been cut there.
+ */
+#include "format/kube/cluster.h"
+
+enum { PAGE_OBJECTS = 500 };
+
+/* One resource in the list that is being read. Several may be of one kind, as PodGroups are. */
+struct tally {
+    uint32_t extent; /* its place in the snapshot's list */
+    uint32_t count;
+    const char *page_end; /* the key of the last object of its last whole page */
+};
+
+static uint32_t extent_of(struct snapshot *snapshot, const char *kind)
+{
+    const struct kind_extent *known = extent_find(snapshot, kind);
+    if (known)
+        return (uint32_t)(known - snapshot->extents.items);
+    *LIST_PUSH(&snapshot->arena, &snapshot->extents) = (struct kind_extent){.kind = kind};
+    return snapshot->extents.count - 1;
+}
+
+static struct tally *tally_of(struct extent_reader *reader, const struct document *document,
+                              const char *kind)
+{
+    struct arena *arena = &reader->snapshot->arena;
+    uint64_t key = hash_string(text_or(document->api_version, ""), (uintptr_t)kind);
+    void **slot = map_slot(&reader->tallies, arena, key);
+    if (!*slot) {
+        struct tally tally = {.extent = extent_of(reader->snapshot, kind)};
+        *slot = arena_copy(arena, &tally, sizeof tally);
+    }
+    return *slot;
+}
+
+static void end_list(struct extent_reader *reader)
+{
+    for (size_t i = 0; i < reader->tallies.capacity; i++) {
+        struct tally *tally = reader->tallies.slots[i].value;
+        if (!tally || tally->count == 0)
+            continue;
+        struct kind_extent *extent = &reader->snapshot->extents.items[tally->extent];
+        if (tally->count % PAGE_OBJECTS == 0 &&
+            (!extent->cut || strcmp(tally->page_end, extent->cut) < 0))
+            extent->cut = tally->page_end;
+        tally->count = 0;
+    }
+    reader->some_list_spans |= reader->list.spans;
+    reader->pod_list_spans |= reader->list.spans && reader->list.has_pods;
+    reader->list = (struct list_signs){0};
+}
+
+static void add_namespace(struct extent_reader *reader, const char *namespace)
+{
+    struct snapshot *snapshot = reader->snapshot;
+    if (text_equal(namespace, reader->list.namespace))
+        return;
+    reader->list.spans |= reader->list.namespace != NULL;
+    reader->list.namespace = map_intern(&snapshot->shown_namespaces, &snapshot->arena, namespace);
+}
+
+void extents_add(struct extent_reader *reader, const struct document *document, const char *kind,
+                 bool namespaced)
+{
+    struct snapshot *snapshot = reader->snapshot;
+    if (document->part == DOCUMENT_ENVELOPE) {
+        end_list(reader);
+        return;
+    }
+    const json_t *metadata = json_object_get(document->value, "metadata");
+    const char *namespace = json_string_value(json_object_get(metadata, "namespace"));
+    if (!namespace || !*namespace || (kind && !namespaced))
+    namespace = namespaced ? DEFAULT_NAMESPACE : NULL;
+    if (namespace)
+        add_namespace(reader, namespace);
+    bool loose = document->part == DOCUMENT_WHOLE && !document->in_array && !in_bundle(document);
+    snapshot->is_one_object = loose && reader->objects == 0;
+    reader->objects++;
+    if (!kind)
+        return;
+
+    struct tally *tally = tally_of(reader, document, kind);
+    struct kind_extent *extent = &snapshot->extents.items[tally->extent];
+    extent->is_one_object = loose && extent->objects == 0;
+    extent->objects++;
+    reader->list.has_pods |= text_equal(kind, KIND_POD);
+    if (++tally->count % PAGE_OBJECTS == 0) {
+        const char *name = text_or(json_string_value(json_object_get(metadata, "name")), "");
+        tally->page_end = namespace ? qualified(&snapshot->arena, namespace, name)
+                                    : arena_string(&snapshot->arena, name);
+    }
+}
+
+void extents_end(struct extent_reader *reader)
+{
+    struct snapshot *snapshot = reader->snapshot;
+    end_list(reader);
+    /* Jobs from -A say nothing of how the pods of another file were listed. */
+    snapshot->spans_namespaces =
+        snapshot->pods.count > 0 ? reader->pod_list_spans : reader->some_list_spans;
+}
