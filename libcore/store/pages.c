@@ -66,8 +66,17 @@ const struct lmdb_root *pages_latest(const struct pages *pages)
     return &pages->roots[pages->roots[1].transaction > pages->roots[0].transaction];
 }
 
+static void forget_snapshot(struct pages *pages)
+{
+    free(pages->freed);
+    free(pages->reached);
+    pages->freed = NULL;
+    pages->reached = NULL;
+}
+
 void pages_choose(struct pages *pages, const struct lmdb_root *root, uint64_t size)
 {
+    forget_snapshot(pages);
     pages->root = root;
     pages->file_pages = (size_t)(size / page_size(pages));
     memset(pages->numbers, 0, sizeof pages->numbers);
@@ -198,18 +207,23 @@ static struct page_run overflow_of(struct pages *pages, const struct lmdb_item *
     return (struct page_run){number, head.run};
 }
 
-static bool is_claimed(const struct pages *pages, size_t number)
+static bool has_page(const uint64_t *bits, size_t number)
 {
-    return pages->claimed[number / 64] >> number % 64 & 1;
+    return bits[number / 64] >> number % 64 & 1;
+}
+
+static void add_page(uint64_t *bits, size_t number)
+{
+    bits[number / 64] |= UINT64_C(1) << number % 64;
 }
 
 static void claim(struct pages *pages, size_t first, size_t count, bool used)
 {
     check_range(pages, first, count, used);
     for (size_t number = first; number < first + count; number++) {
-        if (is_claimed(pages, number))
+        if (has_page(pages->claimed, number))
             bad_page(pages, number, "has two uses");
-        pages->claimed[number / 64] |= UINT64_C(1) << number % 64;
+        add_page(pages->claimed, number);
     }
 }
 
@@ -304,14 +318,19 @@ static void walk_tree(struct pages *pages, size_t which)
         bad_page(pages, pages->root->page, "miscounts what is below it");
 }
 
-void pages_check_free(struct pages *pages)
+static uint64_t *page_bits(const struct pages *pages)
+{
+    return memory_zeroed(pages->root->last_page / 64 + 1, sizeof(uint64_t));
+}
+
+static void claim_free_list(struct pages *pages)
 {
     const struct lmdb_root *root = pages->root;
     free(pages->claimed);
-    pages->claimed = memory_zeroed(root->last_page / 64 + 1, sizeof *pages->claimed);
+    pages->claimed = page_bits(pages);
     walk_tree(pages, TREE_FREE);
     for (size_t number = pages->file_pages; number <= root->last_page; number++)
-        if (!is_claimed(pages, number))
+        if (!has_page(pages->claimed, number))
             guard_damaged(pages->guard, "it is cut short");
     size_t accounted = ROOT_PAGES;
     for (size_t word = 0; word <= root->last_page / 64; word++)
@@ -322,9 +341,18 @@ void pages_check_free(struct pages *pages)
         guard_damaged(pages->guard, "its used and free pages do not add up");
 }
 
+void pages_check_free(struct pages *pages)
+{
+    if (pages->freed)
+        return;
+    claim_free_list(pages);
+    pages->freed = pages->claimed;
+    pages->claimed = NULL;
+}
+
 void pages_check_all(struct pages *pages)
 {
-    pages_check_free(pages);
+    claim_free_list(pages);
     walk_tree(pages, TREE_RECORDS);
 }
 
@@ -341,6 +369,83 @@ static size_t find_item(const struct lmdb_page *page, struct slice key)
             high = middle;
     }
     return low;
+}
+
+static size_t page_at(const struct pages *pages, uint64_t offset)
+{
+    return (size_t)(offset >> word_lowest(page_size(pages)));
+}
+
+static void check_used(struct pages *pages, size_t number)
+{
+    pages_check_free(pages);
+    check_range(pages, number, 1, true);
+    if (has_page(pages->freed, number))
+        bad_page(pages, number, "has two uses");
+}
+
+void pages_check_used(struct pages *pages, uint64_t offset)
+{
+    check_used(pages, page_at(pages, offset));
+}
+
+static struct slice key_at(const struct lmdb_page *page, size_t position)
+{
+    struct lmdb_item item = item_at(page, position);
+    return item_key(&item);
+}
+
+/* Keys lie in [low, high); a bound with NULL data is none. */
+static bool is_within(const struct lmdb_page *page, struct slice low, struct slice high)
+{
+    size_t first = page->flags == PAGE_BRANCH;
+    size_t last = item_count(page) - 1;
+    return first > last || ((!low.data || slice_order(key_at(page, first), low) >= 0) &&
+                            (!high.data || slice_order(key_at(page, last), high) < 0));
+}
+
+/* Gives the leaf of `key`, and in `high` the key that leads to the next leaf, if there is one. */
+static size_t descend(struct pages *pages, struct slice key, struct slice *high)
+{
+    const struct lmdb_tree *tree = &pages->root->trees[TREE_RECORDS];
+    struct slice low = {0};
+    *high = (struct slice){0};
+    for (size_t level = 0, number = tree->top;; level++) {
+        check_used(pages, number);
+        const struct lmdb_page *page = need_page(pages, tree, level, number);
+        if (!is_within(page, low, *high))
+            bad_page(pages, number, "has keys out of order");
+        if (page->flags == PAGE_LEAF)
+            return number;
+        size_t position = find_item(page, key);
+        if (position > 0)
+            low = key_at(page, position);
+        if (position + 1 < item_count(page))
+            *high = key_at(page, position + 1);
+        number = page_below(page, position);
+    }
+}
+
+void pages_check_leaf(struct pages *pages, struct slice key, uint64_t offset)
+{
+    size_t number = page_at(pages, offset);
+    if (!pages->reached)
+        pages->reached = page_bits(pages);
+    if (number <= pages->root->last_page && has_page(pages->reached, number))
+        return;
+    if (descend(pages, key, &(struct slice){0}) != number)
+        bad_page(pages, number, "is out of place");
+    add_page(pages->reached, number);
+}
+
+void pages_check_step(struct pages *pages, struct slice key, uint64_t from, uint64_t to)
+{
+    if (page_at(pages, from) == page_at(pages, to))
+        return;
+    struct slice high;
+    descend(pages, key, &high);
+    if ((high.data ? descend(pages, high, &(struct slice){0}) : 0) != page_at(pages, to))
+        bad_page(pages, page_at(pages, from), "is not followed by the next");
 }
 
 void pages_check_route(struct pages *pages, struct slice key, bool deleting)
@@ -370,5 +475,6 @@ void pages_free(struct pages *pages)
         free(pages->levels[level]);
     buffer_free(&pages->value);
     free(pages->claimed);
+    forget_snapshot(pages);
     *pages = (struct pages){.guard = pages->guard, .fd = -1};
 }

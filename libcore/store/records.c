@@ -48,6 +48,18 @@ void file_drop_fingers(struct state_file *file)
     }
 }
 
+/* A salvage takes what it can, and its caller counts the records. */
+static bool checks_pages(const struct state_file *file)
+{
+    return file->table_end == TABLE_END;
+}
+
+/* 0 for NULL data. */
+static uint64_t offset_of(const struct state_file *file, struct slice bytes)
+{
+    return bytes.data ? (uintptr_t)bytes.data - file->map : 0;
+}
+
 static bool is_in_file(const struct state_file *file, struct slice bytes)
 {
     uint64_t size = (uint64_t)file->disk.status.st_size;
@@ -70,6 +82,8 @@ static struct record move(struct state_file *file, unsigned table, MDB_cursor_op
         return record;
     if (!is_in_file(file, record.sealed) || !record_key_is_whole(&record))
         bad_record(file, table);
+    if (checks_pages(file))
+        pages_check_leaf(&file->pages, record.key, offset_of(file, record.key));
     return record;
 }
 
@@ -80,6 +94,9 @@ static void step_forward(struct state_file *file, unsigned table)
     finger->at = move(file, table, MDB_NEXT, (struct slice){0});
     if (finger->at.key.data && slice_order(finger->at.key, finger->before) <= 0)
         guard_damaged(file->guard, "its records are out of order");
+    if (checks_pages(file))
+        pages_check_step(&file->pages, finger->before, offset_of(file, finger->before),
+                         offset_of(file, finger->at.key));
 }
 
 /* A flipped key can mislead a search, but only to a place beside itself. So whole keys on both
@@ -123,6 +140,8 @@ struct slice file_value(struct state_file *file, const struct record *record)
         own.sealed.data = arena_copy(&file->copies, own.sealed.data, own.sealed.size);
     if (!record_is_whole(&own))
         bad_record(file, table_of(record));
+    if (checks_pages(file))
+        pages_check_used(&file->pages, offset_of(file, record->sealed));
     return (struct slice){own.sealed.data, own.sealed.size - SEAL_BYTES};
 }
 

@@ -15,8 +15,8 @@ rm-state - verify, dump and restore the state
 # DESCRIPTION
 
 *check*
-	Reads the whole file, and exits 3 at the first fault. It finds damage that
-	a command which reads only a few records may miss.
+	Reads the whole file, and exits 3 at the first fault. Other commands find
+	damage only in the parts that they read.
 
 *dump*
 	Writes the state as JSON lines, on a terminal too: all that is needed to make
@@ -24,6 +24,7 @@ rm-state - verify, dump and restore the state
 
 *restore*
 	Makes a state from a dump. With no _FILE_, or for *-*, it reads stdin.
+	New groups get no id that the replaced state gave out.
 
 *check* and *restore* print the numbers of nodes, pods and groups.
 

@@ -52,6 +52,14 @@ overwrite() {
     done
 }
 
+@test "ids go on in a state that is begun afresh from a configuration" {
+    outrun_dump
+    rm-load -s new --config <(echo '{}')
+    rm-state dump -s new | rm-state restore --force
+    node a 8 | rm-reconcile --allow-empty
+    same "$(next_id)" 4
+}
+
 @test "no id is given twice while restores and requests run at once" {
     node a 1000 '.status.allocatable.pods = 1000' | rm-load
     rm-state dump >saved

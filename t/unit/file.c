@@ -113,14 +113,14 @@ static struct buffer make_sample(const char *path)
     return slurp(path);
 }
 
-/* Whatever happened to the file: no wrong value is read, and if it verifies then it is sound. */
+/* Whatever happened to the file: no record is wrong or missing, and if it verifies then it is
+ * sound. */
 static bool survives(const char *path)
 {
     struct error verified = attempt(path, ACCESS_READ, verify, &sample);
     assert_int_not_equal(verified.kind, ERROR_INPUT);
     struct error read = attempt(path, ACCESS_READ, read_batch, &sample);
-    /* A page that has lost count of its records can hide some from a lookup. */
-    assert_string_not_equal(read.text, "wrong");
+    assert_int_not_equal(read.kind, ERROR_INPUT);
     struct error deleted = attempt(path, ACCESS_WRITE, write_batch, &(struct batch){.end = 90});
     struct batch more = {.first = RECORDS - 50, .end = RECORDS + 50, .version = 9};
     struct error added = attempt(path, ACCESS_WRITE, write_batch, &more);
@@ -151,6 +151,43 @@ static void a_flipped_bit_is_found_or_harmless(void **state)
         found += !survives(scratch->path);
     }
     assert_in_range(found, rounds / 5, rounds - 1);
+    buffer_free(&bytes);
+}
+
+/* Each record alone, as a command that reads only a few would. */
+static void no_lookup_is_misled(const char *path)
+{
+    struct store *store = store_create(path);
+    for (uint32_t record = 0; record < RECORDS; record += record % 100 < 8 ? 1 : 5) {
+        struct batch one = {.first = record, .end = record + 1, .version = sample.version};
+        struct error error = {0};
+        store_transact(store, ACCESS_READ, read_batch, &one, &error);
+        assert_int_not_equal(error.kind, ERROR_INPUT);
+    }
+    store_destroy(store);
+}
+
+/* Each page loses its last item; a link of the top page leads to every other page in turn. */
+static void a_damaged_page_hides_no_record_and_leads_to_no_old_one(void **state)
+{
+    const struct scratch *scratch = *state;
+    struct buffer bytes = make_sample(scratch->path);
+    size_t pages = bytes.size / PAGE;
+    for (size_t number = ROOT_PAGES; number < pages; number++) {
+        struct lmdb_page *page = (void *)(bytes.data + number * PAGE);
+        page->lower -= 2;
+        spill(scratch->path, bytes.data, bytes.size);
+        page->lower += 2;
+        no_lookup_is_misled(scratch->path);
+    }
+    const struct lmdb_root *root = (void *)(bytes.data + sample.version % 2 * (size_t)PAGE);
+    struct lmdb_page *top = (void *)(bytes.data + root->trees[TREE_RECORDS].top * PAGE);
+    assert_int_equal(top->flags, PAGE_BRANCH);
+    for (uint32_t number = ROOT_PAGES; number < pages; number++) {
+        memcpy((char *)top + top->offsets[2], &number, sizeof number);
+        spill(scratch->path, bytes.data, bytes.size);
+        no_lookup_is_misled(scratch->path);
+    }
     buffer_free(&bytes);
 }
 
@@ -403,6 +440,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_cut_under_a_reader_is_no_signal),
         SCRATCH_TEST(a_flipped_bit_is_found_or_harmless),
+        SCRATCH_TEST(a_damaged_page_hides_no_record_and_leads_to_no_old_one),
         SCRATCH_TEST(a_cut_is_found_or_harmless),
         SCRATCH_TEST(a_full_map_grows_and_other_processes_follow),
         SCRATCH_TEST(a_commit_that_changes_nothing_writes_nothing),
