@@ -25,7 +25,7 @@ static const struct suffix *find_suffix(const char *text)
     return NULL;
 }
 
-bool quantity_parse(const char *text, bool thousandths, int64_t *value)
+bool quantity_read(const char *text, bool thousandths, int64_t *value)
 {
     bool negative = *text == '-';
     struct decimal number;
@@ -36,8 +36,15 @@ bool quantity_parse(const char *text, bool thousandths, int64_t *value)
         return false;
     number.exponent += suffix->tens + (thousandths ? 3 : 0);
     int64_t scaled = decimal_scale(&number, INT64_C(1) << suffix->twos, NULL);
-    if (scaled > (negative ? 0 : LIMIT_AMOUNT))
+    *value = negative ? -scaled : scaled;
+    return true;
+}
+
+bool quantity_parse(const char *text, bool thousandths, int64_t *value)
+{
+    int64_t any;
+    if (!quantity_read(text, thousandths, &any) || any < 0 || any > LIMIT_AMOUNT)
         return false;
-    *value = scaled;
+    *value = any;
     return true;
 }

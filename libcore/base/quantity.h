@@ -8,5 +8,7 @@
 /* The value in thousandths or in ones, rounded up. False if it is malformed, negative or above
  * LIMIT_AMOUNT. */
 bool quantity_parse(const char *text, bool thousandths, int64_t *value);
+/* The same for one of any sign and size, which stops at the ends of 64 bits. */
+bool quantity_read(const char *text, bool thousandths, int64_t *value);
 
 #endif

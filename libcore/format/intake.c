@@ -48,6 +48,7 @@ bool intake_read(struct intake *intake, const struct strings *files, struct erro
         .idle = intake->ready ? hand_over : NULL,
         .lines = intake->lines,
         .context = intake,
+        .live = intake->pods,
     };
     struct input_report report;
     bool read = input_read(files, &handler, &report, error);

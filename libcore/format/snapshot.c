@@ -25,6 +25,8 @@ static bool refuse_document(const struct document *document, struct error *error
 static bool read_document(void *context, const struct document *document, struct error *error)
 {
     struct snapshot_reading *reading = context;
+    if (document->mended && !kube_knows(document))
+        return fail_input(error, "%s:%ld: %s", document->file, document->line, document->mended);
     LIST_EACH(reader, &format_readers) {
         if (reader->knows_cluster && reader->knows_cluster(document)) {
             reading->known++;
@@ -91,7 +93,8 @@ bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struc
                                        0};
     for (uint32_t i = 0; i < format_readers.count; i++)
         reading.states[i] = rows[i].begin ? rows[i].begin(snapshot) : snapshot;
-    struct input_handler handler = {read_document, keep_of, kube_wants, .context = &reading};
+    struct input_handler handler = {read_document, keep_of, kube_wants, .context = &reading,
+                                    .live = true};
     struct input_report report = {.modified = TIME_NONE};
     bool read = input_read(files, &handler, &report, error);
     for (uint32_t i = 0; i < format_readers.count; i++) {

@@ -72,7 +72,8 @@ static void build_taints(struct index_builder *builder)
     }
 }
 
-static void build_survey(struct index_builder *builder)
+/* Each name, with the number of nodes that have it. */
+static struct amounts resources_offered(struct index_builder *builder)
 {
     struct amounts names = {0};
     for (uint32_t position = 0; position < builder->survey.end; position++) {
@@ -82,10 +83,45 @@ static void build_survey(struct index_builder *builder)
         /* A vendor whose plug-in has left reports 0, and must not make `gpu` ambiguous. */
         LIST_EACH(amount, &node->capacity)
             if (amount->value > 0 || !resource_is_gpu(amount->name))
-                (void)amounts_slot(&names, &builder->arena, amount->name);
+                *amounts_slot(&names, &builder->arena, amount->name) += amount->value > 0;
         if (node->layout)
             LIST_EACH(run, &node->layout->runs)
-                (void)amounts_slot(&names, &builder->arena, run->resource);
+                ++*amounts_slot(&names, &builder->arena, run->resource);
+    }
+    return names;
+}
+
+static int importance(const char *resource)
+{
+    if (text_equal(resource, RESOURCE_CPU) || text_equal(resource, RESOURCE_MEMORY) ||
+        text_equal(resource, RESOURCE_PODS))
+        return 2;
+    return resource_is_gpu(resource);
+}
+
+static int use_order(const void *left, const void *right)
+{
+    const struct amount *a = left;
+    const struct amount *b = right;
+    int order = importance(b->name) - importance(a->name);
+    order = order ? order : NUMBER_ORDER(b->value, a->value);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+uint32_t index_columns_most(int64_t nodes)
+{
+    return (uint32_t)number_min(LIMIT_RESOURCES, LIMIT_ALL_AMOUNTS / number_max(nodes, 1));
+}
+
+static void build_survey(struct index_builder *builder)
+{
+    struct amounts names = resources_offered(builder);
+    uint32_t most = index_columns_most(builder->survey.nodes);
+    if (names.count > most && !builder->survey.can.has_units) {
+        LIST_SORT(&names, use_order);
+        names.count = most;
+        /* An amount begins with its name. */
+        LIST_SORT(&names, text_order);
     }
     builder->survey.columns = names.count;
     buffer_append(&builder->bytes, &builder->survey, sizeof builder->survey);

@@ -71,6 +71,9 @@ struct index;
 struct index *index_open(struct chunk_source source);
 /* A new index of these nodes, those that are gone aside, with nothing on them. */
 struct index *index_build(const struct nodes *nodes);
+/* How many resources an index of that many nodes has room for. Nodes with no layout may offer more:
+ * the rarest then have no column, so that no request for them fits. */
+uint32_t index_columns_most(int64_t nodes);
 void index_close(struct index *index);
 struct chunks *index_chunks(struct index *index);
 /* Whether a chunk only repeats what the index assumes in its absence, and so is not stored. */

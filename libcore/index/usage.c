@@ -24,13 +24,26 @@ static void add_part(struct claim_room *room, int column, int64_t value)
         room->parts[room->claim.part_count++] = (struct demand_part){(uint32_t)column, value};
 }
 
-static void claim_amounts(const struct index *index, const struct amounts *each, uint32_t count,
-                          struct claim_room *room)
+/* A pod that names its node may ask for anything. More than all of the node fills it no further,
+ * and would soon take the sum out of 64 bits. */
+static int64_t within_reason(struct index *index, uint32_t position, int column, int64_t value)
+{
+    const int64_t harmless = INT64_C(1) << 40;
+    if (value <= harmless || column < 0)
+        return value;
+    int64_t capacity = index_capacity(index, position, (uint32_t)column);
+    return number_min(value, number_max(capacity + 1, harmless));
+}
+
+static void claim_amounts(struct index *index, uint32_t position, const struct amounts *each,
+                          uint32_t count, struct claim_room *room)
 {
     room->claim = (struct claim){.parts = room->parts, .occupants = count};
-    LIST_EACH(amount, each)
-        add_part(room, index_column(index, amount->name),
-                 number_min(number_multiply(amount->value, count), LIMIT_AMOUNT));
+    LIST_EACH(amount, each) {
+        int column = index_column(index, amount->name);
+        add_part(room, column,
+                 within_reason(index, position, column, number_multiply(amount->value, count)));
+    }
     add_part(room, index->pods_column, count);
 }
 
@@ -56,7 +69,7 @@ static void claim_hold(struct index *index, uint32_t position, const struct hold
     if (layout)
         claim_units(layout, hold->taken, room);
     else
-        claim_amounts(index, &hold->each, hold->count, room);
+        claim_amounts(index, position, &hold->each, hold->count, room);
     room->claim.exclusive = hold->exclusive;
 }
 
@@ -120,7 +133,7 @@ void usage_count_pod(struct index *index, const struct pod *pod, int sign)
     if (position == NO_POSITION)
         return;
     struct claim_room room;
-    claim_amounts(index, &pod->amounts, 1, &room);
+    claim_amounts(index, position, &pod->amounts, 1, &room);
     census_count(index, pod->traits, position, sign);
     if (!pod->traits->permanent) {
         apply(index, PLANE_NOW, position, &room.claim, sign);

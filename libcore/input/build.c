@@ -87,8 +87,9 @@ static struct slice decode_key(struct tokens *tokens, size_t token, struct slice
     json_t *string = decode_string(tokens, token, raw.data, raw.size);
     struct slice key = {json_string_value(string), json_string_length(string)};
     if (key.data && strlen(key.data) != key.size) {
-        file_fail(tokens->file, tokens_line(tokens, token), "a key holds a NUL character");
-        key.data = NULL;
+        key.data = file_mend_key(tokens->file, tokens_line(tokens, token),
+                                 &tokens->file->reading->values, key);
+        key.size = key.data ? strlen(key.data) : 0;
     }
     return key;
 }

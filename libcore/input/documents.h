@@ -14,6 +14,23 @@ enum document_part {
     DOCUMENT_ENVELOPE, /* what had `items`, even null or empty, or a graph; after its elements */
 };
 
+/* What stands for a NUL in a text or a key of a live object. */
+#define MENDED_NUL "\xef\xbf\xbd"
+
+/* A value that resmatch cannot take as it stands, although an API server would. */
+enum oddness {
+    ODD_NOT,
+    ODD_HARMLESS,   /* it was clamped or passed over, on the safe side */
+    ODD_UNREADABLE, /* what its object asks for is not known */
+};
+
+/* The first of the worst in one object. */
+struct oddity {
+    enum oddness level;
+    const char *text; /* with its place */
+    bool any_sign;    /* the server lets the quantities that are being read be negative */
+};
+
 /* Valid only during the call that delivers it: copy what you keep, and take no reference. */
 struct document {
     json_t *value; /* an object */
@@ -29,6 +46,10 @@ struct document {
     bool unverified;
     /* The folder or archive's path to this file, or NULL for a file that was named itself. */
     const char *member;
+    const char *mended; /* what had to be changed to read it, for a `live` handler; or NULL */
+    /* A reader sets this on its copy of an object from a live cluster's listing. While it is NULL,
+     * an odd value is a fault like any other. */
+    struct oddity *oddity;
     const struct document_source *source; /* for finding the line of a field */
 };
 
@@ -62,6 +83,9 @@ struct input_handler {
     bool (*idle)(void *context, struct error *error);
     void *context;
     const struct input_lines *lines; /* or NULL */
+    /* The input may be a live cluster's listing. What an API server can hold, and no other input
+     * may, is mended and not refused. */
+    bool live;
 };
 
 struct input_report {

@@ -4,6 +4,7 @@
 #include "input/stream.h"
 
 #include <float.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -86,6 +87,40 @@ void field_fail(struct fields *fields, const json_t *parent, const char *key, co
     fail_input(fields->error, "%s: %s", field_place(fields, parent, key), cause);
 }
 
+bool field_odd(struct fields *fields, enum oddness level, const json_t *parent, const char *key,
+               const char *format, ...)
+{
+    struct oddity *oddity = fields->document->oddity;
+    if (oddity && oddity->level >= level)
+        return true;
+    struct error error;
+    char cause[sizeof error.text];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    struct fields aside = fields_aside(fields, &error);
+    if (!fields->failed)
+        field_fail(&aside, parent, key, "%s", cause);
+    fields_rejoin(fields, &aside, level);
+    return oddity;
+}
+
+bool fields_rejoin(struct fields *fields, const struct fields *aside, enum oddness level)
+{
+    struct oddity *oddity = fields->document->oddity;
+    if (!aside->failed)
+        return true;
+    if (oddity && oddity->level < level) {
+        oddity->level = level;
+        oddity->text = arena_string(fields->arena, aside->error->text);
+    } else if (!oddity && !fields->failed) {
+        *fields->error = *aside->error;
+        fields->failed = true;
+    }
+    return false;
+}
+
 json_t *field_value(const json_t *parent, const char *key)
 {
     json_t *value = key && parent ? json_object_get(parent, key) : (json_t *)parent;
@@ -148,14 +183,41 @@ static void fail_value(struct fields *fields, const json_t *parent, const char *
         field_fail(fields, parent, key, "expected %s", expected);
 }
 
+static void odd_value(struct fields *fields, const json_t *parent, const char *key,
+                      const char *expected)
+{
+    const struct oddity *oddity = fields->document->oddity;
+    if (oddity && oddity->level != ODD_NOT)
+        return;
+    struct error error;
+    struct fields aside = fields_aside(fields, &error);
+    fail_value(&aside, parent, key, expected);
+    fields_rejoin(fields, &aside, ODD_HARMLESS);
+}
+
+#define NO_NUL "expected a string with no NUL character"
+
 const char *field_text(struct fields *fields, const json_t *parent, const char *key)
 {
     const json_t *value = field_value(parent, key);
     const char *text = value ? spell(fields->arena, value) : NULL;
+    if (text || !value)
+        return text;
+    if (!json_is_string(value))
+        field_fail(fields, parent, key, "expected a string");
+    else if (field_odd(fields, ODD_HARMLESS, parent, key, NO_NUL))
+        return scalar_without_nuls(fields->arena, json_string_value(value),
+                                   json_string_length(value));
+    return NULL;
+}
+
+const char *field_name(struct fields *fields, const json_t *parent, const char *key)
+{
+    const json_t *value = field_value(parent, key);
+    const char *text = value ? spell(fields->arena, value) : NULL;
     if (value && !text)
-        field_fail(fields, parent, key, "expected a string%s",
-                   json_is_string(value) ? " with no NUL character" : "");
-    return text;
+        field_fail(fields, parent, key, "%s", json_is_string(value) ? NO_NUL : "expected a string");
+    return arena_string(fields->arena, text);
 }
 
 const char *field_string(struct fields *fields, const json_t *parent, const char *key)
@@ -258,11 +320,21 @@ int64_t field_quantity(struct fields *fields, const json_t *parent, const char *
     int64_t amount = 0;
     if (is_count(value, LIMIT_AMOUNT / scale))
         return json_integer_value(value) * scale;
-    if (value && !quantity_parse(spell_amount(fields->arena, value), thousandths, &amount))
-        fail_value(fields, parent, key,
-                   thousandths ? "a quantity such as 2 or 500m, from 0 to the limit of 72T"
-                               : "a quantity such as 2 or 16Gi, from 0 to the limit of 64Pi");
-    return amount;
+    if (!value)
+        return 0;
+    bool read = quantity_read(spell_amount(fields->arena, value), thousandths, &amount);
+    if (read && amount >= 0 && amount <= LIMIT_AMOUNT)
+        return amount;
+    const struct oddity *oddity = fields->document->oddity;
+    const char *expected = thousandths
+                               ? "a quantity such as 2 or 500m, from 0 to the limit of 72T"
+                               : "a quantity such as 2 or 16Gi, from 0 to the limit of 64Pi";
+    if (read && oddity && (amount > 0 || oddity->any_sign)) {
+        odd_value(fields, parent, key, expected);
+        return amount > 0 ? LIMIT_AMOUNT : 0;
+    }
+    fail_value(fields, parent, key, expected);
+    return 0;
 }
 
 int64_t field_duration(struct fields *fields, const json_t *parent, const char *key,
@@ -277,15 +349,29 @@ int64_t field_duration(struct fields *fields, const json_t *parent, const char *
     return seconds;
 }
 
+/* The server takes any year of four digits, and turns that to UTC: -0001 and 10000 occur. */
+static bool has_odd_year(const char *text)
+{
+    int64_t year;
+    const char *rest = decimal_read_integer(text + (*text == '-'), &year);
+    return rest && (year < 1970 || year > 9999) && fnmatch("-[01]?-[0-3]?T*Z", rest, 0) == 0;
+}
+
 int64_t field_time(struct fields *fields, const json_t *parent, const char *key)
 {
     const json_t *value = field_value(parent, key);
     int64_t time = TIME_NONE;
     if (is_count(value, LIMIT_SECONDS))
         return json_integer_value(value);
-    if (value && !time_parse(spell_amount(fields->arena, value), &time))
-        fail_value(fields, parent, key, "a time in epoch seconds or RFC 3339, from 1970 to 9999");
-    return time;
+    const char *text = value ? spell_amount(fields->arena, value) : NULL;
+    if (!text || time_parse(text, &time))
+        return time;
+    const char *expected = "a time in epoch seconds or RFC 3339, from 1970 to 9999";
+    if (has_odd_year(text))
+        odd_value(fields, parent, key, expected);
+    else
+        fail_value(fields, parent, key, expected);
+    return TIME_NONE;
 }
 
 static bool is_known(const char *key, const char *const *known)

@@ -21,6 +21,20 @@ struct fields {
 /* "job.yaml:12: spec.parallelism: " and the text. The path is found from `parent`. */
 void field_fail(struct fields *fields, const json_t *parent, const char *key, const char *format,
                 ...) PRINTF_LIKE(4);
+/* As field_fail(), but in a document with an `oddity` it is only noted there, and the result is
+ * true: carry on. */
+bool field_odd(struct fields *fields, enum oddness level, const json_t *parent, const char *key,
+               const char *format, ...) PRINTF_LIKE(5);
+
+/* For a part that the API server does not check, such as an annotation's text. Read it through the
+ * copy that fields_aside() gives. fields_rejoin() then takes any fault there as field_odd() would,
+ * and gives false if there was one. */
+static inline struct fields fields_aside(const struct fields *fields, struct error *error)
+{
+    return (struct fields){fields->document, fields->arena, error, false};
+}
+bool fields_rejoin(struct fields *fields, const struct fields *aside, enum oddness level);
+
 /* "job.yaml:12: spec.parallelism", in the arena, for a warning. It costs a search. */
 const char *field_place(struct fields *fields, const json_t *parent, const char *key);
 
@@ -33,18 +47,20 @@ json_t *field_array(struct fields *fields, const json_t *parent, const char *key
 const char *field_text(struct fields *fields, const json_t *parent, const char *key);
 /* A copy in the arena. */
 const char *field_string(struct fields *fields, const json_t *parent, const char *key);
+/* The same for a name or a label, in which a NUL is a fault and not just odd. */
+const char *field_name(struct fields *fields, const json_t *parent, const char *key);
 struct strings field_strings(struct fields *fields, const json_t *parent, const char *key);
 
 bool field_bool(struct fields *fields, const json_t *parent, const char *key, bool otherwise);
 int64_t field_integer(struct fields *fields, const json_t *parent, const char *key, int64_t least,
                       int64_t most, int64_t otherwise);
-/* As quantity_parse() reads it; 0 if missing. */
+/* As quantity_parse() reads it; 0 if missing. One over the limit is odd, and gives the limit. */
 int64_t field_quantity(struct fields *fields, const json_t *parent, const char *key,
                        bool thousandths);
 /* A number of seconds or a text such as 1h30m. */
 int64_t field_duration(struct fields *fields, const json_t *parent, const char *key,
                        int64_t otherwise);
-/* A number or RFC 3339; TIME_NONE if missing. */
+/* A number or RFC 3339; TIME_NONE if missing, or odd for its year. */
 int64_t field_time(struct fields *fields, const json_t *parent, const char *key);
 
 /* Fails on a key of `object` that is not in `known`, which ends with NULL. */

@@ -1,6 +1,7 @@
 #include "input/layers.h"
 
 #include "input/build.h"
+#include "input/slim.h"
 
 static bool read_element(struct tokens *tokens, const struct document_slot *slot, int depth);
 
@@ -170,17 +171,63 @@ static bool glance_at(struct tokens *tokens, struct glance *glance)
            !(glance->kind && strchr(glance->kind, '\\'));
 }
 
+static ssize_t read_copy(void *source, char *into, size_t room, struct error *error)
+{
+    struct slice *rest = source;
+    size_t size = rest->size < room ? rest->size : room;
+    (void)error;
+    memcpy(into, rest->data, size);
+    *rest = (struct slice){(const char *)rest->data + size, rest->size - size};
+    return (ssize_t)size;
+}
+
+/* A second try at an object that was refused for its nesting or its bytes. If this one is refused
+ * too, the first error stands. */
+static bool read_slimmed(struct tokens *tokens, const struct document_slot *slot, int depth)
+{
+    struct input_file *file = tokens->file;
+    if (!file->reading->handler->live || tokens->slimmed)
+        return false;
+    long line = tokens_line(tokens, tokens->first);
+    struct buffer text = {0};
+    tokens->stream->at = tokens->offsets[tokens->first];
+    enum slimming slimming = slim_object(tokens->stream, depth, &text);
+    bool done = slimming != SLIM_REFUSED;
+    if (done) {
+        struct slice rest = buffer_slice(&text);
+        struct stream stream = {read_copy, &rest, file->reading->error, .newlines = line - 1};
+        struct tokens copy = {.file = file, .stream = &stream, .slimmed = true};
+        *file->reading->error = (struct error){0};
+        file->mended = slimming == SLIM_CUT ? SLIM_CAUSE : NULL;
+        tokens_restart(&copy);
+        done = read_element(&copy, slot, depth);
+        tokens_free(&copy);
+        stream_free(&stream);
+    }
+    buffer_free(&text);
+    if (!done)
+        return false;
+    tokens->failed = tokens->excessive = false;
+    tokens_restart(tokens);
+    return expect(tokens, '}', "a comma or }");
+}
+
 static bool read_object(struct tokens *tokens, const struct document_slot *slot, int depth)
 {
     struct input_file *file = tokens->file;
     bool typed = slot_takes_lists(slot);
     enum check check = tokens_check(tokens, typed ? SPOT_DOCUMENT : SPOT_NONE, depth);
     if (check == CHECK_FAILED)
-        return false;
+        return tokens->excessive && read_slimmed(tokens, slot, depth);
     struct glance glance = {0};
     if (check == CHECK_STREAMED || (typed && (!glance_at(tokens, &glance) || glance.has_items)))
         return read_envelope(tokens, slot, depth);
 
+    struct object_weight outer = file->weight;
+    if (!weigh(tokens)) {
+        file->weight = outer;
+        return read_slimmed(tokens, slot, depth);
+    }
     bool held = !file_find_type(file, slot, &glance.api_version, &glance.kind);
     const struct keep *keep = held ? NULL : file_keep(file, glance.api_version, glance.kind);
     struct json_builder builder = {tokens, held ? NULL : tokens_text(tokens, tokens->first)};
@@ -190,7 +237,7 @@ static bool read_object(struct tokens *tokens, const struct document_slot *slot,
         .line = tokens_line(tokens, tokens->first),
         .source = &(struct document_source){builder.origin},
     };
-    document.value = weigh(tokens) ? build_document(&builder, tokens->first, keep) : NULL;
+    document.value = build_document(&builder, tokens->first, keep);
     if (!document.value || !file_deliver(file, slot, &document))
         return false;
     tokens_consume(tokens, tokens_span(tokens, tokens->first));

@@ -1,6 +1,7 @@
 #include "input/reading.h"
 
 #include "input/held.h"
+#include "input/scalars.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -127,6 +128,8 @@ bool file_deliver(struct input_file *file, const struct document_slot *slot,
                   struct document *document)
 {
     file->objects++;
+    document->mended = file->mended;
+    file->mended = NULL;
     if (!slot->list || file_find_type(file, slot, &document->api_version, &document->kind))
         return hand_over(file, slot, document);
     held_pack(&slot->list->held, document->value);
@@ -195,6 +198,17 @@ bool file_fail(struct input_file *file, long line, const char *format, ...)
     if (line == 0)
         return fail_input(file->reading->error, "%s: %s", file->name, cause);
     return fail_input(file->reading->error, "%s:%ld: %s", file->name, line, cause);
+}
+
+const char *file_mend_key(struct input_file *file, long line, struct arena *arena, struct slice key)
+{
+    const char *cause = "a key holds a NUL character";
+    if (!file->reading->handler->live) {
+        file_fail(file, line, "%s", cause);
+        return NULL;
+    }
+    file->mended = cause;
+    return scalar_without_nuls(arena, key.data, key.size);
 }
 
 bool file_fail_nesting(struct input_file *file, long line)

@@ -33,6 +33,7 @@ struct input_file {
     size_t objects;   /* that were read from it */
     bool passed_over; /* the reading stopped, with no error, since it holds no objects */
     struct object_weight weight;
+    const char *mended; /* for the next document */
 };
 
 /* The way from a document down to the arrays that are streamed. One that reaches SPOT_GRAPH or a
@@ -99,6 +100,9 @@ bool reading_idle(struct input_reading *reading);
 
 /* All of these return false. A `line` of 0 is left out. */
 bool file_fail(struct input_file *file, long line, const char *format, ...) PRINTF_LIKE(3);
+/* For a key with a NUL: gives it mended, or fails with NULL. */
+const char *file_mend_key(struct input_file *file, long line, struct arena *arena,
+                          struct slice key);
 bool file_fail_nesting(struct input_file *file, long line);
 bool file_fail_bytes(struct input_file *file, long line);
 bool file_fail_values(struct input_file *file, long line);

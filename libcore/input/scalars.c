@@ -1,5 +1,7 @@
 #include "input/scalars.h"
 
+#include "input/documents.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -78,4 +80,18 @@ json_t *scalar_resolve(struct arena *arena, const char *text, size_t length, lon
     if (type != JSON_STRING)
         return values_constant(type, line, arena_string(arena, text));
     return values_adopt(json_stringn_nocheck(text, length), line, NULL);
+}
+
+const char *scalar_without_nuls(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, strlen(MENDED_NUL));
+    char *end = copy;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i])
+            *end++ = text[i];
+        else
+            end = stpcpy(end, MENDED_NUL);
+    }
+    *end = '\0';
+    return copy;
 }

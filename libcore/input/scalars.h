@@ -9,4 +9,7 @@ json_type scalar_word(const char *text);
 /* The value, made in `arena`, which values.h must be using. `text` ends with a NUL. */
 json_t *scalar_resolve(struct arena *arena, const char *text, size_t length, long line);
 
+/* A copy of the text, with MENDED_NUL for each NUL. */
+const char *scalar_without_nuls(struct arena *arena, const char *text, size_t length);
+
 #endif

@@ -88,7 +88,8 @@ static bool may_scan(struct tokens *tokens)
         return file_fail(tokens->file, stream_line(stream, tokens->scan.fault), "invalid JSON: %s",
                          cause);
     }
-    if (tokens->scanned - stream->at > LIMIT_OBJECT_BYTES)
+    tokens->excessive = tokens->scanned - stream->at > LIMIT_OBJECT_BYTES;
+    if (tokens->excessive)
         return file_fail_bytes(tokens->file, current_line(tokens));
     if (tokens->count - tokens->first > TOKENS_MOST)
         return file_fail_values(tokens->file, current_line(tokens));
@@ -357,7 +358,7 @@ enum check tokens_check(struct tokens *tokens, enum document_spot spot, int dept
     if (halt == HALT_WHOLE || halt == HALT_STREAMED)
         return halt == HALT_WHOLE ? CHECK_WHOLE : CHECK_STREAMED;
     if (halt == HALT_TOO_DEEP)
-        tokens->failed =
+        tokens->failed = tokens->excessive =
             !file_fail_nesting(tokens->file, tokens_line(tokens, tokens->first + checker.next));
     size_t ahead = halt == HALT_HUNGRY ? tokens->count - tokens->first : checker.next;
     tokens_fail(tokens, ahead, expectation(checker.state));

@@ -7,6 +7,10 @@
 
 #include "input/events.h"
 #include "input/scalars.h"
+#include "input/slim.h"
+
+/* What an event weighs that is passed over. */
+enum { SKIPPED_EVENT_BYTES = 16 };
 
 struct anchor {
     json_t *value; /* NULL while it is being read, and if a list in it was streamed */
@@ -23,9 +27,11 @@ struct reader {
     struct map anchors;
     struct object_weight anchored_weight;
     int deepest;
-    size_t streamed; /* arrays so far */
-    size_t written;  /* values in the text of the whole stream */
-    size_t aliased;  /* values that its aliases stand for */
+    size_t streamed;               /* arrays so far */
+    size_t written;                /* values in the text of the whole stream */
+    size_t aliased;                /* values that its aliases stand for */
+    const struct envelope *object; /* the one that is being read */
+    bool in_free_part;             /* of it: see slim.h */
 };
 
 /* Where a node stands. */
@@ -67,6 +73,9 @@ static bool charge(struct reader *reader, struct object_weight weight)
 {
     struct input_file *file = reader->file;
     reader->written += weight.values;
+    /* The weight bounds what a live object holds, however far that is indented. */
+    if (file->reading->handler->live)
+        reader->events.bytes = 0;
     if (!add_weight(&file->weight, weight))
         return file->weight.bytes > LIMIT_OBJECT_BYTES ? file_fail_bytes(file, line_of(reader))
                                                        : file_fail_values(file, line_of(reader));
@@ -163,7 +172,7 @@ static const char *read_key(struct reader *reader, int depth)
     size_t length = 0;
     if (event->type == YAML_SCALAR_EVENT && !event->data.scalar.anchor) {
         length = event->data.scalar.length;
-        text = arena_substring(reader->arena, (const char *)event->data.scalar.value, length);
+        text = arena_copy(reader->arena, event->data.scalar.value, length + 1);
     } else if (event->type == YAML_SCALAR_EVENT || event->type == YAML_ALIAS_EVENT) {
         const json_t *value = read_node(reader, &(struct place){.depth = depth});
         if (!value)
@@ -175,10 +184,9 @@ static const char *read_key(struct reader *reader, int depth)
         file_fail(reader->file, line_of(reader),
                   "expected a key, not a list or a mapping; is this a template, not yet rendered?");
     else if (strlen(text) != length)
-        file_fail(reader->file, line_of(reader), "a key holds a NUL character");
-    else if (charge(reader, (struct object_weight){0, length}))
-        return text;
-    return NULL;
+        text = file_mend_key(reader->file, line_of(reader), reader->arena,
+                             (struct slice){text, length});
+    return text && charge(reader, (struct object_weight){0, length}) ? text : NULL;
 }
 
 static enum document_spot spot_of(enum document_spot parent, const char *key, int bracket)
@@ -205,6 +213,11 @@ static bool merge(struct reader *reader, json_t *object, json_t *source, enum do
 {
     const char *key;
     json_t *value;
+    /* kubectl writes a map's own key << with no quotes. */
+    if (!json_is_object(source) && reader->file->reading->handler->live && !spot) {
+        reader->file->mended = "<<: expected a mapping to merge";
+        return true;
+    }
     if (!json_is_object(source))
         return file_fail(reader->file, line_of(reader), "<<: expected a mapping to merge");
     json_object_foreach(source, key, value) {
@@ -269,7 +282,10 @@ static bool read_member(struct reader *reader, json_t *object, struct place *pla
     if (!events_next(&reader->events))
         return false;
     bool alias = event_type(reader) == YAML_ALIAS_EVENT;
+    bool outside = reader->in_free_part;
+    reader->in_free_part |= text_equal(place->key, SLIM_FREE_KEY);
     json_t *value = read_node(reader, place);
+    reader->in_free_part = outside;
     if (!value || (alias && !check_unstreamed(reader, place->spot, place->key, value)))
         return false;
     /* A block starts on the line after its key, and people look for the key. */
@@ -318,10 +334,42 @@ static json_t *read_collection(struct reader *reader, const struct place *place)
     return done ? value : NULL;
 }
 
+static bool may_be_deep(const struct reader *reader)
+{
+    const json_t *version =
+        json_object_get(reader->object ? reader->object->value : NULL, "apiVersion");
+    return reader->file->reading->handler->live &&
+           (reader->in_free_part || slim_allows_depth((struct slice){json_string_value(version),
+                                                                     json_string_length(version)}));
+}
+
+/* Gives null for a collection that starts at the limit of nesting. */
+static json_t *skip_collection(struct reader *reader)
+{
+    int depth = LIMIT_NESTING;
+    do {
+        yaml_event_type_t type = event_type(reader);
+        bool closes = type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
+        depth += (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT) - closes;
+        if (depth == LIMIT_NESTING) {
+            reader->file->mended = SLIM_CAUSE;
+            return values_constant(JSON_NULL, line_of(reader), NULL);
+        }
+        if (depth > SLIM_NESTING_MOST) {
+            file_fail_nesting(reader->file, line_of(reader));
+            break;
+        }
+    } while (charge(reader, (struct object_weight){0, SKIPPED_EVENT_BYTES}) &&
+             events_next(&reader->events));
+    return NULL;
+}
+
 static json_t *read_content(struct reader *reader, const struct place *place)
 {
     if (event_type(reader) == YAML_SCALAR_EVENT)
         return read_scalar(reader);
+    if (place->depth == LIMIT_NESTING && may_be_deep(reader))
+        return skip_collection(reader);
     return read_collection(reader, place);
 }
 
@@ -370,7 +418,10 @@ static bool read_object(struct reader *reader, const struct document_slot *slot,
     struct place place = {.envelope = &envelope, .depth = depth};
     if (event_type(reader) == YAML_MAPPING_START_EVENT && slot_takes_lists(slot))
         place.spot = SPOT_DOCUMENT;
+    const struct envelope *outer = reader->object;
+    reader->object = &envelope;
     json_t *value = read_node(reader, &place);
+    reader->object = outer;
     bool done = value != NULL;
     if (json_is_object(value)) {
         envelope.value = alias ? values_adopt(json_object(), line, NULL) : value;

@@ -2,13 +2,16 @@
 
 int64_t *amounts_slot(struct amounts *amounts, struct arena *arena, const char *name)
 {
-    uint32_t at = amounts->count;
-    for (; at > 0; at--) {
-        int order = strcmp(amounts->items[at - 1].name, name);
+    uint32_t at = 0;
+    for (uint32_t end = amounts->count; at < end;) {
+        uint32_t middle = at + (end - at) / 2;
+        int order = strcmp(amounts->items[middle].name, name);
         if (order == 0)
-            return &amounts->items[at - 1].value;
+            return &amounts->items[middle].value;
         if (order < 0)
-            break;
+            at = middle + 1;
+        else
+            end = middle;
     }
     (void)LIST_PUSH(arena, amounts);
     struct amount *slot = &amounts->items[at];

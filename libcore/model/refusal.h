@@ -38,6 +38,7 @@
     ROW(AFTER, "after", NULL, NULL)                                                                \
     ROW(INCOMPLETE, "incomplete", NULL, NULL)                                                      \
     ROW(UNCHECKED, "unchecked", NULL, NULL)                                                        \
+    ROW(UNREADABLE, "unreadable", NULL, NULL)                                                      \
     ROW(CONFLICT, "conflict", NULL, NULL)                                                          \
     ROW(TOGETHER, "together", NULL, NULL)                                                          \
     ROW(DURATION, "duration", NULL, NULL)                                                          \

@@ -123,6 +123,7 @@ struct request_notes {
     struct members members;
     struct surplus surplus;
     uint32_t missing;    /* pods that the gang's minimum still lacks */
+    bool well_formed;    /* a live cluster holds its pods, so `error` is no fault of the input */
     bool runs_already;   /* a check has found its pods, or its allocation */
     bool begun;          /* when binding: a volume is being made for one of its pods, or was */
     bool renamed;        /* its group was named by a flag */

@@ -12,6 +12,34 @@ bool pod_is_bare(const struct seen_pod *seen)
     return workload_is_bare_pod(&seen->pod.workload);
 }
 
+bool workload_stands_alone(const struct fact_source *cluster, const struct workload_ref *workload,
+                           struct arena *arena)
+{
+    const char *kind = arena_format(arena, FACT_WORKLOAD "%s", workload->kind);
+    return cluster->has_group(cluster->context, workload) ||
+           cluster->find(cluster->context, kind, workload->namespace, workload->name, arena).count;
+}
+
+void pods_overrule_guesses(const struct seen_pods *pods, const struct fact_source *cluster,
+                           struct arena *arena)
+{
+    static bool answers[] = {false, true};
+    struct map asked = {0};
+    LIST_EACH(item, pods) {
+        struct seen_pod *seen = *item;
+        if (!seen->guessed)
+            continue;
+        void **answer = map_slot(&asked, arena, workload_hash(&seen->owner));
+        if (!*answer)
+            *answer = &answers[workload_stands_alone(cluster, &seen->owner, arena)];
+        if (!*(const bool *)*answer)
+            continue;
+        seen->pod.workload = seen->owner;
+        seen->owner = (struct workload_ref){0};
+        seen->guessed = false;
+    }
+}
+
 struct ancestry pod_ancestry(const struct seen_pod *seen)
 {
     const struct pod *pod = &seen->pod;

@@ -27,6 +27,7 @@ struct seen_pod {
     /* What else a group may know it by, if `kind` is set: the direct owner, where that is not
      * `pod.workload`, or its Kueue Workload. */
     struct workload_ref owner;
+    bool guessed;   /* `pod.workload` rests on nothing but the name of `owner` */
     bool adoptable; /* of a gang or a batch workload */
     enum phase phase;
     int64_t created;
@@ -189,6 +190,13 @@ const char *name_with_kind(const char *name, const char *kind, struct arena *are
 
 bool workload_is_bare_pod(const struct workload_ref *workload);
 bool pod_is_bare(const struct seen_pod *seen);
+
+/* Whether the state has this as a workload in its own right, which no other owns. */
+bool workload_stands_alone(const struct fact_source *cluster, const struct workload_ref *workload,
+                           struct arena *arena);
+/* Where that holds for a pod's owner, makes it the workload in the place of a guessed one. */
+void pods_overrule_guesses(const struct seen_pods *pods, const struct fact_source *cluster,
+                           struct arena *arena);
 
 /* What a group may remember a pod by, innermost first: itself, its owner, its workload. */
 struct ancestry {

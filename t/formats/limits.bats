@@ -127,9 +127,9 @@ resource_set() {
 
 @test "names, amounts and resources are limited" {
     node "$(repeat n 401)" 8 | refuses 400 rm-load
-    node a 1e30 | refuses quantity rm-load
-    node a 8 '.status.allocatable += ([range(513) | {"x/r\(.)": "1"}] | add)' | refuses 512 rm-load
     node a 8 | rm-load
+    pod p "" 1e30 | refuses quantity rm-match
+    request g 1 1 '.roles[0].resources += ([range(513) | {"x/r\(.)": 1}] | add)' | refuses 512 rm-match
     request "$(repeat g 401)" 1 1 | refuses 400 rm-match
 }
 
@@ -137,8 +137,9 @@ resource_set() {
     wide='{version: 1, execution: {R_lite: [{rank: "0-262143", children: {core: "0"}}], nodelist: ["n[0-262143]"]}}'
     refuses "cores, GPUs" rm-load <(jq -n "$wide"' | .execution.R_lite[0].children.core = "0-65535"')
     refuses properties rm-load <(jq -n "$wide"' | .execution.properties = ([range(70) | {"p\(.)": "0-262143"}] | add)')
-    refuses "resource names" rm-load <(node n 1 | jq -c 'range(17000) as $i
+    run -0 capped rm-load <(node n 1 | jq -c 'range(17000) as $i
         | .metadata = {name: "n\($i)"} | .status.allocatable["x/r\($i % 500)"] = 1')
+    has "$output" "no request for the 10 rarest will fit"
 }
 
 @test "tolerations, spread constraints, claims and queues are limited" {

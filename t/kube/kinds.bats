@@ -404,3 +404,15 @@ live() {
     run -0 rm-list
     same "$(field .end)" "null $((T0 + 700))"
 }
+
+@test "what the state knows of an owner overrules a guess from its name" {
+    load_nodes 8
+    job build-29453760 1 8 | rm-match
+    run -0 rm-match -o bindings < <(job_pod build-29453760 p "" 8 '.spec.schedulerName = "resmatch"' | list)
+    same "$(field .target.name) $(rm-list | jq -r .group)" "a default/build-29453760"
+
+    { node a 16 && job_pod build-29453760 p a 8 && job build-29453761 1 8; } | list | rm-reconcile
+    { node a 16 && job_pod build-29453760 p a 8 && job_pod build-29453761 q a 8; } | list | rm-reconcile
+    same "$(rm-list | jq -r .group | paste -sd ' ')" "default/build-29453760 default/build-29453761"
+    run -0 rm-grpcheck < <(job build-29453760 1 8)
+}

@@ -90,17 +90,11 @@ load ../lib/snapshots
     same "$(free_cpu)" "a0=8 b0=8 b1=8"
 }
 
-@test "past a limit on names or resources, it names the limit" {
+@test "past a limit on names, it names the limit" {
     run -2 rm-load <(node "$(printf 'n%.0s' {1..401})" 1)
     has "$output" "limit of 400 bytes"
     run -2 rm-load <(pod "$(printf 'p%.0s' {1..401})" a 1)
     has "$output" "limit of 400 bytes"
-    many() {
-        node "$1" 1 ".status.allocatable += ([range(300) | {\"x.io/$1\\(.)\": \"1\"}] | add)"
-    }
-    many a | rm-load
-    run -2 rm-load <(many b)
-    has "$output" "limit of 512 resource names"
 }
 
 @test "--config alone reads no stdin, stays through later loads, and replaces the one before" {

@@ -121,7 +121,7 @@ const char *gang_name(struct fields *fields, const struct object *pod)
     struct field_spot spot = find_mark(fields, pod, names);
     const char *name = spot.parent ? given_string(fields, spot.parent, spot.key) : NULL;
     if (name && !(text_equal(spot.key, VOLCANO_GROUP) && is_made_up(fields, pod, name)))
-        return name;
+        return name_fitted(fields, spot, pod->namespace, name);
     name = text_at(fields, pod->spec, "schedulingGroup.podGroupName");
     return name ? name : workload_ref_name(fields, field_object(fields, pod->spec, "workloadRef"));
 }
@@ -152,14 +152,28 @@ static void read_native(struct fields *fields, const struct object *pod,
     membership->entry = given_string(fields, reference, "podGroup");
 }
 
+static const char *queue_read(struct fields *fields, const struct object *pod)
+{
+    struct field_spot spot = find_mark(fields, pod, queues);
+    return name_fitted(fields, spot, NULL, given_string(fields, spot.parent, spot.key));
+}
+
+static uint32_t minimum_read(struct fields *fields, const struct object *pod)
+{
+    struct field_spot spot = find_mark(fields, pod, minimums);
+    struct error error;
+    struct fields aside = fields_aside(fields, &error);
+    int64_t minimum = field_integer(&aside, spot.parent, spot.key, 0, LIMIT_MEMBERS, 0);
+    fields_rejoin(fields, &aside, ODD_UNREADABLE);
+    return (uint32_t)minimum;
+}
+
 const struct membership *membership_read(struct fields *fields, const struct object *pod)
 {
-    struct field_spot minimum = find_mark(fields, pod, minimums);
     struct membership membership = {
         .name = gang_name(fields, pod),
-        .queue = mark_text(fields, pod, queues),
-        .minimum =
-            (uint32_t)field_integer(fields, minimum.parent, minimum.key, 0, LIMIT_MEMBERS, 0),
+        .queue = queue_read(fields, pod),
+        .minimum = minimum_read(fields, pod),
     };
     membership.pod_group = text_or(membership.name, object_annotation(fields, pod, VOLCANO_GROUP));
     if (!membership.pod_group && !membership.queue && !membership.minimum)

@@ -5,10 +5,10 @@ struct amounts amounts_read(struct fields *fields, const json_t *parent, const c
 {
     struct amounts amounts = {0};
     const json_t *map = field_object(fields, parent, key);
-    if (json_object_size(map) > LIMIT_RESOURCES) {
-        field_fail(fields, parent, key, "over the limit of %d resource names", LIMIT_RESOURCES);
+    if (json_object_size(map) > LIMIT_RESOURCES &&
+        !field_odd(fields, ODD_UNREADABLE, parent, key, "over the limit of %d resource names",
+                   LIMIT_RESOURCES))
         return amounts;
-    }
     KEY_EACH(name, map) {
         int64_t value = field_quantity(fields, map, name, text_equal(name, RESOURCE_CPU));
         *amounts_slot(&amounts, fields->arena, arena_string(fields->arena, name)) = value;
@@ -40,7 +40,8 @@ void amounts_gather(struct fields *fields, const json_t *json, struct amounts *s
 {
     amounts_add(sum, fields->arena, more, times);
     if (sum->count > LIMIT_RESOURCES)
-        field_fail(fields, json, NULL, "over the limit of %d resource names", LIMIT_RESOURCES);
+        field_odd(fields, ODD_UNREADABLE, json, NULL, "over the limit of %d resource names",
+                  LIMIT_RESOURCES);
 }
 
 static void amounts_raise(struct amounts *peak, struct arena *arena, const struct amounts *other)
@@ -72,27 +73,60 @@ static bool resize_is_infeasible(struct fields *fields, const json_t *status)
     return text_equal(field_text(fields, status, "resize"), "Infeasible");
 }
 
+/* What a pod's status tells of the sizes of its containers. */
+struct resizes {
+    const json_t *status;
+    struct map by_name; /* the statuses that give resources */
+    enum { FEASIBILITY_UNREAD, FEASIBLE, INFEASIBLE } feasibility;
+};
+
+static uint64_t container_key(struct fields *fields, const json_t *json, bool is_main)
+{
+    return hash_string(field_text(fields, json, "name"), is_main);
+}
+
+static void resizes_gather(struct fields *fields, bool is_main, struct resizes *resizes)
+{
+    const char *list = is_main ? "containerStatuses" : "initContainerStatuses";
+    if (!resizes->status || !within_limit(fields, resizes->status, list, LIMIT_ENTRIES))
+        return;
+    ELEMENT_EACH(entry, fields, resizes->status, list)
+        if (field_object(fields, entry, "resources"))
+            *map_slot(&resizes->by_name, fields->arena, container_key(fields, entry, is_main)) =
+                (void *)entry;
+}
+
+/* The server checks nothing of these. */
+static bool held_read(struct fields *fields, const json_t *entry, struct amounts *held)
+{
+    struct error error;
+    struct fields aside = fields_aside(fields, &error);
+    *held = amounts_read(&aside, field_object(&aside, entry, "resources"), "requests");
+    struct amounts allocated = amounts_read(&aside, entry, "allocatedResources");
+    amounts_raise(held, fields->arena, &allocated);
+    return fields_rejoin(fields, &aside, ODD_HARMLESS);
+}
+
 /* While a resize is under way the node must have room for the old size and the new. */
-static void count_resize(struct fields *fields, const json_t *json, const json_t *status,
+static void count_resize(struct fields *fields, const json_t *json, struct resizes *resizes,
                          struct container *container)
 {
-    const char *list =
-        container->kind == CONTAINER_MAIN ? "containerStatuses" : "initContainerStatuses";
-    if (!status || !within_limit(fields, status, list, LIMIT_ENTRIES))
+    if (resizes->by_name.count == 0)
         return;
-    ELEMENT_EACH(entry, fields, status, list) {
-        const json_t *resources = field_object(fields, entry, "resources");
-        if (!resources ||
-            !text_equal(field_text(fields, entry, "name"), field_text(fields, json, "name")))
-            continue;
-        struct amounts held = amounts_read(fields, resources, "requests");
-        struct amounts allocated = amounts_read(fields, entry, "allocatedResources");
-        amounts_raise(&held, fields->arena, &allocated);
-        if (!amounts_equal(&held, &container->requests) && !resize_is_infeasible(fields, status))
-            amounts_raise(&held, fields->arena, &container->requests);
-        container->requests = held;
+    const json_t *entry =
+        map_find(&resizes->by_name, container_key(fields, json, container->kind == CONTAINER_MAIN));
+    if (!entry)
         return;
-    }
+    struct amounts held;
+    bool sound = held_read(fields, entry, &held);
+    if (amounts_equal(&held, &container->requests))
+        return;
+    if (resizes->feasibility == FEASIBILITY_UNREAD)
+        resizes->feasibility =
+            resize_is_infeasible(fields, resizes->status) ? INFEASIBLE : FEASIBLE;
+    if (!sound || resizes->feasibility == FEASIBLE)
+        amounts_raise(&held, fields->arena, &container->requests);
+    container->requests = held;
 }
 
 static void ports_read(struct fields *fields, const json_t *spec, const json_t *container,
@@ -117,19 +151,20 @@ void demand_add(struct fields *fields, const json_t *json, struct pod_demand *de
                 struct container container)
 {
     if (demand->containers.count == LIMIT_ENTRIES)
-        field_fail(fields, json, NULL, "over the limit of %d containers", LIMIT_ENTRIES);
+        field_odd(fields, ODD_UNREADABLE, json, NULL, "over the limit of %d containers",
+                  LIMIT_ENTRIES);
     if (demand->containers.count > 0)
         amounts_gather(fields, json, &demand->names, &container.requests, 0);
     *LIST_PUSH(fields->arena, &demand->containers) = container;
 }
 
-static void add_container(struct fields *fields, const json_t *spec, const json_t *status,
+static void add_container(struct fields *fields, const json_t *spec, struct resizes *resizes,
                           const json_t *json, enum container_kind kind, struct pod_demand *demand)
 {
     struct container container =
         container_read(fields, field_object(fields, json, "resources"), kind);
     if (kind != CONTAINER_INIT) {
-        count_resize(fields, json, status, &container);
+        count_resize(fields, json, resizes, &container);
         ports_read(fields, spec, json, &demand->ports);
     }
     demand_add(fields, json, demand, container);
@@ -177,13 +212,16 @@ static void pod_level_read(struct fields *fields, const json_t *resources,
 struct pod_demand demand_read(struct fields *fields, const json_t *spec, const json_t *status)
 {
     struct pod_demand demand = {.overhead = amounts_read(fields, spec, "overhead")};
+    struct resizes resizes = {.status = status};
+    resizes_gather(fields, true, &resizes);
+    resizes_gather(fields, false, &resizes);
     ELEMENT_EACH(json, fields, spec, "initContainers") {
         bool stays = text_equal(field_text(fields, json, "restartPolicy"), "Always");
-        add_container(fields, spec, status, json, stays ? CONTAINER_SIDECAR : CONTAINER_INIT,
+        add_container(fields, spec, &resizes, json, stays ? CONTAINER_SIDECAR : CONTAINER_INIT,
                       &demand);
     }
     ELEMENT_EACH(json, fields, spec, "containers")
-        add_container(fields, spec, status, json, CONTAINER_MAIN, &demand);
+        add_container(fields, spec, &resizes, json, CONTAINER_MAIN, &demand);
     pod_level_read(fields, field_object(fields, spec, "resources"), &demand);
     return demand;
 }

@@ -105,7 +105,9 @@ static const void *decode(struct knowledge *knowledge, const struct fact_type *t
                           const struct fact *fact)
 {
     struct error error;
-    struct document document = {.value = json_loads(fact->text, 0, NULL), .file = fact->kind};
+    struct document document = {.value = json_loads(fact->text, JSON_ALLOW_NUL, NULL),
+                                .file = fact->kind,
+                                .oddity = &(struct oddity){.any_sign = true}};
     struct fields fields = {&document, knowledge->arena, &error, false};
     if (!document.value)
         return NULL;

@@ -204,8 +204,11 @@ void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struc
         request->group = qualified(arena, gang->namespace, gang->name);
     if (gang->labelled)
         request->gang = request->group;
+    request->notes.well_formed = gang->binding;
     LIST_EACH(entry, &gang->entries) {
-        request->notes.error = text_or(request->notes.error, (*entry)->error);
+        request->notes.well_formed &= !((*entry)->error && entry_is_pod(*entry));
+        request->notes.error =
+            text_or(request->notes.error, text_or((*entry)->error, (*entry)->unreadable));
         request->notes.count_omitted |= (*entry)->workload.count_omitted;
         request->notes.known_workload |= (*entry)->known;
         if ((*entry)->workload.surplus.set.name)

@@ -13,8 +13,9 @@ struct kube_entry {
     uint32_t position;      /* in the input */
     const char *origin;
     const char *error;
-    const char *node;      /* of a pod that is bound */
-    const char *nominated; /* of a pod that is not */
+    const char *unreadable; /* when binding: the cause, in an object that the server has taken */
+    const char *node;       /* of a pod that is bound */
+    const char *nominated;  /* of a pod that is not */
     int64_t created;
     int64_t clock_start;
     bool over; /* finished or terminating: it asks for nothing more */
@@ -37,6 +38,7 @@ struct kube_gang {
     uint64_t order;
     struct kube_entries entries;    /* sorted, each object once */
     uint32_t succeeded;             /* pods of this run that have done their part */
+    uint32_t unreadable;            /* waiting pods that were taken out */
     const struct kube_entry *owner; /* when binding, the pods' workload if the input has it */
 };
 

@@ -103,9 +103,10 @@ void latecomers_hold(struct knowledge *knowledge, const struct latecomers *latec
         /* Spare room must not count toward a minimum that the pods have to meet themselves. */
         if (set->arrival == ARRIVAL_IN_TURN || request->min_total > 0)
             role->count = role->min;
+        if (role->count == 0 || set->faulty)
+            continue;
         if (request->min_total > 0)
             request->min_total += role->min;
-        if (role->count > 0)
-            *LIST_PUSH(knowledge->arena, drafts) = draft;
+        *LIST_PUSH(knowledge->arena, drafts) = draft;
     }
 }

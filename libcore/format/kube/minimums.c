@@ -215,6 +215,8 @@ void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
         minimum = (uint64_t)number_max((int64_t)minimum - succeeded, 1);
     else
         minimum = implied_minimum(gang, &late);
+    if (minimum == 0)
+        add_missing(request, gang->unreadable);
     apply_with_latecomers(knowledge, gang, (int64_t)minimum, &late, drafts, request);
 
     uint64_t assured = request->min_total;

@@ -21,6 +21,12 @@ const json_t *element_at(struct fields *fields, const json_t *array, size_t inde
     return NULL;
 }
 
+static const char *given_name(struct fields *fields, const json_t *metadata, const char *key)
+{
+    const char *name = metadata ? field_name(fields, metadata, key) : NULL;
+    return name && *name ? name : NULL;
+}
+
 struct object object_read(struct fields *fields, const json_t *json, const char *namespace)
 {
     const json_t *metadata = field_object(fields, json, "metadata");
@@ -31,8 +37,8 @@ struct object object_read(struct fields *fields, const json_t *json, const char 
         .annotations = field_object(fields, metadata, "annotations"),
         .spec = field_object(fields, json, "spec"),
         .status = field_object(fields, json, "status"),
-        .namespace = text_or(given_string(fields, metadata, "namespace"), namespace),
-        .name = given_string(fields, metadata, "name"),
+        .namespace = text_or(given_name(fields, metadata, "namespace"), namespace),
+        .name = given_name(fields, metadata, "name"),
         .uid = given_string(fields, metadata, "uid"),
     };
 }
@@ -75,7 +81,7 @@ const char *document_kind(const struct document *document)
 bool document_check_status(const struct document *document, struct error *error)
 {
     const json_t *json = document->value;
-    if (!text_equal(document->kind, "Status") ||
+    if (!text_equal(document->kind, "Status") || is_custom(document->api_version) ||
         text_equal(json_string_value(json_object_get(json, "status")), "Success"))
         return true;
     return fail_input(error, "%s:%ld: the API server answered with a Status error, %lld %s: %s",
@@ -139,10 +145,12 @@ struct labels labels_read(struct fields *fields, const json_t *map)
     struct labels labels = {0};
     bool sorted = true;
     KEY_EACH(key, map) {
+        if (fields->document->mended && strstr(key, MENDED_NUL))
+            field_fail(fields, map, NULL, "%s", fields->document->mended);
         sorted =
             sorted && (labels.count == 0 || strcmp(labels.items[labels.count - 1].key, key) < 0);
         *LIST_PUSH(fields->arena, &labels) = (struct label){
-            arena_string(fields->arena, key), text_or(field_string(fields, map, key), "")};
+            arena_string(fields->arena, key), text_or(field_name(fields, map, key), "")};
     }
     /* A label begins with its key. */
     if (!sorted)
@@ -153,10 +161,33 @@ struct labels labels_read(struct fields *fields, const json_t *map)
 bool within_limit(struct fields *fields, const json_t *parent, const char *key, int most)
 {
     const json_t *value = field_value(parent, key);
-    if (json_array_size(value) + json_object_size(value) <= (size_t)most)
-        return true;
-    field_fail(fields, parent, key, "over the limit of %d entries", most);
-    return false;
+    return json_array_size(value) + json_object_size(value) <= (size_t)most ||
+           field_odd(fields, ODD_UNREADABLE, parent, key, "over the limit of %d entries", most);
+}
+
+const char *name_fitted(struct fields *fields, struct field_spot spot, const char *namespace,
+                        const char *name)
+{
+    enum { HASH_BYTES = sizeof "~0123456789abcdef" - 1 };
+    if (!name || !fields->document->oddity)
+        return name;
+    int64_t room = LIMIT_NAME_BYTES - (namespace ? (int64_t)strlen(namespace) + 1 : 0);
+    if ((int64_t)strlen(name) <= room || room < HASH_BYTES)
+        return name;
+    field_odd(fields, ODD_HARMLESS, spot.parent, spot.key, "over the limit of %d bytes in a name",
+              LIMIT_NAME_BYTES);
+    int kept = (int)room - HASH_BYTES;
+    /* Not inside a character. */
+    while (kept > 0 && (name[kept] & 0xc0) == 0x80)
+        kept--;
+    return arena_format(fields->arena, "%.*s~%016llx", kept, name,
+                        (unsigned long long)hash_string(name, 0));
+}
+
+bool is_custom(const char *api_version)
+{
+    return api_version && strchr(api_version, '.') &&
+           (!strstr(api_version, ".k8s.io/") || strstr(api_version, ".sigs.k8s.io/"));
 }
 
 const char *qualified(struct arena *arena, const char *namespace, const char *name)

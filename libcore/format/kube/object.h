@@ -86,8 +86,15 @@ const json_t *element_at(struct fields *fields, const json_t *array, size_t inde
 
 /* From a map of strings. */
 struct labels labels_read(struct fields *fields, const json_t *map);
-/* False, with a fault, if the list or map under `key` has more than `most` entries. */
+/* Whether to read the list or map under `key`. With more than `most` entries it is unreadable: a
+ * fault, and false, unless the document has an oddity. */
 bool within_limit(struct fields *fields, const json_t *parent, const char *key, int most);
+/* A name, from a spot where the API server allows any length. In a live object, one
+ * that is over the limit beside `namespace`, which may be NULL, is cut and ends in its hash. */
+const char *name_fitted(struct fields *fields, struct field_spot spot, const char *namespace,
+                        const char *name);
+/* Whether the kind is defined by a CRD, whose schema may let a field hold anything. */
+bool is_custom(const char *api_version);
 /* "namespace/name" */
 const char *qualified(struct arena *arena, const char *namespace, const char *name);
 /* `table` ends with NULL. */

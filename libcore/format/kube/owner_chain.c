@@ -21,7 +21,8 @@ static const struct kind *owner_read(struct fields *fields, const struct object 
         const char *spelled = field_text(fields, entry, "kind");
         const char *api_version = given_text(fields, entry, "apiVersion");
         const struct kind *kind = kind_find(api_version, spelled);
-        const char *name = given_string(fields, entry, "name");
+        const char *name = name_fitted(fields, (struct field_spot){entry, "name"},
+                                       object->namespace, given_string(fields, entry, "name"));
         descent->permanent |= text_equal(spelled, "Node");
         if (!kind && name && spelled && api_version && strchr(api_version, '/') &&
             json_is_true(field_value(entry, "controller")))
@@ -194,6 +195,16 @@ static bool guess_outer(struct owner_chains *chains, struct workload_ref *ref)
 {
     const struct kind *kind = kind_of(ref);
     return kind->outer_by_name && kind->outer_by_name(chains, ref);
+}
+
+bool owner_chains_guesses(struct owner_chains *chains, const struct descent *descent)
+{
+    struct workload_ref owner = descent->owner;
+    if (!owner.kind || find_link(chains, &owner))
+        return false;
+    if (text_equal(owner.kind, descent->outer.kind))
+        return text_equal(owner.name, descent->outer.name) && guess_outer(chains, &owner);
+    return kind_of(&owner)->outer_by_pod && kind_of(&descent->outer)->rolls;
 }
 
 struct workload_ref owner_chains_resolve(struct owner_chains *chains, const struct descent *descent,

@@ -47,6 +47,8 @@ bool owner_chains_has(const struct owner_chains *chains, const struct workload_r
 /* The Kueue Workload that the input has for this object, or NULL. */
 const struct workload_ref *owner_chains_shadow(const struct owner_chains *chains,
                                                const struct workload_ref *owner);
+/* Whether resolving that descent would go beyond the owner by the owner's name alone. */
+bool owner_chains_guesses(struct owner_chains *chains, const struct descent *descent);
 /* The outermost workload of what has that descent, which must name one. `listed`, if not NULL,
  * tells whether the input has any object on the way there. */
 struct workload_ref owner_chains_resolve(struct owner_chains *chains, const struct descent *descent,

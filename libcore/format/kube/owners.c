@@ -39,7 +39,6 @@ static void outline(struct owners *owners, const struct workload *workload, stru
     seen->queue = intern_text(interner, workload_queue(workload));
     if (membership)
         seen->gang = qualified(interner->arena, seen->ref.namespace, membership->name);
-    owner->groups = workload->groups;
     owner->terms = (struct terms){
         .has_priority = terms->has_priority,
         .priority = terms->priority,
@@ -72,17 +71,21 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     struct interner *interner = owners->interner;
     struct descent descent = descent_of_workload(fields, object);
     struct workload workload;
-    workload_read(&workload, kind,
-                  &(struct object_reading){.fields = fields, .object = *object, .listed = true});
+    workload_read(&workload, kind, &(struct object_reading){.fields = fields, .object = *object});
+    /* A faulty spec must not hide that the workload has ended. */
+    struct error error;
+    struct fields status = fields_aside(fields, &error);
     struct owner owner = {
-        .seen = workload_progress(fields, object, &workload),
+        .seen = workload_progress(&status, object, &workload),
         .kind = kind,
         .descent = {.owner = intern_ref(interner, &descent.owner),
                     .outer = intern_ref(interner, &descent.outer)},
-        .groups = 1,
+        .groups = workload.groups,
         .listed = true,
         .leaving = field_value(object->metadata, "deletionTimestamp"),
     };
+    if (status.failed && !fields->failed)
+        fields->failed = !fail_input(fields->error, "%s", error.text);
     owner.seen.ref = intern_ref(interner, &workload.ref);
     owner.seen.created = field_time(fields, object->metadata, "creationTimestamp");
     /* Whatever is wrong with the object, it exists, and its group must not be purged. */
@@ -211,11 +214,23 @@ static void report_to_owner(struct owners *owners, const struct owner *child)
     }
 }
 
-static void emit(struct owners *owners, const struct owner *owner, struct seen_workloads *workloads)
+/* An object of a few bytes stands for thousands of groups, so all of them share one limit. The
+ * groups beyond it are known by their pods alone. */
+static uint32_t groups_allowed(const struct owners *owners)
+{
+    enum { LEAST = 16 };
+    int64_t sets = 0;
+    LIST_EACH(owner, &owners->objects)
+        sets += (*owner)->groups > LEAST;
+    return (uint32_t)number_max(LIMIT_MEMBERS / number_max(sets, 1), LEAST);
+}
+
+static void emit(struct owners *owners, const struct owner *owner, uint32_t most_groups,
+                 struct seen_workloads *workloads)
 {
     struct arena *arena = owners->interner->arena;
     bool grouped = owner->kind->group_label;
-    for (uint32_t i = 0; i < owner->groups; i++) {
+    for (uint32_t i = 0; i < owner->groups && i < most_groups; i++) {
         struct seen_workload *seen = LIST_PUSH(arena, workloads);
         *seen = owner->seen;
         if (owner->leaving)
@@ -258,6 +273,7 @@ void owners_end(struct owners *owners, struct seen_workloads *workloads)
         if (owners->objects.items[i]->descent.outer.kind)
             report_to_owner(owners, owners->objects.items[i]);
     make_room(owners, workloads);
+    uint32_t most_groups = groups_allowed(owners);
     struct knowledge knowledge = {.arena = owners->interner->arena, .input = owners->facts};
     LIST_EACH(item, &owners->objects) {
         struct owner *owner = *item;
@@ -267,6 +283,6 @@ void owners_end(struct owners *owners, struct seen_workloads *workloads)
         owner->seen.inferred = !owner->listed;
         settle_members(owner);
         settle_deadline(owner);
-        emit(owners, owner, workloads);
+        emit(owners, owner, most_groups, workloads);
     }
 }

@@ -109,6 +109,8 @@ static bool read_other(struct kube_requests *reader, struct fields *fields, cons
     const struct fact_type *fact = fact_type_find(document->api_version, spelled);
     struct object object =
         object_read(fact ? fields : &lenient, document->value, reader->options.namespace);
+    if (fact && document->oddity)
+        document->oddity->any_sign = true;
     if (fact)
         fact_sink_add(&reader->facts, fields, fact, &object);
     else if (!reader->options.scheduler_name)
@@ -145,7 +147,6 @@ static bool read_entry(struct kube_requests *reader, struct fields *fields,
         .fields = fields,
         .object = object_read(fields, document->value, reader->options.namespace),
         .facts = &reader->facts,
-        .listed = reader->options.scheduler_name,
     };
     entry->created = field_time(fields, reading.object.metadata, "creationTimestamp");
     if (kind->is_pod)
@@ -162,13 +163,20 @@ bool kube_requests_add(struct kube_requests *reader, const struct document *docu
     if (document_is_cut_short(document))
         return fail_input(error, "%s:%ld: " CUT_SHORT, document->file, document->line);
     struct error fault;
-    struct fields fields = {document, reader->arena, &fault, false};
+    struct oddity oddity = {0};
+    struct document live = *document;
+    live.oddity = reader->options.scheduler_name ? &oddity : NULL;
+    struct fields fields = {&live, reader->arena, &fault, false};
     struct kube_entry entry = {.order = order, .position = reader->entries.count};
     if (!read_entry(reader, &fields, &entry))
         return true;
     entry.origin = origin_of(reader->arena, document);
     if (fields.failed)
         entry.error = arena_string(reader->arena, fault.text);
+    else if (oddity.level == ODD_UNREADABLE)
+        entry.unreadable = oddity.text;
+    else if (oddity.level == ODD_HARMLESS && !entry.node)
+        *LIST_PUSH(reader->arena, &entry.workload.warnings) = oddity.text;
     struct kube_entry *kept = arena_copy(reader->arena, &entry, sizeof entry);
     *LIST_PUSH(reader->arena, &reader->entries) = kept;
     if (reader->options.scheduler_name && entry.workload.kind && !entry_is_pod(kept))
@@ -311,17 +319,26 @@ static void note_group_owner(struct kube_requests *reader, const struct workload
         *map_slot(&reader->owners, reader->arena, workload_hash(group)) = owner;
 }
 
+/* What the state knows of a pod's owner counts for more than a guess from the owner's name. */
+static void resolve_owner(struct kube_requests *reader, struct kube_entry *entry)
+{
+    struct descent *descent = &entry->descent;
+    const struct fact_source *cluster = reader->knowledge.cluster;
+    if (cluster && owner_chains_guesses(&reader->chains, descent) &&
+        workload_stands_alone(cluster, &descent->owner, reader->arena))
+        descent->outer = descent->owner;
+    else
+        descent->outer = owner_chains_resolve(&reader->chains, descent, &entry->spoken_for);
+    if (reader->sets.count > 0 && entry_is_pod(entry))
+        note_group_owner(reader, &descent->outer);
+}
+
 static void form_gangs(struct kube_requests *reader)
 {
     bool binding = reader->options.scheduler_name;
-    LIST_EACH(item, &reader->entries) {
-        struct kube_entry *entry = *item;
-        if (entry->descent.outer.kind)
-            entry->descent.outer =
-                owner_chains_resolve(&reader->chains, &entry->descent, &entry->spoken_for);
-        if (reader->sets.count > 0 && entry->descent.outer.kind && entry_is_pod(entry))
-            note_group_owner(reader, &entry->descent.outer);
-    }
+    LIST_EACH(entry, &reader->entries)
+        if ((*entry)->descent.outer.kind)
+            resolve_owner(reader, *entry);
     if (reader->has_shadows)
         drop_shadows(reader);
     LIST_EACH(item, &reader->entries) {
@@ -338,6 +355,42 @@ static void form_gangs(struct kube_requests *reader)
     }
 }
 
+/* Why a pod cannot be judged, or NULL. Its workload may hold the pod's minimum and its wishes. */
+static const char *why_unreadable(const struct kube_requests *reader, const struct kube_entry *pod)
+{
+    const struct workload_ref *outer = &pod->descent.outer;
+    if (pod->error || !entry_is_pod(pod))
+        return NULL;
+    const struct kube_entry *owner =
+        outer->kind ? map_find(&reader->owners, workload_hash(outer)) : NULL;
+    if (pod->unreadable || !owner)
+        return pod->unreadable;
+    return owner->error && owner->workload.kind->batch ? owner->error : owner->unreadable;
+}
+
+/* An unreadable pod that waits is refused on its own, and one that is bound has done its part. */
+static void bind_readable(struct kube_requests *reader, struct kube_gang *gang,
+                          struct waiting_gangs *waiting)
+{
+    uint32_t kept = 0;
+    LIST_EACH(item, &gang->entries) {
+        struct kube_entry *entry = *item;
+        entry->unreadable = why_unreadable(reader, entry);
+        if (!entry->unreadable) {
+            gang->entries.items[kept++] = entry;
+        } else if (entry->node) {
+            gang->succeeded++;
+        } else {
+            struct kube_gang alone = {gang->namespace, entry->workload.ref.name, .binding = true,
+                                      .order = entry->order, .entries = {item, 1, 0}};
+            binding_add(waiting, &reader->knowledge, &reader->owners, &alone);
+            gang->unreadable++;
+        }
+    }
+    gang->entries.count = kept;
+    binding_add(waiting, &reader->knowledge, &reader->owners, gang);
+}
+
 void kube_requests_end(struct kube_requests *reader, const struct fact_source *facts,
                        void (*take)(void *context, const struct request *request, uint64_t order),
                        void *context)
@@ -350,7 +403,7 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
         if (!gang_sift(gang, reader->arena))
             continue;
         if (gang->binding) {
-            binding_add(&waiting, &reader->knowledge, &reader->owners, gang);
+            bind_readable(reader, gang, &waiting);
             continue;
         }
         struct request request;

@@ -206,7 +206,9 @@ static void merge_label_keys(struct fields *fields, const json_t *json, const ch
                              enum relation relation, const struct term_subject *subject,
                              struct selector *selector)
 {
-    if (!within_limit(fields, json, field, LIMIT_ENTRIES))
+    /* Without them a running pod's term repels more pods, which is the safe side. */
+    if (!within_limit(fields, json, field, LIMIT_ENTRIES) ||
+        json_array_size(field_value(json, field)) > LIMIT_ENTRIES)
         return;
     struct strings keys = field_strings(fields, json, field);
     LIST_EACH(key, &keys) {

@@ -5,6 +5,8 @@
  */
 #include "format/kube/cluster.h"
 
+enum { WARNINGS_MOST = 100 };
+
 /* A pod whose gang's name stands only if its PodGroup says that it is a gang. */
 struct provisional {
     struct seen_pod *pod;
@@ -27,6 +29,7 @@ struct kube_snapshot {
     struct {
         LIST_OF(struct provisional);
     } provisional;
+    uint32_t odd_objects;
 };
 
 void *kube_snapshot_begin(struct snapshot *snapshot)
@@ -167,6 +170,13 @@ static void nomination_read(struct kube_snapshot *reader, struct fields *fields,
     seen->nominee = arena_copy(reader->interner.arena, &nominee, sizeof nominee);
 }
 
+/* A Binding may name anything. */
+static const char *node_name_read(struct fields *fields, const struct object *pod)
+{
+    return name_fitted(fields, (struct field_spot){pod->spec, "nodeName"}, NULL,
+                       given_text(fields, pod->spec, "nodeName"));
+}
+
 static void add_pod(struct kube_snapshot *reader, struct fields *fields,
                     const struct object *object)
 {
@@ -181,7 +191,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
                 .uid = arena_string(interner->arena, object->uid),
                 .workload = intern_ref(interner, &descent.outer),
                 .role = intern_text(interner, descent.role)},
-        .node = intern_text(interner, given_text(fields, object->spec, "nodeName")),
+        .node = intern_text(interner, node_name_read(fields, object)),
         .owner = intern_ref(interner, &descent.owner),
         .phase = pod_phase(fields, object),
         .created = field_time(fields, object->metadata, "creationTimestamp"),
@@ -215,17 +225,27 @@ static void add_node(struct kube_snapshot *reader, struct fields *fields,
         *LIST_PUSH(&reader->snapshot->arena, &reader->snapshot->nodes) = node;
 }
 
-/* A fault in a workload costs only what it says of deadlines, so it stops no cron job. */
+/* A fault in a workload costs only what it says of its pods and deadlines. */
 static void add_workload(struct kube_snapshot *reader, struct fields *fields,
-                         const struct kind *kind, const struct object *object)
+                         const struct kind *kind)
 {
-    struct snapshot *snapshot = reader->snapshot;
     struct error error;
-    struct fields tolerant = {fields->document, fields->arena, &error, false};
-    owners_add(&reader->owners, &tolerant, kind, object);
-    if (tolerant.failed)
-        *LIST_PUSH(&snapshot->arena, &snapshot->warnings) =
-            arena_string(&snapshot->arena, error.text);
+    struct fields aside = fields_aside(fields, &error);
+    struct object object = object_read(&aside, fields->document->value, DEFAULT_NAMESPACE);
+    owners_add(&reader->owners, &aside, kind, &object);
+    fields_rejoin(fields, &aside, ODD_UNREADABLE);
+}
+
+static void add_fact(struct kube_snapshot *reader, struct fields *fields,
+                     const struct fact_type *type)
+{
+    struct error error;
+    struct fields aside = fields_aside(fields, &error);
+    struct fields *reading = is_custom(fields->document->api_version) ? &aside : fields;
+    struct object object = object_read(reading, fields->document->value, DEFAULT_NAMESPACE);
+    fields->document->oddity->any_sign = true;
+    fact_sink_add(&reader->facts, reading, type, &object);
+    fields_rejoin(fields, &aside, ODD_UNREADABLE);
 }
 
 static void add_object(struct kube_snapshot *reader, struct fields *fields)
@@ -245,26 +265,47 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
         extents_add(&reader->extents, document, kind->name, true);
     else
         extents_add(&reader->extents, document, is_node ? KIND_NODE : NULL, false);
-    if (!kind && !is_node && !fact)
+    if (fact)
+        add_fact(reader, fields, fact);
+    else if (kind && !is_pod)
+        add_workload(reader, fields, kind);
+    if (!is_pod && !is_node)
         return;
     struct object object = object_read(fields, document->value, DEFAULT_NAMESPACE);
     if (is_pod)
         add_pod(reader, fields, &object);
-    else if (is_node)
-        add_node(reader, fields, &object);
-    else if (kind)
-        add_workload(reader, fields, kind, &object);
     else
-        fact_sink_add(&reader->facts, fields, fact, &object);
+        add_node(reader, fields, &object);
+}
+
+/* The warning names the object, since a line of a pipe cannot be looked up. */
+static void warn_of_oddity(struct kube_snapshot *reader, const struct document *document)
+{
+    struct snapshot *snapshot = reader->snapshot;
+    if (++reader->odd_objects > WARNINGS_MOST)
+        return;
+    const json_t *metadata = json_object_get(document->value, "metadata");
+    const char *namespace = json_string_value(json_object_get(metadata, "namespace"));
+    *LIST_PUSH(&snapshot->arena, &snapshot->warnings) = arena_format(
+        &snapshot->arena, "%s (%.64s %.64s%s%.256s)", document->oddity->text,
+        text_or(document_kind(document), "object"), text_or(namespace, ""), namespace ? "/" : "",
+        text_or(json_string_value(json_object_get(metadata, "name")), "with no name"));
 }
 
 bool kube_snapshot_add(void *state, const struct document *document, struct error *error)
 {
     struct kube_snapshot *reader = state;
-    struct fields fields = {document, &reader->scratch, error, false};
+    struct oddity oddity = {0};
+    struct document live = *document;
+    live.oddity = &oddity;
+    struct fields fields = {&live, &reader->scratch, error, false};
     if (!document_check_status(document, error))
         return false;
+    if (document->mended)
+        field_odd(&fields, ODD_HARMLESS, NULL, NULL, "%s", document->mended);
     add_object(reader, &fields);
+    if (oddity.level != ODD_NOT)
+        warn_of_oddity(reader, &live);
     /* The reader has no destructor, so its scratch memory may not outlast a call. */
     arena_free(&reader->scratch);
     return !fields.failed;
@@ -292,6 +333,7 @@ static void follow_shadow(struct kube_snapshot *reader, struct seen_pod *seen)
     if (!shadow.kind || (seen->owner.kind && kind_of(workload)->owns_workloads))
         return;
     seen->owner = shadow;
+    seen->guessed = false;
     if (seen->gang || !kind_of(workload)->is_pod)
         return;
     bool listed;
@@ -316,6 +358,7 @@ static void resolve_pod(struct kube_snapshot *reader, struct seen_pod *seen)
     struct workload_ref *workload = &seen->pod.workload;
     if (!kind_of(workload)->is_pod) {
         struct descent descent = {.owner = seen->owner, .outer = *workload};
+        seen->guessed = owner_chains_guesses(&reader->chains, &descent);
         *workload = owner_chains_resolve(&reader->chains, &descent, NULL);
     }
     drop_owner_if_workload(seen);
@@ -340,6 +383,10 @@ void kube_snapshot_end(void *state, const struct input_report *report)
     owners_end(&reader->owners, &snapshot->workloads);
     completeness_end(&reader->completeness, report);
     extents_end(&reader->extents);
+    if (reader->odd_objects > WARNINGS_MOST)
+        *LIST_PUSH(&snapshot->arena, &snapshot->warnings) =
+            arena_format(&snapshot->arena, "and %u more objects with odd values",
+                         reader->odd_objects - WARNINGS_MOST);
     KIND_EACH(kind)
         if (kind->namesake)
             *LIST_PUSH(&snapshot->arena, &snapshot->namesakes) =

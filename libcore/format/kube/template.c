@@ -125,6 +125,17 @@ static void drop_index_labels(struct template *template)
         drop_labels(&template->traits.labels, index_labels);
 }
 
+/* The server checks no annotation, and in older versions no selector of a spread constraint. */
+static void read_topology(struct fields *fields, const struct object *pod,
+                          const struct term_subject *subject, struct role *role)
+{
+    struct error error;
+    struct fields aside = fields_aside(fields, &error);
+    role->spreads = spreads_read(&aside, pod->spec, subject);
+    role->locality = locality_read(&aside, pod->annotations, &topology_annotations);
+    fields_rejoin(fields, &aside, ODD_UNREADABLE);
+}
+
 static void read_placement(struct fields *fields, const struct object *pod, const char *workload,
                            struct template *template)
 {
@@ -138,8 +149,7 @@ static void read_placement(struct fields *fields, const struct object *pod, cons
         role->attracts = peer_terms_read(fields, affinity, "podAffinity", &subject);
         template->traits.repels = peer_terms_read(fields, affinity, "podAntiAffinity", &subject);
     }
-    role->spreads = spreads_read(fields, pod->spec, &subject);
-    role->locality = locality_read(fields, pod->annotations, &topology_annotations);
+    read_topology(fields, pod, &subject, role);
     tolerations_read(fields, pod->spec, &role->tolerations);
 }
 

@@ -109,15 +109,23 @@ static void fill_text(struct fields *fields, const char **text, const json_t *ma
         *text = given_string(fields, map, key);
 }
 
+static void fill_name(struct fields *fields, const char **name, const json_t *map, const char *key)
+{
+    fill_text(fields, name, map, key);
+    *name = name_fitted(fields, (struct field_spot){map, key}, NULL, *name);
+}
+
 /* What is set already stays, so the object's annotations prevail over its templates'. */
 static void wishes_read(struct workload *workload, const json_t *annotations)
 {
     if (!has_wishes(annotations))
         return;
-    struct fields *fields = workload->reading->fields;
+    struct error error;
+    struct fields aside = fields_aside(workload->reading->fields, &error);
+    struct fields *fields = &aside;
     struct wishes wishes = workload->terms.wishes ? *workload->terms.wishes : (struct wishes){0};
-    fill_text(fields, &wishes.user, annotations, ANNOTATION_USER);
-    fill_text(fields, &wishes.queue, annotations, ANNOTATION_QUEUE);
+    fill_name(fields, &wishes.user, annotations, ANNOTATION_USER);
+    fill_name(fields, &wishes.queue, annotations, ANNOTATION_QUEUE);
     fill_text(fields, &wishes.parent, annotations, WISH "parent");
     fill_text(fields, &wishes.within, annotations, WISH "within");
     if (workload->reading->facts) {
@@ -125,11 +133,14 @@ static void wishes_read(struct workload *workload, const json_t *annotations)
             wishes.after = after_read(fields, annotations);
         if (!wishes.children)
             wishes.children = children_read(fields, annotations);
+    }
+    if (!reading_is_live(workload->reading)) {
         if (!wishes.submit)
             wishes.submit = field_duration(fields, annotations, WISH "submit", 0);
         if (!wishes.runtime)
             wishes.runtime = field_duration(fields, annotations, WISH "runtime", 0);
     }
+    fields_rejoin(workload->reading->fields, &aside, ODD_UNREADABLE);
     workload->terms.wishes = arena_copy(fields->arena, &wishes, sizeof wishes);
 }
 
@@ -146,6 +157,17 @@ static void limit_terms(struct fields *fields, struct field_spot spot, const cha
     }
 }
 
+/* A label may hold anything, and one that is no number limits nothing. */
+static void limit_by_label(struct fields *fields, const struct object *object, int64_t none,
+                           struct terms *terms)
+{
+    struct error error;
+    struct fields aside = fields_aside(fields, &error);
+    limit_terms(&aside, (struct field_spot){object->labels, KUEUE_TIME_LIMIT},
+                "metadata.labels." KUEUE_TIME_LIMIT, none, terms);
+    fields_rejoin(fields, &aside, ODD_HARMLESS);
+}
+
 void workload_limit(struct workload *workload, struct field_spot spot, const char *from)
 {
     limit_terms(workload->reading->fields, spot, from, workload->kind->no_deadline,
@@ -156,7 +178,7 @@ int64_t pod_deadline(struct fields *fields, const struct object *pod)
 {
     struct terms terms = {0};
     limit_terms(fields, (struct field_spot){pod->spec, "activeDeadlineSeconds"}, NULL, 0, &terms);
-    limit_terms(fields, (struct field_spot){pod->labels, KUEUE_TIME_LIMIT}, NULL, 0, &terms);
+    limit_by_label(fields, pod, 0, &terms);
     return terms.deadline;
 }
 
@@ -169,7 +191,8 @@ void workload_label(struct workload *workload, struct labels *labels, const char
 
 void workload_discount(struct workload *workload, struct pod_set *set, int64_t done)
 {
-    uint32_t fewer = workload->reading->listed ? (uint32_t)number_min(done, set->count) : 0;
+    uint32_t fewer =
+        reading_is_live(workload->reading) ? (uint32_t)number_min(done, set->count) : 0;
     set->count -= fewer;
     set->min -= (uint32_t)number_min(fewer, set->min);
     if (workload->minimum > 0)
@@ -178,30 +201,53 @@ void workload_discount(struct workload *workload, struct pod_set *set, int64_t d
     workload->spent += fewer;
 }
 
+static struct template *read_template(struct fields *fields, const struct workload *workload,
+                                      const struct object *pod, const struct labels *added)
+{
+    const char *maker = pod == &workload->reading->object ? NULL : text_or(workload->ref.name, "");
+    struct template *template =
+        template_read(fields, pod, added ? added : &(struct labels){0}, maker);
+    struct locality *locality = &template->role.locality;
+    if (!locality->slice_key || locality->slice_size > 0 || workload->kind->sizes_slices)
+        return template;
+    field_odd(fields, ODD_HARMLESS, pod->annotations, "kueue.x-k8s.io/podset-slice-size",
+              "missing");
+    locality->slice_key = NULL;
+    return template;
+}
+
+/* A live workload's pods speak for themselves, so no fault in their template is its concern. */
+static void read_live_template(const struct workload *workload, const struct object *pod,
+                               const struct labels *added, struct pod_set *set)
+{
+    const struct fields *fields = workload->reading->fields;
+    struct error ignored;
+    struct oddity oddity = {0};
+    struct document document = *fields->document;
+    document.oddity = &oddity;
+    struct fields muted = {&document, fields->arena, &ignored, false};
+    set->template = read_template(&muted, workload, pod, added);
+    set->faulty = muted.failed || oddity.level == ODD_UNREADABLE;
+}
+
 struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
                                  uint32_t count, const struct labels *added)
 {
     struct object_reading *reading = workload->reading;
     struct fields *fields = reading->fields;
     bool is_itself = pod == &reading->object;
-    const char *maker = is_itself ? NULL : text_or(workload->ref.name, "");
-    /* A snapshot takes no more than the gang from a template, so no fault there is its concern. */
-    struct error ignored;
-    struct fields muted = {fields->document, fields->arena, &ignored, false};
-    struct fields *inside = reading->facts || is_itself ? fields : &muted;
-    struct template *template =
-        template_read(inside, pod, added ? added : &(struct labels){0}, maker);
+    struct pod_set *set = LIST_PUSH(fields->arena, &workload->sets);
+    *set = (struct pod_set){.of = workload->ref.name, count, count};
+    if (reading_is_live(reading) && !is_itself)
+        read_live_template(workload, pod, added, set);
+    else
+        set->template = read_template(fields, workload, pod, added);
     fill_text(fields, &workload->terms.priority_class, pod->spec, "priorityClassName");
     if (!is_itself)
         wishes_read(workload, pod->annotations);
-    if (template->role.locality.slice_key && template->role.locality.slice_size == 0 &&
-        !workload->kind->sizes_slices)
-        field_fail(inside, pod->annotations, "kueue.x-k8s.io/podset-slice-size", "missing");
-    if (workload->sets.count == LIMIT_ROLES)
+    if (workload->sets.count > LIMIT_ROLES)
         field_fail(fields, reading->object.json, "spec", "over the limit of %d roles of a gang",
                    LIMIT_ROLES);
-    struct pod_set *set = LIST_PUSH(fields->arena, &workload->sets);
-    *set = (struct pod_set){.of = workload->ref.name, count, count, .template = template};
     return set;
 }
 
@@ -215,7 +261,7 @@ struct pod_set *workload_add_set(struct workload *workload, const json_t *parent
     const struct object *source = key ? &pod : &reading->object;
     pod.namespace = workload->ref.namespace;
     pod.uid = NULL;
-    if (reading->facts && count > 0 &&
+    if (reading->facts && (!key || !reading_is_live(reading)) && count > 0 &&
         json_array_size(field_array(fields, source->spec, "containers")) == 0) {
         if (source->spec)
             field_fail(fields, source->spec, "containers", "expected at least one container");
@@ -241,8 +287,7 @@ static void terms_read(struct workload *workload)
     struct terms *terms = &workload->terms;
 
     workload_limit(workload, spot_at(fields, object->json, kind->deadline), kind->deadline);
-    workload_limit(workload, (struct field_spot){object->labels, KUEUE_TIME_LIMIT},
-                   "metadata.labels." KUEUE_TIME_LIMIT);
+    limit_by_label(fields, object, kind->no_deadline, terms);
     terms->suspended = flag_at(fields, object->json, kind->suspend, false) ||
                        !flag_at(fields, object->json, kind->active, true);
 
@@ -253,7 +298,8 @@ static void terms_read(struct workload *workload)
     fill_text(fields, &terms->priority_class, object->labels, kind->priority_label);
     terms->kueue_priority_class = object_label(fields, object, "kueue.x-k8s.io/priority-class");
 
-    terms->queue = text_at(fields, object->json, kind->queue);
+    struct field_spot queue = spot_at(fields, object->json, kind->queue);
+    terms->queue = name_fitted(fields, queue, NULL, given_string(fields, queue.parent, queue.key));
     if (!terms->queue || text_equal(terms->queue, kind->default_queue))
         terms->queue = object_label(fields, object, "kueue.x-k8s.io/queue-name");
     wishes_read(workload, object->annotations);
@@ -302,7 +348,7 @@ void workload_read(struct workload *workload, const struct kind *kind,
                 kind->shape_at ? object_at(fields, object->json, kind->shape_at) : object->spec);
     uint64_t members = workload_members(workload);
     if (members > LIMIT_MEMBERS || members * workload->groups > LIMIT_MEMBERS)
-        field_fail(fields, object->json, "spec", "over the limit of %d members of a gang",
-                   LIMIT_MEMBERS);
+        field_odd(fields, ODD_HARMLESS, object->json, "spec",
+                  "over the limit of %d members of a gang", LIMIT_MEMBERS);
     workload->reading = NULL;
 }

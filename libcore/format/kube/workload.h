@@ -22,6 +22,7 @@ struct pod_set {
     uint32_t min;
     bool min_is_own; /* else the workload's minimum may lower `min` */
     enum arrival arrival;
+    bool faulty; /* the template of a live workload could not be read */
     struct template *template;
     /* A StatefulSet's volumeClaimTemplates, and the ordinal of its first pod. */
     struct strings claim_templates;
@@ -67,8 +68,13 @@ struct object_reading {
      * and may have been given no pod specs. */
     struct fact_sink *facts;
     unsigned depth; /* of wrappers around it */
-    bool listed;    /* the cluster has it, so only the pods that it still wants count */
 };
+
+/* Whether it is of a live cluster's listing, as opposed to a manifest. */
+static inline bool reading_is_live(const struct object_reading *reading)
+{
+    return reading->fields->document->oddity;
+}
 
 struct workload {
     struct object_reading *reading; /* NULL once the object is read */
@@ -104,7 +110,7 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
 /* Sets a label that the controller adds, unless `value` is NULL. */
 void workload_label(struct workload *workload, struct labels *labels, const char *key,
                     const char *value);
-/* Takes that many pods, which will not run again, out of a set of a listed workload. */
+/* Takes that many pods, which will not run again, out of a set of a live workload. */
 void workload_discount(struct workload *workload, struct pod_set *set, int64_t done);
 /* Shortens the deadline to the seconds at that spot, if it has any. */
 void workload_limit(struct workload *workload, struct field_spot spot, const char *from);

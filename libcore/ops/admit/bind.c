@@ -222,6 +222,9 @@ struct answer admit_bind(struct session *session, const struct request *request,
         (admission_standing(&admission, true) ? meet_standing(&admission)
                                               : admission_vet(&admission)))
         bind(&admission);
+    if (admission.answer.status == STATUS_INVALID && request->notes.well_formed)
+        admission_refuse(&admission, STATUS_DENIED, (struct reason){.code = REASON_UNREADABLE},
+                         admission.answer.request->notes.error);
     struct answer answer = admission_close(&admission);
     if (admission.continued && answer.status == STATUS_BUSY)
         give_way(&admission);

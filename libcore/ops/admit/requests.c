@@ -177,8 +177,10 @@ static bool answer_batch(struct intake *intake, struct error *error)
 static bool finish_workloads(struct ledger *ledger, void *context, struct error *error)
 {
     struct fact_source facts = ledger_fact_source(ledger);
+    struct submission *submission = context;
     (void)error;
-    intake_finish(context, &facts);
+    pods_overrule_guesses(&submission->seen.pods, &facts, &submission->seen.arena);
+    intake_finish(&submission->intake, &facts);
     return true;
 }
 
@@ -192,8 +194,8 @@ static bool submit(struct submission *submission, struct error *error)
             (void)answer_batch(intake, error);
         return false;
     }
-    if (intake->kube &&
-        !ledger_transact(submission->command->store, ACCESS_READ, finish_workloads, intake, error))
+    if (intake->kube && !ledger_transact(submission->command->store, ACCESS_READ, finish_workloads,
+                                         submission, error))
         return false;
     if (options->overrides.group && intake->requests.count > 1)
         return fail_input(error, "--group names one request, and the input has %" PRIu32,

@@ -57,9 +57,9 @@ static const char *admit_node(struct audit *audit, const struct node *node)
     site->node = node;
     if (node->gone)
         return NULL;
-    LIST_EACH(amount, &node->capacity)
-        map_intern(&audit->resources, &audit->arena, amount->name);
     if (node->layout) {
+        LIST_EACH(amount, &node->capacity)
+            map_intern(&audit->resources, &audit->arena, amount->name);
         site->taken = layout_no_bits(node->layout, &audit->arena).items;
         LIST_EACH(run, &node->layout->runs)
             map_intern(&audit->resources, &audit->arena, run->resource);

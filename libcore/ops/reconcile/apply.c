@@ -138,6 +138,14 @@ bool apply_snapshot(struct application *application, struct error *error)
     ledger_suspend_index(session->ledger);
     if (!apply_nodes(application, error))
         return false;
+    if (application->nodes.left_out > 0)
+        report_warning(
+            session,
+            "the nodes are over the limit of %d resource names, or of %d for nodes times "
+            "names; no request for the %lld rarest will fit",
+            LIMIT_RESOURCES, LIMIT_ALL_AMOUNTS, (long long)application->nodes.left_out);
+    struct fact_source known = ledger_fact_source(session->ledger);
+    pods_overrule_guesses(&application->coverage->snapshot->pods, &known, application->arena);
     apply_facts(application);
     /* Pods must find the groups that records describe, and a record may need the cores of a group
      * that is stale. The first can only happen on Kubernetes, and the second only on Flux. */

@@ -136,7 +136,7 @@ static void update_node(struct known_nodes *known, const struct node *node, bool
     ledger_put_node(known->ledger, &entry->node);
 }
 
-static bool check_limits(const struct known_nodes *known, struct error *error)
+static bool check_limits(struct known_nodes *known, struct error *error)
 {
     struct map resources = {0};
     int64_t present = 0;
@@ -152,14 +152,15 @@ static bool check_limits(const struct known_nodes *known, struct error *error)
             return fail_input(error, "over the limit of %d nodes in one state", LIMIT_NODES);
         LIST_EACH(amount, &node->capacity)
             map_intern(&resources, known->arena, amount->name);
-        if (resources.count > LIMIT_RESOURCES)
+        if (resources.count > LIMIT_RESOURCES && node->layout)
             return fail_input(error, "node %s: over the limit of %d resource names in one state",
                               node->name, LIMIT_RESOURCES);
     }
     if (labels > LIMIT_ALL_LABELS)
         return fail_input(error, "over the limit of %d labels and properties on all nodes",
                           LIMIT_ALL_LABELS);
-    if (present * (int64_t)resources.count > LIMIT_ALL_AMOUNTS)
+    known->left_out = number_max((int64_t)resources.count - index_columns_most(present), 0);
+    if (known->left_out > 0 && known->can.has_units)
         return fail_input(error, "over the limit of %d for nodes times resource names",
                           LIMIT_ALL_AMOUNTS);
     return present * most_units <= LIMIT_ALL_UNITS ||

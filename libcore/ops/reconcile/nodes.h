@@ -27,7 +27,8 @@ struct known_nodes {
     struct map by_id;
     struct map by_rank; /* on Flux, once it is updated */
     struct capabilities can;
-    bool relaid; /* some node has a `former` layout */
+    int64_t left_out; /* resource names that the index has no room for, once it is updated */
+    bool relaid;      /* some node has a `former` layout */
 };
 
 void nodes_open(struct known_nodes *known, struct ledger *ledger, struct arena *arena);

@@ -90,13 +90,16 @@ static void shape_job(struct workload *workload, const json_t *spec)
         added = job_labels(workload);
     workload->done = job_done(fields, object->status);
     uint32_t width = job_width(fields, spec, workload->done);
-    if (workload->reading->listed && job_winds_down(fields, object, spec))
+    if (reading_is_live(workload->reading) && job_winds_down(fields, object, spec))
         width = (uint32_t)number_min(width, count_at(fields, object->status, "active", 0));
     workload->spent = job_width(fields, spec, 0) - width;
     workload_add_set(workload, spec, "template", width, &added);
 
-    uint32_t least = (uint32_t)field_integer(fields, object->annotations,
+    struct error error;
+    struct fields aside = fields_aside(fields, &error);
+    uint32_t least = (uint32_t)field_integer(&aside, object->annotations,
                                              "kueue.x-k8s.io/job-min-parallelism", 1, INT32_MAX, 0);
+    fields_rejoin(fields, &aside, ODD_UNREADABLE);
     workload->minimum = (uint32_t)number_min(least ? least : workload->minimum, width);
     if (workload->terms.deadline == 0 && runs_once(fields, spec))
         workload_limit(workload, spot_at(fields, spec, "template.spec.activeDeadlineSeconds"),
@@ -117,6 +120,9 @@ static void shape_stateful(struct workload *workload, const json_t *spec)
     struct pod_set *set = &workload->sets.items[0];
     if (!text_equal(field_text(fields, spec, "podManagementPolicy"), "Parallel"))
         set->arrival = ARRIVAL_IN_TURN;
+    /* Live pods name their own claims. */
+    if (reading_is_live(workload->reading))
+        return;
     set->first_ordinal = count_at(fields, spec, "ordinals.start", 0);
     within_limit(fields, spec, "volumeClaimTemplates", LIMIT_ENTRIES);
     ELEMENT_EACH(claim, fields, spec, "volumeClaimTemplates") {

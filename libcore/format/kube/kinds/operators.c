@@ -113,8 +113,11 @@ static void shape_leader_workers(struct workload *workload, const json_t *spec)
     const char *leads = field_value(group, "leaderTemplate") ? "leaderTemplate" : "workerTemplate";
     struct labels added = own_labels(workload, NULL);
     workload->groups = count_at(fields, spec, "replicas", 1);
-    if (workload->groups > LIMIT_GROUPS)
-        field_fail(fields, spec, "replicas", "over the limit of %d groups", LIMIT_GROUPS);
+    if (workload->groups > LIMIT_GROUPS) {
+        field_odd(fields, ODD_HARMLESS, spec, "replicas", "over the limit of %d groups",
+                  LIMIT_GROUPS);
+        workload->groups = LIMIT_GROUPS;
+    }
     workload->count_omitted = !field_value(spec, "replicas");
 
     const json_t *object = workload->reading->object.json;

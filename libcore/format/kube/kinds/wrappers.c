@@ -54,11 +54,11 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_de
     const char *api_version = given_text(fields, json, "apiVersion");
     const char *spelled = given_text(fields, json, "kind");
     struct object_reading reading = {fields, object_read(fields, json, wrapper->ref.namespace),
-                                     outer->facts, outer->depth + 1, outer->listed};
+                                     outer->facts, outer->depth + 1};
     const struct kind *kind = kind_find(api_version, spelled);
     if (!kind) {
         const struct fact_type *fact = fact_type_find(api_version, spelled);
-        if (fact && outer->facts)
+        if (fact && !reading_is_live(outer))
             fact_sink_add(outer->facts, fields, fact, &reading.object);
         return false;
     }
@@ -80,7 +80,7 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_de
 static void refuse_wrapped(struct workload *wrapper, const json_t *json)
 {
     struct fields *fields = wrapper->reading->fields;
-    if (wrapper->reading->facts)
+    if (!reading_is_live(wrapper->reading))
         refuse_unknown_kind(fields, json, given_text(fields, json, "apiVersion"),
                             given_text(fields, json, "kind"));
 }
@@ -117,7 +117,8 @@ static void compare_declared(struct workload *wrapper, const json_t *item, uint3
 {
     struct fields *fields = wrapper->reading->fields;
     struct arena *arena = fields->arena;
-    if (json_array_size(field_array(fields, item, "custompodresources")) == 0)
+    if (reading_is_live(wrapper->reading) ||
+        json_array_size(field_array(fields, item, "custompodresources")) == 0)
         return;
     struct amounts declared = declared_total(fields, item);
     struct amounts real = {0};
