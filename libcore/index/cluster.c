@@ -137,7 +137,10 @@ const char *index_resource(const struct index *index, uint32_t column)
 
 const struct postings *index_postings(struct index *index, const char *key)
 {
-    return chunks_read(index->chunks, CHUNK_POSTINGS, hash_string(key, 0)).data;
+    const struct postings *postings =
+        chunks_read(index->chunks, CHUNK_POSTINGS, hash_string(key, 0)).data;
+    bool by_name = !postings && index->survey.can.ranked && text_equal(key, LABEL_HOSTNAME);
+    return by_name ? index_postings(index, LABEL_NAME) : postings;
 }
 
 uint32_t postings_count(const struct postings *postings)

@@ -6,6 +6,7 @@
 
 /* As a requirement's key: the name of the node or the namespace, rather than a label. */
 #define LABEL_NAME ""
+#define LABEL_HOSTNAME "kubernetes.io/hostname"
 
 struct label {
     const char *key;
