@@ -159,12 +159,7 @@ static bool stands_in_line(const struct admission *admission)
         return false;
     if (!standing || standing->status != GROUP_ALLOCATED)
         return !request->notes.runs_already;
-    struct arena *arena = admission->session->scratch;
-    struct request held = standing->request;
-    const char *excess;
-    if (held.shapes.count)
-        held = lower_shapes(&held, arena, &(struct strings){0});
-    return !chain_covers(&held, request, arena, &excess);
+    return !cover_by_size(&standing->request, request, admission->session->scratch);
 }
 
 static enum decision wait_or_refuse(struct admission *admission, enum decision wait,

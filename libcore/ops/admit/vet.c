@@ -55,7 +55,21 @@ static const char *resolve(struct vetting *vetting, const char *name)
     return known ? full : name;
 }
 
-static bool vet_parent(struct vetting *vetting)
+/* A running group that has outlived its parent may go on naming it. */
+static bool stays_orphan(struct vetting *vetting, uint64_t replaced)
+{
+    struct session *session = vetting->session;
+    struct group *group = vetting->group;
+    const struct group *old =
+        replaced ? ledger_group(session->ledger, replaced, session->scratch) : NULL;
+    if (!old || !text_equal(old->request.parent, group->request.parent))
+        return false;
+    group->ancestor = old->ancestor;
+    group->request.user = text_or(group->request.user, old->request.user);
+    return true;
+}
+
+static bool vet_parent(struct vetting *vetting, uint64_t replaced)
 {
     struct session *session = vetting->session;
     struct group *group = vetting->group;
@@ -65,15 +79,16 @@ static bool vet_parent(struct vetting *vetting)
         return DENY(vetting, REASON_CYCLE, request->parent, "%s cannot be its own parent",
                     request->parent);
     uint64_t id = ledger_group_id(session->ledger, request->parent);
+    if (!id && stays_orphan(vetting, replaced))
+        return true;
     if (!id)
         return DENY(vetting, REASON_UNKNOWN_PARENT, request->parent,
                     "the state has no group %s to be its parent", request->parent);
     const struct group *parent = ledger_listed_group(session->ledger, id, session->scratch);
-    const char *excess;
-    if (parent->request.children &&
-        !chain_covers(parent->request.children, request, session->scratch, &excess))
+    const char *excess = parent->request.children ? cover_excess(session, parent, group) : NULL;
+    if (excess)
         return DENY(vetting, REASON_CHILD_TOO_LARGE, excess,
-                    "it is larger than the child that %s declared: %s", parent->name, excess);
+                    "it needs more than the child that %s declared: %s", parent->name, excess);
     group->parent = id;
     group->goes_first = parent->status == GROUP_ALLOCATED;
     request->user = text_or(request->user, parent->request.user);
@@ -158,7 +173,7 @@ bool vet_group(struct session *session, struct group *group, uint64_t replaced,
         *refusal = arrival.refusal;
         return false;
     }
-    if ((group->request.parent && !vet_parent(&vetting)) ||
+    if ((group->request.parent && !vet_parent(&vetting, replaced)) ||
         (replaced && !vet_ancestry(&vetting, replaced)))
         return false;
     if (group->request.after.count == 0)

@@ -14,9 +14,4 @@ enum fit chain_fits(struct session *session, const struct scope *scope, const st
 /* The request with each role and each count range at its least. */
 const struct request *chain_at_minimum(const struct request *request, struct arena *arena);
 
-/* Whether a real child fits wherever the declared one does, and declares no more in its turn.
- * If not, `excess` names what is larger. */
-bool chain_covers(const struct request *declared, const struct request *child, struct arena *arena,
-                  const char **excess);
-
 #endif

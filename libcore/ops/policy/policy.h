@@ -12,7 +12,9 @@
 
 #include "ops/policy/chain.h"
 #include "ops/policy/copies.h"
+#include "ops/policy/cover.h"
 #include "ops/policy/deadlocks.h"
 #include "ops/policy/gates.h"
+#include "ops/policy/limits.h"
 
 #endif
