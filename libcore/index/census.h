@@ -48,7 +48,8 @@ struct traits_list census_rivals(const struct census_query *query, const struct 
 /* Notes only what is unchecked about the pods that repel these traits. */
 void census_doubt_rivals(const struct census_query *query, const struct traits *traits);
 
-/* Appends an entry for each node that has pods of the breed. Its item is the position. */
+/* Appends an entry for each node that has pods of the breed. Its item is what census_count() was
+ * given as the position. */
 void census_nodes(const struct census_query *query, uint64_t breed, struct tally_entries *nodes);
 
 #endif

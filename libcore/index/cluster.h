@@ -15,7 +15,7 @@
 #include "model/model.h"
 
 /* Raise this when the bytes of any chunk or derived key change their meaning. */
-enum { INDEX_VERSION = 2 };
+enum { INDEX_VERSION = 3 };
 
 enum { BLOCK_NODES = 64, NO_COLUMN = -1, AMBIGUOUS_COLUMN = -2 };
 #define NO_POSITION UINT32_MAX
@@ -93,7 +93,8 @@ const char *index_resource(const struct index *index, uint32_t column);
 /* The whole of a site, permanent pods or not. */
 int64_t index_capacity(struct index *index, uint32_t position, uint32_t column);
 
-/* NULL if no node has the label. LABEL_NAME gives the nodes by name. */
+/* NULL if no node has the label. LABEL_NAME gives the nodes by name, and so does LABEL_HOSTNAME
+ * where nodes have ranks, since their names are those of their hosts. */
 const struct postings *index_postings(struct index *index, const char *key);
 /* Values are numbered in strcmp order. */
 uint32_t postings_count(const struct postings *postings);

@@ -4,7 +4,8 @@
  *   usage_count_*()                  counts pods and groups in, or out again
  *   view_open(), view_*()            what is free over a window of time
  *   filter_*(), topology_*()         nodes by their labels
- *   census_*()                       running pods by their labels, ports and claims
+ *   census_*()                       pods by their labels, ports and claims
+ *   presence_of()                    where those are over a window of time
  *   chunks_each_changed()            what the caller has to store
  *   index_close()
  */
@@ -13,6 +14,7 @@
 
 #include "index/census.h"
 #include "index/filter.h"
+#include "index/presence.h"
 #include "index/timeline.h"
 #include "index/topology.h"
 #include "index/usage.h"

@@ -158,6 +158,47 @@ static struct span span_at(const struct stored_span *entry, int64_t now)
     return span;
 }
 
+struct spans timeline_spans(struct index *index, uint32_t position, int64_t now,
+                            struct arena *arena)
+{
+    struct slice timeline = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    struct spans spans = {0};
+    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
+        if (spans.count && spans.items[spans.count - 1].group == entry->group)
+            continue;
+        struct span span = span_at(entry, now);
+        span.group = entry->group;
+        if (entry->start == TIME_NONE)
+            span.start = TIME_NONE;
+        *LIST_PUSH(arena, &spans) = span;
+    }
+    return spans;
+}
+
+static int64_t next_end_on(struct index *index, uint32_t position, const struct window *window)
+{
+    struct slice timeline = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    int64_t next = TIME_NEVER;
+    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
+        int64_t end = span_at(entry, window->now).end;
+        if (end > window->start)
+            next = number_min(next, end);
+    }
+    return next;
+}
+
+int64_t timeline_next_end(struct index *index, const struct window *window)
+{
+    int64_t next = TIME_NEVER;
+    for (uint32_t number = 0; number < index->survey.blocks; number++) {
+        const struct block *block = plane_block(index, PLANE_NOW, number);
+        for (uint32_t slot = 0; slot < block->count; slot++)
+            if (block->next_end[slot] < next)
+                next = number_min(next, next_end_on(index, number * BLOCK_NODES + slot, window));
+    }
+    return next;
+}
+
 static int step_order(const void *left, const void *right)
 {
     const struct level_change *a = left;

@@ -30,6 +30,16 @@ void timeline_add(struct index *index, uint32_t position, const struct span *spa
                   const struct claim *claim);
 void timeline_remove(struct index *index, uint32_t position, const struct span *span);
 
+struct spans {
+    LIST_OF(struct span);
+};
+
+/* One for each group in a site's timeline. A reservation that is due starts `now`. */
+struct spans timeline_spans(struct index *index, uint32_t position, int64_t now,
+                            struct arena *arena);
+/* The first end after the window's start on any site, or TIME_NEVER. */
+int64_t timeline_next_end(struct index *index, const struct window *window);
+
 /* What a site has free for the whole of a window. */
 struct standing {
     int64_t *free; /* by column */

@@ -1,8 +1,7 @@
 #include "index/usage.h"
 
 #include "index/bytes.h"
-#include "index/census.h"
-#include "index/timeline.h"
+#include "index/presence.h"
 
 /* A claim has at most one part for each column, and one more for the pod slots. */
 struct claim_room {
@@ -134,7 +133,7 @@ void usage_count_pod(struct index *index, const struct pod *pod, int sign)
         return;
     struct claim_room room;
     claim_amounts(index, position, &pod->amounts, 1, &room);
-    census_count(index, pod->traits, position, sign);
+    presence_count(index, pod->traits, position, sign, &(struct span){.group = pod->group});
     if (!pod->traits->permanent) {
         apply(index, PLANE_NOW, position, &room.claim, sign);
         return;
@@ -181,18 +180,13 @@ static const struct traits *traits_of(const struct request *request, const struc
     return NULL;
 }
 
-static void count_running(struct index *index, const struct group *group, const struct hold *hold,
-                          uint32_t position, const struct claim *claim, int sign)
+static void count_running(struct index *index, const struct hold *hold, uint32_t position,
+                          const struct claim *claim, int sign)
 {
-    if (hold->bound) {
-        if (hold->exclusive)
-            apply(index, PLANE_NOW, position, &(struct claim){.exclusive = true}, sign);
-        return;
-    }
-    apply(index, PLANE_NOW, position, claim, sign);
-    const struct traits *traits = traits_of(&group->request, hold);
-    if (traits && hold->count)
-        census_count(index, traits, position, sign * (int64_t)hold->count);
+    if (!hold->bound)
+        apply(index, PLANE_NOW, position, claim, sign);
+    else if (hold->exclusive)
+        apply(index, PLANE_NOW, position, &(struct claim){.exclusive = true}, sign);
 }
 
 void usage_count_group(struct index *index, const struct group *group, int sign)
@@ -209,7 +203,10 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
             continue;
         claim_hold(index, position, hold, &room);
         if (running)
-            count_running(index, group, hold, position, &room.claim, sign);
+            count_running(index, hold, position, &room.claim, sign);
+        const struct traits *traits = hold->bound ? NULL : traits_of(&group->request, hold);
+        if (traits && hold->count)
+            presence_count(index, traits, position, sign * (int64_t)hold->count, &span);
         if (running && group->request.children)
             apply(index, PLANE_MANAGED, position, &room.claim, sign);
         if (running && group->end == TIME_NEVER)

@@ -13,7 +13,7 @@
 void usage_count_pod(struct index *index, const struct pod *pod, int sign);
 
 /* By its status: a running group in the planes, the census and the timelines; a reserved one in
- * the timelines; a pending one nowhere. */
+ * the last two; a pending one nowhere. */
 void usage_count_group(struct index *index, const struct group *group, int sign);
 
 /* Members of `holds` as occupants of PLANE_NOW, apart from what they use. Without them, a node that

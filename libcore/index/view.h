@@ -18,6 +18,10 @@ struct window {
     int64_t start;
     int64_t duration; /* 0 for no limit */
     bool ignore_reservations;
+    /* Whose window it is, or 0 for a newcomer's. A group is no peer to itself, and of two that are
+     * reserved for one start, the older comes first. */
+    uint64_t group;
+    bool kept; /* it is that group's reservation, for which those that come after have allowed */
 };
 
 struct demand_part {

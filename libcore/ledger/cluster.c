@@ -101,7 +101,7 @@ static void put_pod(struct ledger *ledger, const struct pod *pod)
 
 void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod)
 {
-    bool counts = !ledger->index_suspended && old != pod;
+    bool counts = !ledger->index_suspended;
     ledger->changes++;
     if (counts && old)
         usage_count_pod(ledger_index(ledger), old, -1);

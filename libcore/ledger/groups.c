@@ -134,6 +134,7 @@ static void derive_standing(struct ledger *ledger, const struct group *group, in
                       NOTHING, sign);
     }
     lines_count_group(ledger, group, sign);
+    bookings_count_group(ledger, group, sign);
     if (!ledger->index_suspended)
         usage_count_group(ledger_index(ledger), group, sign);
 }

@@ -15,6 +15,7 @@
 #define LEDGER_LEDGER_H
 
 #include "index/index.h"
+#include "ledger/bookings.h"
 #include "ledger/lines.h"
 #include "store/store.h"
 

@@ -4,7 +4,11 @@
 
 /* TABLE_LINES:        line, lane, ordinary, demerit, id -> reserved, shape, duration
  * TABLE_RESERVATIONS: line, ordinary, demerit, id       -> start, lane
+ * TABLE_PARKED:       id                                -> line, shape
  * TABLE_USERS:        line or EVERY_LINE, user          -> running, managers */
+
+/* In TABLE_META, from a change of the nodes until the waiters have been looked at. */
+#define REVIEW_KEY ((struct slice){"review", 6})
 
 struct lane {
     struct waiter next;
@@ -121,6 +125,10 @@ void lines_count_group(struct ledger *ledger, const struct group *group, int sig
     bool reserved = group->status == GROUP_RESERVED;
     int64_t span = group_span(group);
     uint64_t shape = sign > 0 ? hash_number(shape_of(&group->request) + group->policy) : 0;
+    if (group->parked && !reserved) {
+        ledger_derive(ledger, TABLE_PARKED, NUMBERS(group->id), NUMBERS(line, shape), sign);
+        return;
+    }
     ledger_derive(ledger, TABLE_LINES, NUMBERS(line, lane, rank.ordinary, rank.demerit, rank.id),
                   NUMBERS(reserved, shape, (uint64_t)(span ? span : TIME_NEVER)), sign);
     if (reserved)
@@ -132,6 +140,38 @@ void lines_count_group(struct ledger *ledger, const struct group *group, int sig
 bool ledger_has_waiters(struct ledger *ledger)
 {
     return store_count(ledger->store, TABLE_LINES) > 0;
+}
+
+static bool has_pending(struct ledger *ledger)
+{
+    return ledger_has_waiters(ledger) || store_count(ledger->store, TABLE_PARKED) > 0 ||
+           store_count(ledger->store, TABLE_DEPENDENCIES) > 0;
+}
+
+void lines_note_new_nodes(struct ledger *ledger)
+{
+    if (has_pending(ledger))
+        store_put(ledger->store, TABLE_META, REVIEW_KEY, NUMBERS(1));
+}
+
+bool ledger_take_review(struct ledger *ledger)
+{
+    if (!has_pending(ledger) || !store_get(ledger->store, TABLE_META, REVIEW_KEY).data)
+        return false;
+    store_delete(ledger->store, TABLE_META, REVIEW_KEY);
+    return true;
+}
+
+struct waiters ledger_parked(struct ledger *ledger, struct arena *arena)
+{
+    struct waiters parked = {0};
+    struct scan scan;
+    store_scan(ledger->store, TABLE_PARKED, NOTHING, 0, &scan);
+    while (scan_next(&scan))
+        *LIST_PUSH(arena, &parked) = (struct waiter){.line = number_at(scan.value, 0),
+                                                     .rank.id = number_at(scan.key, 0),
+                                                     .shape = number_at(scan.value, 1)};
+    return parked;
 }
 
 static struct rank rank_at(struct slice key, size_t first)

@@ -4,6 +4,7 @@
  * line is stored as lanes: groups that one cause would hold back together, such
  * as one user's under a limit, or one parent's children. A walk merges the lanes
  * and can drop one whole, so a blocked lane costs the same however long it is.
+ * A pending group that is parked is in no line, and costs a walk nothing.
  */
 #ifndef LEDGER_LINES_H
 #define LEDGER_LINES_H
@@ -47,6 +48,11 @@ bool rank_outranks(const struct rank *a, const struct rank *b);
 uint64_t shape_of(const struct request *request);
 
 bool ledger_has_waiters(struct ledger *ledger);
+
+/* True once after the nodes, the drains or the configuration may have changed under any waiter. */
+bool ledger_take_review(struct ledger *ledger);
+/* They have only a line, an id and a shape. */
+struct waiters ledger_parked(struct ledger *ledger, struct arena *arena);
 
 struct line_walk;
 

@@ -43,5 +43,8 @@ void ledger_derive_endings(struct ledger *ledger);
 
 /* Counts a group into its line, the reservations and its user's totals, or out of them. */
 void lines_count_group(struct ledger *ledger, const struct group *group, int sign);
+void bookings_count_group(struct ledger *ledger, const struct group *group, int sign);
+/* Makes ledger_take_review() true. */
+void lines_note_new_nodes(struct ledger *ledger);
 
 #endif

@@ -69,6 +69,7 @@ void ledger_index_drains(struct ledger *ledger)
     LIST_EACH(drain, &drains)
         *LIST_PUSH(&ledger->scratch, &named.requirement.values) = drain->node;
     index_change_node_set(index, SET_DRAINED, filter_nodes(index, &named, &ledger->scratch));
+    lines_note_new_nodes(ledger);
     arena_rewind(&ledger->scratch, mark);
 }
 
@@ -82,7 +83,7 @@ void ledger_reindex(struct ledger *ledger)
     else
         index_close(ledger->index);
     ledger->index = NULL;
-    for (enum table table = TABLE_DERIVED; table <= TABLE_ENDINGS; table++)
+    for (enum table table = TABLE_DERIVED; table <= TABLE_LAST; table++)
         store_clear(ledger->store, table);
 
     struct nodes nodes = ledger_nodes(ledger, &ledger->scratch);
@@ -99,6 +100,7 @@ void ledger_reindex(struct ledger *ledger)
 
     count_pods(&rebuild);
     count_groups(&rebuild);
+    lines_note_new_nodes(ledger);
     ledger_derive_dependants(ledger);
     ledger_derive_endings(ledger);
     drop_unnamed(&rebuild, &nodes);

@@ -27,7 +27,8 @@ struct start_search {
     struct window window;
     int64_t latest;
     struct needs needs;
-    bool leaps; /* a site is of no use until it has room for one of the needs */
+    bool leaps;      /* a site is of no use until it has room for one of the needs */
+    bool only_gains; /* no end can take a peer from it */
     int64_t *totals;
     struct heap heap;
 };
@@ -197,7 +198,7 @@ static int64_t walk_ends(struct start_search *search, int64_t latest, struct hol
         enum fit fit = matcher_place(search->matcher, &search->window, holds);
         if (fit == FIT_YES)
             return tried;
-        if (first_try && !fits_after_every_end(search))
+        if (first_try && search->only_gains && !fits_after_every_end(search))
             break;
         if (fit == FIT_UNKNOWN)
             to_pass = stride = stride * 2 + 1;
@@ -229,8 +230,10 @@ int64_t matcher_earliest(struct matcher *matcher, const struct window *window, i
     if (search.heap.count == 0 || next_time(&search) > latest)
         return TIME_NONE;
     search.needs = matcher_needs(matcher);
-    search.leaps = !survey->can.has_units && !window->ignore_reservations &&
-                   search.needs.count > 0 && search.needs.count == matcher->roles;
+    search.only_gains = !matcher->counts_peers;
+    search.leaps = !matcher_heeds_pods(matcher) && !survey->can.has_units &&
+                   !window->ignore_reservations && search.needs.count > 0 &&
+                   search.needs.count == matcher->roles;
     count_first_rooms(&search);
     return walk_ends(&search, latest, holds);
 }

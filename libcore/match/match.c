@@ -17,6 +17,7 @@ struct matcher *matcher_prepare(const struct scope *scope, const struct request 
         request = arena_copy(scope->arena, &lowered, sizeof lowered);
     }
     matcher->roles = request->roles.count;
+    matcher->counts_peers = request_counts_peers(request);
     matcher->gang = gang_prepare(&matcher->scope, request, unchecked, error);
     return matcher->gang ? matcher : NULL;
 }
@@ -44,6 +45,42 @@ enum fit matcher_fits(struct matcher *matcher, const struct window *window)
 {
     struct holds holds;
     return place(matcher, window, true, &holds);
+}
+
+/* All but the amounts of a node with no layout. */
+static bool is_free(struct index *index, struct view *view, const struct hold *hold)
+{
+    uint32_t position = index_position(index, hold->node);
+    uint32_t block = position / BLOCK_NODES;
+    uint64_t site = bitmap_bit(position % BLOCK_NODES);
+    if (view_sealed(view, block, site) || (hold->exclusive && view_occupied(view, block, site)))
+        return false;
+    const struct layout *layout = index_layout(index, position);
+    return !layout ||
+           (hold->taken.count <= bitmap_words(layout_bits(layout)) &&
+            !bitmap_overlaps(hold->taken.items, view_taken(view, position), hold->taken.count));
+}
+
+bool matcher_keeps(struct matcher *matcher, const struct window *window, const struct holds *holds)
+{
+    struct view *view = open_view(matcher, window);
+    bool kept = matcher->gang ? gang_allows(matcher->gang, view, holds, true)
+                              : nest_allows(matcher->nest, holds);
+    LIST_EACH(hold, holds)
+        kept = kept && is_free(matcher->scope.index, view, hold);
+    /* A jobspec's holds have no amounts, so they cannot tell that a node has lost units. */
+    return kept && (matcher->gang || matcher_fits(matcher, window) == FIT_YES);
+}
+
+bool matcher_allows(struct matcher *matcher, const struct window *window, const struct holds *holds)
+{
+    return matcher->gang ? gang_allows(matcher->gang, open_view(matcher, window), holds, false)
+                         : nest_allows(matcher->nest, holds);
+}
+
+bool matcher_heeds_pods(const struct matcher *matcher)
+{
+    return matcher->gang && gang_heeds_pods(matcher->gang);
 }
 
 struct refusal matcher_explain(struct matcher *matcher, const struct window *window)

@@ -16,6 +16,7 @@
 struct matcher {
     struct scope scope;
     uint32_t roles;    /* of a gang */
+    bool counts_peers; /* by affinity or spread */
     struct gang *gang; /* one of these two */
     struct nest *nest;
 };
@@ -28,7 +29,13 @@ struct matcher *matcher_prepare(const struct scope *scope, const struct request 
 enum fit matcher_place(struct matcher *matcher, const struct window *window, struct holds *holds);
 /* The same question, asked only of the request's minimum. */
 enum fit matcher_fits(struct matcher *matcher, const struct window *window);
+/* Whether a placement that it once got is still one; and the same, whatever is free. */
+bool matcher_keeps(struct matcher *matcher, const struct window *window, const struct holds *holds);
+bool matcher_allows(struct matcher *matcher, const struct window *window,
+                    const struct holds *holds);
 struct refusal matcher_explain(struct matcher *matcher, const struct window *window);
+/* Whether other pods matter to it, beyond the room that they take. */
+bool matcher_heeds_pods(const struct matcher *matcher);
 struct needs matcher_needs(struct matcher *matcher);
 struct candidate_sets matcher_candidates(struct matcher *matcher, const struct window *window);
 int64_t matcher_copies(struct matcher *matcher, const struct window *window);

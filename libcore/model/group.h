@@ -66,6 +66,7 @@ struct group {
     int64_t start;    /* when the allocation was made or is planned; TIME_NONE if unknown */
     int64_t end;      /* TIME_NEVER without a limit or a start */
     bool queued;      /* it came by --enqueue, so its reservation belongs to the queue's policy */
+    bool parked;      /* the nodes in service cannot hold it, so it is in no line while pending */
     int64_t bound_at; /* if binding began it, when its pods last got Bindings; else 0 */
     struct bindings bindings;
 

@@ -1,5 +1,13 @@
 #include "model/request.h"
 
+bool request_counts_peers(const struct request *request)
+{
+    LIST_EACH(role, &request->roles)
+        if (role_counts_peers(role))
+            return true;
+    return false;
+}
+
 void request_apply_defaults(const struct config *config, struct request *request,
                             struct arena *arena)
 {

@@ -73,6 +73,12 @@ struct roles {
     LIST_OF(struct role);
 };
 
+/* Whether its members are judged by how many of some other pods there are. */
+static inline bool role_counts_peers(const struct role *role)
+{
+    return role->attracts.count || role->spreads.count;
+}
+
 enum series {
     SERIES_ADD,
     SERIES_MULTIPLY,
@@ -166,6 +172,8 @@ struct request {
 struct requests {
     LIST_OF(struct request);
 };
+
+bool request_counts_peers(const struct request *request);
 
 /* Gives the request and its declared children the configured queue and duration. */
 void request_apply_defaults(const struct config *config, struct request *request,

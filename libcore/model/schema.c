@@ -368,6 +368,7 @@ static const struct codec_field group_fields[] = {
     [28] = {PLAIN(group, object_unseen)},
     [29] = {PLAIN(group, stale_since)},
     [30] = {PLAIN(group, blocked_at)},
+    [31] = {PLAIN(group, parked)},
 };
 
 /* Only a group that has a request is stored with a digest. */

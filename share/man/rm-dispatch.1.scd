@@ -26,9 +26,10 @@ The configured *queue_policy* decides who may pass whom:
 *conservative*
 	Every request that must wait gets a reservation. When jobs end early, one
 	dispatch moves up only the first 32 of each queue, and starts any that fit now.
+	The rest keep their start.
 
-_queues.md_ has the order of a queue, the requests that hold no one back, and
-what an overrun does to a plan.
+_queues.md_ has the order of a queue, the requests that hold no one back, what a
+reservation keeps, and what an overrun does to a plan.
 
 # OPTIONS
 

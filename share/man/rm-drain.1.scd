@@ -14,7 +14,8 @@ rm-drain - take nodes out of service, or put them back
 
 Keeps new work off the nodes of each hostlist, such as *hetchy[7,12-29]*. What
 runs there stays. A request that needs a drained node is *busy*, since the node
-may return.
+may return. If it is enqueued under *easy* or *conservative*, it holds no other
+back, and the first *rm-dispatch*(1) after *--undo* considers it again.
 
 A drain is kept by node name, so it outlasts every snapshot, even one that removes
 the node for a while. It changes only the state: it cordons and evicts nothing in

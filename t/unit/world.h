@@ -101,6 +101,8 @@ static bool put_nodes(struct session *session, void *context, struct error *erro
         struct layout layout = {{&whole, 1, 0}, {&run, 1, 0}};
         struct node node = {.name = arena_format(session->scratch, "n%u", i)};
         *amounts_slot(&node.capacity, session->scratch, RESOURCE_CPU) = cores * INT64_C(1000);
+        labels_set(&node.labels, session->scratch, LABEL_HOSTNAME, node.name);
+        labels_set(&node.labels, session->scratch, "zone", i % 2 ? "odd" : "even");
         node.layout = world->flux ? &layout : NULL;
         node.rank = world->flux ? i : 0;
         ledger_put_node(session->ledger, &node);

@@ -182,8 +182,8 @@ static void copy_bars(struct bars *to, const struct bars *from, bool transient, 
             *LIST_PUSH(arena, to) = *bar;
 }
 
-struct eligibility filter_eligible(const struct scope *scope, const struct request *request,
-                                   const struct role *role)
+static struct eligibility under_orders(const struct scope *scope, const struct request *request,
+                                       const struct role *role)
 {
     struct index *index = scope->index;
     struct arena *arena = scope->arena;
@@ -204,5 +204,14 @@ struct eligibility filter_eligible(const struct scope *scope, const struct reque
     bar_set(&orders, REASON_NONE, scope->without, false, arena);
     eligibility.ever = less_bars(index, standing.ever, &orders, false, arena);
     eligibility.now = less_bars(index, standing.now, &orders, true, arena);
+    return eligibility;
+}
+
+struct eligibility filter_eligible(const struct scope *scope, const struct request *request,
+                                   const struct role *role)
+{
+    struct eligibility eligibility = under_orders(scope, request, role);
+    if (scope->in_service)
+        eligibility.ever = eligibility.now;
     return eligibility;
 }

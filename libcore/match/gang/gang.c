@@ -57,6 +57,45 @@ enum fit gang_place(struct gang *gang, struct view *view, bool least, struct hol
     return fit;
 }
 
+static struct role_state *role_named(struct board *board, const char *name)
+{
+    LIST_EACH(role, &board->roles)
+        if (text_equal(role->spec->name, name))
+            return role;
+    return NULL;
+}
+
+static bool put_hold(struct board *board, const struct hold *hold, bool room)
+{
+    struct role_state *role = role_named(board, hold->role);
+    uint32_t position = index_position(board->index, hold->node);
+    if (!role || position >= board->nodes || !bitmap_test(role->open, position) ||
+        ties_room(role, position, hold->count, false) < hold->count)
+        return false;
+    struct node_slot *slot = board_slot(board, position);
+    if (room && slot_room(board, slot, role, hold->count) < hold->count)
+        return false;
+    board_put(board, role, slot, hold->count);
+    return true;
+}
+
+bool gang_allows(struct gang *gang, struct view *view, const struct holds *holds, bool room)
+{
+    struct board board;
+    board_open(&board, gang, view);
+    bool allowed = true;
+    LIST_EACH(hold, holds)
+        allowed = allowed && put_hold(&board, hold, room);
+    allowed = allowed && board_met(&board) && sequence_find(&board, &board.steps) != FIT_NO;
+    board_close(&board);
+    return allowed;
+}
+
+bool gang_heeds_pods(const struct gang *gang)
+{
+    return ties_heed_pods(gang);
+}
+
 struct needs gang_needs(struct gang *gang)
 {
     const struct scope *scope = gang->scope;

@@ -42,6 +42,10 @@ struct gang *gang_prepare(const struct scope *scope, const struct request *reque
 
 /* On FIT_YES, `holds` is the whole placement. With `least`, elastic roles stop at their minimum. */
 enum fit gang_place(struct gang *gang, struct view *view, bool least, struct holds *holds);
+/* Whether these holds are a placement in the view; without `room`, whatever is free. */
+bool gang_allows(struct gang *gang, struct view *view, const struct holds *holds, bool room);
+/* Whether a pod that ends may let it in elsewhere than on that pod's node, or keep it out. */
+bool gang_heeds_pods(const struct gang *gang);
 /* Why gang_place() failed in this view. */
 struct refusal gang_explain(struct gang *gang, struct view *view);
 /* For views of PLANE_NOW. */

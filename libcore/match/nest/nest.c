@@ -43,6 +43,18 @@ enum fit nest_place(struct nest *nest, struct view *view, bool least, struct hol
     return place(nest, view, least, nest->scope->arena, holds);
 }
 
+bool nest_allows(const struct nest *nest, const struct holds *holds)
+{
+    struct index *index = nest->scope->index;
+    LIST_EACH(hold, holds) {
+        uint32_t position = index_position(index, hold->node);
+        if (position == NO_POSITION || (hold->count && position < index_survey(index)->nodes &&
+                                        !bitmap_test(nest->eligibility.now, position)))
+            return false;
+    }
+    return true;
+}
+
 /* Each of the `copies` of a step's parent has nodes of its own. */
 static void add_needs(const struct nest *nest, const struct plan_steps *steps, int64_t copies,
                       bool top, struct needs *needs)

@@ -14,6 +14,8 @@ struct nest *nest_prepare(const struct scope *scope, const struct request *reque
                           struct strings *unchecked, struct error *error);
 enum fit nest_place(struct nest *nest, struct view *view, bool least, struct holds *holds);
 struct refusal nest_explain(struct nest *nest, struct view *view);
+/* Whether the jobspec may use the nodes of these holds, whatever is free. */
+bool nest_allows(const struct nest *nest, const struct holds *holds);
 struct needs nest_needs(struct nest *nest);
 struct candidate_sets nest_candidates(struct nest *nest, struct view *view);
 int64_t nest_copies(struct nest *nest, const struct window *window);

@@ -197,8 +197,9 @@ struct answer admission_close(struct admission *admission)
     if (admission->accepted) {
         life_begin(session, admission->group, &admission->awaited, admission->standing);
         LIST_EACH(pod, &admission->own_pods) {
-            pod->group = admission->group->id;
-            ledger_change_pod(session->ledger, pod, pod);
+            struct pod member = *pod;
+            member.group = admission->group->id;
+            ledger_change_pod(session->ledger, pod, &member);
         }
     }
     if (admission->answer.group)

@@ -111,6 +111,7 @@ static void enqueue(struct admission *admission, bool needs_room)
             return;
         }
     }
+    admission->group->parked = queue_parks(session, admission->group);
     admission_accept(admission, GROUP_PENDING, TIME_NONE, (struct holds){0});
 }
 

@@ -16,6 +16,7 @@ void life_enter(struct group *draft, enum group_status status, int64_t start, st
     draft->status = status;
     draft->holds = holds;
     draft->goes_first &= status != GROUP_ALLOCATED;
+    draft->parked &= status == GROUP_PENDING;
     group_begin(draft, start);
 }
 

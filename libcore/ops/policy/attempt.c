@@ -37,16 +37,18 @@ struct window attempt_window(const struct attempt *attempt)
         .now = attempt->session->now,
         .start = attempt->session->now,
         .duration = group_span(attempt->group),
+        .group = attempt->group->id,
         .ignore_reservations = attempt->group->goes_first,
     };
 }
 
-static enum verdict start(struct attempt *attempt, const struct holds *placement)
+static enum verdict start_in(struct attempt *attempt, struct window window,
+                             const struct holds *placement)
 {
+    attempt->window = window;
     enum verdict verdict = gates_ask(GATE_BEFORE_PLACING, attempt, VERDICT_STARTS);
     if (verdict != VERDICT_STARTS)
         return verdict;
-    struct window window = attempt_window(attempt);
     attempt->pinned = placement != NULL;
     if (placement)
         attempt->holds = *placement;
@@ -59,9 +61,21 @@ static enum verdict start(struct attempt *attempt, const struct holds *placement
 enum verdict attempt_start(struct attempt *attempt, const struct holds *placement)
 {
     struct whatif nominees = nominees_begin(attempt->session, &attempt->group->request);
-    enum verdict verdict = start(attempt, placement);
+    enum verdict verdict = start_in(attempt, attempt_window(attempt), placement);
     nominees_end(&nominees);
     return verdict;
+}
+
+bool attempt_start_as_reserved(struct attempt *attempt)
+{
+    const struct holds *holds = &attempt->group->holds;
+    struct window window = attempt_window(attempt);
+    window.kept = true;
+    struct whatif nominees = nominees_begin(attempt->session, &attempt->group->request);
+    bool starts = matcher_keeps(attempt->matcher, &window, holds) &&
+                  start_in(attempt, window, holds) == VERDICT_STARTS;
+    nominees_end(&nominees);
+    return starts;
 }
 
 enum verdict attempt_when_idle(struct attempt *attempt)
@@ -114,15 +128,76 @@ enum verdict attempt_as_head(struct attempt *attempt)
     return verdict == VERDICT_NO_ROOM && !can_head(attempt) ? VERDICT_NEVER : verdict;
 }
 
-int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest)
+static struct window plan_window(const struct attempt *attempt, int64_t start)
 {
     struct window window = attempt_window(attempt);
-    window.start = number_max(from, window.now);
+    window.start = number_max(start, window.now);
+    window.planned = true;
     window.ignore_reservations = false;
+    return window;
+}
+
+static int64_t first_admitted(struct attempt *attempt, int64_t from, int64_t latest)
+{
+    attempt->pinned = false;
+    for (attempt->refusals = 0; from <= latest && from != TIME_NEVER; attempt->refusals++) {
+        struct window window = plan_window(attempt, from);
+        int64_t start = matcher_earliest(attempt->matcher, &window, latest, &attempt->holds);
+        if (start == TIME_NONE)
+            break;
+        attempt->window = plan_window(attempt, start);
+        if (gates_ask(GATE_PLAN, attempt, VERDICT_STARTS) == VERDICT_STARTS)
+            return start;
+        from = attempt->later;
+    }
+    return TIME_NONE;
+}
+
+int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest)
+{
     struct whatif nominees = nominees_begin(attempt->session, &attempt->group->request);
-    int64_t earliest = matcher_earliest(attempt->matcher, &window, latest, &attempt->holds);
+    int64_t start = first_admitted(attempt, from, latest);
     nominees_end(&nominees);
-    return earliest;
+    return start;
+}
+
+struct window attempt_own_window(const struct attempt *attempt, int64_t start)
+{
+    struct window window = plan_window(attempt, start);
+    window.kept = true;
+    return window;
+}
+
+bool attempt_keeps(struct attempt *attempt, int64_t start, const struct holds *holds)
+{
+    attempt->window = attempt_own_window(attempt, start);
+    attempt->holds = *holds;
+    attempt->pinned = true;
+    struct whatif nominees = nominees_begin(attempt->session, &attempt->group->request);
+    bool kept = start != TIME_NONE && matcher_keeps(attempt->matcher, &attempt->window, holds) &&
+                gates_ask(GATE_PLAN, attempt, VERDICT_STARTS) == VERDICT_STARTS;
+    nominees_end(&nominees);
+    return kept;
+}
+
+/* A reservation with no start waits for those that have one, so it must not hold them back. */
+struct bookings attempt_bookings(const struct attempt *attempt, struct booking_query query)
+{
+    const struct group *group = attempt->group;
+    const struct window *window = &attempt->window;
+    if (window->ignore_reservations)
+        return (struct bookings){0};
+    query.now = window->now;
+    query.before = query.before ? query.before : window_end(window);
+    struct bookings bookings =
+        ledger_bookings(attempt->session->ledger, &query, attempt->session->scratch);
+    bool timed = group->status == GROUP_RESERVED && group->start != TIME_NONE;
+    uint32_t kept = 0;
+    LIST_EACH(booking, &bookings)
+        if (booking->id != group->id && !(timed && booking->start == TIME_NONE))
+            bookings.items[kept++] = *booking;
+    bookings.count = kept;
+    return bookings;
 }
 
 /* On the nodes that are in service, beside the managers if it can. They end too, since nothing
@@ -147,7 +222,9 @@ static bool place_eventually(struct attempt *attempt)
 
 bool attempt_plan_open(struct attempt *attempt)
 {
-    if ((attempt->group->goes_first && !can_head(attempt)) || !place_eventually(attempt))
+    attempt->window = plan_window(attempt, TIME_NONE);
+    if (attempt->refusals || gates_ask(GATE_OPEN_PLAN, attempt, VERDICT_STARTS) != VERDICT_STARTS ||
+        (attempt->group->goes_first && !can_head(attempt)) || !place_eventually(attempt))
         return false;
     /* Not knowing when the rest comes free, it can let nothing in beside it. */
     LIST_EACH(hold, &attempt->holds) {

@@ -10,11 +10,12 @@
 #include "match/match.h"
 #include "ops/group/group.h"
 
-/* The last four come with a `refusal`. */
+/* The last five come with a `refusal`. */
 enum verdict {
     VERDICT_STARTS,
     VERDICT_NO_ROOM,
     VERDICT_UNDECIDED,  /* the bounded search ran out of steps */
+    VERDICT_PROMISED,   /* it would take what a reserved group needs, other than room */
     VERDICT_OVER_LIMIT, /* until another group of its user ends */
     VERDICT_UNSAFE,     /* until a manager ends */
     VERDICT_NEVER,      /* on these nodes, under this configuration */
@@ -40,6 +41,11 @@ struct attempt {
     struct holds holds; /* of the last start or plan */
     bool pinned;        /* the caller chose those holds, so no gate may move them */
     struct refusal refusal;
+
+    /* For the gates. */
+    struct window window; /* that they are asked about */
+    int64_t later;        /* from one that refuses a plan: the next start to try, or TIME_NEVER */
+    uint32_t refusals;    /* of the last plan */
 };
 
 /* The setting of a request in this session. */
@@ -65,8 +71,18 @@ void attempt_mark_nodes(struct index *index, const struct holds *holds, uint64_t
 
 /* The earliest start that is not past, from `from` to `latest`; or TIME_NONE. */
 int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest);
-/* Whole nodes to keep for a start that cannot be known. False if those in service cannot hold it.
- */
+/* After that has failed: whole nodes to keep for a start that cannot be known. False if those in
+ * service cannot hold it, or if it waits for more than room. */
 bool attempt_plan_open(struct attempt *attempt);
+
+/* The window of a reservation of the group at `start`, which may be past or unknown. */
+struct window attempt_own_window(const struct attempt *attempt, int64_t start);
+/* Whether a reservation that the group has, or has just had, is still good. */
+bool attempt_keeps(struct attempt *attempt, int64_t start, const struct holds *holds);
+/* For a reserved group that is due: whether it may start on its own holds. */
+bool attempt_start_as_reserved(struct attempt *attempt);
+/* The reservations of a kind, but for its own, that the gates' window has to allow for. With
+ * no `before` in the query, those that start before its end. */
+struct bookings attempt_bookings(const struct attempt *attempt, struct booking_query query);
 
 #endif

@@ -1,180 +1,117 @@
 #include "ops/policy/family.h"
 
+#include "ops/policy/bank.h"
 #include "ops/policy/chain.h"
 #include "ops/policy/limits.h"
 
 #include <stdlib.h>
 
-enum { OTHER_PLACES = 64, NAMED_IN_REASON = 100, NAMED_IN_MESSAGE = 10 };
-
-/* Only its own user's managers can free a slot for the newcomer, so they are often enough to read.
+/* How many other nodes and other starts are tried. Every few starts, it skips to a manager's end.
  */
-enum circle { CIRCLE_NONE, CIRCLE_USER, CIRCLE_ALL };
+enum { OTHER_PLACES = 64, OTHER_STARTS = 24, STARTS_BETWEEN_SKIPS = 3 };
 
-struct manager {
-    const struct group *group;
-    uint64_t need; /* equal for managers whose children need the same room */
-    struct manager *parent;
-    uint32_t unfinished; /* sub-managers */
-    bool finished;
-};
-
-struct bank {
+/* The search for a safe placement of one manager in one window. */
+struct quest {
     struct attempt *attempt;
-    struct session *session;
-    struct whatif whatif;
-    struct manager newcomer;
-    struct {
-        LIST_OF(struct manager);
-    } others;
-    enum circle circle;     /* of `others` */
-    bool lacked_room;       /* a manager had its slots, and could not finish */
-    struct map slots;       /* by user and queue: what finishing and the newcomer have changed */
-    struct refusal refusal; /* why the newcomer's child cannot start */
+    struct window window;
+    struct bank bank;
+    struct group_list reserved; /* the other managers that are reserved for some of the window */
+    const struct group *upset;  /* one of those that a safe placement has made unsafe, or NULL */
 };
 
-static int64_t *slot_change(struct bank *bank, const char *user, const struct queue *queue)
+/* As the group would run under its booking. One with no start has its nodes whole only while
+ * it waits. */
+static const struct group *as_booked(const struct quest *quest, const struct booking *booking)
 {
-    struct arena *arena = bank->session->scratch;
-    void **slot =
-        map_slot(&bank->slots, arena, hash_string(user, queue ? hash_string(queue->name, 0) : 0));
-    return slot_value(slot, arena, sizeof(int64_t));
+    struct session *session = quest->attempt->session;
+    struct group *group = ledger_listed_group(session->ledger, booking->id, session->scratch);
+    group->start = booking->start;
+    group->end = booking->end;
+    LIST_EACH(hold, &group->holds)
+        hold->exclusive &= booking->start != TIME_NONE;
+    return group;
 }
 
-static struct user_totals managers_alone(void *context, const char *user, const struct queue *queue)
+static struct group_list reserved_at(const struct quest *quest, int64_t time,
+                                     const struct group *except)
 {
-    struct bank *bank = context;
-    int64_t managers = ledger_user_totals(bank->session->ledger, user, queue).managers +
-                       *slot_change(bank, user, queue);
-    return (struct user_totals){managers, managers};
-}
-
-static void count_manager(struct bank *bank, const struct request *request,
-                          const struct holds *holds, int sign)
-{
-    const struct queue *queue = config_queue(ledger_config(bank->session->ledger), request->queue);
-    *slot_change(bank, request->user, NULL) += sign;
-    if (queue)
-        *slot_change(bank, request->user, queue) += sign;
-    whatif_count_holds(&bank->whatif, PLANE_MANAGED, holds, sign);
-}
-
-/* `lacking` holds the needs that have had no room since a manager last finished. */
-static bool can_finish(struct bank *bank, const struct manager *manager, struct map *lacking,
-                       struct refusal *refusal)
-{
-    struct session *session = bank->session;
-    const struct request *request = &manager->group->request;
-    struct reason reason;
-    if (!limits_have_room(ledger_config(session->ledger),
-                          &(struct totals_source){managers_alone, bank}, request->user,
-                          request->children, true, &reason)) {
-        if (manager == &bank->newcomer)
-            *refusal = limits_refusal(&reason, request->user, session->scratch);
-        return false;
+    struct group_list found = {0};
+    LIST_EACH(each, &quest->reserved) {
+        const struct group *group = *each;
+        if (group != except && group->start != TIME_NONE && group->start <= time &&
+            time < group->end)
+            *LIST_PUSH(quest->attempt->session->scratch, &found) = group;
     }
-    if (lacking && map_find(lacking, manager->need))
-        return false;
-    struct scope scope = attempt_scope(session, request, manager->group->policy);
-    if (chain_fits(session, &scope, request->children, true, PLANE_MANAGED, NULL, refusal) ==
-        FIT_YES)
-        return true;
-    bank->lacked_room = true;
-    if (lacking)
-        *map_slot(lacking, session->scratch, manager->need) = bank;
-    return false;
+    return found;
 }
 
-static void read_others(struct bank *bank, enum circle circle)
+static struct quest begin_quest(struct attempt *attempt, struct window window)
 {
-    struct session *session = bank->session;
-    const char *const *user = circle == CIRCLE_USER ? &bank->newcomer.group->request.user : NULL;
-    struct ids ids = ledger_running_managers(session->ledger, user, session->scratch);
-    bank->others.count = 0;
-    struct map by_id = {0};
-    bank->others.items = ARENA_NEW(session->scratch, struct manager, ids.count);
-    LIST_EACH(id, &ids) {
-        struct manager *manager = &bank->others.items[bank->others.count++];
-        manager->group = ledger_listed_group(session->ledger, *id, session->scratch);
-        manager->need = shape_of(manager->group->request.children) + manager->group->policy;
-        *map_slot(&by_id, session->scratch, *id) = manager;
+    struct session *session = attempt->session;
+    struct quest quest = {
+        attempt, window,
+        .bank = {session, .newcomer.group = attempt->group, .fixed = attempt->scope.fixed}};
+    if (window.plane != PLANE_NOW)
+        return quest;
+    struct bookings bookings =
+        attempt_bookings(attempt, (struct booking_query){.kind = BOOKED_MANAGERS});
+    LIST_EACH(booking, &bookings)
+        if (booking->end > window.start)
+            *LIST_PUSH(session->scratch, &quest.reserved) = as_booked(&quest, booking);
+    if (window.planned) {
+        quest.bank.planned_for = window.start;
+        quest.bank.coming = reserved_at(&quest, window.start, NULL);
     }
-    LIST_EACH(manager, &bank->others)
-        manager->parent = map_find(&by_id, manager->group->parent);
-    bank->newcomer.parent = map_find(&by_id, bank->newcomer.group->parent);
-    bank->circle = circle;
+    return quest;
 }
 
-static void start_over(struct bank *bank, enum circle circle)
+/* Whether a reserved manager is safe at its start, beside `guest` unless that is NULL. */
+static bool stays_safe(const struct quest *quest, const struct group *reserved,
+                       const struct group *guest)
 {
-    if (bank->circle < circle)
-        read_others(bank, circle);
-    LIST_EACH(manager, &bank->others) {
-        manager->finished = false;
-        manager->unfinished = 0;
+    struct session *session = quest->attempt->session;
+    struct arena_mark mark = arena_mark(session->scratch);
+    int64_t start = number_max(reserved->start, quest->window.start);
+    struct bank bank = {session, .newcomer.group = reserved, .planned_for = start,
+                        .coming = reserved_at(quest, start, reserved)};
+    if (guest)
+        *LIST_PUSH(session->scratch, &bank.coming) = guest;
+    bool safe = bank_is_safe(&bank, &reserved->holds);
+    arena_rewind(session->scratch, mark);
+    return safe;
+}
+
+static bool spares_reserved(struct quest *quest, const struct holds *holds)
+{
+    struct group guest = *quest->attempt->group;
+    guest.holds = *holds;
+    LIST_EACH(each, &quest->reserved) {
+        const struct group *reserved = *each;
+        bool follows = reserved->start == TIME_NONE || reserved->start >= quest->window.start;
+        if (follows && !stays_safe(quest, reserved, &guest) && stays_safe(quest, reserved, NULL)) {
+            quest->upset = reserved;
+            return false;
+        }
     }
-    LIST_EACH(manager, &bank->others)
-        if (manager->parent)
-            manager->parent->unfinished++;
-    if (bank->newcomer.parent)
-        bank->newcomer.parent->unfinished++;
+    return true;
 }
 
-/* Lets finish each that can, the youngest first, since sub-managers are younger than their parents.
- */
-static bool finish_some(struct bank *bank)
+static bool is_safe(struct quest *quest, const struct holds *holds)
 {
-    struct map lacking = {0};
-    bool progressed = false;
-    for (uint32_t i = bank->others.count; i > 0; i--) {
-        struct manager *manager = &bank->others.items[i - 1];
-        struct refusal unused;
-        if (manager->finished || manager->unfinished ||
-            !can_finish(bank, manager, &lacking, &unused))
-            continue;
-        count_manager(bank, &manager->group->request, &manager->group->holds, -1);
-        manager->finished = true;
-        if (manager->parent)
-            manager->parent->unfinished--;
-        lacking = (struct map){0};
-        progressed = true;
-    }
-    return progressed;
-}
-
-static bool is_for_slots(const struct refusal *refusal)
-{
-    return refusal->reasons.count && refusal->reasons.items[0].code == REASON_LIMIT;
-}
-
-static bool is_safe(struct bank *bank, const struct holds *holds)
-{
-    const struct scope *scope = &bank->attempt->scope;
-    bank->whatif = whatif_begin(bank->session);
-    bank->slots = (struct map){0};
-    count_manager(bank, &bank->newcomer.group->request, holds, 1);
-    if (scope->fixed)
-        whatif_count_holds(&bank->whatif, PLANE_MANAGED, scope->fixed, 1);
-    bool safe = can_finish(bank, &bank->newcomer, NULL, &bank->refusal);
-    if (!safe)
-        start_over(bank, bank->lacked_room ? CIRCLE_ALL : CIRCLE_USER);
-    while (!safe && finish_some(bank))
-        safe = can_finish(bank, &bank->newcomer, NULL, &bank->refusal);
-    whatif_undo(&bank->whatif);
-    return safe || (bank->lacked_room && bank->circle == CIRCLE_USER && is_safe(bank, holds));
+    return bank_is_safe(&quest->bank, holds) &&
+           (quest->window.kept || spares_reserved(quest, holds));
 }
 
 /* FIT_NO if there is no placement in the scope, and FIT_UNKNOWN if the one found is not safe. */
-static enum fit try_scope(struct bank *bank, const struct scope *scope,
-                          const struct request *request, const struct window *window,
-                          struct holds *holds)
+static enum fit try_scope(struct quest *quest, const struct scope *scope,
+                          const struct request *request, struct holds *holds)
 {
     struct strings unchecked = {0};
     struct error error;
     struct matcher *matcher = matcher_prepare(scope, request, &unchecked, &error);
-    if (!matcher || matcher_place(matcher, window, holds) != FIT_YES)
+    if (!matcher || matcher_place(matcher, &quest->window, holds) != FIT_YES)
         return FIT_NO;
-    return is_safe(bank, holds) ? FIT_YES : FIT_UNKNOWN;
+    return is_safe(quest, holds) ? FIT_YES : FIT_UNKNOWN;
 }
 
 static struct node_rule rule_for_node(struct index *index, uint32_t id, struct arena *arena)
@@ -216,23 +153,23 @@ static struct request pinned_to(const struct scope *scope, const struct request 
 /* Tries the very places that it has in a placement together with its child chain. Once ordinary
  * jobs have ended those are free, which is why a sub-manager that was counted on can always start.
  */
-static bool move_beside_child(struct bank *bank, const struct request *request,
-                              const struct window *window, struct holds *holds)
+static bool move_beside_child(struct quest *quest, const struct request *request,
+                              struct holds *holds)
 {
-    struct scope scope = bank->attempt->scope;
+    struct scope scope = quest->attempt->scope;
     struct refusal unused;
     struct holds planned;
-    if (scope.fixed || chain_fits(bank->session, &scope, request, false, PLANE_MANAGED, &planned,
-                                  &unused) != FIT_YES)
+    if (scope.fixed || chain_fits(quest->attempt->session, &scope, request, false, PLANE_MANAGED,
+                                  &planned, &unused) != FIT_YES)
         return false;
     if (request->shapes.count || planned.count > LIMIT_ROLES) {
         uint64_t *elsewhere = filter_every_node(scope.index, scope.arena);
         attempt_mark_nodes(scope.index, &planned, elsewhere, false);
         scope.avoid = elsewhere;
-        return try_scope(bank, &scope, request, window, holds) == FIT_YES;
+        return try_scope(quest, &scope, request, holds) == FIT_YES;
     }
     struct request pinned = pinned_to(&scope, request, &planned);
-    if (try_scope(bank, &scope, &pinned, window, holds) != FIT_YES)
+    if (try_scope(quest, &scope, &pinned, holds) != FIT_YES)
         return false;
     LIST_EACH(hold, holds)
         hold->role = planned.items[strtoul(hold->role, NULL, 10)].role;
@@ -240,82 +177,107 @@ static bool move_beside_child(struct bank *bank, const struct request *request,
 }
 
 /* Tries the places that leave room for its own child, then other policies, then other nodes. */
-static bool move_to_safety(struct bank *bank, const struct window *window, struct holds *holds)
+static bool move_to_safety(struct quest *quest, struct holds *holds)
 {
     static const enum match_policy policies[] = {POLICY_PACK, POLICY_SPREAD, POLICY_HINODE};
-    struct scope scope = bank->attempt->scope;
-    const struct request *request = chain_at_minimum(&bank->newcomer.group->request, scope.arena);
-    if (move_beside_child(bank, request, window, holds))
+    struct scope scope = quest->attempt->scope;
+    const struct request *request = chain_at_minimum(&quest->attempt->group->request, scope.arena);
+    if (move_beside_child(quest, request, holds))
         return true;
     for (size_t i = 0;
          i < sizeof policies / sizeof *policies && !policy_takes_whole_nodes(scope.policy); i++) {
         scope.policy = policies[i];
-        if (try_scope(bank, &scope, request, window, holds) == FIT_YES)
+        if (try_scope(quest, &scope, request, holds) == FIT_YES)
             return true;
     }
-    scope = bank->attempt->scope;
+    scope = quest->attempt->scope;
     uint64_t *tried = ARENA_NEW(scope.arena, uint64_t, index_survey(scope.index)->node_blocks);
     scope.avoid = tried;
     enum fit fit = FIT_UNKNOWN;
     for (int turn = 0; turn < OTHER_PLACES && fit == FIT_UNKNOWN; turn++) {
-        fit = try_scope(bank, &scope, request, window, holds);
+        fit = try_scope(quest, &scope, request, holds);
         attempt_mark_nodes(scope.index, &(struct holds){holds->items, holds->count > 0, 0}, tried,
                            true);
     }
     return fit == FIT_YES;
 }
 
-static struct refusal explain_unsafe(struct bank *bank)
-{
-    struct arena *arena = bank->session->scratch;
-    const struct request *request = &bank->newcomer.group->request;
-    struct reason stuck = {.code = REASON_MANAGERS};
-    const char *names = "";
-    LIST_EACH(manager, &bank->others) {
-        if (manager->finished || (is_for_slots(&bank->refusal) &&
-                                  !text_equal(manager->group->request.user, request->user)))
-            continue;
-        if (++stuck.count <= NAMED_IN_REASON)
-            *LIST_PUSH(arena, &stuck.groups) = manager->group->name;
-        if (stuck.count <= NAMED_IN_MESSAGE + 1)
-            names =
-                arena_format(arena, "%s%s%s", names, stuck.count == 1 ? " beside " : ", ",
-                             stuck.count > NAMED_IN_MESSAGE ? "and more" : manager->group->name);
-    }
-    stuck.key = bank->refusal.reasons.count ? bank->refusal.reasons.items[0].key : NULL;
-    struct refusal refusal =
-        refusal_of(arena, stuck,
-                   arena_format(arena, "no manager could start its child if this one ran%s: %s",
-                                names, bank->refusal.message));
-    LIST_EACH(reason, &bank->refusal.reasons)
-        *LIST_PUSH(arena, &refusal.reasons) = *reason;
-    return refusal;
-}
-
 /* Whether the attempt's `holds` are safe, or it `may_move` and has moved to some that are. */
-static bool place_safely(struct attempt *attempt, const struct window *window, bool may_move)
+static bool place_safely(struct quest *quest, bool may_move)
 {
-    struct bank bank = {
-        .attempt = attempt, .session = attempt->session, .newcomer.group = attempt->group};
-    if (is_safe(&bank, &attempt->holds))
+    struct attempt *attempt = quest->attempt;
+    struct arena *arena = attempt->session->scratch;
+    if (is_safe(quest, &attempt->holds))
         return true;
-    attempt->refusal = explain_unsafe(&bank);
-    return may_move && !is_for_slots(&bank.refusal) &&
-           move_to_safety(&bank, window, &attempt->holds);
+    if (!quest->upset)
+        attempt->refusal = bank_explain(&quest->bank);
+    if (may_move && (quest->upset || !bank_lacks_slots(&quest->bank)) &&
+        move_to_safety(quest, &attempt->holds))
+        return true;
+    if (quest->upset)
+        attempt->refusal = refusal_of(
+            arena, (struct reason){.code = REASON_QUEUED, .key = quest->upset->name},
+            arena_format(arena,
+                         "the manager %s is reserved, and could not start its child beside it",
+                         quest->upset->name));
+    return false;
 }
 
 enum verdict family_gate_safety(struct attempt *attempt, enum verdict so_far)
 {
     if (!attempt->group->request.children)
         return so_far;
-    struct window window = attempt_window(attempt);
-    if (so_far == VERDICT_STARTS)
-        return place_safely(attempt, &window, !attempt->pinned) ? so_far : VERDICT_UNSAFE;
+    struct window window = attempt->window;
     /* If a safe place comes free once ordinary jobs end, it waits for room and not for managers. */
-    window.plane = PLANE_MANAGED;
-    bool unsafe = matcher_place(attempt->matcher, &window, &attempt->holds) == FIT_YES &&
-                  !place_safely(attempt, &window, true);
-    return unsafe ? VERDICT_UNSAFE : VERDICT_NO_ROOM;
+    window.plane = so_far == VERDICT_STARTS ? PLANE_NOW : PLANE_MANAGED;
+    struct quest quest = begin_quest(attempt, window);
+    if (so_far != VERDICT_STARTS) {
+        bool unsafe = matcher_place(attempt->matcher, &window, &attempt->holds) == FIT_YES &&
+                      !place_safely(&quest, true);
+        return unsafe ? VERDICT_UNSAFE : VERDICT_NO_ROOM;
+    }
+    if (place_safely(&quest, !attempt->pinned))
+        return so_far;
+    return quest.upset ? VERDICT_PROMISED : VERDICT_UNSAFE;
+}
+
+static int64_t next_manager_end(const struct quest *quest)
+{
+    struct session *session = quest->attempt->session;
+    struct ids running = ledger_running_managers(session->ledger, NULL, session->scratch);
+    int64_t next = TIME_NEVER;
+    LIST_EACH(id, &running) {
+        int64_t end = ledger_listed_group(session->ledger, *id, session->scratch)->end;
+        if (end > quest->window.start)
+            next = number_min(next, end);
+    }
+    LIST_EACH(reserved, &quest->reserved)
+        next = number_min(next, (*reserved)->end);
+    return next;
+}
+
+/* A manager's end may make it safe, and any end may free a place that is. */
+static int64_t next_chance(const struct quest *quest)
+{
+    const struct attempt *attempt = quest->attempt;
+    if (attempt->pinned || attempt->refusals >= OTHER_STARTS)
+        return TIME_NEVER;
+    if (bank_lacks_slots(&quest->bank))
+        return next_manager_end(quest);
+    int64_t next =
+        (attempt->refusals + 1) % STARTS_BETWEEN_SKIPS == 0 ? next_manager_end(quest) : TIME_NEVER;
+    return next != TIME_NEVER ? next : timeline_next_end(attempt->scope.index, &quest->window);
+}
+
+enum verdict family_gate_plan(struct attempt *attempt, enum verdict so_far)
+{
+    if (!attempt->group->request.children)
+        return so_far;
+    struct quest quest = begin_quest(attempt, attempt->window);
+    if (place_safely(&quest, !attempt->pinned))
+        return so_far;
+    attempt->later = next_chance(&quest);
+    return VERDICT_UNSAFE;
 }
 
 static struct user_totals nothing_running(void *context, const char *user,

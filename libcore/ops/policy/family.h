@@ -12,9 +12,11 @@
 
 #include "ops/policy/attempt.h"
 
-/* Two gates. A manager starts only on holds that are safe, to which it may be moved; and it can
- * never start if its child has no room beside it on the idle cluster. */
+/* Three gates. A manager starts, or is planned, only on holds that are safe and that leave each
+ * reserved manager safe at its start; it may be moved to such holds. And it can never start if its
+ * child has no room beside it on the idle cluster. */
 enum verdict family_gate_safety(struct attempt *attempt, enum verdict so_far);
+enum verdict family_gate_plan(struct attempt *attempt, enum verdict so_far);
 enum verdict family_gate_child(struct attempt *attempt, enum verdict so_far);
 
 #endif

@@ -12,6 +12,8 @@ enum gate_stage {
     GATE_ARRIVAL,        /* once, of a new request; the attempt has only `session` and `group` */
     GATE_BEFORE_PLACING, /* at each try to start it */
     GATE_AFTER_PLACING,  /* likewise, with `holds` if it has room; the gate may move those */
+    GATE_PLAN,           /* of a later start, with `holds`; a gate that refuses sets `later` */
+    GATE_OPEN_PLAN,      /* of a reservation with no start */
     GATE_IDLE,           /* of a request that has room on the idle cluster */
 };
 

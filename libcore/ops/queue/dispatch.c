@@ -23,6 +23,16 @@ static bool keeps_reservation(struct pass *pass, uint64_t line)
     return policy == QUEUE_CONSERVATIVE || (policy == QUEUE_EASY && !pass->lines[line].has_head);
 }
 
+/* A newcomer may be the peer that it lacks, or steer it to a safe place. Or it may take the last
+ * slot of a head's user, and so open the line. */
+static bool is_swayed(const struct pass *pass, const struct waiter *waiter,
+                      const struct request *request)
+{
+    return request_counts_peers(request) || request->children ||
+           (queue_policy_of(pass->config, waiter->line) == QUEUE_FCFS &&
+            config_limits_users(pass->config));
+}
+
 /* `reserved` tells whether it has a reservation afterwards. */
 static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
@@ -55,7 +65,7 @@ static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *res
     }
     if (group->status == GROUP_PENDING) {
         turn = pass_offer(pass, &attempt, waiter->line);
-    } else if (!pass_advance(pass, &attempt, pass->lines[waiter->line].reserved++ < MOVED_UP,
+    } else if (!pass_advance(pass, &attempt, pass->lines[waiter->line].reserved < MOVED_UP,
                              &turn)) {
         if (pass->repaired)
             pass_lift(pass, group->id);
@@ -66,13 +76,25 @@ static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *res
     *reserved = turn != TURN_LEFT && ledger_is_reserved(session->ledger, waiter);
     if (*reserved)
         pass_note(pass, group)->served = true;
+    pass->lines[waiter->line].reserved += *reserved;
+    pass->passed_any |= *reserved && pass->starts;
+    pass->passed_swayed |= turn != TURN_LEFT && is_swayed(pass, waiter, &group->request);
     return turn;
 }
 
+static uint64_t failure_key(const struct waiter *waiter, bool for_its_lane)
+{
+    uint64_t key = hash_number(waiter->shape) + waiter->rank.ordinary;
+    return for_its_lane ? hash_number(key + hash_number(waiter->lane + 1)) : key;
+}
+
+/* Where the slots of its user may be why it got nothing, that tells nothing of other users. */
 static void remember_failure(struct pass *pass, const struct waiter *waiter, enum turn turn)
 {
-    void **slot =
-        map_slot(&pass->failures, &pass->arena, hash_number(waiter->shape) + waiter->rank.ordinary);
+    bool for_its_lane =
+        config_limits_users(pass->config) &&
+        (turn == TURN_NEEDS_TIME || queue_owes_reservation(pass->session, waiter->line));
+    void **slot = map_slot(&pass->failures, &pass->arena, failure_key(waiter, for_its_lane));
     struct failure *failure = slot_value(slot, &pass->arena, sizeof *failure);
     *failure = (struct failure){waiter->duration, turn};
 }
@@ -80,9 +102,13 @@ static void remember_failure(struct pass *pass, const struct waiter *waiter, enu
 /* Room only shrinks as a walk goes on, so what failed for one duration fails for any longer. */
 static const struct failure *known_failure(const struct pass *pass, const struct waiter *waiter)
 {
-    const struct failure *failure =
-        map_find(&pass->failures, hash_number(waiter->shape) + waiter->rank.ordinary);
-    return failure && !waiter->reserved && waiter->duration >= failure->duration ? failure : NULL;
+    for (int for_its_lane = 0; for_its_lane < 2 && !waiter->reserved; for_its_lane++) {
+        const struct failure *failure =
+            map_find(&pass->failures, failure_key(waiter, for_its_lane));
+        if (failure && waiter->duration >= failure->duration)
+            return failure;
+    }
+    return NULL;
 }
 
 static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *reserved)
@@ -120,16 +146,17 @@ static bool take_turn(struct pass *pass, const struct waiter *waiter, uint32_t *
         line->has_head = pass_plan(pass, line->passed, pass->session->now);
     if (turn == TURN_LEFT)
         return true;
-    if (turn == TURN_NEEDS_ROOM) {
-        line->examined += waiter->rank.ordinary;
+    if (turn == TURN_NEEDS_ROOM || turn == TURN_NEEDS_TIME) {
         line->has_head |= reserved && policy == QUEUE_EASY;
         pass->passed_any |= !reserved;
         if (!reserved && !line->passed)
             line->passed = waiter->rank.id;
-        if (policy == QUEUE_FCFS) {
-            line->blocked = true;
+    }
+    if (turn == TURN_NEEDS_ROOM) {
+        line->examined += waiter->rank.ordinary;
+        line->blocked = policy == QUEUE_FCFS;
+        if (line->blocked)
             return false;
-        }
     }
     return ++*lane_count < depth;
 }
@@ -140,6 +167,7 @@ static void walk_lines(struct pass *pass)
                             LINE_FIRST_QUEUE + pass->config->queues.count);
     pass->failures = (struct map){0};
     pass->passed_any = false;
+    pass->passed_swayed = false;
     pass->walks++;
     struct line_walk *walk = ledger_walk_lines(pass->session->ledger, EVERY_LINE, &pass->arena);
     for (const struct waiter *waiter; (waiter = line_walk_next(walk));)
@@ -166,6 +194,7 @@ static void serve_stragglers(struct pass *pass)
 
 static struct pass begin_pass(struct session *session, bool starts)
 {
+    queue_review_parking(session);
     return (struct pass){
         .session = session, .config = ledger_config(session->ledger), .starts = starts};
 }
@@ -180,9 +209,11 @@ void dispatch(struct session *session)
 {
     struct pass pass = begin_pass(session, true);
     if (ledger_has_waiters(session->ledger)) {
-        pass_clear_the_way(&pass, true);
         do {
+            if (pass.walks == 0 || pass.started)
+                pass_clear_the_way(&pass, true);
             pass.again = false;
+            pass.started = false;
             walk_lines(&pass);
             serve_stragglers(&pass);
         } while (pass.again);

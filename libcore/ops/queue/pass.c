@@ -1,11 +1,16 @@
 #include "ops/queue/pass.h"
 
+/* Past this many walks, only a start or an earlier reservation brings another. */
+enum { WALKS_FOR_PLANS = 32 };
+
 static enum turn turn_of(enum verdict verdict)
 {
     if (verdict == VERDICT_STARTS)
         return TURN_LEFT;
     if (waits_for_room(verdict))
         return TURN_NEEDS_ROOM;
+    if (verdict == VERDICT_PROMISED)
+        return TURN_NEEDS_TIME;
     return verdict == VERDICT_OVER_LIMIT ? TURN_LANE_WAITS : TURN_BLOCKS_NO_ONE;
 }
 
@@ -21,8 +26,8 @@ struct before *pass_note(struct pass *pass, const struct group *group)
 {
     void **slot = map_slot(&pass->noted, &pass->arena, group->id);
     if (!*slot) {
-        struct before before = {group->id, group->status, group->start, hash_nodes(&group->holds),
-                                false};
+        struct before before = {group->id, group->status, group->start,
+                                .nodes = hash_nodes(&group->holds)};
         *slot = arena_copy(&pass->arena, &before, sizeof before);
         *LIST_PUSH(&pass->arena, &pass->changes) = *slot;
     }
@@ -48,6 +53,7 @@ static void reserve(struct pass *pass, const struct group *group, int64_t start,
     if (start == pass->session->now && before->start != TIME_NONE)
         start = number_min(start, before->start);
     life_reserve(pass->session, group, start, *holds);
+    pass->again |= pass->passed_swayed && start != TIME_NONE && pass->walks < WALKS_FOR_PLANS;
     pass->failures = (struct map){0};
 }
 
@@ -61,18 +67,27 @@ static bool plan(struct pass *pass, struct attempt *attempt, int64_t from)
     return true;
 }
 
-bool pass_plan(struct pass *pass, uint64_t id, int64_t from)
+/* `old` is the reservation that it has just lost, which it gets back if it can; or NULL. */
+static bool plan_pending(struct pass *pass, uint64_t id, int64_t from, const struct holds *old)
 {
     struct session *session = pass->session;
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group = ledger_listed_group(session->ledger, id, session->scratch);
     struct attempt attempt;
     struct error error;
-    bool planned = group->status == GROUP_PENDING &&
-                   attempt_begin(&attempt, session, group, NULL, &error) &&
-                   plan(pass, &attempt, from);
+    bool planned =
+        group->status == GROUP_PENDING && attempt_begin(&attempt, session, group, NULL, &error);
+    if (planned && old && attempt_keeps(&attempt, from, old))
+        reserve(pass, group, from, old);
+    else
+        planned = planned && plan(pass, &attempt, from);
     arena_rewind(session->scratch, mark);
     return planned;
+}
+
+bool pass_plan(struct pass *pass, uint64_t id, int64_t from)
+{
+    return plan_pending(pass, id, from, NULL);
 }
 
 static int start_order(const void *left, const void *right)
@@ -90,16 +105,23 @@ void pass_repair(struct pass *pass)
         ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     pass->repaired = true;
     LIST_SORT(&reservations, start_order);
-    LIST_EACH(reservation, &reservations)
-        pass_lift(pass, reservation->rank.id);
-    LIST_EACH(reservation, &reservations)
-        pass_plan(pass, reservation->rank.id, reservation->start);
+    struct holds *old = ARENA_NEW(&pass->arena, struct holds, reservations.count);
+    for (uint32_t i = 0; i < reservations.count; i++) {
+        uint64_t id = reservations.items[i].rank.id;
+        old[i] = ledger_listed_group(pass->session->ledger, id, &pass->arena)->holds;
+        pass_lift(pass, id);
+    }
+    for (uint32_t i = 0; i < reservations.count; i++)
+        plan_pending(pass, reservations.items[i].rank.id, reservations.items[i].start, &old[i]);
+    pass->again |= pass->passed_any;
 }
 
 void pass_start(struct pass *pass, const struct attempt *attempt)
 {
     struct answer answer =
         answer_of_group(life_start(pass->session, attempt->group, attempt->holds, &pass->again));
+    pass->again |= pass->passed_swayed;
+    pass->started = true;
     if (pass->starts)
         report_answer(pass->session, &answer);
 }
@@ -116,29 +138,51 @@ static bool has_no_room(struct attempt *attempt)
 {
     struct window window = attempt_window(attempt);
     window.ignore_reservations = true;
-    return !attempt->group->request.children && matcher_fits(attempt->matcher, &window) == FIT_NO &&
-           gates_ask(GATE_BEFORE_PLACING, attempt, VERDICT_STARTS) == VERDICT_STARTS;
+    return matcher_fits(attempt->matcher, &window) == FIT_NO;
 }
 
-/* Tries a reserved group as if it had no reservation. Gives its earliest start if it must wait. */
-static int64_t try_anew(struct attempt *attempt, bool replan, enum turn *turn)
+static bool may_use_its_nodes(struct attempt *attempt)
+{
+    struct window window = attempt_own_window(attempt, attempt->group->start);
+    return matcher_allows(attempt->matcher, &window, &attempt->group->holds);
+}
+
+/* Its earliest start, which is no later than the one that it has; or TIME_NONE. */
+static int64_t move_up(struct attempt *attempt)
 {
     const struct group *group = attempt->group;
     int64_t now = attempt->session->now;
-    int64_t earliest = TIME_NONE;
+    int64_t latest = group->start == TIME_NONE ? TIME_NEVER : number_max(group->start, now);
+    if (!attempt_keeps(attempt, group->start, &group->holds))
+        return attempt_plan(attempt, now, latest);
+    int64_t earlier = attempt_plan(attempt, now, latest - 1);
+    if (earlier != TIME_NONE)
+        return earlier;
+    attempt->holds = group->holds;
+    return latest;
+}
+
+/* Tries a reserved group as if it had no reservation. Gives its earliest start if it must wait.
+ * A limit or a manager that holds it back now may be gone by then. */
+static int64_t try_anew(struct attempt *attempt, bool replan, enum turn *turn)
+{
+    const struct group *group = attempt->group;
+    bool due = group->start != TIME_NONE && group->start <= attempt->session->now;
     struct whatif whatif = whatif_begin(attempt->session);
     whatif_free_room(&whatif, group);
     *turn = turn_of(attempt_start(attempt, NULL));
-    if (replan && *turn == TURN_NEEDS_ROOM)
-        earliest = attempt_plan(
-            attempt, now, group->start == TIME_NONE ? TIME_NEVER : number_max(group->start, now));
+    if (*turn != TURN_LEFT && due && attempt_start_as_reserved(attempt))
+        *turn = TURN_LEFT;
+    if (*turn != TURN_LEFT && *turn != TURN_NEEDS_ROOM)
+        *turn = TURN_NEEDS_TIME;
+    int64_t earliest = replan && *turn != TURN_LEFT ? move_up(attempt) : TIME_NONE;
     whatif_undo(&whatif);
     return earliest;
 }
 
 /* A reservation with no start waits for all that is on its nodes, timed reservations too. So it
- * must not keep those from starting. */
-static int64_t try_under_open(struct attempt *attempt, enum turn *turn)
+ * must not keep those from starting. Gives `earliest` back if none is in the way. */
+static int64_t try_under_open(struct attempt *attempt, int64_t earliest, enum turn *turn)
 {
     struct session *session = attempt->session;
     struct map own = {0};
@@ -153,14 +197,15 @@ static int64_t try_under_open(struct attempt *attempt, enum turn *turn)
             continue;
         const struct group *open =
             ledger_listed_group(session->ledger, reservation->rank.id, session->scratch);
-        bool overlaps = false;
+        bool overlaps = matcher_heeds_pods(attempt->matcher);
         LIST_EACH(hold, &open->holds)
             overlaps |= map_find(&own, hold->node) != NULL;
         if (overlaps)
             whatif_free_room(&whatif, open);
         freed |= overlaps;
     }
-    int64_t earliest = freed ? try_anew(attempt, true, turn) : TIME_NONE;
+    if (freed)
+        earliest = try_anew(attempt, true, turn);
     whatif_undo(&whatif);
     return earliest;
 }
@@ -169,28 +214,30 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
 {
     const struct group *group = attempt->group;
     int64_t reserved_for = number_max(group->start, pass->session->now);
-    replan |= group->start <= pass->session->now;
-    *turn = TURN_NEEDS_ROOM;
-    if (!replan && has_no_room(attempt))
+    replan = replan || group->start <= pass->session->now || !may_use_its_nodes(attempt);
+    if (!replan && has_no_room(attempt)) {
+        *turn = limits_room(pass->session, &group->request) ? TURN_NEEDS_ROOM : TURN_NEEDS_TIME;
         return true;
+    }
     int64_t earliest = try_anew(attempt, replan, turn);
-    if (replan && *turn == TURN_NEEDS_ROOM && earliest == TIME_NONE && group->start != TIME_NONE)
-        earliest = try_under_open(attempt, turn);
-    /* The same start on other nodes is taken only in the first walk, so that walks come to an end.
-     */
-    bool moves =
-        earliest != TIME_NONE && (earliest != reserved_for || group->start == TIME_NONE ||
-                                  (pass->walks <= 1 && !same_holds(group, &attempt->holds)));
-    pass->again |= pass->passed_any && (*turn == TURN_LEFT || moves);
+    bool displaced =
+        earliest == TIME_NONE || (earliest == reserved_for && !same_holds(group, &attempt->holds));
+    if (replan && *turn != TURN_LEFT && displaced && group->start != TIME_NONE)
+        earliest = try_under_open(attempt, earliest, turn);
     if (*turn == TURN_LEFT) {
+        pass->again |= pass->passed_any;
         pass_start(pass, attempt);
         pass->failures = (struct map){0};
-    } else if (*turn != TURN_NEEDS_ROOM) {
-        if (group->queued)
-            pass_lift(pass, group->id);
-    } else if (earliest == TIME_NONE) {
+        return true;
+    }
+    if (earliest == TIME_NONE)
         return group->start == TIME_NONE || !replan;
-    } else if (moves) {
+    /* The same start on other nodes is taken only once, so that the walks come to an end. */
+    struct before *before = pass_note(pass, group);
+    bool gains = earliest != reserved_for || group->start == TIME_NONE;
+    if (gains || (!before->shifted && !same_holds(group, &attempt->holds))) {
+        before->shifted |= !gains;
+        pass->again |= pass->passed_any;
         reserve(pass, group, earliest, &attempt->holds);
     }
     return true;
@@ -214,11 +261,12 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
         turn = TURN_NEEDS_ROOM; /* it has room now, which only a reservation keeps */
     if (turn == TURN_LEFT)
         pass_start(pass, attempt);
-    bool gained =
-        turn == TURN_LEFT || (turn == TURN_NEEDS_ROOM && queue_owes_reservation(session, line) &&
-                              plan(pass, attempt, session->now));
+    bool may_reserve = turn == TURN_NEEDS_ROOM || turn == TURN_NEEDS_TIME;
+    bool gained = turn == TURN_LEFT || (may_reserve && queue_owes_reservation(session, line) &&
+                                        plan(pass, attempt, session->now));
     if (behind.count)
         whatif_end(&whatif, gained);
+    pass->again |= behind.count && gained && pass->passed_any && pass->walks < WALKS_FOR_PLANS;
     return turn;
 }
 

@@ -3,6 +3,8 @@
  * A reservation is only ever moved while all the others stand, so none gets
  * later, unless the plan has already been broken by a late start, an overrun, a
  * drain or a child: then all are made again in the order of their old starts.
+ * One that is still good and can be no earlier stays on its nodes, and the walks
+ * go on until nothing can gain, so a second pass at the same time changes nothing.
  */
 #ifndef OPS_QUEUE_PASS_H
 #define OPS_QUEUE_PASS_H
@@ -13,7 +15,7 @@ struct line_progress {
     bool blocked;      /* under fcfs */
     bool has_head;     /* under easy, in this walk */
     uint32_t examined; /* that stayed waiting */
-    uint32_t reserved; /* that it has come to */
+    uint32_t reserved; /* that it has come to, and that stay so */
     uint64_t passed;   /* the first that waits for room with no reservation, or 0 */
 };
 
@@ -21,6 +23,7 @@ struct line_progress {
 enum turn {
     TURN_LEFT,          /* it has started, or has gone further back */
     TURN_NEEDS_ROOM,    /* so it may block its line, or be owed a reservation */
+    TURN_NEEDS_TIME,    /* for more than room: it blocks no one, but may have a reservation */
     TURN_LANE_WAITS,    /* for a limit, which holds back the rest of its lane too */
     TURN_BLOCKS_NO_ONE, /* it waits for managers, or cannot run here at all */
 };
@@ -32,6 +35,7 @@ struct before {
     int64_t start;
     uint64_t nodes;
     bool served;
+    bool shifted; /* to other nodes at the same start */
 };
 
 struct pass {
@@ -39,9 +43,11 @@ struct pass {
     const struct config *config;
     bool starts; /* else it only reserves */
     bool repaired;
+    bool started; /* some group, in this walk */
     uint32_t walks;
-    bool passed_any; /* this walk has left a waiter with no reservation */
-    bool again;      /* one that it has passed may have room after all, or has moved ahead */
+    bool passed_any;    /* this walk has left a waiter that could still gain */
+    bool passed_swayed; /* and one whose turn may go otherwise once others have come */
+    bool again;         /* one that it has passed may have room after all, or has moved ahead */
     struct arena arena;
     struct line_progress *lines;
     struct map failures; /* by shape */

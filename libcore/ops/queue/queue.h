@@ -5,7 +5,7 @@
  * and as a new request meets them:
  *
  *     dispatch_make_reservations()     first, so that it takes no room that is owed
- *     queue_holds_back(), queue_too_deep(), queue_owes_reservation()
+ *     queue_holds_back(), queue_too_deep(), queue_owes_reservation(), queue_parks()
  */
 #ifndef OPS_QUEUE_QUEUE_H
 #define OPS_QUEUE_QUEUE_H
@@ -36,5 +36,11 @@ void queue_joined_harmlessly(struct session *session);
 bool queue_too_deep(struct session *session, const struct group *group, struct refusal *refusal);
 /* Whether the policy gives the next request of this line that cannot start a reservation. */
 bool queue_owes_reservation(struct session *session, uint64_t line);
+
+/* Whether a new pending group, which fits the idle cluster, has to wait for nodes to come back. */
+bool queue_parks(struct session *session, const struct group *group);
+/* Parks the waiters that have lost their nodes, and puts back those that have them again. Each pass
+ * begins with it. A command that changes nodes calls it too, so that no later check has to. */
+void queue_review_parking(struct session *session);
 
 #endif

@@ -1,5 +1,6 @@
 /* Applying a snapshot: nodes, facts, pods, groups, purges, and then the index. */
 #include "ops/reconcile/apply.h"
+#include "ops/queue/queue.h"
 
 static struct purges follow_groups(struct application *application,
                                    const struct observation_list *observations)
@@ -106,6 +107,7 @@ static void apply_to_room(struct application *application)
     struct ids unclaimed = ids_copy(application->unclaimed, session->scratch);
     arena_free(application->arena);
     ledger_reindex(session->ledger);
+    queue_review_parking(session);
     struct arena_mark mark = arena_mark(session->scratch);
     LIST_EACH(id, &yielding) {
         overcommit_yield(session, *id, true);

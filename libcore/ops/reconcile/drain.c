@@ -7,6 +7,7 @@
 
 #include "format/native/native.h"
 #include "match/common/common.h"
+#include "ops/queue/queue.h"
 
 enum { UNKNOWN_NAMES_SHOWN = 5 };
 
@@ -91,6 +92,7 @@ static bool drain_nodes(struct session *session, void *context, struct error *er
         map_intern(&done, session->scratch, *name);
     }
     ledger_index_drains(session->ledger);
+    queue_review_parking(session);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* Anti-affinity, host ports and sole claims: no domain has a subject and a peer other than itself.
  *
- * What running pods forbid becomes a bar, so only the gang's own members are peers.
+ * What other pods forbid at any time in the window becomes a bar, so only the gang's own members
+ * are peers.
  */
 #include "match/gang/ties/kind.h"
 
@@ -9,15 +10,15 @@ extern const struct tie_ops tie_apart;
 static void bar_domains_of(struct tie_setup *setup, uint64_t breed, const struct topology *topology,
                            uint64_t *nodes)
 {
-    struct tally_entries homes = peers_nodes(setup, breed);
+    struct presences homes = peers_nodes(setup, breed);
     LIST_EACH(home, &homes) {
-        uint32_t domain = topology->domain_of[home->item];
-        if (domain == NO_DOMAIN || bitmap_test(nodes, home->item))
+        uint32_t domain = topology->domain_of[home->position];
+        if (domain == NO_DOMAIN || bitmap_test(nodes, home->position))
             continue;
         if (topology->postings)
             topology_add_domain(topology, domain, nodes);
         else if (topology->solitary)
-            bitmap_set(nodes, home->item);
+            bitmap_set(nodes, home->position);
         else
             bitmap_set_range(nodes, 0, setup->board->nodes);
     }

@@ -31,9 +31,8 @@ uint64_t peers_hash(const struct peer_term *term, uint64_t hash);
 const struct breeds *peers_select(struct tie_setup *setup, const struct peer_term *term);
 /* A new set of the roles that match all of `count` terms. */
 uint64_t *peers_matching(struct tie_setup *setup, const struct peer_term *terms, uint32_t count);
-/* Where a breed's pods are, on the nodes that are in the cluster. */
-struct tally_entries peers_nodes(struct tie_setup *setup, uint64_t breed);
-void peers_count_breed(struct tie_setup *setup, struct tie *tie, uint64_t breed);
+/* Where a breed's pods are in the board's window, on the nodes that are in the cluster. */
+struct presences peers_nodes(struct tie_setup *setup, uint64_t breed);
 
 /* bounds.c: the nodes that remain to the search, with their rooms as the ties now stand. What
  * these functions return is in the board's scratch arena. */

@@ -1,6 +1,7 @@
 /* Pod affinity: a subject joins a domain that has a peer.
  *
- * Any running pod may be that peer, even on the planes without other jobs.
+ * Any running pod may be that peer, even on the planes without other jobs. A reserved
+ * member may only in a plan, by whose start it is there.
  */
 #include "match/gang/ties/kind.h"
 
@@ -23,6 +24,13 @@ static bool selected_by_all(struct tie_setup *setup, const struct peer_terms *te
     return true;
 }
 
+static void count_breed(struct tie_setup *setup, struct tie *tie, uint64_t breed)
+{
+    struct presences homes = peers_nodes(setup, breed);
+    LIST_EACH(home, &homes)
+        tie_add_peers(tie, tie_domain(tie, home->position), home->there);
+}
+
 /* One pod must match all the terms to count for any of them. */
 static struct tie *new_affinity(struct tie_setup *setup, const struct peer_terms *terms,
                                 const char *key)
@@ -35,7 +43,7 @@ static struct tie *new_affinity(struct tie_setup *setup, const struct peer_terms
     LIST_EACH(breed, breeds) {
         int64_t total = tie->total;
         if (selected_by_all(setup, terms, breed))
-            peers_count_breed(setup, tie, breed->hash);
+            count_breed(setup, tie, breed->hash);
         if (setup->permanent_only && !breed->permanent)
             tie->total = total;
     }

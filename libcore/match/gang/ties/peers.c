@@ -1,4 +1,4 @@
-/* The running pods and the roles that a term of affinity, anti-affinity or spread selects. */
+/* The pods and the roles that a term of affinity, anti-affinity or spread selects. */
 #include "match/gang/ties/kind.h"
 
 static uint64_t hash_strings(const struct strings *strings, uint64_t hash)
@@ -34,24 +34,17 @@ const struct breeds *peers_select(struct tie_setup *setup, const struct peer_ter
     return *known;
 }
 
-struct tally_entries peers_nodes(struct tie_setup *setup, uint64_t breed)
+struct presences peers_nodes(struct tie_setup *setup, uint64_t breed)
 {
-    const uint64_t *without = setup->board->gang->scope->without;
-    struct tally_entries nodes = {0};
-    census_nodes(&setup->query, breed, &nodes);
+    const struct board *board = setup->board;
+    const uint64_t *without = board->gang->scope->without;
+    struct presences nodes = presence_of(&setup->query, breed, view_window(board->view));
     uint32_t kept = 0;
     LIST_EACH(node, &nodes)
-        if (node->item < setup->board->nodes && !(without && bitmap_test(without, node->item)))
+        if (node->position < board->nodes && !(without && bitmap_test(without, node->position)))
             nodes.items[kept++] = *node;
     nodes.count = kept;
     return nodes;
-}
-
-void peers_count_breed(struct tie_setup *setup, struct tie *tie, uint64_t breed)
-{
-    struct tally_entries homes = peers_nodes(setup, breed);
-    LIST_EACH(home, &homes)
-        tie_add_peers(tie, tie_domain(tie, (uint32_t)home->item), home->count);
 }
 
 uint64_t *peers_matching(struct tie_setup *setup, const struct peer_term *terms, uint32_t count)
@@ -88,4 +81,16 @@ void ties_doubt(const struct gang *gang, const struct role *spec, struct strings
         return;
     doubt_terms(&query, gang->request, &spec->traits->repels);
     census_doubt_rivals(&query, spec->traits);
+}
+
+bool ties_heed_pods(const struct gang *gang)
+{
+    struct census_query query = {gang->scope->index, gang->scope->arena, NULL};
+    LIST_EACH(spec, &gang->request->roles) {
+        const struct traits *traits = spec->traits;
+        if (role_counts_peers(spec) ||
+            (traits && (traits->repels.count || census_rivals(&query, traits).count)))
+            return true;
+    }
+    return false;
 }

@@ -1,4 +1,8 @@
-/* Topology spread: a subject joins a domain that is not too far above the emptiest. */
+/* Topology spread: a subject joins a domain that is not too far above the emptiest.
+ *
+ * Where reserved members will come during the window, there are two ties: without them, as the
+ * subject will be judged when it arrives, and with them.
+ */
 #include "match/gang/ties/kind.h"
 
 extern const struct tie_ops tie_spread;
@@ -6,9 +10,10 @@ extern const struct tie_ops tie_spread;
 struct spread_tie {
     struct tie tie;
     int64_t max_skew;
-    int64_t lowest;     /* the least of `peers_in` */
-    uint32_t at_lowest; /* how many domains have that many */
-    bool too_few;       /* with fewer domains than it asks for, the emptiest counts as 0 */
+    int64_t lowest;       /* the least of `peers_in` */
+    uint32_t at_lowest;   /* how many domains have that many */
+    bool too_few;         /* with fewer domains than it asks for, the emptiest counts as 0 */
+    struct tie *foreseen; /* the same with the peers that are still to come, or NULL */
 };
 
 static bool spread_honors(const struct tie_setup *setup, const struct spread *spread,
@@ -57,8 +62,21 @@ static const struct topology *narrow(struct board *board, const struct topology 
     return part;
 }
 
+/* Returns whether any are still to come. They are counted only by a tie that `foresees`. */
+static bool count_breed(struct tie_setup *setup, struct tie *tie, uint64_t breed, bool foresees)
+{
+    bool any_coming = false;
+    struct presences homes = peers_nodes(setup, breed);
+    LIST_EACH(home, &homes) {
+        tie_add_peers(tie, tie_domain(tie, home->position),
+                      home->there + (foresees ? home->later : 0));
+        any_coming |= home->later > 0;
+    }
+    return any_coming;
+}
+
 static struct tie *new_spread(struct tie_setup *setup, const struct spread *spread,
-                              const struct topology *topology)
+                              const struct topology *topology, bool foresees)
 {
     const struct peer_term *term = &spread->term;
     struct tie *tie = tie_new(setup->board, &tie_spread, topology, REASON_SPREAD, term->topology);
@@ -69,10 +87,13 @@ static struct tie *new_spread(struct tie_setup *setup, const struct spread *spre
     if (term->selector.count == 0)
         return tie;
     tie->peers = peers_matching(setup, term, 1);
+    bool any_coming = false;
     const struct breeds *breeds = peers_select(setup, term);
     LIST_EACH(breed, breeds)
         if (!breed->terminating && (breed->permanent || !setup->permanent_only))
-            peers_count_breed(setup, tie, breed->hash);
+            any_coming |= count_breed(setup, tie, breed->hash, foresees);
+    if (any_coming && !foresees)
+        ((struct spread_tie *)tie)->foreseen = new_spread(setup, spread, topology, true);
     return tie;
 }
 
@@ -87,9 +108,12 @@ static void add_constraint(struct tie_setup *setup, struct role_state *role,
     hash = hash_bytes(nodes, board->words * sizeof *nodes, hash);
     void **known = map_slot(&setup->ties, &board->arena, hash);
     if (!*known)
-        *known = new_spread(setup, spread, narrow(board, whole, nodes));
+        *known = new_spread(setup, spread, narrow(board, whole, nodes), false);
     struct tie *tie = *known;
+    struct tie *foreseen = ((struct spread_tie *)tie)->foreseen;
     bitmap_set(tie->subjects, role->number);
+    if (foreseen)
+        bitmap_set(foreseen->subjects, role->number);
     bitmap_add(role_barred(setup->board, role, tie->code, tie->key), whole->outside,
                setup->board->words);
 }

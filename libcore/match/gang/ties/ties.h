@@ -99,6 +99,8 @@ static inline uint32_t tie_domain(const struct tie *tie, uint32_t position)
 
 /* Adds to `unchecked` what the role's ties would need and the snapshots have not told. */
 void ties_doubt(const struct gang *gang, const struct role *spec, struct strings *unchecked);
+/* Whether it can matter to the gang which other pods there are, amounts aside. */
+bool ties_heed_pods(const struct gang *gang);
 /* Gives the board its ties, and each role its links and its bars. */
 void ties_build(struct board *board);
 /* Whether a member may move to any node that has room for it, and nothing else changes. */
