@@ -136,6 +136,7 @@ struct request_notes {
     bool count_omitted;  /* the manifest gave no `replicas`, and no fact gave the live count */
     bool known_workload; /* a fact shows that the cluster has this workload */
     bool suspended;      /* the workload makes no pods until it is resumed */
+    int64_t forming; /* when binding a gang of unknown size: when its newest pod was made; or 0 */
     int64_t clock_start; /* when the workload's deadline began to run; 0 if it has not */
     int64_t submit;      /* seconds from the start of a simulation */
     int64_t runtime;     /* in a simulation; 0 if not given */

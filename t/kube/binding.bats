@@ -2,13 +2,7 @@
 # rm-match -o bindings.
 # shellcheck disable=SC2154 # bats sets $stderr
 
-load ../lib/common
-load ../lib/kube
-
-# waiting NAME CORES [JQ]: a pod that waits for resmatch.
-waiting() {
-    pod "$1" "" "$2" '.spec.schedulerName = "resmatch" | '"${3:-.}"
-}
+load ../lib/binding
 
 IN_GANG='.metadata.labels["scheduling.x-k8s.io/pod-group"] = "g"'
 
@@ -187,4 +181,44 @@ bound() {
         waiting j2 1 "$IN_GANG | $(owned_by batch/v1 Job j)"
     )
     same "$(bound)" "j2>a"
+}
+
+@test "a gang with no stated minimum waits for its gated pods, and for each workload that names it" {
+    load_nodes 8
+    same "$({ waiting p1 1 "$IN_GANG" && waiting p2 1 "$IN_GANG"' | .spec.schedulingGates = [{name: "x"}]'; } | bind_pods)" ""
+    has "$(told p1)" "1 more of its pods"
+    for name in j k; do job $name 1 1 ".spec.template |= ($IN_GANG)"; done >jobs.json
+    job later 1 1 ".spec.suspend = true | .spec.template |= ($IN_GANG)" >>jobs.json
+    job_pod j j0 "" 1 "$OURS | $IN_GANG" >>jobs.json
+    same "$(bind_pods <jobs.json)" ""
+    same "$({ cat jobs.json && job_pod k k0 "" 1 "$OURS | $IN_GANG | $(made 0)"; } | bind_pods --now "$T0")" "j0=a k0=a"
+}
+
+@test "a gang whose size nothing tells is bound once its pods have stopped coming" {
+    for mark in "$IN_GANG" "$(owned_by kubeflow.org/v1 PyTorchJob m)"; do
+        rm -f "$RM_STATE"
+        load_nodes 8
+        waiting p1 4 "$mark | $(made 0)" >pods.json
+        same "$(bind_pods --now $((T0 + 1)) <pods.json) $(free_cpu)" " a=8"
+        waiting p2 4 "$mark | $(made 2)" >>pods.json
+        same "$(bind_pods --now $((T0 + 11)) <pods.json)" ""
+        same "$({ cat pods.json && waiting p3 4 "$mark"; } | bind_pods --now $((T0 + 12)))" ""
+        same "$(bind_pods --now $((T0 + 12)) <pods.json)" "p1=a p2=a"
+    done
+}
+
+@test "pods are bound in the room of the Kueue Workload that they name, or whose owner they share" {
+    local owned named='.metadata.annotations["kueue.x-k8s.io/workload"] = "w"'
+    owned=$(owned_by example.com/v1 Sweep s)
+    object kueue.x-k8s.io/v1beta1 Workload w '{podSets: [{name: "main", count: 2, template: t(4)}]}' "$owned" >w.json
+    for mark in "$named" "$named | $(owned_by batch/v1 Job j)" "$owned" '.metadata.labels["kueue.x-k8s.io/pod-group-name"] = "w"'; do
+        rm -f "$RM_STATE"
+        load_nodes 8 8
+        rm-match --match-policy hinode w.json
+        same "$({ cat w.json && waiting p1 4 "$mark" && waiting p2 4 "$mark"; } | bind_pods) $(free_cpu)" "p1=b p2=b a=8 b=0"
+        same "$({ cat w.json && waiting p1 4 "$mark"' | .spec.nodeName = "b"' && waiting p2 4 "$mark"; } | bind_pods) $(free_cpu)" \
+            "p2=b a=8 b=0"
+        same "$(rm-list | jq -r .group)" default/w
+        rm-state check
+    done
 }

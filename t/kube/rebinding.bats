@@ -1,18 +1,9 @@
 #!/usr/bin/env bats
 # Binding beside what the state already holds, and between snapshots.
 
-load ../lib/common
-load ../lib/kube
-
-OURS='.spec.schedulerName = "resmatch"'
+load ../lib/binding
 
 IN_GANG="$OURS"' | .metadata.labels += {"scheduling.x-k8s.io/pod-group": "g", "fluence.group-size": "2"}'
-
-# bind_pods [FLAG...]: the pods on stdin as a list, and "pod=node" for each Binding.
-# shellcheck disable=SC2120 # most calls need no flag
-bind_pods() {
-    list | rm-match -o bindings "$@" | jq -r '"\(.metadata.name)=\(.target.name)"' | paste -sd ' '
-}
 
 @test "a Job's pods are bound in its held room, whatever its group or their labels are called" {
     { node a 8 && node b 8; } | list | rm-load

@@ -82,6 +82,44 @@ static const struct kube_entry *common_owner(const struct kube_gang *gang, const
     return owner;
 }
 
+/* The pods that a workload makes for the gang at once. */
+static int64_t pods_made(const struct workload *workload, const char *gang)
+{
+    int64_t pods = 0;
+    LIST_EACH(set, &workload->sets) {
+        const struct membership *membership = set->template->membership;
+        if (set->arrival == ARRIVAL_AT_ONCE && membership && text_equal(membership->name, gang))
+            pods += set->min;
+    }
+    return workload->minimum ? number_min(pods, workload->minimum) : pods;
+}
+
+void binding_expect(struct arena *arena, const struct kube_gang *gang, struct request *request)
+{
+    struct map unseen = {0};
+    int64_t lacking = 0;
+    LIST_EACH(maker, &gang->makers) {
+        void **slot = map_slot(&unseen, arena, workload_hash(&(*maker)->workload.ref));
+        if (*maker == gang->owner || *slot)
+            continue;
+        int64_t pods = pods_made(&(*maker)->workload, gang->name);
+        *slot = arena_copy(arena, &pods, sizeof pods);
+        lacking += pods;
+    }
+    LIST_EACH(item, &gang->entries) {
+        const struct kube_entry *pod = *item;
+        const struct workload_ref *outer = &pod->descent.outer;
+        int64_t *left = outer->kind ? map_find(&unseen, workload_hash(outer)) : NULL;
+        if (left && (*left)-- > 0)
+            lacking--;
+        if (!left && !gang->owner)
+            request->notes.forming = number_max(request->notes.forming, pod->created);
+    }
+    lacking = number_max(lacking - gang->succeeded, gang->owner ? 0 : gang->gated);
+    request->notes.missing =
+        (uint32_t)number_max(request->notes.missing, number_min(lacking, LIMIT_MEMBERS));
+}
+
 void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
                  const struct map *owners, struct kube_gang *gang)
 {

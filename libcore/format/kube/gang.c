@@ -54,9 +54,11 @@ bool gang_sift(struct kube_gang *gang, struct arena *arena)
     entries->count = kept;
     gang->succeeded = count_succeeded(entries, arena);
     kept = 0;
-    LIST_EACH(entry, entries)
+    LIST_EACH(entry, entries) {
+        gang->gated += (*entry)->gated;
         if (!(*entry)->over)
             entries->items[kept++] = *entry;
+    }
     entries->count = kept;
     return kept > 0;
 }

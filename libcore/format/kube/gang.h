@@ -16,10 +16,12 @@ struct kube_entry {
     const char *unreadable; /* when binding: the cause, in an object that the server has taken */
     const char *node;       /* of a pod that is bound */
     const char *nominated;  /* of a pod that is not */
+    const char *shadow;     /* when binding, the Kueue Workload that a pod names, or NULL */
     int64_t created;
     int64_t clock_start;
     bool over; /* finished or terminating: it asks for nothing more */
     bool succeeded;
+    bool gated;        /* it is `over` for now, since it may not be bound yet */
     bool spoken_for;   /* another object of the input asks for its pods */
     bool is_pod_group; /* a faulty one; its workload has no kind, as for any faulty non-workload */
     bool known;        /* the cluster has this workload */
@@ -39,6 +41,8 @@ struct kube_gang {
     struct kube_entries entries;    /* sorted, each object once */
     uint32_t succeeded;             /* pods of this run that have done their part */
     uint32_t unreadable;            /* waiting pods that were taken out */
+    uint32_t gated;                 /* pods that may not be bound yet */
+    struct kube_entries makers;     /* when binding, the workloads whose templates name the gang */
     const struct kube_entry *owner; /* when binding, the pods' workload if the input has it */
 };
 
@@ -105,6 +109,10 @@ struct member binding_member(const struct kube_entry *pod);
  * same for pods that can have the same volumes. */
 uint64_t binding_claims(struct knowledge *knowledge, const struct kube_entry *pod,
                         struct map *claimed, struct member *member, struct request *request);
+
+/* For a gang that states no minimum: notes the pods that it is known to lack, and whether more may
+ * be on their way. */
+void binding_expect(struct arena *arena, const struct kube_gang *gang, struct request *request);
 
 struct waiting_gang {
     struct request request;

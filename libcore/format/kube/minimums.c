@@ -130,13 +130,20 @@ static struct membership gather(const struct kube_gang *gang)
     return all;
 }
 
+/* Whether its pods wait for each other, as far as they show themselves. */
+static bool is_whole(const struct kube_gang *gang)
+{
+    return gang->labelled ||
+           (gang->is_workload && kind_of(&gang->entries.items[0]->descent.outer)->is_gang);
+}
+
 /* The minimum where neither a PodGroup nor the pods give one. 0 leaves each role as it is. */
 static uint64_t implied_minimum(const struct kube_gang *gang, const struct latecomers *late)
 {
     if (!gang->binding)
         return gang->entries.count == 1 ? gang->entries.items[0]->workload.minimum : 0;
     if (!gang->owner)
-        return gang->labelled ? 0 : 1;
+        return is_whole(gang) ? 0 : 1;
     const struct workload *owner = &gang->owner->workload;
     if (!gang->labelled && !(gang->is_workload && (owner->minimum || owner->kind->is_gang)))
         return 1;
@@ -211,6 +218,8 @@ void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
     int64_t succeeded = succeeded_of(gang);
     if (pod_group && succeeded == 0)
         require_roles(pod_group, &late, drafts, request);
+    if (gang->binding && minimum == 0 && !said.task_groups && is_whole(gang))
+        binding_expect(knowledge->arena, gang, request);
     if (minimum > 0)
         minimum = (uint64_t)number_max((int64_t)minimum - succeeded, 1);
     else

@@ -47,9 +47,9 @@ static bool concerns_binding(const struct kube_requests *reader, struct fields *
         text_equal(text_or(given_text(fields, pod->spec, "schedulerName"), "default-scheduler"),
                    reader->options.scheduler_name);
     if (entry->node || entry->succeeded)
-        return gang_name(fields, pod) || (outer && (ours || outer->batch));
-    return ours && !entry->over &&
-           json_array_size(field_array(fields, pod->spec, "schedulingGates")) == 0;
+        return gang_name(fields, pod) || (ours && entry->shadow) ||
+               (outer && (ours || outer->batch));
+    return ours && !entry->over;
 }
 
 /* False for a pod that is of no concern. */
@@ -68,9 +68,13 @@ static bool read_pod(struct kube_requests *reader, struct object_reading *readin
     if (binding) {
         entry->node = given_string(fields, pod->spec, "nodeName");
         entry->nominated = given_string(fields, pod->status, "nominatedNodeName");
+        entry->shadow = shadow_name(fields, pod);
     }
     if (binding && !concerns_binding(reader, fields, pod, entry))
         return false;
+    if (binding && !entry->node && !entry->over)
+        entry->over = entry->gated =
+            json_array_size(field_array(fields, pod->spec, "schedulingGates")) > 0;
     owner_chains_add_pod(&reader->chains, &entry->descent);
     workload_read(&entry->workload, kind, reading);
     struct template *template = entry->workload.sets.items[0].template;
@@ -94,6 +98,8 @@ static void read_workload(struct kube_requests *reader, struct object_reading *r
     if (!workload->ref.name)
         return;
     owner_chains_add(&reader->chains, &workload->ref, &entry->descent.outer);
+    if (kind->is_a_shadow && reader->options.scheduler_name)
+        owner_chains_add_shadow(&reader->chains, &workload->ref, &entry->descent);
     LIST_EACH(ref, &workload->wrapped)
         owner_chains_add(&reader->chains, ref, &workload->ref);
 }
@@ -234,21 +240,36 @@ static void join_each_group(struct kube_requests *reader, const struct kube_entr
     }
 }
 
+static bool has_group(struct kube_requests *reader, const struct workload_ref *workload)
+{
+    const struct fact_source *cluster = reader->knowledge.cluster;
+    if (!reader->options.scheduler_name || !cluster)
+        return false;
+    void **slot = map_slot(&reader->placed, reader->arena, workload_hash(workload));
+    if (!*slot) {
+        bool placed = cluster->has_group(cluster->context, workload);
+        *slot = arena_copy(reader->arena, &placed, sizeof placed);
+    }
+    return *(const bool *)*slot;
+}
+
 /* A service's pods are bound one by one, unless room is held for the service as a whole. */
 static bool joins_its_workload(struct kube_requests *reader, const struct kube_entry *entry)
 {
     const struct workload_ref *outer = &entry->descent.outer;
-    const struct fact_source *cluster = reader->knowledge.cluster;
-    if (!entry_is_pod(entry) || kind_of(outer)->batch)
-        return true;
-    if (!reader->options.scheduler_name || !cluster)
-        return false;
-    void **slot = map_slot(&reader->placed, reader->arena, workload_hash(outer));
-    if (!*slot) {
-        bool placed = cluster->has_group(cluster->context, outer);
-        *slot = arena_copy(reader->arena, &placed, sizeof placed);
-    }
-    return *(const bool *)*slot;
+    return !entry_is_pod(entry) || kind_of(outer)->batch || has_group(reader, outer);
+}
+
+/* A pod goes into the room that is held for its Kueue Workload, unless its own workload has some.
+ */
+static void follow_shadow(struct kube_requests *reader, struct kube_entry *pod)
+{
+    struct workload_ref *outer = &pod->descent.outer;
+    struct workload_ref named = {pod->workload.ref.namespace, KIND_KUEUE, pod->shadow, NULL};
+    const struct workload_ref *shadow =
+        pod->shadow ? &named : owner_chains_shadow(&reader->chains, &pod->descent.foreign);
+    if (shadow && has_group(reader, shadow) && !(outer->kind && has_group(reader, outer)))
+        *outer = *shadow;
 }
 
 static void assign(struct kube_requests *reader, struct kube_entry *entry)
@@ -336,9 +357,12 @@ static void resolve_owner(struct kube_requests *reader, struct kube_entry *entry
 static void form_gangs(struct kube_requests *reader)
 {
     bool binding = reader->options.scheduler_name;
-    LIST_EACH(entry, &reader->entries)
+    LIST_EACH(entry, &reader->entries) {
         if ((*entry)->descent.outer.kind)
             resolve_owner(reader, *entry);
+        if (binding && entry_is_pod(*entry))
+            follow_shadow(reader, *entry);
+    }
     if (reader->has_shadows)
         drop_shadows(reader);
     LIST_EACH(item, &reader->entries) {
@@ -391,12 +415,33 @@ static void bind_readable(struct kube_requests *reader, struct kube_gang *gang,
     binding_add(waiting, &reader->knowledge, &reader->owners, gang);
 }
 
+/* Tells each gang of the workloads that are about to make pods for it. */
+static void find_makers(struct kube_requests *reader)
+{
+    LIST_EACH(item, &reader->entries) {
+        const struct workload *workload = &(*item)->workload;
+        const struct kind *kind = workload->kind;
+        if (!kind || kind->is_pod || kind->is_a_shadow || kind->recurs || kind->group_label ||
+            (*item)->error || (*item)->over || (*item)->descent.outer.kind ||
+            workload->terms.suspended)
+            continue;
+        const struct membership *membership = workload_membership(workload);
+        struct workload_ref key = {workload->ref.namespace, "",
+                                   membership ? membership->name : NULL, NULL};
+        struct kube_gang *gang = key.name ? map_find(&reader->joined, workload_hash(&key)) : NULL;
+        if (gang)
+            *LIST_PUSH(reader->arena, &gang->makers) = *item;
+    }
+}
+
 void kube_requests_end(struct kube_requests *reader, const struct fact_source *facts,
                        void (*take)(void *context, const struct request *request, uint64_t order),
                        void *context)
 {
     reader->knowledge.cluster = facts;
     form_gangs(reader);
+    if (reader->options.scheduler_name)
+        find_makers(reader);
     struct waiting_gangs waiting = {0};
     LIST_EACH(item, &reader->gangs) {
         struct kube_gang *gang = *item;

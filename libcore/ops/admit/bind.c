@@ -3,6 +3,9 @@
 
 #include "ops/admit/places.h"
 
+/* The pods of one `kubectl apply` or one controller come closer together than this. */
+enum { FORMING_SECONDS = 10 };
+
 static const struct seen_pod *pod_named(struct binder *binder, const char *namespace,
                                         const char *name)
 {
@@ -59,6 +62,20 @@ static bool meet_standing(struct admission *admission)
     else
         continue_standing(admission);
     return admission->continued;
+}
+
+/* False if nothing tells the gang's size, and its pods have not stopped coming. The API server's
+ * clock may be ahead. */
+static bool has_formed(struct admission *admission)
+{
+    int64_t newest = admission->asked->notes.forming;
+    int64_t age = admission->session->now - newest;
+    if (newest <= 0 || age >= FORMING_SECONDS || age <= -FORMING_SECONDS)
+        return true;
+    admission_refuse(
+        admission, STATUS_BUSY, (struct reason){.code = REASON_INCOMPLETE},
+        "the gang may be incomplete: it states no minimum, and a pod has only just come");
+    return false;
 }
 
 static void offer_nominations(struct admission *admission)
@@ -219,8 +236,9 @@ struct answer admit_bind(struct session *session, const struct request *request,
     struct admission admission;
     terms.strict = true; /* a Binding cannot be taken back */
     if (admission_open(&admission, session, request, terms) &&
-        (admission_standing(&admission, true) ? meet_standing(&admission)
-                                              : admission_vet(&admission)))
+        (admission_standing(&admission, true)
+             ? meet_standing(&admission)
+             : admission_vet(&admission) && has_formed(&admission)))
         bind(&admission);
     if (admission.answer.status == STATUS_INVALID && request->notes.well_formed)
         admission_refuse(&admission, STATUS_DENIED, (struct reason){.code = REASON_UNREADABLE},
