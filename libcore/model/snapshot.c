@@ -7,6 +7,13 @@ bool workload_is_bare_pod(const struct workload_ref *workload)
     return text_equal(workload->kind, KIND_POD);
 }
 
+bool workloads_are_one_pod(const struct workload_refs *workloads)
+{
+    const struct workload_ref *refs = workloads->items;
+    return workloads->count == 2 && workload_is_bare_pod(&refs[0]) &&
+           !workload_is_bare_pod(&refs[1]) && !text_equal(refs[1].kind, KIND_KUEUE);
+}
+
 bool pod_is_bare(const struct seen_pod *seen)
 {
     return workload_is_bare_pod(&seen->pod.workload);

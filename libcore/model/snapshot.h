@@ -9,6 +9,7 @@
 
 /* The kind of a bare pod's workload. */
 #define KIND_POD "Pod"
+#define KIND_KUEUE "Workload"
 #define KIND_NODE "Node"
 
 enum phase {
@@ -189,6 +190,8 @@ const char *usual_group_name(const struct workload_ref *workload, const char *ga
 const char *name_with_kind(const char *name, const char *kind, struct arena *arena);
 
 bool workload_is_bare_pod(const struct workload_ref *workload);
+/* Whether these are one pod and the workload that made it, and not a shadow of several pods. */
+bool workloads_are_one_pod(const struct workload_refs *workloads);
 bool pod_is_bare(const struct seen_pod *seen);
 
 /* Whether the state has this as a workload in its own right, which no other owns. */

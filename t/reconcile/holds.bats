@@ -157,3 +157,15 @@ free_cores() {
     done
     rm-state check
 }
+
+@test "the group of a service's pod that was bound alone goes with that pod, while its siblings run on" {
+    local ours='.spec.schedulerName = "resmatch" | .metadata.labels["pod-template-hash"] = "5d8"
+        | .metadata.ownerReferences =
+            [{apiVersion: "apps/v1", kind: "ReplicaSet", name: "web-5d8", uid: "r", controller: true}]'
+    load_nodes
+    { pod w0 "" 8 "$ours" && pod w1 "" 8 "$ours"; } | list | at 0 rm-match -o bindings
+    { pod w0 a 8 "$ours" && pod w1 b 8 "$ours"; } | show 10
+    run -0 show 20 < <(pod w1 b 8 "$ours")
+    same "$(events)" purged:default/w0:gone
+    same "$(listed .group) $(free_cpu)" "default/w1 a=8 b=0"
+}

@@ -47,7 +47,8 @@ static void find_missing_objects(const struct application *application, const st
     LIST_EACH(workload, &observation->workloads)
         *map_slot(&shown, arena, workload_hash(&(*workload)->ref)) = &shown;
     LIST_EACH(ref, &group->request.workloads) {
-        if (workload_is_bare_pod(ref) || map_find(&shown, workload_hash(ref)))
+        if (workload_is_bare_pod(ref) || observation->is_one_pod ||
+            map_find(&shown, workload_hash(ref)))
             continue;
         *map_slot(&absent, arena, workload_hash(ref)) = &absent;
         enum doubt doubt = doubt_of_its_object(application->coverage, ref);

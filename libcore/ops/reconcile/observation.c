@@ -96,9 +96,11 @@ static void add_stored_group(struct gathering *gathering, const struct group *gr
                                  ? arena_string(arena, request->workloads.items[0].namespace)
                                  : namespace_of(text_or(request->gang, group->name), arena);
     file_by_gang(gathering, observation, arena_string(arena, request->gang));
+    observation->is_one_pod = !request->gang && workloads_are_one_pod(&request->workloads);
     bool lists_pod = false;
     LIST_EACH(workload, &request->workloads) {
-        file_by_workload(gathering, observation, workload);
+        if (!lists_pod || !observation->is_one_pod)
+            file_by_workload(gathering, observation, workload);
         lists_pod |= workload_is_bare_pod(workload);
     }
     if (lists_pod)
@@ -142,7 +144,7 @@ static bool is_stranger(const struct gathering *gathering, const struct observat
     const struct workload_ref *pod = &ancestry->refs[0];
     const char *uid = map_find(&gathering->remembered, remembered_key(observation, pod));
     bool has_uids = uid && *uid && pod->uid;
-    if (has_uids && text_equal(uid, pod->uid))
+    if (has_uids ? text_equal(uid, pod->uid) : !observation->gang)
         return false;
     if (workload_is_bare_pod(&ancestry->refs[ancestry->count - 1]))
         return has_uids && observation->gang;

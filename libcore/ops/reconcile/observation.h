@@ -18,9 +18,10 @@ struct observation {
     const char *name;
     const char *namespace; /* NULL if nothing tells */
     const char *gang;
-    bool adopted;   /* the state lacks it; its id and name are taken already */
-    bool unclaimed; /* it has neither workload nor gang yet, so its name alone may match it */
-    bool gang_seen; /* a pod of its workload carries its gang's name */
+    bool adopted;    /* the state lacks it; its id and name are taken already */
+    bool unclaimed;  /* it has neither workload nor gang yet, so its name alone may match it */
+    bool is_one_pod; /* it was bound alone: its workload, and other pods of that, are not its own */
+    bool gang_seen;  /* a pod of its workload carries its gang's name */
 
     struct seen_pods pods;
     struct seen_workload_list workloads;

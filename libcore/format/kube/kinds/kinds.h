@@ -10,7 +10,6 @@
 #include "format/kube/object.h"
 
 #define KIND_JOB "Job"
-#define KIND_KUEUE "Workload"
 
 struct owner_chains;
 struct workload;
