@@ -17,7 +17,7 @@ static const struct flag flags[] = {
     {"live", 0, "FILE", &VALUE_FILE, (void *)&options.live,
      .help = "the live groups, one name a line, in place of pods"},
     {"max-purge", 0, "N", &VALUE_COUNT, &options.max_purge,
-     .help = "if more groups are stale, purge none and exit 1"},
+     .help = "if more are stale, purge N a run after --grace, and exit 1"},
     FLAG_WHOLE(&options.whole),
     {"allow-empty", 0, NULL, &VALUE_SWITCH, &options.allow_empty,
      .help = "believe a snapshot with no pods, or an empty --live"},

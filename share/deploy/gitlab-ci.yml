@@ -2,7 +2,7 @@
 #
 # RESMATCH_IMAGE is an image built from the Containerfile, with helm added. The snapshot comes from
 # a scheduled job that has access to the cluster, so this one needs none:
-#   kubectl get nodes,pods,deployments,statefulsets,jobs -A -o json | gzip >prod.json.gz
+#   kubectl get "$(kubectl api-resources -o name | rm-list kinds -)" -A -o json >prod.json && gzip -f prod.json
 chart-fits:
   image: $RESMATCH_IMAGE
   script:

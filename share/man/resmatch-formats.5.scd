@@ -227,8 +227,8 @@ fields, statuses and reason codes.
 
 An event has *event* in place of *status*.
 
-*adopted*, *moved*, *degraded*, *overcommitted*, *skipped*
-	See *rm-reconcile*(1).
+*adopted*, *moved*, *degraded*, *overcommitted*, *doubted*, *skipped*
+	See *rm-load*(1) and *rm-reconcile*(1).
 
 *purged*, *cancelled*
 	A group ended, with its *id*, the *reason*, the *outcome*, and as *cause* the

@@ -16,7 +16,9 @@ bundles, Flux R, Fluxion JGF, or records that *rm-list*(1) printed; see
 *resmatch-formats*(5).
 
 *rm-load* removes no node and releases no group; *rm-reconcile*(1) does. A
-namespace's stored pods stay as they are unless the input has a pod in it.
+namespace's stored pods stay as they are unless the input is a list with a pod
+in it. Input that is older than the state's adds what is unknown, and undoes
+nothing.
 
 Every bound, unfinished pod counts as usage, whichever scheduler placed it. The
 live pods of a gang or a batch workload that the state lacks become an
@@ -44,6 +46,11 @@ One event for each of these:
 
 *moved*
 	A group whose pods run elsewhere than planned. Its holds follow them.
+
+*doubted*
+	The input lacks a *group*, or a *count* of objects of a *kind*, and cannot prove
+	them gone, so they are kept. The *reason* is *pages*, *kind*, *namespace*,
+	*partial* or *older*.
 
 *overcommitted*
 	A node whose pods and holds exceed its capacity. It shows none of that

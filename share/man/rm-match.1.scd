@@ -46,7 +46,7 @@ A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 	Print the records, and change nothing.
 
 *--max-age* _D_
-	Exit 3 if the last snapshot is older than _D_.
+	Exit 3 if the state's knowledge of the pods' usage is older than _D_.
 
 *--scheduler-name* _NAME_
 	With *-o bindings*, bind the pods whose *schedulerName* is _NAME_. The

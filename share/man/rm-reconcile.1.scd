@@ -18,9 +18,11 @@ removed.
 _reconcile.md_ has the rules that tie pods to groups, and that decide each
 group's fate.
 
-A partial snapshot would purge live groups, so input that may be partial, or
+A partial snapshot would purge live groups, so input that is plainly partial, or
 another cluster's, changes nothing and is exit 2. The message gives the cause,
-and the flag that overrides it if there is one.
+and the flag that overrides it if there is one. Where the input only could lack
+something, as after a whole page of pods, that is kept and reported as
+*doubted*.
 
 # OPTIONS
 
@@ -29,6 +31,7 @@ and the flag that overrides it if there is one.
 
 *--grace* _D_
 	How long a new allocation may take to show in a snapshot. The default is 5m.
+	A request's *--startup* is added to it.
 
 *--as-of* _T_
 	When the snapshot was taken. The default is *--now*, or the mtime of the
@@ -42,8 +45,9 @@ and the flag that overrides it if there is one.
 	or HTCondor. With this and no _FILE_, no snapshot is read from stdin.
 
 *--max-purge* _N_
-	If more than _N_ groups are stale, update nodes and pods, purge no group, and
-	exit 1.
+	If more than _N_ groups are stale, keep each until it has been missing for
+	*--grace*, and then purge _N_ a run. The exit is 1 while any is kept back.
+	Finished groups go at once, and do not count.
 
 *--whole*
 	You have seen kubectl succeed, for all namespaces and for every kind that
@@ -55,7 +59,7 @@ and the flag that overrides it if there is one.
 
 *--force*
 	Believe loose pods, a snapshot that lacks *kube-system*, and one whose nodes
-	are all new.
+	are all new. Doubt no page or namespace.
 
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).
@@ -82,15 +86,20 @@ The events of *rm-load*(1), and these:
 
 # EXIT STATUS
 
-0 on success, and for a skipped snapshot; 1 over *--max-purge*; 2 for bad usage,
-or input that is bad or may be partial; 3 for trouble with the state or the
-system.
+0 on success, and for a skipped snapshot; 1 while *--max-purge* keeps a group
+back; 2 for bad usage, or input that is bad or may be partial; 3 for trouble
+with the state or the system.
 
 # EXAMPLES
 
 ```
-kubectl get nodes,pods,jobs -A -o json | rm-reconcile --max-purge 50
-squeue --noheader --format %j >live && rm-reconcile --live live
+began=$(date -Iseconds) &&
+    kinds=$(kubectl api-resources -o name | rm-list kinds -) &&
+    kubectl get "$kinds" -A -o json >snapshot.json &&
+    rm-reconcile --whole --allow-empty --as-of "$began" snapshot.json
+
+squeue --all --noheader --format %j >live &&
+    rm-reconcile --live live --allow-empty
 ```
 
 # SEE ALSO

@@ -1,21 +1,57 @@
 #!/usr/bin/env bats
 # The files of share/deploy. The CronJob's tests are in binding.bats.
 load lab
+load ../lib/recipes
 
-@test "the crontab's and the service's commands adopt a running Job" {
+@test "each shipped job adopts a running Job" {
     job running 1 3 | create
     start_pods job-name=running a
-    # The system log is not the tests' to write to.
-    run -0 sh -c "$(sed -n 's/^\* \* \* \* \* \(.*\) | logger .*/\1/p' "$SHARE/deploy/crontab")"
-    same "$(field '[.event, .group]')" '["adopted","default/running"]'
-    rm "$RM_STATE"*
-    run -0 sh -c "$(sed -n 's/^ExecStart=//p' "$SHARE/deploy/resmatch-reconcile.service")"
-    same "$(field '[.event, .group]')" '["adopted","default/running"]'
+    for job in crontab_job systemd_job readme_job readme_pipe; do
+        rm -f "$RM_STATE"*
+        run -0 --separate-stderr "$job"
+        same "$(field '[.event, .group]')" '["adopted","default/running"]'
+    done
+}
+
+# through_proxy COMMAND...: with a kubectl whose second page of any list fails.
+through_proxy() {
+    local lab address proxy status=0
+    lab=$(kubectl config view --raw -o json)
+    mkfifo address
+    python3 "$BATS_TEST_DIRNAME/proxy.py" "$(jq -r '.clusters[0].cluster.server' <<<"$lab")" \
+        "$E2E_LAB/apiserver.crt" "$(jq -r '.users[0].user.token' <<<"$lab")" >address 2>/dev/null 3>&- &
+    proxy=$!
+    read -r address <address
+    rm address
+    jq --arg address "$address" '.clusters[0].cluster = {server: $address}' <<<"$lab" >proxied
+    KUBECONFIG=$PWD/proxied "$@" || status=$?
+    kill "$proxy"
+    return "$status"
+}
+
+@test "when the second page of pods fails, nothing is purged, by a bare pipe or by a shipped job" {
+    pod idle "" 0 '.metadata = {name: "idle-\(range(500))"} | del(.status)' | create
+    job running 2 8 | create
+    start_pods job-name=running a b
+    run -0 crontab_job
+
+    for job in crontab_job systemd_job readme_job manual_job; do
+        run -1 through_proxy "$job"
+        has "$output" "request timed out"
+    done
+    run -0 --separate-stderr through_proxy readme_pipe
+    same "$(field '[.event, .reason, .count]')" '["doubted","pages",2]'
+    same "$(rm-list | jq -r .group) $(free_cpu)" "default/running a=0 b=0"
+    # Without the Job's object, only its pods speak for it.
+    run -0 --separate-stderr through_proxy sh -c 'kubectl get nodes,pods -A -o json | rm-reconcile --grace 0'
+    same "$(field 'select(.group) | [.event, .group, .reason]')" '["doubted","default/running","pages"]'
+    run -1 rm-match <(job next 1 8)
+    kubectl delete --raw '/api/v1/namespaces/default/pods?labelSelector=!job-name' >/dev/null
 }
 
 @test "the CI job passes a chart that fits, and fails one that does not" {
     cp -r "$BATS_TEST_DIRNAME/chart/." .
-    printf '%s\n' '*.gz' '*.xml' rendered.yaml script >.helmignore
+    printf '%s\n' '*.gz' '*.xml' '*.json' rendered.yaml script >.helmignore
     sed -n 's/^#   \(kubectl .*\)/\1/p; s/^    - //p' "$SHARE/deploy/gitlab-ci.yml" >script
     run -0 sh -e script
     grep -q 'failures="0"' fit.xml
