@@ -222,3 +222,45 @@ with zipfile.ZipFile("extra.zip", "w") as archive:
     same "$(loaded in/a.json.gz)" file=libz
     same "$(loaded in.tgz)" "file=libz file=libarchive"
 }
+
+# summed_cpio FILE...: as `cpio -o -H crc` writes it.
+summed_cpio() {
+    python3 -Sc 'import sys
+out = b""
+for number, name in enumerate(sys.argv[1:] + [None]):
+    data = open(name, "rb").read() if name else b""
+    name = (name or "TRAILER!!!").encode() + b"\0"
+    fields = [number + 1, 0o100644, 0, 0, 1, 0, len(data), 0, 0, 0, 0, len(name), sum(data)]
+    for part in b"070702" + b"".join(b"%08X" % field for field in fields) + name, data:
+        out += part + bytes(-len(part) % 4)
+sys.stdout.buffer.write(out)' "$@"
+}
+
+@test "the sum of each member of a cpio is verified" {
+    seq 30000 >in/notes.txt
+    summed_cpio in/a.json in/notes.txt in/sub/b >whole.cpio
+    loads whole.cpio
+    loads < <(gzip <whole.cpio)
+    for text in '8","memory' 29999 '4","memory'; do
+        flip "$(offset_of whole.cpio "$text" 1)" <whole.cpio >bad.cpio
+        damaged bad.cpio
+    done
+}
+
+@test "a link to a file that the archive lacks is refused, and one inside it is not" {
+    mv in/sub/b b
+    for target in ../b "$PWD/b" sub/gone b.json; do
+        ln -sfn "$target" in/b.json
+        tar cf bad.tar in
+        run -2 --separate-stderr rm-load bad.tar
+        has "$stderr" "in/b.json is a link to a file that the archive lacks"
+    done
+    mv b in/sub/b
+    ln -s sub in/latest
+    ln -s /nowhere in/notes
+    for target in sub/b ../in/./latest/b; do
+        ln -sfn "$target" in/b.json
+        tar cf good.tar ./in
+        loads good.tar
+    done
+}

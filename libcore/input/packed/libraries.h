@@ -21,6 +21,7 @@
     X(read_header_position)                                                                        \
     X(read_set_format_option)                                                                      \
     X(error_string)                                                                                \
+    X(entry_symlink)                                                                               \
     X(format)                                                                                      \
     X(filter_count) X(filter_bytes) X(entry_filetype) X(entry_pathname) X(entry_pathname_utf8)
 

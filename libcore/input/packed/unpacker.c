@@ -86,6 +86,8 @@ int unpacker_next(struct unpacker *unpacker)
     const char *path = libarchive.entry_pathname(entry);
     if (!path)
         path = text_or(libarchive.entry_pathname_utf8(entry), "?");
+    unpacker->name = path;
+    unpacker->target = libarchive.entry_symlink(entry);
     unpacker->path = libarchive.entry_filetype(entry) == AE_IFREG ? path : NULL;
     return 1;
 }

@@ -18,6 +18,9 @@ struct unpacker {
     size_t given; /* bytes of the stream that libarchive has had */
     /* Of the current entry, or NULL if that is no regular file. */
     const char *path;
+    /* Its name whatever it is, and its target if it is a symbolic link. */
+    const char *name;
+    const char *target;
 };
 
 /* `formats` ends with NULL, and `filter` may be NULL. unpacker_end() follows whatever this returns,
