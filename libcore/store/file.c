@@ -112,6 +112,9 @@ static int make_lock(struct state_file *file)
     if (!found)
         pages_check_all(pages);
     header_decode(file->guard, &first, &file->header);
+    /* Another name may have a lock already, and writers under two locks would not take turns. */
+    if (file->disk.status.st_nlink > 1)
+        return EMLINK;
     return file_may_write(file) ? disk_enter(&file->disk, true) : errno;
 }
 
@@ -130,6 +133,9 @@ static bool open_state(struct state_file *file, bool exclusive)
     disk_confirm(disk);
     if (code == 0)
         code = disk_claim_lock(disk);
+    if (code == EMLINK && exclusive)
+        guard_refuse(file->guard, "has several hard links, and no lock file under this name. Use "
+                                  "its first name, a symbolic link or a copy");
     if (code != 0 && exclusive)
         guard_failed(file->guard, "lock", code);
     file->unlocked = code != 0;

@@ -258,3 +258,17 @@ refused() {
     grep -qa web state
     run -1 grep -a hunter2 state
 }
+
+@test "a hard link to the state is read, and never written under a second lock" {
+    rm -f "$RM_STATE" "$RM_STATE-lock"
+    node a 8 | rm-load
+    ln "$RM_STATE" other
+    run -3 rm-match -s other <(request one 1 1)
+    has "$output" "has several hard links"
+    request two 1 1 | rm-match
+    same "$(rm-list -s other | jq -r .group)" two
+    [ ! -e other-lock ]
+    rm-state dump | rm-state restore -s other --force
+    request three 1 1 | rm-match -s other
+    same "$(rm-list | jq -r .group)" two
+}
