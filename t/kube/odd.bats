@@ -216,3 +216,13 @@ unbound() {
     run -2 rm-grpcheck < <(pod p "" 1 '.metadata.labels["kueue.x-k8s.io/max-exec-time-seconds"] = "1h"')
     run -2 rm-grpcheck < <(pod p "" 1e100)
 }
+
+@test "an odd pod in a file of its own, beside a list, stops nothing and purges nothing" {
+    { node a 8; job_pod j j-0 a 3; } | list | at 0 rm-reconcile
+    pod typo a 1 '.metadata.labels["kueue.x-k8s.io/max-exec-time-seconds"] = "1h"' >pod.json
+    run -0 at 9000 rm-reconcile <(node a 8 | list) pod.json
+    has "$output" max-exec-time-seconds
+    same "$(rm-list | jq -r .group) $(free_cpu)" "default/j a=4"
+    run -2 at 9000 rm-reconcile <(node a 8; cat pod.json)
+    run -2 at 9000 rm-reconcile <(node a 8 | list) pod.json <(pod other a 1)
+}

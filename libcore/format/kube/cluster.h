@@ -77,6 +77,7 @@ struct extent_reader {
     struct snapshot *snapshot;
     struct map tallies;
     uint64_t objects;
+    uint64_t loose; /* of those, the ones in no list */
     struct list_signs {
         const char *namespace; /* of its latest object */
         bool spans;

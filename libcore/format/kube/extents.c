@@ -79,6 +79,7 @@ void extents_add(struct extent_reader *reader, const struct document *document, 
     bool loose = document->part == DOCUMENT_WHOLE && !document->in_array && !in_bundle(document);
     snapshot->is_one_object = loose && reader->objects == 0;
     reader->objects++;
+    reader->loose += loose;
     if (!kind)
         return;
 
@@ -98,6 +99,13 @@ void extents_end(struct extent_reader *reader)
 {
     struct snapshot *snapshot = reader->snapshot;
     end_list(reader);
+    /* One pod beside lists that have none is no stream that may have been cut. It is one object,
+     * and proves nothing of any other. */
+    const struct kind_extent *pods = extent_find(snapshot, KIND_POD);
+    if (pods && pods->is_one_object && reader->loose == 1 && reader->objects > 1) {
+        snapshot->loose_pods = NULL;
+        snapshot->is_one_object = true;
+    }
     /* Jobs from -A say nothing of how the pods of another file were listed. */
     snapshot->spans_namespaces =
         snapshot->pods.count > 0 ? reader->pod_list_spans : reader->some_list_spans;
