@@ -15,7 +15,7 @@
 #include "model/model.h"
 
 /* Raise this when the bytes of any chunk or derived key change their meaning. */
-enum { INDEX_VERSION = 3 };
+enum { INDEX_VERSION = 4 };
 
 enum { BLOCK_NODES = 64, NO_COLUMN = -1, AMBIGUOUS_COLUMN = -2 };
 #define NO_POSITION UINT32_MAX
@@ -23,11 +23,12 @@ enum { BLOCK_NODES = 64, NO_COLUMN = -1, AMBIGUOUS_COLUMN = -2 };
 /* The capacity in RESOURCE_PODS of a node that states none. */
 #define UNLIMITED_PODS (INT64_C(1) << 40)
 
-/* Three sets of free amounts. Each of the others starts from PLANE_IDLE. */
+/* Four sets of free amounts. Each of the others starts from PLANE_IDLE. */
 enum plane {
     PLANE_NOW,     /* less every pod and every running hold */
     PLANE_IDLE,    /* capacity less the permanent pods */
     PLANE_MANAGED, /* less the holds of running managers: the cluster once other jobs end */
+    PLANE_LASTING, /* the same, less the pods of services too: what a child can count on */
     PLANE_COUNT,
 };
 

@@ -136,6 +136,8 @@ void usage_count_pod(struct index *index, const struct pod *pod, int sign)
     presence_count(index, pod->traits, position, sign, &(struct span){.group = pod->group});
     if (!pod->traits->permanent) {
         apply(index, PLANE_NOW, position, &room.claim, sign);
+        if (pod->lasting)
+            apply(index, PLANE_LASTING, position, &room.claim, sign);
         return;
     }
     /* A plane that still shares the idle one's chunks follows it by itself. */
@@ -180,13 +182,15 @@ static const struct traits *traits_of(const struct request *request, const struc
     return NULL;
 }
 
-static void count_running(struct index *index, const struct hold *hold, uint32_t position,
-                          const struct claim *claim, int sign)
+/* Where the plane has the hold's pods already, only its claim to the whole node is left to count.
+ */
+static void count_hold(struct index *index, enum plane plane, bool has_pods, uint32_t position,
+                       const struct claim *claim, int sign)
 {
-    if (!hold->bound)
-        apply(index, PLANE_NOW, position, claim, sign);
-    else if (hold->exclusive)
-        apply(index, PLANE_NOW, position, &(struct claim){.exclusive = true}, sign);
+    if (!has_pods)
+        apply(index, plane, position, claim, sign);
+    else if (claim->exclusive)
+        apply(index, plane, position, &(struct claim){.exclusive = true}, sign);
 }
 
 void usage_count_group(struct index *index, const struct group *group, int sign)
@@ -203,12 +207,14 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
             continue;
         claim_hold(index, position, hold, &room);
         if (running)
-            count_running(index, hold, position, &room.claim, sign);
+            count_hold(index, PLANE_NOW, hold->bound, position, &room.claim, sign);
         const struct traits *traits = hold->bound ? NULL : traits_of(&group->request, hold);
         if (traits && hold->count)
             presence_count(index, traits, position, sign * (int64_t)hold->count, &span);
-        if (running && group->request.children)
+        if (running && group->request.children) {
             apply(index, PLANE_MANAGED, position, &room.claim, sign);
+            count_hold(index, PLANE_LASTING, hold->lasting, position, &room.claim, sign);
+        }
         if (running && group->end == TIME_NEVER)
             continue;
         if (sign > 0)

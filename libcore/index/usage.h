@@ -9,7 +9,8 @@
 
 #include "index/cluster.h"
 
-/* A permanent pod counts in every plane, and leaves its node vacant. */
+/* A permanent pod counts in every plane, and leaves its node vacant. A service's counts in
+ * PLANE_LASTING too. */
 void usage_count_pod(struct index *index, const struct pod *pod, int sign);
 
 /* By its status: a running group in the planes, the census and the timelines; a reserved one in

@@ -13,6 +13,7 @@ struct hold {
     bool exclusive;      /* no other group may use the node */
     /* Stored pods fill these members. The pods are the usage, so the hold adds none. */
     bool bound;
+    bool lasting; /* bound, and by the pods of a service */
     /* When a snapshot first lacked the pods that once filled these members; 0 if never. */
     int64_t vacated;
     /* Beside a layout: the bits that no one else may use, and those of them that R shows.

@@ -183,6 +183,7 @@ static const struct codec_field pod_fields[] = {
     [6] = {PLAIN(pod, group)},
     [7] = {LIST(pod, amounts, amount)},
     [8] = {PLAIN(pod, shown)},
+    [9] = {PLAIN(pod, lasting)},
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 
@@ -327,6 +328,7 @@ static const struct codec_field hold_fields[] = {
     [1] = {PLAIN(hold, node)},        [2] = {PLAIN(hold, role)},      [3] = {PLAIN(hold, count)},
     [4] = {LIST(hold, each, amount)}, [5] = {PLAIN(hold, exclusive)}, [6] = {PLAIN(hold, bound)},
     [7] = {PLAIN(hold, vacated)},     [8] = {WORDS(hold, taken)},     [9] = {WORDS(hold, granted)},
+    [10] = {PLAIN(hold, lasting)},
 };
 const struct schema schema_hold = {SCHEMA(hold)};
 

@@ -66,6 +66,7 @@ struct seen_workload {
     const char *user;
     const char *queue;
     int64_t priority;
+    const struct request *children; /* as a manager declares them, or NULL */
 };
 
 /* Units of one type on one node, by the ids that R gives them. */
@@ -160,7 +161,7 @@ struct snapshot {
     struct kind_extents extents;
     struct map shown_namespaces; /* those in which it has any object */
     bool spans_namespaces;       /* one list has several, as -A gives */
-    bool is_one_object;          /* in no list */
+    bool is_one_object;          /* in no list; or its only pod is */
 
     int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
 };

@@ -130,8 +130,11 @@ static const struct keep *workload_outline(struct arena *arena, const struct kin
 static const struct keep *derive(struct kept_fields *kept, const struct kind *kind)
 {
     /* Annotations can be large, so a snapshot keeps only those that it reads. */
-    static const struct keep annotations[] = {
-        ALL(ANNOTATION_MIRROR), ALL(ANNOTATION_USER), ALL(ANNOTATION_QUEUE), {0}};
+    static const struct keep annotations[] = {ALL(ANNOTATION_MIRROR),
+                                              ALL(ANNOTATION_USER),
+                                              ALL(ANNOTATION_QUEUE),
+                                              ALL(ANNOTATION_CHILDREN),
+                                              {0}};
     struct arena *arena = kept->arena;
     if (!kept->metadata)
         kept->metadata =

@@ -37,6 +37,8 @@ static void outline(struct owners *owners, const struct workload *workload, stru
     seen->deadline_from = terms->deadline_from;
     seen->user = intern_text(interner, terms->wishes ? terms->wishes->user : NULL);
     seen->queue = intern_text(interner, workload_queue(workload));
+    if (terms->wishes && terms->wishes->children)
+        seen->children = codec_copy(&schema_request, terms->wishes->children, interner->arena);
     if (membership)
         seen->gang = qualified(interner->arena, seen->ref.namespace, membership->name);
     owner->terms = (struct terms){

@@ -7,6 +7,7 @@
 #define ANNOTATION_MIRROR "kubernetes.io/config.mirror"
 #define ANNOTATION_USER "resmatch/user"
 #define ANNOTATION_QUEUE "resmatch/queue"
+#define ANNOTATION_CHILDREN "resmatch/children"
 
 /* What a pod says of its gang. Any field may be absent. */
 struct membership {

@@ -365,6 +365,8 @@ static void resolve_pod(struct kube_snapshot *reader, struct seen_pod *seen)
     follow_shadow(reader, seen);
     drop_owner_if_workload(seen);
     seen->adoptable = seen->gang || kind_of(workload)->batch;
+    seen->pod.lasting =
+        kind_of(workload)->serves && !seen->pod.traits->terminating && !seen->pod.traits->permanent;
 }
 
 void kube_snapshot_end(void *state, const struct input_report *report)

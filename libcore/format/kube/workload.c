@@ -77,11 +77,11 @@ static struct strings after_read(struct fields *fields, const json_t *annotation
 
 static const struct request *children_read(struct fields *fields, const json_t *annotations)
 {
-    if (!given_text(fields, annotations, WISH "children"))
+    if (!given_text(fields, annotations, ANNOTATION_CHILDREN))
         return NULL;
-    json_t *json = embedded_json(fields, annotations, WISH "children");
+    json_t *json = embedded_json(fields, annotations, ANNOTATION_CHILDREN);
     if (!json_is_object(json)) {
-        field_fail(fields, annotations, WISH "children", "expected a JSON object with `roles`");
+        field_fail(fields, annotations, ANNOTATION_CHILDREN, "expected a JSON object with `roles`");
         json_decref(json);
         return NULL;
     }
@@ -90,9 +90,9 @@ static const struct request *children_read(struct fields *fields, const json_t *
     struct fields inner_fields = {&inner, fields->arena, &error, false};
     const struct request *children = native_read_children(&inner_fields, json, true);
     if (inner_fields.failed)
-        field_fail(fields, annotations, WISH "children", "%s", error.text);
+        field_fail(fields, annotations, ANNOTATION_CHILDREN, "%s", error.text);
     json_decref(json);
-    return children;
+    return inner_fields.failed ? NULL : children;
 }
 
 static bool has_wishes(const json_t *annotations)
@@ -128,12 +128,10 @@ static void wishes_read(struct workload *workload, const json_t *annotations)
     fill_name(fields, &wishes.queue, annotations, ANNOTATION_QUEUE);
     fill_text(fields, &wishes.parent, annotations, WISH "parent");
     fill_text(fields, &wishes.within, annotations, WISH "within");
-    if (workload->reading->facts) {
-        if (wishes.after.count == 0)
-            wishes.after = after_read(fields, annotations);
-        if (!wishes.children)
-            wishes.children = children_read(fields, annotations);
-    }
+    if (workload->reading->facts && wishes.after.count == 0)
+        wishes.after = after_read(fields, annotations);
+    if (!wishes.children)
+        wishes.children = children_read(fields, annotations);
     if (!reading_is_live(workload->reading)) {
         if (!wishes.submit)
             wishes.submit = field_duration(fields, annotations, WISH "submit", 0);

@@ -46,7 +46,8 @@ static void fill_hold(struct group *group, struct pod *pod, struct arena *arena)
                           .count = 1,
                           .each = pod->amounts,
                           .exclusive = found->exclusive,
-                          .bound = true};
+                          .bound = true,
+                          .lasting = pod->lasting};
     *(--found->count == 0 ? found : LIST_PUSH(arena, &group->holds)) = filled;
     group->seen_running = true;
     pod->group = group->id;
@@ -110,7 +111,8 @@ struct holds places_fixed(struct session *session, const struct request *request
                                                   .role = role->name,
                                                   .count = 1,
                                                   .each = pod ? pod->amounts : role->resources,
-                                                  .bound = true};
+                                                  .bound = true,
+                                                  .lasting = pod && pod->lasting};
         if (pod)
             *LIST_PUSH(arena, own_pods) = *pod;
     }

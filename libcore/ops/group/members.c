@@ -90,6 +90,7 @@ static struct guests guests_of(const struct roles *roles, const struct pods *pod
             .each = pod->amounts,
             .exclusive = role && role->exclusive,
             .bound = true,
+            .lasting = pod->lasting,
         };
         if (role && filled)
             filled[numbers[i]]++;
@@ -113,6 +114,8 @@ static int hold_order(const void *left, const void *right)
         order = NUMBER_ORDER(a->node, b->node);
     if (order == 0)
         order = NUMBER_ORDER(b->bound, a->bound);
+    if (order == 0)
+        order = NUMBER_ORDER(a->lasting, b->lasting);
     if (order == 0)
         order = NUMBER_ORDER(a->exclusive, b->exclusive);
     if (order == 0)
@@ -261,7 +264,7 @@ static void add_seats(struct seats *seats, const struct holds *holds, bool held,
     LIST_EACH(hold, holds) {
         struct hold member = *hold;
         member.count = 1;
-        member.bound = false;
+        member.bound = member.lasting = false;
         if (hold->bound)
             member.vacated = time;
         for (uint32_t i = 0; i < hold->count; i++)

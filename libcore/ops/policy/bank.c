@@ -28,7 +28,7 @@ static void count_manager(struct bank *bank, const struct request *request,
     *slot_change(bank, request->user, NULL) += sign;
     if (queue)
         *slot_change(bank, request->user, queue) += sign;
-    whatif_count_holds(&bank->whatif, PLANE_MANAGED, holds, sign);
+    whatif_count_holds(&bank->whatif, PLANE_LASTING, holds, sign);
 }
 
 /* `lacking` holds the needs that have had no room since a manager last finished. */
@@ -48,7 +48,7 @@ static bool can_finish(struct bank *bank, const struct manager *manager, struct 
     if (lacking && map_find(lacking, manager->need))
         return false;
     struct scope scope = attempt_scope(session, request, manager->group->policy);
-    if (chain_fits(session, &scope, request->children, true, PLANE_MANAGED, NULL, refusal) ==
+    if (chain_fits(session, &scope, request->children, true, PLANE_LASTING, NULL, refusal) ==
         FIT_YES)
         return true;
     bank->lacked_room = true;
@@ -136,7 +136,7 @@ bool bank_is_safe(struct bank *bank, const struct holds *holds)
     bank->slots = (struct map){0};
     count_manager(bank, &bank->newcomer.group->request, holds, 1);
     if (bank->fixed)
-        whatif_count_holds(&bank->whatif, PLANE_MANAGED, bank->fixed, 1);
+        whatif_count_holds(&bank->whatif, PLANE_LASTING, bank->fixed, 1);
     LIST_EACH(coming, &bank->coming)
         count_manager(bank, &(*coming)->request, &(*coming)->holds, 1);
     bool safe = can_finish(bank, &bank->newcomer, NULL, &bank->refusal);

@@ -1,9 +1,9 @@
 /* Finding families that are stuck, where nothing was declared.
  *
- * A running group with no children is assumed to end. A parent ends once each
- * of its children has, and a waiting group can run once its dependencies have
- * ended and it has room beside the parents that are still there. Ending only
- * frees, so letting end all that can leaves exactly those that never will.
+ * A running group with no children is assumed to end, and a service to stay. A parent ends once
+ * each of its children has, and a waiting group can run once its dependencies have ended and it has
+ * room beside the parents that are still there. Ending only frees, so letting end all that can
+ * leaves exactly those that never will.
  */
 #include "ops/policy/deadlocks.h"
 
@@ -73,6 +73,22 @@ static void count_running(struct deadlock_search *search, const struct relative 
     whatif_count_holds(&search->whatif, PLANE_IDLE, &relative->group->holds, sign);
 }
 
+/* The pods of a parent are counted by its holds. */
+static void count_services(struct deadlock_search *search, const struct map *relatives)
+{
+    struct arena arena = {0};
+    struct arena_mark mark = arena_mark(&arena);
+    struct pod_walk walk;
+    ledger_pods(search->session->ledger, NULL, &walk);
+    for (; pod_walk_next(&walk, &arena); arena_rewind(&arena, mark)) {
+        const struct pod *pod = &walk.pod;
+        struct hold hold = {.node = pod->node, .count = 1, .each = pod->amounts};
+        if (pod->lasting && !(pod->group && map_find(relatives, pod->group)))
+            whatif_count_holds(&search->whatif, PLANE_IDLE, &(struct holds){&hold, 1, 0}, 1);
+    }
+    arena_free(&arena);
+}
+
 /* The waiting groups and the running parents. */
 static void read_relatives(struct deadlock_search *search)
 {
@@ -112,6 +128,8 @@ static void read_relatives(struct deadlock_search *search)
         if (is_running(relative))
             count_running(search, relative, 1);
     }
+    if (search->relatives.count > 0)
+        count_services(search, &by_id);
 }
 
 static struct relative *first_awaited(const struct deadlock_search *search,

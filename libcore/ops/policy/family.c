@@ -159,7 +159,7 @@ static bool move_beside_child(struct quest *quest, const struct request *request
     struct scope scope = quest->attempt->scope;
     struct refusal unused;
     struct holds planned;
-    if (scope.fixed || chain_fits(quest->attempt->session, &scope, request, false, PLANE_MANAGED,
+    if (scope.fixed || chain_fits(quest->attempt->session, &scope, request, false, PLANE_LASTING,
                                   &planned, &unused) != FIT_YES)
         return false;
     if (request->shapes.count || planned.count > LIMIT_ROLES) {
@@ -229,7 +229,7 @@ enum verdict family_gate_safety(struct attempt *attempt, enum verdict so_far)
         return so_far;
     struct window window = attempt->window;
     /* If a safe place comes free once ordinary jobs end, it waits for room and not for managers. */
-    window.plane = so_far == VERDICT_STARTS ? PLANE_NOW : PLANE_MANAGED;
+    window.plane = so_far == VERDICT_STARTS ? PLANE_NOW : PLANE_LASTING;
     struct quest quest = begin_quest(attempt, window);
     if (so_far != VERDICT_STARTS) {
         bool unsafe = matcher_place(attempt->matcher, &window, &attempt->holds) == FIT_YES &&

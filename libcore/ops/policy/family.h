@@ -1,7 +1,7 @@
 /* Safe admission of managers, in the manner of the banker's algorithm.
  *
- * Ordinary jobs are assumed to end, which leaves PLANE_MANAGED and the slots
- * that managers hold. A manager can finish there if its running sub-managers
+ * Ordinary jobs are assumed to end and services to stay, which leaves PLANE_LASTING and the
+ * slots that managers hold. A manager can finish there if its running sub-managers
  * can, and its largest child has room, with that child's own child chain. Finishing
  * only frees, so any order of those that can finish is as good as another. And
  * once the newcomer has finished, the rest are no worse off than without it: so

@@ -17,6 +17,8 @@ static struct group new_group(const struct observation *observation, int64_t tim
         request.queue = objects->items[0]->queue;
         request.priority = objects->items[0]->priority;
     }
+    for (uint32_t i = 0; i < objects->count && !request.children; i++)
+        request.children = objects->items[i]->children;
     struct group group = group_of(&request, follow_start(observation, time));
     group.id = observation->id;
     group.name = observation->name;

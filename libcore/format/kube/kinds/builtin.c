@@ -190,7 +190,7 @@ static bool guess_cron_job(struct owner_chains *chains, struct workload_ref *ref
     return true;
 }
 
-#define REPLICAS .spec_reads = KEEP(ALL("replicas"))
+#define REPLICAS .serves = true, .spec_reads = KEEP(ALL("replicas"))
 #define JOB(spec)                                                                                  \
     .shape = shape_job, .batch = true, .suspend = "spec.suspend",                                  \
     .minimum = spec ".scheduling.schedulingPolicy.gang.minCount",                                  \

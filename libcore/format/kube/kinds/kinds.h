@@ -73,6 +73,7 @@ struct kind {
     bool is_gang;         /* its pods wait for each other, whether or not they have a gang label */
     bool is_a_shadow;     /* it describes its owner's pods, and makes none */
     bool permanent;       /* its pods stay as long as their node does */
+    bool serves;          /* its pods run until someone removes them */
     bool recurs;          /* each object that it owns is one run, and inherits its deadline */
     bool wraps;           /* the objects inside it carry its name label, and may have no owner */
     bool runs_for_others; /* operators run their pods through objects of this kind */
