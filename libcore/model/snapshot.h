@@ -161,7 +161,7 @@ struct snapshot {
     struct kind_extents extents;
     struct map shown_namespaces; /* those in which it has any object */
     bool spans_namespaces;       /* one list has several, as -A gives */
-    bool is_one_object;          /* in no list; or its only pod is */
+    bool is_one_object;          /* in no list; or lists, and one pod beside them */
 
     int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
 };

@@ -242,7 +242,8 @@ sys.stdout.buffer.write(out)' "$@"
     loads whole.cpio
     loads < <(gzip <whole.cpio)
     for text in '8","memory' 29999 '4","memory'; do
-        flip "$(offset_of whole.cpio "$text" 1)" <whole.cpio >bad.cpio
+        offset=$(offset_of whole.cpio "$text" 1)
+        flip "$offset" <whole.cpio >bad.cpio
         damaged bad.cpio
     done
 }

@@ -223,6 +223,8 @@ unbound() {
     run -0 at 9000 rm-reconcile <(node a 8 | list) pod.json
     has "$output" max-exec-time-seconds
     same "$(rm-list | jq -r .group) $(free_cpu)" "default/j a=4"
+    at 9060 rm-reconcile <({ node a 8; pod web a 2; } | list) pod.json
+    same "$(rm-list | jq -r .group) $(free_cpu)" "default/j a=2"
     run -2 at 9000 rm-reconcile <(node a 8; cat pod.json)
     run -2 at 9000 rm-reconcile <(node a 8 | list) pod.json <(pod other a 1)
 }

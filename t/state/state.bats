@@ -260,9 +260,9 @@ refused() {
 }
 
 @test "a hard link to the state is read, and never written under a second lock" {
-    rm -f "$RM_STATE" "$RM_STATE-lock"
+    rm -f state state-lock
     node a 8 | rm-load
-    ln "$RM_STATE" other
+    ln state other
     run -3 rm-match -s other <(request one 1 1)
     has "$output" "has several hard links"
     request two 1 1 | rm-match

@@ -71,9 +71,9 @@ void extents_add(struct extent_reader *reader, const struct document *document, 
         return;
     }
     const json_t *metadata = json_object_get(document->value, "metadata");
-    const char *namespace = json_string_value(json_object_get(metadata, "namespace"));
-    if (!namespace || !*namespace || (kind && !namespaced))
-    namespace = namespaced ? DEFAULT_NAMESPACE : NULL;
+    const char *given = json_string_value(json_object_get(metadata, "namespace"));
+    const char *fallback = namespaced ? DEFAULT_NAMESPACE : NULL;
+    const char *namespace = given && *given && (!kind || namespaced) ? given : fallback;
     if (namespace)
         add_namespace(reader, namespace);
     bool loose = document->part == DOCUMENT_WHOLE && !document->in_array && !in_bundle(document);
@@ -99,10 +99,9 @@ void extents_end(struct extent_reader *reader)
 {
     struct snapshot *snapshot = reader->snapshot;
     end_list(reader);
-    /* One pod beside lists that have none is no stream that may have been cut. It is one object,
-     * and proves nothing of any other. */
-    const struct kind_extent *pods = extent_find(snapshot, KIND_POD);
-    if (pods && pods->is_one_object && reader->loose == 1 && reader->objects > 1) {
+    /* One pod beside lists is no stream of loose objects, and can be taken for what it shows. But
+     * the lists lack it, so they prove nothing gone. */
+    if (snapshot->loose_pods && reader->loose == 1 && reader->objects > 1) {
         snapshot->loose_pods = NULL;
         snapshot->is_one_object = true;
     }
