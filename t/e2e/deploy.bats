@@ -15,15 +15,15 @@ load ../lib/recipes
 
 # through_proxy COMMAND...: with a kubectl whose second page of any list fails.
 through_proxy() {
-    local lab address proxy status=0
+    local lab url proxy status=0
     lab=$(kubectl config view --raw -o json)
     mkfifo address
     python3 "$BATS_TEST_DIRNAME/proxy.py" "$(jq -r '.clusters[0].cluster.server' <<<"$lab")" \
         "$E2E_LAB/apiserver.crt" "$(jq -r '.users[0].user.token' <<<"$lab")" >address 2>/dev/null 3>&- &
     proxy=$!
-    read -r address <address
+    read -r url <address
     rm address
-    jq --arg address "$address" '.clusters[0].cluster = {server: $address}' <<<"$lab" >proxied
+    jq --arg address "$url" '.clusters[0].cluster = {server: $address}' <<<"$lab" >proxied
     KUBECONFIG=$PWD/proxied "$@" || status=$?
     kill "$proxy"
     return "$status"

@@ -79,14 +79,14 @@ beat() {
 
 @test "a page of nodes, of workloads or of facts removes nothing that sorts after it" {
     node x 1 | copies 498 c >nodes
-    live_job x 1 1 "$(job_ended Complete 0)" | copies 500 j >jobs
+    live_job x 1 1 "$(job_ended Complete 0)" | copies 500 j >j.json
     gojq -nc '{apiVersion: "v1", kind: "Namespace", metadata: {}}' | copies 500 n >spaces
-    { cat nodes jobs spaces; node z 1; live_job zeta 1 1; job_pod zeta zeta-0 a 1
+    { cat nodes j.json spaces; node z 1; live_job zeta 1 1; job_pod zeta zeta-0 a 1
         head -n 1 spaces | jq -c '.metadata.name = "zoo"'; } | show 0
-    run -0 show 9000 < <(cat nodes jobs spaces)
+    run -0 show 9000 < <(cat nodes j.json spaces)
     same "$(doubts | tr ' ' '\n' | LC_ALL=C sort | xargs)" "Job:pages:1 Namespace:pages:1 Node:pages:1 default/zeta:pages"
     same "$(field '.nodes // empty')" '["z"]'
-    run -0 show 9060 --whole < <(cat nodes jobs spaces)
+    run -0 show 9060 --whole < <(cat nodes j.json spaces)
     same "$(events)" "purged:default/zeta:gone"
     same "$(rm-list nodes | wc -l) $(rm-state dump | grep -c 'zoo\|"workload:Job","namespace":"default","name":"zeta"')" "500 0"
 }
@@ -103,9 +103,9 @@ beat() {
 @test "a waiting group outlives a snapshot with no object of its kind" {
     { job_pod runs runs-0 a 8; job_pod runs runs-1 b 8; } >running
     show 0 <running
-    live_job waits 1 8 '.spec.suspend = true' >waits
-    at 0 rm-match --enqueue waits
-    cat running waits | show 60
+    live_job waits 1 8 '.spec.suspend = true' >w.json
+    at 0 rm-match --enqueue w.json
+    cat running w.json | show 60
     run -0 show 9000 <running
     same "$(doubts)" "default/waits:kind"
     run -0 show 9000 --dry-run --whole <running
@@ -124,15 +124,15 @@ beat() {
 }
 
 @test "objects of one namespace speak for no other" {
-    job_pod j j-0 a 4 "$(in_namespace shop)" >shop
-    { two_nodes; cat shop; job_pod k k-0 b 4 "$(in_namespace ml)"; } | list | at 0 rm-reconcile
+    job_pod j j-0 a 4 "$(in_namespace shop)" >s.json
+    { two_nodes; cat s.json; job_pod k k-0 b 4 "$(in_namespace ml)"; } | list | at 0 rm-reconcile
     request native 1 1 | place
     { two_nodes; pod other a 1 "$(in_namespace shop)"; } | list >one
     run -0 at 9000 rm-reconcile one
     same "$(doubts)" "ml/k:namespace native:namespace Pod:namespace:1"
     same "$(listed .group)" "ml/k native"
-    live_job far 1 1 "$(in_namespace far)" | list >jobs
-    run -0 at 9000 rm-reconcile one jobs
+    live_job far 1 1 "$(in_namespace far)" | list >j.json
+    run -0 at 9000 rm-reconcile one j.json
     same "$(listed .group)" "ml/k native"
     run -0 at 9060 rm-reconcile --whole one
     same "$(events)" "purged:ml/k:gone purged:native:never-started"
@@ -162,10 +162,10 @@ beat() {
     for mark in versioned beat; do
         rm -f "$RM_STATE"*
         { node a 8 "$($mark 900)"; system_pod; job_pod j j-0 a 8; } | list | at 0 rm-reconcile
-        { node a 16 "$($mark 100)"; system_pod; pod old a 0; } | list >old
-        run -0 at 60 rm-reconcile --whole old
+        { node a 16 "$($mark 100)"; system_pod; pod old a 0; } | list >old.json
+        run -0 at 60 rm-reconcile --whole old.json
         same "$(events)" "skipped:older"
-        run -0 at 120 rm-load old
+        run -0 at 120 rm-load old.json
         same "$(doubts) $(free_cpu)" "Node:older:1 Pod:older:1 a=0"
         run -3 at 121 rm-match --max-age 1m <(request r 1 0)
     done
