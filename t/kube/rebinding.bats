@@ -197,3 +197,21 @@ show() {
     done
     same "$(job_pod j j2 "" 8 "$OURS"' | .metadata.uid = "again"' | bind_pods --now $((T0 + 9)))" j2=a
 }
+
+@test "pods that take the names of a dead gang's are bound apart from it, and a gang apart from a dead pod's group" {
+    local member='.metadata.uid = "new-\(.metadata.name)" | .metadata.ownerReferences =
+        [{apiVersion: "apps/v1", kind: "StatefulSet", name: "s", uid: "s", controller: true}]'
+    load_nodes 8 8 8
+    same "$(gang g 2 4 | bind_pods)" "g0=a g1=a"
+    same "$({ waiting g0 8 "$member" && waiting g1 8 "$member"; } | bind_pods)" "g0=b g1=c"
+    rm-cancel default/g
+    same "$(gang g 2 4 | bind_pods) $(rm-list | jq -r .group | sort | xargs)" \
+        "g0=a g1=a default/g default/g0 default/g1"
+}
+
+@test "the place that a Binding was printed for is not given up for another pod of its Job" {
+    load_nodes 8 8
+    same "$(job_pod j new "" 8 "$OURS" | bind_pods --now "$T0")" new=a
+    { job_pod j old b 8 "$OURS" && job_pod j new "" 8 "$OURS"; } | list | rm-load --now $((T0 + 1))
+    same "$(free_cpu)" "a=0 b=0"
+}

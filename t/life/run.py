@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 
-from cluster import CORES, T0, Cluster, Pod, Workload
+from cluster import T0, Cluster, Pod, Workload
 
 GRACE = 300
 PAGE = 500
@@ -28,6 +28,11 @@ def namespace_of(found):
     return found["metadata"].get("namespace")
 
 
+def first_workload(group):
+    ref = group["workloads"][0]
+    return ref["kind"], f"{ref['namespace']}/{ref['name']}"
+
+
 class Life:
 
     def __init__(self, seed, folder):
@@ -38,6 +43,7 @@ class Life:
         self.taken = []  # (time, objects) of snapshots that were made, whether or not they came
         self.in_flight = []  # Bindings that were printed
         self.newest_applied = 0
+        self.never_shown = set()  # the kind and key of what was asked for since a snapshot had it
 
     def command(self, name, *flags, given=None, allowed=(0, ), now=None, state=None):
         words = [
@@ -47,9 +53,8 @@ class Life:
         done = subprocess.run(words, input=json.dumps(given) if given else "", capture_output=True,
                               text=True)
         if given:
-            self.story.append(
-                f"    {name} {' '.join(flags)}: exit {done.returncode}\n{done.stdout}{done.stderr}".
-                rstrip())
+            said = f"{done.stdout}{done.stderr}".rstrip()
+            self.story.append(f"    {name} {' '.join(flags)}: exit {done.returncode}\n{said}")
         assert done.returncode in allowed, f"{name} exited with {done.returncode}: {done.stderr}"
         return [json.loads(line) for line in done.stdout.splitlines()]
 
@@ -61,8 +66,8 @@ class Life:
 
     def check_room(self):
         for node, free in self.free().items():
-            assert free <= self.cluster.free(
-                node), f"{node} has {self.cluster.free(node)} free, not {free}"
+            real = self.cluster.free(node)
+            assert free <= real, f"{node} has {real} free, not {free}"
 
     def apply(self, name, given, *flags, **settings):
         running = {ref for pod in self.cluster.pods.values() if pod.runs for ref in pod.refs()}
@@ -70,12 +75,11 @@ class Life:
         for event in self.command(name, *flags, given=given, **settings):
             if event["event"] == "purged" and running:
                 group = groups[event["id"]]
-                ref = group["workloads"][0]
-                gang = group["group"] if ref["kind"] == "Pod" else None
-                owner = (ref["kind"], f"{ref['namespace']}/{ref['name']}")
+                owner = first_workload(group)
                 # A gang's first pod may have gone, and its name passed to a stranger.
-                assert ("Pod",
-                        gang) not in running and (gang or owner not in running), f"it runs: {event}"
+                if owner[0] == "Pod":
+                    owner = ("Pod", group["group"].split(":")[0])
+                assert owner not in running, f"it runs: {event}"
         self.check_room()
 
     def pick(self, items):
@@ -102,8 +106,9 @@ class Life:
         if workload.key in self.cluster.workloads:
             self.cluster.delete(self.cluster.workloads[workload.key])
         if kind and choose([True, False]):
-            self.command("rm-match", *choose([(), (), ("--enqueue", )]), given=workload.manifest(),
-                         allowed=(0, 1))
+            flags = choose([[], [], ["--enqueue"]])
+            self.command("rm-match", *flags, given=workload.manifest(), allowed=(0, 1))
+            self.never_shown.add((kind, workload.key))
         if self.random.random() < 0.9:
             self.cluster.create(workload)
 
@@ -175,6 +180,7 @@ class Life:
         self.apply("rm-reconcile", as_list(self.take_snapshot()), "--whole", "--allow-empty",
                    *flags, allowed=(0, 1))
         self.newest_applied = self.cluster.nodes["n0"]
+        self.never_shown -= {(w.kind, w.key) for w in self.cluster.workloads.values()}
 
     def reconcile_at_a_rate(self):
         self.reconcile_whole("--max-purge", "1")
@@ -242,27 +248,26 @@ class Life:
         self.cluster.now += GRACE
         self.step(self.reconcile_whole)
 
+    def groups(self, state):
+        """Their names, but for those that are queued and not yet applied."""
+        return {
+            group["group"].split(":")[0]
+            for group in self.command("rm-list", state=state)
+            if group["status"] != "pending" or first_workload(group) not in self.never_shown
+        }
+
     def check_against_fresh_state(self):
         fresh = self.state + ".fresh"
         self.command("rm-reconcile", "--allow-empty", given=as_list(self.cluster.list_all()),
                      state=fresh)
-        assert self.free() == self.free(
-            fresh), f"free: {self.free()}, and afresh {self.free(fresh)}"
-        assert self.free() == {node: self.cluster.free(node) for node in self.cluster.nodes}
-        groups, adopted = ({
-            group["group"].split(":")[0]: group
-            for group in self.command("rm-list", state=state)
-        } for state in (self.state, fresh))
-        assert adopted.keys() <= groups.keys(), f"lost: {adopted.keys() - groups.keys()}"
+        real = {node: self.cluster.free(node) for node in self.cluster.nodes}
+        assert self.free() == self.free(fresh) == real, f"free: {self.free()}, not {real}"
+        groups, adopted = self.groups(self.state), self.groups(fresh)
+        assert adopted <= groups, f"lost: {adopted - groups}"
         # No snapshot makes a group of a service, or of a workload with no pods.
-        alive = {
-            key
-            for key, workload in self.cluster.workloads.items()
-            if workload.kind and not workload.finished
-        }
-        alive |= {key for key, pod in self.cluster.pods.items() if pod.runs}
-        assert groups.keys(
-        ) <= adopted.keys() | alive, f"left behind: {groups.keys() - adopted.keys() - alive}"
+        alive = {w.key for w in self.cluster.workloads.values() if w.kind and not w.finished}
+        alive |= {pod.key for pod in self.cluster.pods.values() if pod.runs}
+        assert groups <= adopted | alive, f"left behind: {groups - adopted - alive}"
         self.command("rm-state", "check")
 
     def step(self, action):
@@ -272,27 +277,12 @@ class Life:
 
     def live(self):
         weights = {
-            self.create: 8,
-            self.scale: 3,
-            self.suspend_or_resume: 2,
-            self.finish: 2,
-            self.delete: 2,
-            self.control: 10,
-            self.evict: 3,
-            self.lose_or_regain_node: 1,
-            self.heartbeat: 2,
-            self.bind: 7,
-            self.bind_and_lose_some: 3,
-            self.take_snapshot: 2,
-            self.reconcile_whole: 3,
-            self.reconcile_at_a_rate: 1,
-            self.list_all: 2,
-            self.list_one_page: 2,
-            self.list_no_workloads: 1,
-            self.list_one_namespace: 2,
-            self.load_one_object: 1,
-            self.come_late: 3,
-            self.come_again_undated: 1,
+            self.create: 8, self.scale: 3, self.suspend_or_resume: 2, self.finish: 2,
+            self.delete: 2, self.control: 10, self.evict: 3, self.lose_or_regain_node: 1,
+            self.heartbeat: 2, self.bind: 7, self.bind_and_lose_some: 3, self.take_snapshot: 2,
+            self.reconcile_whole: 3, self.reconcile_at_a_rate: 1, self.list_all: 2,
+            self.list_one_page: 2, self.list_no_workloads: 1, self.list_one_namespace: 2,
+            self.load_one_object: 1, self.come_late: 3, self.come_again_undated: 1,
         }
         self.step(self.reconcile_whole)
         for action in self.random.choices(list(weights), list(weights.values()), k=STEPS):
@@ -314,7 +304,7 @@ def main():
                     print("\n".join(life.story))
                 print(f"seed {seed}: {fault}")
                 failed.append(seed)
-    print(f"{count - len(failed)} of {count} lives of {CORES}-core nodes kept every promise")
+    print(f"{count - len(failed)} of {count} lives kept every promise")
     return bool(failed)
 
 

@@ -211,3 +211,11 @@ beat() {
     pod p a 1 | snapshot | at 9300 rm-load
     run -0 fresh 9301
 }
+
+@test "loading an old snapshot under its own --now does not let the next old one through" {
+    load_nodes
+    job_pod j j-0 a 8 | show 600
+    snapshot </dev/null | at 60 rm-load
+    run -0 show 660 --as-of $((T0 + 60)) </dev/null
+    same "$(events) $(free_cpu)" "skipped:older a=0 b=8"
+}

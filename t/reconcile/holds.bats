@@ -169,3 +169,14 @@ free_cores() {
     same "$(events)" purged:default/w0:gone
     same "$(listed .group) $(free_cpu)" "default/w1 a=8 b=0"
 }
+
+@test "a pod that was bound alone is not followed by a namesake whose workload is placed whole" {
+    local ours='.spec.schedulerName = "resmatch" | .metadata.ownerReferences =
+        [{apiVersion: "apps/v1", kind: "StatefulSet", name: "s", uid: "s", controller: true}]'
+    load_nodes
+    pod s-0 "" 4 "$ours" | list | at 0 rm-match -o bindings
+    job s 1 4 '.apiVersion = "apps/v1" | .kind = "StatefulSet" | .spec |= {replicas: 1, template}' >set.json
+    place set.json
+    { cat set.json && pod s-0 a 4 "$ours"' | .metadata.uid = "again"'; } | show 400
+    same "$(listed .group) $(free_cpu)" "default/s a=4 b=8"
+}

@@ -17,14 +17,23 @@ static const struct seen_pod *pod_named(struct binder *binder, const char *names
     return map_find(&binder->pods_by_name, hash_string(name, hash_string(namespace, 0)));
 }
 
-/* An input may list unbound pods alone, so a pod that it lacks may be where it was sent. */
+/* An input may list unbound pods alone, so a pod that it lacks may be where it was sent. So may one
+ * that another request of this run has sent into the same group. */
 static struct bindings find_unheard(const struct admission *admission)
 {
     const char *namespace = admission->asked->notes.members.items[0].namespace;
+    struct arena *arena = admission->session->scratch;
     struct bindings unheard = {0};
-    LIST_EACH(binding, &admission->standing->bindings)
-        if (!pod_named(admission->terms.binder, namespace, binding->pod))
-            *LIST_PUSH(admission->session->scratch, &unheard) = *binding;
+    struct map members = {0};
+    LIST_EACH(member, &admission->asked->notes.members)
+        *map_slot_string(&members, arena, member->name) = member;
+    LIST_EACH(binding, &admission->standing->bindings) {
+        const struct seen_pod *seen = pod_named(admission->terms.binder, namespace, binding->pod);
+        if (!seen ||
+            (binding->printed == admission->session->now && !seen->node &&
+             text_equal(seen->pod.uid, binding->uid) && !map_find_string(&members, binding->pod)))
+            *LIST_PUSH(arena, &unheard) = *binding;
+    }
     return unheard;
 }
 
@@ -40,6 +49,9 @@ static void continue_standing(struct admission *admission)
     group->request.children = standing->request.children;
     group->request.queue = text_or(standing->request.queue, group->request.queue);
     group->request.startup = standing->request.startup;
+    const struct workload_refs *asked = &admission->asked->workloads;
+    if (!group->request.gang && asked->count && existing_had_namesake(standing, asked->items))
+        group->request.workloads = *asked;
     group->bindings = admission->unheard = find_unheard(admission);
     group->bindings.capacity = 0;
     places_divide(standing, &group->request, &admission->unheard, &admission->offered,

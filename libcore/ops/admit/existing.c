@@ -43,6 +43,16 @@ static bool has_usual_name(const struct group *group, const struct workload_ref 
             text_equal(group->name, name_with_kind(plain, workload->kind, arena)));
 }
 
+bool existing_had_namesake(const struct group *group, const struct workload_ref *pod)
+{
+    if (!workload_is_bare_pod(pod) || !pod->uid)
+        return false;
+    LIST_EACH(held, &group->request.workloads)
+        if (held->uid && workload_hash(held) == workload_hash(pod))
+            return !text_equal(held->uid, pod->uid);
+    return false;
+}
+
 /* A webhook may have given the pods a gang label, and so the group another name. */
 static const struct group *group_of_workload(struct session *session, const struct request *request,
                                              bool of_pods)
@@ -52,7 +62,9 @@ static const struct group *group_of_workload(struct session *session, const stru
     LIST_EACH(id, &ids) {
         const struct group *group = ledger_listed_group(session->ledger, *id, session->scratch);
         bool other_gang = request->gang && !text_equal(request->gang, group->request.gang);
-        if (other_gang && group->request.gang)
+        if ((other_gang && group->request.gang) ||
+            (!text_equal(request->gang, group->request.gang) &&
+             existing_had_namesake(group, workload)))
             continue;
         if (of_pods ||
             (group->adopted && !other_gang && (!group->has_request || !request->notes.renamed)) ||

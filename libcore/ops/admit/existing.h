@@ -14,6 +14,9 @@ const struct group *existing_group(struct session *session, struct request *requ
 bool existing_is_stranger(const struct request *request, const struct request *holder,
                           struct arena *arena);
 
+/* Whether this is a pod, whose name the group knows as another's. */
+bool existing_had_namesake(const struct group *group, const struct workload_ref *pod);
+
 /* The stored pods of the request's workloads that no other group has. `standing` may be NULL. */
 struct pods existing_pods(struct session *session, const struct request *request,
                           const struct group *standing);

@@ -197,6 +197,7 @@ struct seating {
     const struct roles *roles;
     struct seats seats;
     int64_t size; /* of the whole gang */
+    int64_t sent; /* the seats that Bindings have taken */
     struct arena *arena;
 };
 
@@ -289,6 +290,35 @@ static struct seating seating_of(const struct group *group, int64_t time, struct
     return seating;
 }
 
+/* A Binding may be on its way, so its place is no other pod's. Gives the pods that wait without
+ * one.
+ */
+static struct pods hold_for_bindings(struct seating *seating, const struct bindings *bindings,
+                                     const struct pods *waiting, struct holds *holds)
+{
+    if (bindings->count == 0)
+        return *waiting;
+    struct arena *arena = seating->arena;
+    struct guests guests = {0};
+    LIST_EACH(binding, bindings)
+        *LIST_PUSH(arena, &guests) = (struct guest){.hold = {binding->node, binding->role}};
+    seat_round(seating, &guests, &(struct likeness){.node = true, .role = true}, false,
+               guests.count);
+    struct map sent = {0};
+    for (uint32_t i = 0; i < guests.count; i++) {
+        if (!guests.items[i].seat)
+            continue;
+        *LIST_PUSH(arena, holds) = guests.items[i].seat->hold;
+        *map_slot_string(&sent, arena, bindings->items[i].pod) = &sent;
+        seating->sent++;
+    }
+    struct pods rest = {0};
+    LIST_EACH(pod, waiting)
+        if (!map_find_string(&sent, pod->name))
+            *LIST_PUSH(arena, &rest) = *pod;
+    return rest;
+}
+
 /* Adds the bound holds, and tells whether a pod is elsewhere than planned. */
 static bool seat_live(struct seating *seating, const struct pods *pods, struct holds *holds)
 {
@@ -321,7 +351,7 @@ static void vacate_finished(struct seating *seating, const struct attendance *at
 {
     int64_t size = number_max(seating->size, seating->seats.count);
     int64_t to_come = number_max(size - attendance->live.count - attendance->finished.count, 0);
-    int64_t never_bound = 0;
+    int64_t never_bound = seating->sent;
     LIST_EACH(seat, &seating->seats)
         never_bound += !seat->taken && seat->hold.vacated == 0;
 
@@ -351,10 +381,10 @@ static struct hold shrunk_to(struct hold hold, const struct hold *pod, struct ar
 }
 
 static void hold_for_waiting(struct seating *seating, const struct attendance *attendance,
-                             struct holds *holds)
+                             const struct pods *waiting, struct holds *holds)
 {
     struct arena *arena = seating->arena;
-    struct guests guests = guests_of(seating->roles, &attendance->waiting, NULL, arena);
+    struct guests guests = guests_of(seating->roles, waiting, NULL, arena);
     seat_guests(seating, &guests, NEVER_BOUND_FIRST, guests.count);
     bool settled = attendance->most != UINT64_MAX && !attendance->in_doubt;
     LIST_EACH(guest, &guests)
@@ -426,9 +456,11 @@ bool members_follow(struct group *group, const struct attendance *attendance, st
     struct seating seating = seating_of(group, time, arena);
     uint32_t most = seating.seats.count + attendance->live.count;
     struct holds holds = {ARENA_NEW(arena, struct hold, most), 0, most};
+    struct pods waiting =
+        hold_for_bindings(&seating, &group->bindings, &attendance->waiting, &holds);
     bool moved = seat_live(&seating, &attendance->live, &holds);
     vacate_finished(&seating, attendance, time);
-    hold_for_waiting(&seating, attendance, &holds);
+    hold_for_waiting(&seating, attendance, &waiting, &holds);
     group->vacancies = merge_holds(hold_empty_seats(&seating, attendance, &holds));
     group->holds = merge_holds(holds);
     return moved;

@@ -136,18 +136,29 @@ static struct observation *find_by_pair(struct gathering *gathering,
     return NULL;
 }
 
+static bool has_group_of_owner(const struct gathering *gathering, const struct ancestry *ancestry)
+{
+    for (uint32_t i = 1; i < ancestry->count; i++)
+        if (map_find(&gathering->by_workload, workload_hash(&ancestry->refs[i])))
+            return true;
+    return false;
+}
+
 /* A pod's name is free for any other once the pod has gone. Another that bears it stands in for it
- * only if it comes from the same owner or, in a group that is no gang, has none either. */
+ * only if it comes from the same owner or, in a group that is no gang, has none either. A pod that
+ * was bound alone is not followed by one whose owner has been placed as a whole. */
 static bool is_stranger(const struct gathering *gathering, const struct observation *observation,
                         const struct ancestry *ancestry)
 {
     const struct workload_ref *pod = &ancestry->refs[0];
     const char *uid = map_find(&gathering->remembered, remembered_key(observation, pod));
     bool has_uids = uid && *uid && pod->uid;
-    if (has_uids ? text_equal(uid, pod->uid) : !observation->gang)
+    if (has_uids ? text_equal(uid, pod->uid) : !observation->gang && !observation->is_one_pod)
         return false;
     if (workload_is_bare_pod(&ancestry->refs[ancestry->count - 1]))
-        return has_uids && observation->gang;
+        return observation->is_one_pod || (has_uids && observation->gang);
+    if (observation->is_one_pod && has_group_of_owner(gathering, ancestry))
+        return true;
     for (uint32_t i = 1; i < ancestry->count; i++)
         if (map_find(&gathering->remembered, remembered_key(observation, &ancestry->refs[i])))
             return false;
