@@ -39,6 +39,7 @@ struct intake {
     void *pods; /* from kube_snapshot_begin(), to read pods too; or NULL */
 
     uint64_t documents;
+    int64_t modified; /* as a snapshot's, once all is read */
     struct kube_requests *kube;
 };
 

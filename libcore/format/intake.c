@@ -54,6 +54,7 @@ bool intake_read(struct intake *intake, const struct strings *files, struct erro
     bool read = input_read(files, &handler, &report, error);
     if (report.unverified)
         intake->requests.count = 0;
+    intake->modified = report.modified;
     if (read && intake->pods)
         kube_snapshot_end(intake->pods, &(struct input_report){.modified = TIME_NONE});
     return read;

@@ -113,6 +113,12 @@ void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struc
         store_delete(ledger->store, TABLE_PODS, POD_KEY(old));
 }
 
+void ledger_date_pod(struct ledger *ledger, struct pod *stored, int64_t shown)
+{
+    stored->shown = shown;
+    put_pod(ledger, stored);
+}
+
 #define FACT_KEY(kind, namespace, name)                                                            \
     NUMBERS(hash_string(kind, 0), hash_string(namespace, 0), hash_string(name, 0))
 

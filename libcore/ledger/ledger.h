@@ -84,6 +84,8 @@ bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *are
 /* `old` is the pod as stored, or NULL to add; `pod` is NULL to delete. While the index is
  * suspended, a pod may replace a stored one with no `old`. */
 void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod);
+/* Changes `shown` alone, which the index does not know. */
+void ledger_date_pod(struct ledger *ledger, struct pod *stored, int64_t shown);
 
 struct fact_source ledger_fact_source(struct ledger *ledger);
 struct facts ledger_facts(struct ledger *ledger, struct arena *arena);

@@ -120,7 +120,8 @@ struct pod {
     uint64_t group; /* the id that the last snapshot or match gave it to, or 0 */
     /* The time of the input that showed it, unless that listed its whole namespace; else 0. */
     int64_t shown;
-    bool lasting; /* a service's: it does not end by itself */
+    int64_t created; /* by the API server, which orders the pods of one name; or 0 */
+    bool lasting;    /* a service's: it does not end by itself */
     struct amounts amounts;
     const struct traits *traits; /* never NULL; stored once, under its hash */
 };

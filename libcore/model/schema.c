@@ -184,6 +184,7 @@ static const struct codec_field pod_fields[] = {
     [7] = {LIST(pod, amounts, amount)},
     [8] = {PLAIN(pod, shown)},
     [9] = {PLAIN(pod, lasting)},
+    [10] = {PLAIN(pod, created)},
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 

@@ -215,3 +215,67 @@ show() {
     { job_pod j old b 8 "$OURS" && job_pod j new "" 8 "$OURS"; } | list | rm-load --now $((T0 + 1))
     same "$(free_cpu)" "a=0 b=0"
 }
+
+@test "nodes alone do not show that a gang's missing pod has gone" {
+    show 0 </dev/null
+    { pod g0 "" 4 "$IN_GANG" && pod g1 "" 4 "$IN_GANG"; } | bind_pods --now $((T0 + 1))
+    node a 8 | list | at 2 rm-load
+    same "$(pod g0 "" 4 "$IN_GANG" | bind_pods --now $((T0 + 3))) $(free_cpu)" " a=4"
+}
+
+@test "a pod that binding has shown outlasts an older snapshot, and not a later one" {
+    for stored in no yes; do
+        rm -f "$RM_STATE"
+        if [ $stored = yes ]; then pod p a 3; fi | show 0
+        pod p a 3 | bind_pods --now $((T0 + 20))
+        show 10 </dev/null
+        { node a 8 && pod dns a 0; } | list | at 15 rm-load --whole
+        same "$(free_cpu)" a=5
+        show 30 </dev/null
+        same "$(free_cpu)" a=8
+    done
+}
+
+@test "older input does not put a pod in the place of its later namesake" {
+    local again='.metadata.uid = "again"'
+    for teacher in rm-reconcile "rm-match -o bindings"; do
+        rm -f "$RM_STATE"
+        { node a 4 && node b 4; } | show 0
+        # shellcheck disable=SC2086 # a command and its flags
+        { node a 4 && node b 4 && pod p b 4 "$again"; } | list | $teacher --now $((T0 + 20))
+        same "$({ pod p a 4 && waiting w 4; } | bind_pods --now $((T0 + 10))) $(free_cpu)" "w=a a=0 b=0"
+        pod p a 4 | list >old.json
+        touch -d "@$((T0 + 10))" old.json
+        rm-match -o bindings old.json
+        same "$(free_cpu)" "a=0 b=0"
+        pod p a 4 | bind_pods --now $((T0 + 30))
+        same "$(free_cpu)" "a=0 b=4"
+        rm-state check
+    done
+}
+
+@test "the dates of two namesakes count for more than those of the inputs" {
+    { node a 4 && node b 4 && pod p b 4 "$(made 5)"; } | show 20
+    pod p a 4 "$(made 0)"' | .metadata.uid = "earlier"' | bind_pods --now $((T0 + 30))
+    same "$(free_cpu)" "a=4 b=0"
+    pod p a 4 "$(made 9)"' | .metadata.uid = "later"' | bind_pods --now $((T0 + 10))
+    same "$(free_cpu)" "a=0 b=4"
+}
+
+@test "older input does not free the node of a gang's member that was made again" {
+    { node a 4 && node b 4 && pod g0 b 4 "$IN_GANG"' | .metadata.uid = "again"'; } | show 20
+    same "$({ pod g0 a 4 "$IN_GANG" && pod g1 "" 4 "$IN_GANG"; } | bind_pods --now $((T0 + 10)))" g1=a
+    rm-state check
+}
+
+@test "older input ends neither a nomination nor the Binding of a namesake" {
+    { node a 4 && pod vip "" 4 '.status.nominatedNodeName = "a"'; } | show 20
+    same "$({ pod vip "" 4 && waiting w 4; } | bind_pods --now $((T0 + 10)))" ""
+    same "$({ pod vip "" 4 && waiting w 4; } | bind_pods --now $((T0 + 30)))" w=a
+
+    rm "$RM_STATE"
+    { node a 4 && node b 4; } | show 0
+    same "$(job_pod j j0 "" 4 "$OURS"' | .metadata.uid = "again"' | bind_pods --now $((T0 + 20)))" j0=a
+    job_pod j j0 b 4 "$OURS" | bind_pods --now $((T0 + 10))
+    same "$(job_pod j j1 "" 4 "$OURS" | bind_pods --now $((T0 + 21)))" ""
+}

@@ -197,6 +197,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
         .created = field_time(fields, object->metadata, "creationTimestamp"),
         .clock_start = TIME_NONE,
     };
+    seen.pod.created = number_max(seen.created, 0);
     if (!descent.outer.kind) {
         seen.pod.workload = (struct workload_ref){intern_text(interner, object->namespace),
                                                   KIND_POD, seen.pod.name, seen.pod.uid};

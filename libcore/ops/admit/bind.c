@@ -232,7 +232,7 @@ static void give_way(const struct admission *admission)
         struct group next = *standing;
         struct holds kept = admission->kept;
         /* Until a snapshot shows otherwise, a pod that the input lacks may have been bound. */
-        if (ledger_counters(session->ledger)->snapshot_time > standing->bound_at)
+        if (ledger_usage_time(session->ledger, session->scratch) > standing->bound_at)
             kept.count = (uint32_t)number_min(kept.count, admission->unheard.count);
         next.holds = members_where(&standing->holds, true, session->scratch);
         next.holds = members_joined(&kept, &next.holds, session->scratch);

@@ -2,85 +2,6 @@
 
 #include "ops/admit/existing.h"
 
-/* Groups as stored and as changed, each written once however many of its pods are new. */
-struct lessons {
-    struct map by_id;
-    LIST_OF(struct lesson {
-        const struct group *old;
-        struct group *group;
-    });
-};
-
-static struct group *group_of_pod(struct session *session, struct lessons *lessons,
-                                  const struct seen_pod *seen)
-{
-    struct arena *arena = session->scratch;
-    struct ancestry ancestry = pod_ancestry(seen);
-    uint64_t id = seen->gang ? ledger_group_id(session->ledger, seen->gang) : 0;
-    for (uint32_t i = 0; !id && i < ancestry.count; i++) {
-        struct ids ids = ledger_groups_of(session->ledger, &ancestry.refs[i], arena);
-        id = ids.count ? ids.items[0] : 0;
-    }
-    void **slot = id ? map_slot(&lessons->by_id, arena, id) : NULL;
-    if (slot && !*slot) {
-        struct lesson lesson = {ledger_listed_group(session->ledger, id, arena),
-                                ledger_listed_group(session->ledger, id, arena)};
-        *LIST_PUSH(arena, lessons) = lesson;
-        *slot = lesson.group;
-    }
-    return slot ? *slot : NULL;
-}
-
-/* A place of the pod's own size is taken before any other on its node. */
-static void fill_hold(struct group *group, struct pod *pod, struct arena *arena)
-{
-    struct hold *found = NULL;
-    LIST_EACH(hold, &group->holds)
-        if (!hold->bound && hold->count && hold->node == pod->node &&
-            (!found || amounts_equal(&hold->each, &pod->amounts)))
-            found = hold;
-    if (!found || group->status != GROUP_ALLOCATED)
-        return;
-    struct hold filled = {.node = pod->node,
-                          .role = found->role,
-                          .count = 1,
-                          .each = pod->amounts,
-                          .exclusive = found->exclusive,
-                          .bound = true,
-                          .lasting = pod->lasting};
-    *(--found->count == 0 ? found : LIST_PUSH(arena, &group->holds)) = filled;
-    group->seen_running = true;
-    pod->group = group->id;
-}
-
-void places_learn(struct session *session, const struct seen_pods *pods)
-{
-    struct index *index = ledger_index(session->ledger);
-    struct lessons lessons = {0};
-    if (!index_survey(index)->can.runs_pods)
-        return;
-    nominees_learn(session, pods);
-    LIST_EACH(item, pods) {
-        struct pod pod = (*item)->pod;
-        struct pod stored;
-        pod.node = pod_is_live(*item) ? filter_node_id(index, (*item)->node) : 0;
-        if (!pod.node)
-            continue;
-        /* A stored pod whose name is in use again has gone. */
-        bool known = ledger_pod(session->ledger, &pod, session->scratch, &stored);
-        if (known && stored.node == pod.node && text_equal(stored.uid, pod.uid))
-            continue;
-        struct group *group = group_of_pod(session, &lessons, *item);
-        if (group) {
-            bindings_forget(group, pod.name);
-            fill_hold(group, &pod, session->scratch);
-        }
-        ledger_change_pod(session->ledger, known ? &stored : NULL, &pod);
-    }
-    LIST_EACH(lesson, &lessons)
-        life_change(session, lesson->old, lesson->group);
-}
-
 static bool has_bound_member(const struct members *members)
 {
     LIST_EACH(member, members)
@@ -107,7 +28,8 @@ struct holds places_fixed(struct session *session, const struct request *request
             continue;
         const struct role *role = &request->roles.items[member->role];
         const struct pod *pod = map_find_string(&by_name, member->name);
-        *LIST_PUSH(arena, &holds) = (struct hold){.node = node,
+        /* They differ if the input is older than the state. */
+        *LIST_PUSH(arena, &holds) = (struct hold){.node = pod ? pod->node : node,
                                                   .role = role->name,
                                                   .count = 1,
                                                   .each = pod ? pod->amounts : role->resources,

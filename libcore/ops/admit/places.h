@@ -4,10 +4,6 @@
 
 #include "ops/group/group.h"
 
-/* Stores the pods that were bound since the last snapshot, so that nothing is bound on top of
- * them. One that went where its group held room takes that room over. */
-void places_learn(struct session *session, const struct seen_pods *pods);
-
 /* The holds of the request's bound members. Those that are stored are added to `own_pods`. */
 struct holds places_fixed(struct session *session, const struct request *request,
                           const struct group *standing, struct pods *own_pods);

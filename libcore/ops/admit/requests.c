@@ -4,7 +4,7 @@
 #include "format/format.h"
 #include "match/common/common.h"
 #include "ops/admit/binder.h"
-#include "ops/admit/places.h"
+#include "ops/admit/sightings.h"
 
 #include <inttypes.h>
 
@@ -122,7 +122,7 @@ static void bind_requests(struct session *session, const struct submission *subm
     binder.kept.arena = binder.stock.arena = &binder.arena;
     binder.stock.index = ledger_index(session->ledger);
     options.terms.binder = &binder;
-    places_learn(session, binder.pods);
+    sightings_learn(session, submission->command, binder.pods, submission->intake.modified);
     if (options.together)
         admit_together(session, requests, &options);
     else

@@ -195,7 +195,7 @@ const char *fault_of_node(const void *record)
 const char *fault_of_pod(const void *record)
 {
     const struct pod *pod = record;
-    PASS(unless(is_time(pod->shown), "a time is out of range"));
+    PASS(unless(is_time(pod->shown) && is_time(pod->created), "a time is out of range"));
     PASS(fault_of_traits(pod->traits));
     return fault_of_amounts(&pod->amounts);
 }
