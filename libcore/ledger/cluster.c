@@ -149,24 +149,42 @@ static struct facts find_facts(void *context, const char *kind, const char *name
     return facts_under(context, key, arena);
 }
 
-/* A pod that was bound alone has a group that lists the pod first, and then its workload. */
-static bool has_group(void *context, const struct workload_ref *workload)
+static bool is_placed(const struct group *group)
 {
-    struct ledger *ledger = context;
+    LIST_EACH(hold, &group->holds)
+        if (!hold->bound)
+            return true;
+    return group->has_request;
+}
+
+/* A pod that was bound alone has a group that lists the pod first, and then its workload. */
+static bool find_group(struct ledger *ledger, const struct workload_ref *workload, bool placed)
+{
     struct arena_mark mark = arena_mark(&ledger->scratch);
     struct ids ids = ledger_groups_of(ledger, workload, &ledger->scratch);
     bool found = false;
     for (uint32_t i = 0; i < ids.count && !found; i++) {
         const struct group *group = ledger_listed_group(ledger, ids.items[i], &ledger->scratch);
-        found = workload_hash(&group->request.workloads.items[0]) == workload_hash(workload);
+        found = workload_hash(&group->request.workloads.items[0]) == workload_hash(workload) &&
+                (!placed || is_placed(group));
     }
     arena_rewind(&ledger->scratch, mark);
     return found;
 }
 
+static bool has_group(void *context, const struct workload_ref *workload)
+{
+    return find_group(context, workload, false);
+}
+
+static bool has_placed(void *context, const struct workload_ref *workload)
+{
+    return find_group(context, workload, true);
+}
+
 struct fact_source ledger_fact_source(struct ledger *ledger)
 {
-    return (struct fact_source){find_facts, has_group, ledger};
+    return (struct fact_source){find_facts, has_group, has_placed, ledger};
 }
 
 struct facts ledger_facts(struct ledger *ledger, struct arena *arena)

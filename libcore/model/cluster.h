@@ -160,6 +160,8 @@ struct fact_source {
                          struct arena *arena);
     /* Whether a group stands for the workload itself, and not for one of its pods. */
     bool (*has_group)(void *context, const struct workload_ref *workload);
+    /* The same, but not for a group that is no more than the pods that a snapshot has shown. */
+    bool (*has_placed)(void *context, const struct workload_ref *workload);
     void *context;
 };
 

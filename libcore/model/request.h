@@ -131,7 +131,7 @@ struct request_notes {
     uint32_t missing;    /* pods that the gang's minimum still lacks */
     bool well_formed;    /* a live cluster holds its pods, so `error` is no fault of the input */
     bool runs_already;   /* a check has found its pods, or its allocation */
-    bool begun;          /* when binding: a volume is being made for one of its pods, or was */
+    bool begun;          /* when binding: an earlier run gave it a volume, or room that is lost */
     bool renamed;        /* its group was named by a flag */
     bool count_omitted;  /* the manifest gave no `replicas`, and no fact gave the live count */
     bool known_workload; /* a fact shows that the cluster has this workload */

@@ -48,6 +48,47 @@ workers() {
     rm-state check
 }
 
+# adopt: a new state from a node of 8 cores and the objects of the file `objects`.
+adopt() {
+    rm -f "$RM_STATE"
+    { node a 8 && cat objects; } | list | rm-reconcile >/dev/null
+}
+
+@test "a state that is built afresh holds the launcher's room again, once and before any rival" {
+    { mpi_job && workers a && member rival "" 2 {} '.spec.priority = 9'; } >objects
+    adopt
+    same "$(bind_pods <objects) $(free_cpu)" " a=1"
+    same "$(bind_pods <objects) $(free_cpu)" " a=1"
+    same "$({ cat objects && mpi_pod launcher l "" 1; } | bind_pods) $(free_cpu)" "l a=1"
+    rm-state check
+}
+
+@test "no room is held for the launcher of another scheduler or a suspended job, nor where none is left" {
+    { mpi_job && workers a 'del(.spec.schedulerName)'; } >other
+    { mpi_job '.spec.runPolicy.suspend = true' && workers a; } >suspended
+    { mpi_job && workers a && pod full a 1.5; } >full
+    for case in other=2 suspended=2 full=0.5; do
+        cp "${case%=*}" objects
+        adopt
+        run -0 rm-match -o bindings objects
+        same "$output $(free_cpu)" " a=${case#*=}"
+    done
+}
+
+@test "a state that is built afresh holds room for the rest of an ordered StatefulSet's minimum" {
+    local own
+    own="$IN_GANG | $(owned_by apps/v1 StatefulSet db)"
+    {
+        object apps/v1 StatefulSet db '{replicas: 5, template: t(2)}' && pod_group 3
+        member db-0 a 2 {} "$own" && member rival "" 3 {} '.spec.priority = 9'
+    } >objects
+    adopt
+    same "$(bind_pods <objects) $(free_cpu)" " a=2"
+    member db-1 "" 2 {} "$own" >>objects
+    adopt
+    same "$(bind_pods <objects) $(free_cpu)" "db-1 a=2"
+}
+
 @test "workers are not bound without room for their launcher, or without each other" {
     load_nodes 6
     same "$({ mpi_job && workers ""; } | bind_pods)" ""

@@ -120,22 +120,60 @@ void binding_expect(struct arena *arena, const struct kube_gang *gang, struct re
         (uint32_t)number_max(request->notes.missing, number_min(lacking, LIMIT_MEMBERS));
 }
 
+/* A quick test, which spares most gangs that are all bound from being built. */
+static bool may_have_latecomers(const struct kube_gang *gang)
+{
+    if (!gang->labelled && !gang->is_workload)
+        return false;
+    if (gang->owner) {
+        if (gang->owner->over || gang->owner->workload.terms.suspended)
+            return false;
+        LIST_EACH(set, &gang->owner->workload.sets)
+            if (set->arrival != ARRIVAL_AT_ONCE)
+                return true;
+    }
+    LIST_EACH(entry, &gang->entries) {
+        const struct membership *said =
+            entry_is_pod(*entry) ? workload_membership(&(*entry)->workload) : NULL;
+        if (said && said->drives)
+            return true;
+    }
+    return false;
+}
+
+static bool asks_for_latecomers(const struct request *request)
+{
+    uint64_t places = 0;
+    LIST_EACH(role, &request->roles)
+        places += role->count;
+    return !request->notes.error && places > request->notes.members.count;
+}
+
 void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
                  const struct map *owners, struct kube_gang *gang)
 {
     bool waits = false;
+    bool begun = false;
     int64_t since = TIME_NEVER;
     LIST_EACH(item, &gang->entries) {
         const struct kube_entry *entry = *item;
         waits |= entry->workload.kind && !entry->node;
+        begun |= entry->ours && entry->node;
         if (entry->created != TIME_NONE)
             since = number_min(since, entry->created);
     }
-    if (!waits)
+    if (!waits && !begun)
         return;
     gang->owner = common_owner(gang, owners);
+    /* A state that is built afresh has lost the room that an earlier run held for them. */
+    bool regains = begun && may_have_latecomers(gang) && !gang_is_placed(knowledge, gang);
+    if (!waits && !regains)
+        return;
     struct waiting_gang added = {.order = gang->order, .since = since};
     gang_build(knowledge, gang, &added.request);
+    if (!waits && !asks_for_latecomers(&added.request))
+        return;
+    added.request.notes.begun |= regains;
     /* The owners of a faulty gang's pods are told too. */
     if (added.request.notes.members.count == 0)
         LIST_EACH(entry, &gang->entries)

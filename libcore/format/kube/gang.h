@@ -21,6 +21,7 @@ struct kube_entry {
     int64_t clock_start;
     bool over; /* finished or terminating: it asks for nothing more */
     bool succeeded;
+    bool ours;         /* a pod of the scheduler that is binding */
     bool gated;        /* it is `over` for now, since it may not be bound yet */
     bool spoken_for;   /* another object of the input asks for its pods */
     bool is_pod_group; /* a faulty one; its workload has no kind, as for any faulty non-workload */
@@ -90,7 +91,7 @@ uint32_t latecomers_of_role(const struct latecomers *latecomers, const char *rol
 /* Adds drafts with no members, which hold their room. The gang's minimum counts on `needed`. */
 void latecomers_hold(struct knowledge *knowledge, const struct latecomers *latecomers,
                      int64_t needed, struct drafts *drafts, struct request *request);
-/* Whether the state has a group for the gang, and so holds what room it needs already. */
+/* Whether the state has placed the gang, and so holds what room it needs already. */
 bool gang_is_placed(const struct knowledge *knowledge, const struct kube_gang *gang);
 
 /* Sets each role's `min`, and `min_total` and `notes.missing`. May add drafts. */
@@ -124,7 +125,8 @@ struct waiting_gangs {
     LIST_OF(struct waiting_gang);
 };
 
-/* Adds the gang if a pod of it is unbound. `owners` maps workload_hash() to a struct kube_entry. */
+/* Adds the gang if a pod of it is unbound, or if it has begun and no room is held for the pods that
+ * come later. `owners` maps workload_hash() to a struct kube_entry. */
 void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
                  const struct map *owners, struct kube_gang *gang);
 /* By priority, age and name. */

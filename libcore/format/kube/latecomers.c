@@ -13,7 +13,7 @@ bool gang_is_placed(const struct knowledge *knowledge, const struct kube_gang *g
         const struct kube_entry *entry = *item;
         const struct workload_ref *outer = &entry->descent.outer;
         if (cluster &&
-            cluster->has_group(cluster->context, outer->kind ? outer : &entry->workload.ref))
+            cluster->has_placed(cluster->context, outer->kind ? outer : &entry->workload.ref))
             return true;
         if (gang->owner)
             break;

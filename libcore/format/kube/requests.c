@@ -38,12 +38,12 @@ struct kube_requests *kube_requests_begin(const struct kube_request_options *opt
 
 /* Whether a pod can be a member of a gang that waits for this scheduler. */
 static bool concerns_binding(const struct kube_requests *reader, struct fields *fields,
-                             const struct object *pod, const struct kube_entry *entry)
+                             const struct object *pod, struct kube_entry *entry)
 {
     if (!pod->name)
         return false;
     const struct kind *outer = kind_of(&entry->descent.outer);
-    bool ours =
+    bool ours = entry->ours =
         text_equal(text_or(given_text(fields, pod->spec, "schedulerName"), "default-scheduler"),
                    reader->options.scheduler_name);
     if (entry->node || entry->succeeded)

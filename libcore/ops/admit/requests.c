@@ -92,8 +92,35 @@ static void answer_each(struct session *session, const struct requests *requests
     }
 }
 
-/* A volume that is made for a pod ties the pod to its nodes, so its room there is not up for
- * another turn. Gives, for each request, whether it is answered. */
+static bool has_waiting_pod(const struct request *request)
+{
+    LIST_EACH(member, &request->notes.members)
+        if (!member->node)
+            return true;
+    return false;
+}
+
+/* Holds room for the latecomers of each gang whose pods are all bound. No pod waits for an answer,
+ * so there is none. Gives the other requests. */
+static struct requests hold_for_latecomers(struct session *session, const struct requests *requests,
+                                           struct admit_terms terms)
+{
+    struct requests others = {0};
+    struct arena_mark mark = arena_mark(session->scratch);
+    terms.binder->out_of_turn = true;
+    LIST_EACH(request, requests) {
+        if (request->notes.begun && !has_waiting_pod(request))
+            admit_bind(session, request, terms);
+        else
+            *LIST_PUSH(&terms.binder->arena, &others) = *request;
+        arena_rewind(session->scratch, mark);
+    }
+    terms.binder->out_of_turn = false;
+    return others;
+}
+
+/* The room that an earlier run gave a gang is not up for another turn: a volume or a bound pod ties
+ * the gang to it. Gives, for each request, whether it is answered. */
 static const bool *bind_begun(struct session *session, const struct requests *requests,
                               struct admit_terms terms)
 {
@@ -115,7 +142,6 @@ static const bool *bind_begun(struct session *session, const struct requests *re
 
 static void bind_requests(struct session *session, const struct submission *submission)
 {
-    const struct requests *requests = &submission->intake.requests;
     struct admit_options options = *submission->options;
     struct binder binder = {.pods = &submission->seen.pods,
                             .chooses_volumes = options.chooses_volumes};
@@ -123,10 +149,12 @@ static void bind_requests(struct session *session, const struct submission *subm
     binder.stock.index = ledger_index(session->ledger);
     options.terms.binder = &binder;
     sightings_learn(session, submission->command, binder.pods, submission->intake.modified);
+    struct requests waiting =
+        hold_for_latecomers(session, &submission->intake.requests, options.terms);
     if (options.together)
-        admit_together(session, requests, &options);
+        admit_together(session, &waiting, &options);
     else
-        answer_each(session, requests, &options, bind_begun(session, requests, options.terms));
+        answer_each(session, &waiting, &options, bind_begun(session, &waiting, options.terms));
     arena_free(&binder.arena);
 }
 
