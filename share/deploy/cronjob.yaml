@@ -16,19 +16,71 @@ kind: ClusterRole
 metadata:
   name: resmatch
 rules:
+  # All that `rm-list kinds` names. A rule for what the cluster does not serve does nothing.
   - apiGroups: [""]
-    resources: [nodes, pods, namespaces, persistentvolumes, persistentvolumeclaims]
+    resources: [nodes, pods, replicationcontrollers, namespaces, limitranges, persistentvolumes, persistentvolumeclaims]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [replicasets, deployments, statefulsets, daemonsets]
     verbs: [list]
   - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list]
+  - apiGroups: [batch.volcano.sh]
     resources: [jobs]
     verbs: [list]
-  # On a cluster with no PodGroups, remove this rule, and `,podgroups` below.
+  - apiGroups: [flux-framework.org]
+    resources: [miniclusters]
+    verbs: [list]
+  - apiGroups: [jobset.x-k8s.io]
+    resources: [jobsets]
+    verbs: [list]
+  - apiGroups: [kubeflow.org]
+    resources: [pytorchjobs, tfjobs, mpijobs]
+    verbs: [list]
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [workloads, workloadpriorityclasses]
+    verbs: [list]
+  - apiGroups: [leaderworkerset.x-k8s.io]
+    resources: [leaderworkersets]
+    verbs: [list]
+  - apiGroups: [mcad.ibm.com]
+    resources: [appwrappers]
+    verbs: [list]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
+    verbs: [list]
+  - apiGroups: [ray.io]
+    resources: [rayjobs, rayclusters]
+    verbs: [list]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses, podgroups, workloads]
+    verbs: [list]
+  - apiGroups: [scheduling.sigs.k8s.io]
+    resources: [podgroups]
+    verbs: [list]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [list]
   - apiGroups: [scheduling.x-k8s.io]
     resources: [podgroups]
+    verbs: [list]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list]
+  - apiGroups: [workload.codeflare.dev]
+    resources: [appwrappers]
     verbs: [list]
   - apiGroups: [""]
     resources: [bindings]
     verbs: [create]
+  # To choose the node, or the volume, of a claim that waits for its first consumer.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims, persistentvolumes]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -76,15 +128,22 @@ spec:
                 - bash
                 - -c
                 - |
-                  set -euo pipefail
-                  kubectl get nodes,pods,jobs,namespaces,pv,pvc -A -o json | rm-reconcile >/dev/null
-                  # A gang that is refused or undecided is no failure, and the others are still bound.
+                  set -eu
+                  # In a pipe, nothing would tell a listing that failed halfway from a whole one.
+                  kubectl get "$(kubectl api-resources -o name | rm-list kinds -)" -A -o json >cluster.json
+                  rm-reconcile --whole --allow-empty cluster.json >/dev/null
                   status=0
-                  kubectl get pods,jobs,podgroups -A -o json >waiting.json
-                  rm-match --max-age 2m -o bindings waiting.json >bindings.json || status=$?
-                  # To validate a Binding, kubectl would also have to list CRDs.
-                  [ ! -s bindings.json ] || kubectl create --validate=false -f bindings.json
-                  case $status in 0 | 1 | 4) ;; *) exit "$status" ;; esac
+                  rm-match --max-age 2m -o bindings --claims claims.json --events events.json \
+                      cluster.json >bindings.json || status=$?
+                  # A gang that is refused, undecided or invalid does not keep the others from being bound.
+                  case $status in 0 | 1 | 4) status=0 ;; 2) ;; *) exit "$status" ;; esac
+                  # To validate, kubectl would also have to list CRDs.
+                  [ ! -s bindings.json ] || kubectl create --validate=false -f bindings.json || status=1
+                  for file in claims.json events.json; do
+                      [ ! -s $file ] || kubectl apply --validate=false --server-side --force-conflicts \
+                          --field-manager=resmatch -f $file || status=1
+                  done
+                  exit "$status"
               resources:
                 requests: {cpu: 100m, memory: 256Mi}
               securityContext:

@@ -94,17 +94,24 @@ A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 
 # BINDING
 
-With *-o bindings* the input is a list of pods, with their PodGroups and
-workloads. Those that wait for this scheduler are served by priority, age and
+With *-o bindings* the input is a listing of the kinds that *rm-list kinds*
+names. The pods that wait for this scheduler are served by priority, age and
 name; gated and terminating ones are left out. Each pod that gets a node is
 printed as a *Binding* that carries its uid. Refusals go to stderr, and set the
 exit status; with no pod to serve it is 0.
 
+Send the Bindings with *kubectl create*, and the files of *--claims* and
+*--events* with *kubectl apply --server-side*. Each run empties both files first.
+
 Bound pods in the input that the state lacks are stored first, so that nothing is
 bound on top of them. They also count as members of their gangs: a run finishes
-what an earlier one half bound, and moves no one. A gang that is short of its
-minimum is *busy*, and holds nothing. Nothing *unchecked* is bound.
-_kubernetes.md_ has the rules for each kind of pod.
+what an earlier one half bound, and moves no one. The input is dated by *--now*,
+or the mtime of its files, or for a pipe the time that the command began, and
+undoes nothing that a later one has shown.
+
+A gang that is short of its minimum is *busy*, and holds nothing. One that waits
+only for room keeps it from those behind it. Nothing *unchecked* is bound.
+_binding.md_ has the whole script, and the rules for each kind of pod.
 
 # EXIT STATUS
 
@@ -118,9 +125,10 @@ state or the system; 4 if one is *undecided*. See *resmatch*(7).
 rm-match train.yaml
 rm-match --enqueue --user ana --queue batch jobs.jsonl
 
-kubectl get pods,jobs,podgroups -A -o json |
-    rm-match --max-age 2m -o bindings >b.json
-[ -s b.json ] && kubectl create -f b.json
+kinds=$(kubectl api-resources -o name | rm-list kinds -) &&
+    kubectl get "$kinds" -A -o json >cluster.json &&
+    rm-reconcile --whole cluster.json &&
+    rm-match --dry-run -o bindings --claims c.json --events e.json cluster.json
 ```
 
 # SEE ALSO

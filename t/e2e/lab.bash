@@ -18,8 +18,12 @@ setup_file() {
 }
 
 teardown() {
+    clear_workloads
+}
+
+clear_workloads() {
     in_lab || return
-    kubectl delete jobs,deployments,replicasets,podgroups --all >/dev/null
+    kubectl delete jobs,deployments,replicasets,podgroups.scheduling.x-k8s.io --all >/dev/null
     eventually no_pods_are_left
 }
 

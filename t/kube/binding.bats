@@ -222,3 +222,9 @@ bound() {
         rm-state check
     done
 }
+
+@test "the CronJob's role may list the kinds that a snapshot should have, and no other" {
+    same "$(gojq -r --yaml-input '.rules[]? | select(.verbs == ["list"])
+        | "\(.resources[]).\(.apiGroups[])" | rtrimstr(".")' "$ROOT/share/deploy/cronjob.yaml" | sort)" \
+        "$(rm-list kinds | tr , '\n' | sort)"
+}
