@@ -90,8 +90,8 @@ class Pod:
         return bool(self.node) and not self.finished
 
     def refs(self):
-        """The kind and the name of what a group of this pod may stand for."""
-        return {("Pod", self.key), (self.workload.kind or "Pod", self.workload.key)}
+        """What a group of this pod may stand for."""
+        return {("Pod", self.uid), (self.workload.kind or "gang", self.workload.key)}
 
     def listed(self):
         owner = self.workload

@@ -33,6 +33,14 @@ def first_workload(group):
     return ref["kind"], f"{ref['namespace']}/{ref['name']}"
 
 
+def stands_for(request):
+    """Pods go by uid, since a dead pod's name may pass to a stranger."""
+    if first_workload(request)[0] != "Pod":
+        return {first_workload(request)}
+    pods = {("Pod", ref.get("uid")) for ref in request["workloads"]}
+    return pods | {("gang", request.get("gang"))}
+
+
 class Life:
 
     def __init__(self, seed, folder):
@@ -71,15 +79,12 @@ class Life:
 
     def apply(self, name, given, *flags, **settings):
         running = {ref for pod in self.cluster.pods.values() if pod.runs for ref in pod.refs()}
-        groups = {group["id"]: group for group in self.command("rm-list")} if running else {}
+        dump = self.command("rm-state", "dump") if running else []
+        requests = {line["group"]["id"]: line["group"]["request"]
+                    for line in dump if "group" in line}
         for event in self.command(name, *flags, given=given, **settings):
             if event["event"] == "purged" and running:
-                group = groups[event["id"]]
-                owner = first_workload(group)
-                # A gang's first pod may have gone, and its name passed to a stranger.
-                if owner[0] == "Pod":
-                    owner = ("Pod", group["group"].split(":")[0])
-                assert owner not in running, f"it runs: {event}"
+                assert not running & stands_for(requests[event["id"]]), f"it runs: {event}"
         self.check_room()
 
     def pick(self, items):
