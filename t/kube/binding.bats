@@ -89,22 +89,22 @@ bound() {
 
 @test "without a PodGroup, the Job in the input tells how many pods to wait for" {
     load_nodes 8
-    local ours="$IN_GANG"' | .spec.schedulerName = "resmatch"'
-    run --separate-stderr bindings < <(job j 2 1 && job_pod j p1 "" 1 "$ours")
+    local member="$IN_GANG"' | .spec.schedulerName = "resmatch"'
+    run --separate-stderr bindings < <(job j 2 1 && job_pod j p1 "" 1 "$member")
     same "$output" ""
-    run -0 bindings < <(job j 2 1 && job_pod j p1 "" 1 "$ours" && job_pod j p2 "" 1 "$ours")
+    run -0 bindings < <(job j 2 1 && job_pod j p1 "" 1 "$member" && job_pod j p2 "" 1 "$member")
     same "$(bound)" "p1>a p2>a"
 }
 
 @test "pods that have succeeded count toward the minimum of their own run only" {
     load_nodes 8
-    local ours="$IN_GANG"' | .spec.schedulerName = "resmatch"'
-    local finished="$ours"' | .status.phase = "Succeeded"'
+    local member="$IN_GANG"' | .spec.schedulerName = "resmatch"'
+    local finished="$member"' | .status.phase = "Succeeded"'
     run --separate-stderr bindings < <(
-        pod_group 2 && job_pod old p1 a 1 "$finished" && job_pod j p2 "" 1 "$ours"
+        pod_group 2 && job_pod old p1 a 1 "$finished" && job_pod j p2 "" 1 "$member"
     )
     same "$output" ""
-    run -0 bindings < <(pod_group 2 && job_pod j p1 a 1 "$finished" && job_pod j p2 "" 1 "$ours")
+    run -0 bindings < <(pod_group 2 && job_pod j p1 a 1 "$finished" && job_pod j p2 "" 1 "$member")
     same "$(bound)" "p2>a"
 }
 

@@ -66,7 +66,7 @@ adopt() {
 @test "no room is held for the launcher of another scheduler or a suspended job, nor where none is left" {
     { mpi_job && workers a 'del(.spec.schedulerName)'; } >other
     { mpi_job '.spec.runPolicy.suspend = true' && workers a; } >suspended
-    { mpi_job && workers a && pod full a 1.5; } >full
+    { mpi_job && workers a && pod filler a 1.5; } >full
     for case in other=2 suspended=2 full=0.5; do
         cp "${case%=*}" objects
         adopt

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Binding: a gang that waits keeps its place, and the owner of a pod that waits is told why.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 
 load ../lib/binding
 

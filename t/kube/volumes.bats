@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Binding pods that have volume claims.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 
 load ../lib/binding
 

@@ -63,6 +63,15 @@ load ../lib/snapshots
     same "$(ls)" ""
 }
 
+@test "an empty file beside the nodes is refused, since it may stand for their pods" {
+    node a 8 >nodes.json
+    : >pods.json
+    run -2 rm-load nodes.json pods.json
+    has "$output" "pods.json: empty"
+    run -2 rm-grpcheck --cluster . <(request one 1 1)
+    has "$output" "pods.json: empty"
+}
+
 @test "in a folder, documents that are no cluster are passed over" {
     mkdir folder
     echo '{"colour": "red"}' >folder/other.json

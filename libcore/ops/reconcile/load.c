@@ -59,8 +59,8 @@ static bool read_input(struct loading *loading, struct error *error)
     if (!snapshot_read(&options->files, snapshot, error))
         return false;
     /* A bundle that records a failed listing is still the best that there is of its cluster. */
-    return !snapshot->cut_short || snapshot->is_dump ||
-           fail_input(error, "%s", snapshot->cut_short);
+    const char *gap = text_or(snapshot->cut_short, snapshot->empty_file);
+    return !gap || snapshot->is_dump || fail_input(error, "%s", gap);
 }
 
 static void believe(struct loading *loading)
