@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Binding: the CronJob's script and the manual's, with the token of the CronJob's service account.
+# shellcheck disable=SC2016 # the variables in single quotes are gojq's
 load lab
 
 ACCOUNT=system:serviceaccount:resmatch:resmatch

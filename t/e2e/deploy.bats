@@ -40,7 +40,7 @@ through_proxy() {
         has "$output" "request timed out"
     done
     run -0 --separate-stderr through_proxy readme_pipe
-    same "$(field '[.event, .reason, .count]')" '["doubted","pages",2]'
+    same "$(field 'select(.kind == "Pod") | [.event, .reason, .count]')" '["doubted","pages",2]'
     same "$(rm-list | jq -r .group) $(free_cpu)" "default/running a=0 b=0"
     # Without the Job's object, only its pods speak for it.
     run -0 --separate-stderr through_proxy sh -c 'kubectl get nodes,pods -A -o json | rm-reconcile --grace 0'
