@@ -18,7 +18,7 @@ struct member binding_member(const struct kube_entry *pod)
 /* A claim keeps the name of the node for good, so only the volume's age tells for which pod. */
 static bool is_made_for(const struct claim_progress *progress, const struct kube_entry *pod)
 {
-    return progress->state == CLAIM_BOUND && progress->claim->selected_node &&
+    return progress->state == CLAIM_BOUND && progress->claim && progress->claim->selected_node &&
            pod->created != TIME_NONE && progress->volume->created >= pod->created;
 }
 

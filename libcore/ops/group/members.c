@@ -301,7 +301,8 @@ static struct pods hold_for_bindings(struct seating *seating, const struct bindi
     struct arena *arena = seating->arena;
     struct guests guests = {0};
     LIST_EACH(binding, bindings)
-        *LIST_PUSH(arena, &guests) = (struct guest){.hold = {binding->node, binding->role}};
+        *LIST_PUSH(arena, &guests) =
+            (struct guest){.hold = {.node = binding->node, .role = binding->role}};
     seat_round(seating, &guests, &(struct likeness){.node = true, .role = true}, false,
                guests.count);
     struct map sent = {0};
