@@ -22,7 +22,7 @@ static void book_slot(struct ledger *ledger, const struct queue *queue, const st
                       int sign)
 {
     const struct limits *limits = queue ? &queue->limits : &ledger->config.limits;
-    if (limits->user_running || (limits->user_managers && group->request.children))
+    if (limits_count_group(limits, group->request.children != NULL))
         book(ledger, group->status == GROUP_RESERVED ? BOOKED_SLOTS : BOOKED_ENDS, queue,
              group->request.user, group, sign);
 }

@@ -79,10 +79,7 @@ static void add_part(struct joint *joint, const struct scope *scope, struct join
 
 static bool within_limits(const struct roles *roles)
 {
-    uint64_t members = 0;
-    LIST_EACH(role, roles)
-        members += role->count;
-    return roles->count <= LIMIT_ROLES && members <= LIMIT_MEMBERS;
+    return roles->count <= LIMIT_ROLES && roles_members(roles) <= LIMIT_MEMBERS;
 }
 
 /* Parts may share a node in one gang, but not under a policy that gives each its nodes whole.
@@ -118,10 +115,8 @@ enum fit joint_place(const struct scope *scope, struct joint_parts *parts,
     setting.queue = NULL;
     setting.fixed = joint.fixed.count ? &joint.fixed : NULL;
 
-    struct strings unchecked = {0};
-    struct error error;
     struct matcher *matcher = within_limits(&joint.request.roles)
-                                  ? matcher_prepare(&setting, &joint.request, &unchecked, &error)
+                                  ? matcher_prepare_quietly(&setting, &joint.request)
                                   : NULL;
     struct holds holds;
     enum fit fit = matcher ? matcher_place(matcher, window, &holds) : FIT_UNKNOWN;

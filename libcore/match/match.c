@@ -22,6 +22,12 @@ struct matcher *matcher_prepare(const struct scope *scope, const struct request 
     return matcher->gang ? matcher : NULL;
 }
 
+struct matcher *matcher_prepare_quietly(const struct scope *scope, const struct request *request)
+{
+    struct error error;
+    return matcher_prepare(scope, request, &(struct strings){0}, &error);
+}
+
 static struct view *open_view(const struct matcher *matcher, const struct window *window)
 {
     return view_open(matcher->scope.index, window, matcher->scope.arena);

@@ -25,6 +25,8 @@ struct matcher {
  * outlive the matcher, which lives in the scope's arena. */
 struct matcher *matcher_prepare(const struct scope *scope, const struct request *request,
                                 struct strings *unchecked, struct error *error);
+/* The same, for a caller that reports neither the cause nor what is unchecked. */
+struct matcher *matcher_prepare_quietly(const struct scope *scope, const struct request *request);
 
 enum fit matcher_place(struct matcher *matcher, const struct window *window, struct holds *holds);
 /* The same question, asked only of the request's minimum. */

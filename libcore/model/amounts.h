@@ -11,6 +11,14 @@
 /* Each pod and each member takes one, without saying so. A node that states none has no limit. */
 #define RESOURCE_PODS "pods"
 
+enum { MILLICORES = 1000 };
+
+/* What a member takes of a node with units, in millicores. */
+static inline int64_t cpu_in_whole_cores(int64_t cpu)
+{
+    return number_add(cpu, MILLICORES - 1) / MILLICORES * MILLICORES;
+}
+
 struct amount {
     const char *name;
     int64_t value;

@@ -30,6 +30,12 @@ struct limits {
     uint32_t user_managers;
 };
 
+/* Whether one of the counts covers such a group. */
+static inline bool limits_count_group(const struct limits *limits, bool is_manager)
+{
+    return limits->user_running || (limits->user_managers && is_manager);
+}
+
 struct queue {
     const char *name;
     struct filter requires;

@@ -1,5 +1,13 @@
 #include "model/request.h"
 
+int64_t roles_members(const struct roles *roles)
+{
+    int64_t members = 0;
+    LIST_EACH(role, roles)
+        members += role->count;
+    return members;
+}
+
 bool request_counts_peers(const struct request *request)
 {
     LIST_EACH(role, &request->roles)

@@ -73,6 +73,13 @@ struct roles {
     LIST_OF(struct role);
 };
 
+int64_t roles_members(const struct roles *roles);
+
+static inline bool role_has_port_or_repels(const struct role *role)
+{
+    return role->traits && (role->traits->ports.count || role->traits->repels.count);
+}
+
 /* Whether its members are judged by how many of some other pods there are. */
 static inline bool role_counts_peers(const struct role *role)
 {

@@ -143,10 +143,7 @@ static bool may_have_latecomers(const struct kube_gang *gang)
 
 static bool asks_for_latecomers(const struct request *request)
 {
-    uint64_t places = 0;
-    LIST_EACH(role, &request->roles)
-        places += role->count;
-    return !request->notes.error && places > request->notes.members.count;
+    return !request->notes.error && roles_members(&request->roles) > request->notes.members.count;
 }
 
 void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,

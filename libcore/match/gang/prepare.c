@@ -1,8 +1,6 @@
 /* A request's roles in the cluster's terms, and in an order that is not the request's. */
 #include "match/gang/ties/ties.h"
 
-enum { MILLICORES = 1000 };
-
 /* A Flux cluster that lists none of these has them all the same. */
 static bool may_go_undescribed(const char *resource)
 {
@@ -40,7 +38,7 @@ static bool resolve_amounts(const struct scope *scope, struct prepared_role *pre
             continue;
         }
         if (has_units && text_equal(amount->name, RESOURCE_CPU))
-            value = number_add(value, MILLICORES - 1) / MILLICORES * MILLICORES;
+            value = cpu_in_whole_cores(value);
         demand_put(&prepared->demand, (uint32_t)column, value, scope->arena);
         const char *name = index_resource(scope->index, (uint32_t)column);
         int64_t *each = amounts_slot(&prepared->each, scope->arena, name);

@@ -35,7 +35,7 @@ static void cover_hold(const struct scope *scope, struct unit_stock *stock, stru
     LIST_EACH(each, &hold->each) {
         int64_t value = each->value;
         if (text_equal(each->name, RESOURCE_CPU))
-            value = number_add(value, 999) / 1000 * 1000;
+            value = cpu_in_whole_cores(value);
         int64_t *spare = amounts_slot(&stock->spare, scope->arena, each->name);
         int64_t amount = number_multiply(value, hold->count) - *spare;
         *spare = number_max(

@@ -15,9 +15,7 @@ static uint64_t gang_shape(const struct scope *scope, const struct request *requ
 static struct candidate_sets usable(const struct scope *scope, const struct request *request,
                                     struct window window)
 {
-    struct strings unchecked = {0};
-    struct error error;
-    struct matcher *matcher = matcher_prepare(scope, request, &unchecked, &error);
+    struct matcher *matcher = matcher_prepare_quietly(scope, request);
     if (!matcher || matcher_fits(matcher, &window) != FIT_YES)
         return (struct candidate_sets){0};
     return matcher_candidates(matcher, &window);

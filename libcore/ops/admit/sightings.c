@@ -63,10 +63,8 @@ static struct dates dates_read(struct session *session, const struct command *co
                                int64_t modified)
 {
     struct arena *arena = session->scratch;
-    bool dated = !command->now_given && modified != TIME_NONE;
-    int64_t input = dated ? number_min(modified, command->now) : command->now;
-    int64_t clock = command->clock ? command->clock() : command->now;
-    int64_t future = command->now_given ? TIME_NEVER : clock;
+    int64_t input = command_input_time(command, modified);
+    int64_t future = command->now_given ? TIME_NEVER : command_clock(command);
     struct dates dates = {input, future, ledger_usage_time(session->ledger, arena), {0}};
     struct listing_times times = ledger_listing_times(session->ledger, arena);
     LIST_EACH(listed, &times)

@@ -283,10 +283,7 @@ static struct seating seating_of(const struct group *group, int64_t time, struct
     };
     add_seats(&seating.seats, &group->holds, true, time);
     add_seats(&seating.seats, &group->vacancies, false, time);
-    LIST_EACH(role, seating.roles)
-        seating.size += role->count;
-    if (seating.roles->count == 0)
-        seating.size = seating.seats.count;
+    seating.size = seating.roles->count ? roles_members(seating.roles) : seating.seats.count;
     return seating;
 }
 

@@ -15,6 +15,20 @@ struct command {
     struct report report;
 };
 
+/* The time now, which is later than the command's start if the input was slow to come. */
+static inline int64_t command_clock(const struct command *command)
+{
+    return command->clock ? command->clock() : command->now;
+}
+
+/* When an input with that mtime, or TIME_NONE, was taken. A file from a host whose clock is ahead
+ * must not age the groups. */
+static inline int64_t command_input_time(const struct command *command, int64_t modified)
+{
+    bool dated = !command->now_given && modified != TIME_NONE;
+    return dated ? number_min(modified, command->now) : command->now;
+}
+
 /* What the last walk of a line under fcfs found, so that a stream of requests walks it once. */
 struct line_head {
     uint64_t line;    /* 0 if none was walked */

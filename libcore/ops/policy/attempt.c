@@ -84,10 +84,8 @@ enum verdict attempt_when_idle(struct attempt *attempt)
     struct matcher *matcher = attempt->matcher;
     if (attempt->scope.fixed) {
         struct scope afresh = attempt->scope;
-        struct strings unchecked = {0};
-        struct error error;
         afresh.fixed = NULL;
-        matcher = matcher_prepare(&afresh, &attempt->group->request, &unchecked, &error);
+        matcher = matcher_prepare_quietly(&afresh, &attempt->group->request);
     }
     enum fit fit = matcher_fits(matcher, &idle);
     if (fit != FIT_YES)

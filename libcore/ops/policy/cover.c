@@ -2,8 +2,6 @@
 
 #include "ops/policy/seats.h"
 
-enum { MILLICORES = 1000 };
-
 /* Declared members, each with `left` still to give. */
 struct room {
     struct amounts left;
@@ -36,8 +34,7 @@ static struct amounts less(const struct amounts *from, const struct amounts *eac
 /* Its members take a node each, and leave nothing of it to the others. */
 static bool takes_node(const struct role *role)
 {
-    return role->exclusive ||
-           (role->traits && (role->traits->ports.count || role->traits->repels.count));
+    return role->exclusive || role_has_port_or_repels(role);
 }
 
 /* How many members of the role one declared member can stand for. `misfits` is the role's row of
@@ -169,7 +166,7 @@ static struct roles as_taken(struct session *session, struct roles roles)
         each->items = arena_copy(arena, each->items, each->count * sizeof *each->items);
         LIST_EACH(amount, each)
             if (text_equal(amount->name, RESOURCE_CPU))
-                amount->value = number_add(amount->value, MILLICORES - 1) / MILLICORES * MILLICORES;
+                amount->value = cpu_in_whole_cores(amount->value);
     }
     return roles;
 }

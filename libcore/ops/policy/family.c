@@ -106,9 +106,7 @@ static bool is_safe(struct quest *quest, const struct holds *holds)
 static enum fit try_scope(struct quest *quest, const struct scope *scope,
                           const struct request *request, struct holds *holds)
 {
-    struct strings unchecked = {0};
-    struct error error;
-    struct matcher *matcher = matcher_prepare(scope, request, &unchecked, &error);
+    struct matcher *matcher = matcher_prepare_quietly(scope, request);
     if (!matcher || matcher_place(matcher, &quest->window, holds) != FIT_YES)
         return FIT_NO;
     return is_safe(quest, holds) ? FIT_YES : FIT_UNKNOWN;

@@ -118,9 +118,7 @@ static void avoid_fullest(const struct scope *scope, const char *key, const stru
 
 static bool place_in(struct attempt *attempt, const struct scope *scope, struct holds *holds)
 {
-    struct strings unchecked = {0};
-    struct error error;
-    struct matcher *matcher = matcher_prepare(scope, &attempt->group->request, &unchecked, &error);
+    struct matcher *matcher = matcher_prepare_quietly(scope, &attempt->group->request);
     return matcher && matcher_place(matcher, &attempt->window, holds) == FIT_YES;
 }
 

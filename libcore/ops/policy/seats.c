@@ -16,19 +16,12 @@ static struct index *index_of(const struct seating *seating)
     return ledger_index(seating->session->ledger);
 }
 
-static int64_t members_of(const struct request *request)
-{
-    int64_t members = 0;
-    LIST_EACH(role, &request->roles)
-        members += role->count;
-    return members;
-}
-
 /* Whether the child's members are sure to lie in one domain of the label. */
 static bool stays_within(const struct seating *seating, const char *key)
 {
     return !key || text_equal(seating->declared->within, key) ||
-           members_of(seating->declared) == 1 || members_of(&seating->lowered) == 1;
+           roles_members(&seating->declared->roles) == 1 ||
+           roles_members(&seating->lowered.roles) == 1;
 }
 
 static bool is_solitary(const struct seating *seating, const char *key)
@@ -106,8 +99,7 @@ static const char *slots_excess(const struct seating *seating)
     const struct config *config = ledger_config(seating->session->ledger);
     const struct request *child = seating->child;
     const struct queue *queue = config_queue(config, child->queue);
-    bool limited =
-        queue && (queue->limits.user_running || (queue->limits.user_managers && child->children));
+    bool limited = queue && limits_count_group(&queue->limits, child->children != NULL);
     if (limited && !text_equal(child->queue, seating->declared->queue))
         return "queue";
     bool other_user = child->user && !text_equal(child->user, seating->parent->request.user);
@@ -152,9 +144,7 @@ struct seat {
 
 static bool fits_alone(const struct scope *scope, const struct request *request)
 {
-    struct strings unchecked = {0};
-    struct error error;
-    struct matcher *matcher = matcher_prepare(scope, request, &unchecked, &error);
+    struct matcher *matcher = matcher_prepare_quietly(scope, request);
     return matcher && matcher_fits(matcher, &idle) == FIT_YES;
 }
 
@@ -164,12 +154,10 @@ static uint64_t *homes_of(const struct scope *scope, const struct request *reque
 {
     struct request alone = {
         .roles = {&role, 1, 0}, .within = request->within, .rules = request->rules};
-    struct strings unchecked = {0};
-    struct error error;
     role.count = role.min = 1;
     role.locality.slice_size = 1;
     uint64_t *nodes = filter_no_node(scope->index, scope->arena);
-    struct matcher *matcher = matcher_prepare(scope, &alone, &unchecked, &error);
+    struct matcher *matcher = matcher_prepare_quietly(scope, &alone);
     if (matcher)
         bitmap_add(nodes, matcher_candidates(matcher, &idle).items[0].nodes,
                    index_survey(scope->index)->node_blocks);
@@ -207,19 +195,14 @@ static bool needs_several_nodes(const struct role *role)
     return role->one_per_node && role->count > 1;
 }
 
-static bool has_port_or_repels(const struct role *role)
-{
-    return role->traits && (role->traits->ports.count || role->traits->repels.count);
-}
-
 /* What it needs of a node's other tenants. */
 static const char *tenancy_misfit(const struct seating *seating, const struct role *role,
                                   const struct seat *seat)
 {
-    bool one_member = members_of(&seating->lowered) == 1;
+    bool one_member = roles_members(&seating->lowered.roles) == 1;
     if (policy_takes_whole_nodes(scope_of(seating, seating->child).policy) && !seat->whole)
         return "exclusive";
-    if (has_port_or_repels(role) && !(seat->whole && (one_member || seat->role->exclusive)))
+    if (role_has_port_or_repels(role) && !(seat->whole && (one_member || seat->role->exclusive)))
         return reason_name(role->traits->ports.count ? REASON_HOST_PORT : REASON_POD_ANTI_AFFINITY);
     if (!seat->whole && rivalry_of(seating, role).on_node)
         return reason_name(REASON_POD_ANTI_AFFINITY);
@@ -250,7 +233,7 @@ static const char *node_misfit(const struct seating *seating, const struct role 
 
 static bool is_one_unit(const struct role *role)
 {
-    return role->resources.count == 1 && amounts_get(&role->resources, RESOURCE_CPU) == 1000;
+    return role->resources.count == 1 && amounts_get(&role->resources, RESOURCE_CPU) == MILLICORES;
 }
 
 /* Up to `most` of the seat's nodes that are built like the one at `first`. */
@@ -282,7 +265,7 @@ static const char *socket_misfit(const struct seating *seating, const struct rol
         return NULL;
     uint64_t *left = arena_copy(scope.arena, seat->nodes, survey->node_blocks * sizeof *left);
     BITMAP_EACH(first, left, survey->nodes) {
-        int64_t lacking = members_of(seating->declared);
+        int64_t lacking = roles_members(&seating->declared->roles);
         scope.without =
             filter_invert(scope.index, nodes_like(scope.index, left, first, &lacking, scope.arena));
         if (index_layout(scope.index, first)->parts.count > 1 &&
@@ -309,7 +292,7 @@ static bool has_sockets(struct index *index)
 static bool has_rivals(const struct seating *seating, const struct role *role)
 {
     struct census_query query = {index_of(seating), seating->session->scratch, NULL};
-    return role->traits && (has_port_or_repels(role) || rivalry_of(seating, role).on_node ||
+    return role->traits && (role_has_port_or_repels(role) || rivalry_of(seating, role).on_node ||
                             census_rivals(&query, role->traits).count);
 }
 

@@ -30,9 +30,7 @@ static bool must_park(struct session *session, const struct group *group)
         return false;
     scope.without = NULL;
     scope.in_service = queue_policy_of(config, line_of(config, group)) != QUEUE_FCFS;
-    struct strings unchecked = {0};
-    struct error error;
-    struct matcher *matcher = matcher_prepare(&scope, request, &unchecked, &error);
+    struct matcher *matcher = matcher_prepare_quietly(&scope, request);
     if (matcher && matcher_fits(matcher, &(struct window){.plane = PLANE_IDLE}) == FIT_NO)
         return true;
     struct refusal unused;

@@ -1,8 +1,6 @@
 /* Adopting records, as rm-list prints them, as running groups. */
 #include "ops/reconcile/apply.h"
 
-enum { MILLICORES = 1000 };
-
 struct adoption {
     struct application *application;
     struct arena *scratch;
@@ -137,7 +135,7 @@ static bool grant_share(struct adoption *adoption, const struct node *node,
     LIST_EACH(amount, &share->each) {
         int64_t each = amount->value;
         if (text_equal(amount->name, RESOURCE_CPU))
-            each = (each + MILLICORES - 1) / MILLICORES * MILLICORES;
+            each = cpu_in_whole_cores(each);
         if (!grant_amount(adoption, node, amount->name, number_multiply(each, share->count),
                           granted))
             return false;

@@ -32,7 +32,7 @@ void ages_open(struct ages *ages, struct ledger *ledger, const struct coverage *
         .older_on_a_tie =
             !coverage->complete && !command->now_given && coverage_is_overtaken(coverage, counters),
         /* rm-load has no --as-of, so its --now dates the input and is no clock. */
-        .future = command->now_given && !coverage->complete ? TIME_NEVER : coverage_clock(command),
+        .future = command->now_given && !coverage->complete ? TIME_NEVER : command_clock(command),
         .oldest_left = TIME_NEVER,
     };
     LIST_EACH(stored, &ages->times)

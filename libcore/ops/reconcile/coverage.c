@@ -31,12 +31,10 @@ static struct reach looked_in(const struct coverage *coverage)
 void coverage_take(struct coverage *coverage, struct snapshot *snapshot, int64_t modified)
 {
     const struct command *command = coverage->command;
-    /* A file from a host whose clock is ahead must not age the groups. */
-    bool dated = !command->now_given && modified != TIME_NONE;
     coverage->snapshot = snapshot;
     coverage->max_purge = -1;
     coverage->moment = (struct moment){
-        .time = dated ? number_min(modified, command->now) : command->now,
+        .time = command_input_time(command, modified),
         .grace = DEFAULT_GRACE,
         .first_later_id = UINT64_MAX,
     };
@@ -75,11 +73,6 @@ bool coverage_has_system_pods(const struct snapshot *snapshot)
         if (text_equal((*seen)->pod.workload.namespace, SYSTEM_NAMESPACE))
             return true;
     return false;
-}
-
-int64_t coverage_clock(const struct command *command)
-{
-    return command->clock ? command->clock() : command->now;
 }
 
 bool coverage_check_stdin(const char *file, const char *flag, const struct strings *files,

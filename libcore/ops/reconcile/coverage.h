@@ -53,8 +53,6 @@ bool coverage_shows_usage(const struct coverage *coverage);
 /* Whether its pods may end where a page failed. */
 bool coverage_has_whole_pages(const struct coverage *coverage);
 bool coverage_has_system_pods(const struct snapshot *snapshot);
-/* The time now, which is later than the command's start if the input was slow to come. */
-int64_t coverage_clock(const struct command *command);
 /* Fails if `file`, the value of `flag`, and one of `files` are both stdin. */
 bool coverage_check_stdin(const char *file, const char *flag, const struct strings *files,
                           struct error *error);

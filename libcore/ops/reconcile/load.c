@@ -20,7 +20,7 @@ static void note_snapshot(struct session *session, const struct loading *loading
     struct counters *counters = ledger_counters(session->ledger);
     int64_t time = loading->coverage.moment.time;
     bool in_future =
-        !loading->command->now_given && counters->snapshot_time > coverage_clock(loading->command);
+        !loading->command->now_given && counters->snapshot_time > command_clock(loading->command);
     bool shows_cluster = loading->snapshot.nodes.count + loading->snapshot.pods.count > 0;
     counters->same_second +=
         shows_cluster && !loading->command->now_given && time == counters->snapshot_time;

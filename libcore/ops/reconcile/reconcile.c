@@ -83,7 +83,7 @@ static bool is_outdated(const struct reconciliation *reconciliation,
     return precedence_is_outdated(&(struct precedence){
         .time = reconciliation->coverage.moment.time,
         .time_given = time_is_given(reconciliation),
-        .clock = coverage_clock(reconciliation->command),
+        .clock = command_clock(reconciliation->command),
         .last = counters->snapshot_time,
         .overtaken = coverage_is_overtaken(&reconciliation->coverage, counters),
     });
