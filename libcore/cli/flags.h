@@ -29,6 +29,7 @@ extern const struct value_type VALUE_TEXT, VALUE_FILE;                          
 extern const struct value_type VALUE_NAME, VALUE_GROUP, VALUE_QUEUE, VALUE_USER; /* const char * */
 extern const struct value_type VALUE_NAMES, VALUE_FILES;      /* struct strings */
 extern const struct value_type VALUE_GROUPS, VALUE_HOSTLISTS; /* struct strings */
+extern const struct value_type VALUE_CLASSES;                 /* struct strings */
 extern const struct value_type VALUE_INTEGER, VALUE_COUNT;    /* int64_t; a count is not negative */
 extern const struct value_type VALUE_DURATION, VALUE_TIME;    /* int64_t */
 extern const struct value_type VALUE_IDS;                     /* struct ids */

@@ -11,8 +11,10 @@ const struct flag REQUEST_FLAGS[] = {
     {"together", 0, NULL, &VALUE_SWITCH, ADMIT(together), .help = "all of the requests, or none"},
     {"match-policy", 0, "P", &VALUE_MATCH_POLICY, ADMIT(terms.policy),
      .help = "which nodes to prefer, in place of the configured policy"},
+    {"assume", 0, "CLASSES", &VALUE_CLASSES, ADMIT(terms.assume),
+     .help = "let a yes leave these unchecked: volume,kind,... or all"},
     {"strict", 0, NULL, &VALUE_SWITCH, ADMIT(terms.strict),
-     .help = "a yes that leaves something unchecked is undecided"},
+     .help = "assume nothing, whatever else is set"},
     {"namespace", 'n', "NS", &VALUE_NAME, ADMIT(namespace),
      .help = "the namespace of objects that name none"},
     {"group", 0, "NAME", &VALUE_GROUP, ADMIT(overrides.group),
@@ -87,7 +89,7 @@ static bool load_cluster(struct cli *cli, struct error *error)
     cli->command.store = store_create(NULL);
     struct command quiet = cli->command;
     quiet.report.event = drop_event;
-    return ops_load(&quiet, cluster, error);
+    return ops_load_for_check(&quiet, cluster, &request_options.admit.terms.snapshot_doubt, error);
 }
 
 bool requests_check(struct cli *cli, struct error *error)
@@ -96,7 +98,7 @@ bool requests_check(struct cli *cli, struct error *error)
         return ops_deadlocks(&cli->command, error);
     if (cli_given(cli, "cluster") && !load_cluster(cli, error))
         return false;
-    cli->output.eventually = cli_given(cli, "eventually");
+    cli->output.eventually = request_options.admit.check.eventually = cli_given(cli, "eventually");
     request_options.admit.mode = ADMIT_CHECK;
     return requests_match(cli, error);
 }

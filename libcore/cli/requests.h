@@ -16,7 +16,8 @@ extern struct request_options request_options;
 extern const struct flag REQUEST_FLAGS[];
 /* As conditions. */
 #define REQUEST_FLAG_NAMES                                                                         \
-    "together match-policy strict namespace group user queue priority parent duration startup"
+    "together match-policy assume strict namespace group user queue priority parent duration "     \
+    "startup"
 
 bool requests_match(struct cli *cli, struct error *error);
 bool requests_check(struct cli *cli, struct error *error);

@@ -64,6 +64,11 @@ static bool parse_hostlists(const char *text, void *target, struct arena *arena)
     return console_is_utf8(text) && parse_files(text, target, arena);
 }
 
+static bool parse_classes(const char *text, void *target, struct arena *arena)
+{
+    return console_is_utf8(text) && assume_parse(text, target, arena);
+}
+
 static bool parse_integer(const char *text, void *target, struct arena *arena)
 {
     (void)arena;
@@ -139,6 +144,8 @@ const struct value_type VALUE_FILES = {parse_files, "a file name", NULL, OFFER_F
 const struct value_type VALUE_GROUPS = {parse_names, A_NAME, NULL, OFFER_GROUPS, true};
 const struct value_type VALUE_HOSTLISTS = {parse_hostlists, "a hostlist, such as n[1-4]", NULL,
                                            OFFER_NODES, true};
+const struct value_type VALUE_CLASSES = {
+    parse_classes, "classes apart by commas, such as volume,kind, or all", .repeats = true};
 const struct value_type VALUE_INTEGER = {parse_integer, .expected = "an integer"};
 const struct value_type VALUE_COUNT = {parse_count, .expected = "a whole number"};
 const struct value_type VALUE_IDS = {parse_ids, "a whole number", .repeats = true};

@@ -53,6 +53,20 @@ const char *queue_policy_name(enum queue_policy policy)
     return queue_policies[policy];
 }
 
+bool assume_parse(const char *text, struct strings *classes, struct arena *arena)
+{
+    for (;; text++) {
+        text += strspn(text, " ");
+        size_t length = strcspn(text, ", :");
+        if (length == 0 || length > LIMIT_NAME_BYTES)
+            return false;
+        *LIST_PUSH(arena, classes) = arena_substring(arena, text, length);
+        text += length;
+        if (*text != ',')
+            return *text == '\0';
+    }
+}
+
 const struct queue *config_queue(const struct config *config, const char *name)
 {
     LIST_EACH(queue, &config->queues)

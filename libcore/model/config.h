@@ -57,7 +57,13 @@ struct config {
     struct limits limits;
     int64_t default_duration; /* for a request with none; 0 leaves that to the limit */
     struct queues queues;
+    struct strings assume; /* the classes of what may stay unchecked in a yes */
 };
+
+#define ASSUME_ALL "all"
+
+/* Adds the words of "volume,kind" to `classes`. False if one is empty, or is no single word. */
+bool assume_parse(const char *text, struct strings *classes, struct arena *arena);
 
 /* Both parsers know the aliases. */
 bool match_policy_parse(const char *name, enum match_policy *policy);

@@ -322,6 +322,7 @@ static const struct codec_field config_fields[] = {
     [6] = {INSIDE(config, limits, limits)},
     [7] = {PLAIN(config, default_duration)},
     [8] = {LIST(config, queues, queue)},
+    [9] = {TEXTS(config, assume)},
 };
 const struct schema schema_config = {SCHEMA(config)};
 

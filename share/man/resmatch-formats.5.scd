@@ -107,6 +107,9 @@ queues:
 *default_queue*
 	The queue of a request that names none.
 
+*assume*
+	The classes that a yes may leave *unchecked*, or *all*, as for *--assume*.
+
 *default_duration*
 	The duration of a request that gives none, unless it is over
 	*limits.duration*. Without it, such a request takes that limit.
@@ -165,7 +168,7 @@ fields, statuses and reason codes.
 	Exit 2.
 
 *undecided*
-	The search ran out of steps, or *--strict* met something *unchecked*. Exit 4.
+	The search ran out of steps, or something *unchecked* is not assumed. Exit 4.
 
 ## Fields of an answer or a group
 
@@ -215,7 +218,7 @@ fields, statuses and reason codes.
 
 *unchecked*
 	What could change the answer and cannot be evaluated, such as a device claim
-	or an unbound volume.
+	or an unbound volume. The first word of an entry is its class, for *--assume*.
 
 *candidates*, *copies*
 	See *rm-grpcheck*(1).

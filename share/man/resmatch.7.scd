@@ -93,7 +93,7 @@ characters in names are escaped in every output.
 |  *3*
 :  The state cannot be used, or a system call failed.
 |  *4*
-:  Undecided: the search ran out of steps, or *--strict* withheld a yes.
+:  Undecided: the search ran out of steps, or something is *unchecked*.
 
 When requests differ, the first of 3, 2, 1, 4 and 0 that any of them has is used.
 

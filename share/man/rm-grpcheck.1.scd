@@ -32,6 +32,11 @@ has *replaces*; see _ci-gate.md_.
 *--config* _FILE_
 	The configuration to go with *--cluster*.
 
+*--whole*
+	With *--cluster*: kubectl succeeded, for all namespaces and kinds. Without
+	it, *snapshot* is unchecked where the pods are of one namespace other than
+	kube-system, or are a whole number of 500-object pages.
+
 *--eventually*
 	Exit 0 for *busy* and *deadlock* too.
 
@@ -59,7 +64,8 @@ has *replaces*; see _ci-gate.md_.
 *--together*
 	Judge the requests as one: they fit only if all fit at once.
 
-*--match-policy* _P_, *--strict*, *-n*, *--namespace* _NS_, *--group* _NAME_,
+*--match-policy* _P_, *--assume* _CLASSES_, *--strict*,
+*-n*, *--namespace* _NS_, *--group* _NAME_,
 *--user* _NAME_, *--queue* _NAME_, *--priority* _N_, *--parent* _GROUP_,
 *--duration* _D_, *--startup* _D_
 	As for *rm-match*(1).

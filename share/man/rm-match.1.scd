@@ -70,8 +70,15 @@ A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 	*hinodex* do so and take whole nodes; *pack* prefers the fullest node and
 	*spread* the emptiest.
 
+*--assume* _CLASSES_
+	A yes that names something under *unchecked* is *undecided*, and holds
+	nothing. This lets the classes pass, beside those of *assume* in the
+	configuration. A class is the first word of an entry, such as *volume*.
+	Separate them with commas, or give *all*.
+
 *--strict*
-	A yes that would name something under *unchecked* is *undecided* instead.
+	Assume nothing, whatever else is set: not even *memory* on a cluster that
+	describes none.
 
 *-n*, *--namespace* _NS_
 	The namespace of objects that name none. The default is *default*.
@@ -110,7 +117,8 @@ or the mtime of its files, or for a pipe the time that the command began, and
 undoes nothing that a later one has shown.
 
 A gang that is short of its minimum is *busy*, and holds nothing. One that waits
-only for room keeps it from those behind it. Nothing *unchecked* is bound.
+only for room keeps it from those behind it. Nothing *unchecked* is bound
+unless it is assumed.
 _binding.md_ has the whole script, and the rules for each kind of pod.
 
 # EXIT STATUS

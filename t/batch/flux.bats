@@ -190,9 +190,9 @@ END
     resource_set >R.json
     node a 8 >nodes.json
     for cluster in graph.json R.json nodes.json; do
-        run -1 rm-grpcheck --now "$T0" --cluster "$cluster" "$examples"/spec_*/*.json
+        run -1 rm-grpcheck --assume all --now "$T0" --cluster "$cluster" "$examples"/spec_*/*.json
         same "$(jq -sc 'map(.status) | unique' <<<"$output")" '["fits","unsatisfiable"]'
-        same "$(rm-grpcheck --now "$T0" --cluster "$cluster" "$examples"/spec_*/*.yaml)" "$output"
+        same "$(rm-grpcheck --assume all --now "$T0" --cluster "$cluster" "$examples"/spec_*/*.yaml)" "$output"
     done
 }
 
@@ -251,7 +251,7 @@ END
     resource_set | rm-load
     rm-match <(jobspec 'slot(1; core(1))' '.attributes.user = {group: "first", user: "ana"}
         | .attributes.system.environment = {TOKEN: "swordfish"}')
-    run -0 rm-match --enqueue <(jobspec 'slot(1; core(1))' '.attributes.system.dependencies =
+    run -0 rm-match --enqueue --assume dependency <(jobspec 'slot(1; core(1))' '.attributes.system.dependencies =
         [{scheme: "afterok", value: "first"}, {scheme: "begin-time", value: "99"}]')
     same "$(field '.status, .unchecked')" 'pending ["dependency begin-time: 99"]'
     same "$(rm-list | jq -r 'select(.group == "first").user')" ana
@@ -400,7 +400,7 @@ END
     same "$(field '.placement[] | .node, .count')" "b 2"
     place 'slot({min: 2, operator: "*", operand: 3}; core(1))' --dry-run
     [[ $(field '[.placement[].count] | add') == [26] ]]
-    place 'r("node"; 1; r("socket"; 2; slot(1; core(2))))'
+    place 'r("node"; 1; r("socket"; 2; slot(1; core(2))))' --assume socket
     same "$(field .unchecked) $(free_cpu)" '["socket"] a=1 b=3'
     place 'slot(1; r("node"; 1))'
     same "$(field .status)" busy
@@ -417,7 +417,7 @@ END
 
 @test "on Kubernetes a constraint on ranks is unchecked, and the rest of it still holds" {
     { node a 8; node b 8; } | list >nodes.json
-    run -0 rm-grpcheck --cluster nodes.json <(jobspec 'slot(1; core(1))' \
+    run -0 rm-grpcheck --assume ranks --cluster nodes.json <(jobspec 'slot(1; core(1))' \
         '.attributes.system.constraints.and = [{not: [{ranks: ["0"]}]}, {ranks: ["7"]}, {hostlist: ["b"]}]')
     same "$(field '.placement[].node, .unchecked')" 'b ["ranks"]'
 }

@@ -147,7 +147,7 @@ xpath() {
 @test "--cluster merges snapshots, takes a configuration, prints no events and makes no state" {
     node a 8 | list >first
     { node b 8 && job_pod old old-0 b 4; } | list >second
-    run -0 rm-grpcheck --cluster first --cluster second <(request wide 3 4)
+    run -0 rm-grpcheck --whole --cluster first --cluster second <(request wide 3 4)
     same "$(field '[.status, [.placement[].node]]')" '["fits",["a","b"]]'
     echo 'exclude: a' >config
     run -1 rm-grpcheck --cluster first --cluster second --config config <(request wide 3 4)

@@ -172,9 +172,9 @@ is_complete() {
     done
     kubectl get nodes,pods,deployments -A -o json | gzip >prod.json.gz
 
-    run -0 rm-grpcheck --cluster prod.json.gz --together <(helm template "$chart")
+    run -0 rm-grpcheck --cluster prod.json.gz --whole --together <(helm template "$chart")
     same "$(field .replaces)" default/web
-    run -1 rm-grpcheck --cluster prod.json.gz --together <(helm template "$chart" --set replicas=5)
-    run -1 rm-grpcheck --cluster prod.json.gz --together --additional <(helm template "$chart")
+    run -1 rm-grpcheck --cluster prod.json.gz --whole --together <(helm template "$chart" --set replicas=5)
+    run -1 rm-grpcheck --cluster prod.json.gz --whole --together --additional <(helm template "$chart")
     [ ! -e "$RM_STATE" ]
 }

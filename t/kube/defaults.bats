@@ -127,7 +127,7 @@ mounts() {
 @test "each pod of a StatefulSet goes to its own volume" {
     { node a 8 && node b 8 && volume data-db-0 "$(on_node b)" && volume data-db-1 "$(on_node b)"; } |
         list | rm-load
-    run -0 place < <(object apps/v1 StatefulSet db '{replicas: 3, template: t(1),
+    run -0 place --assume volume < <(object apps/v1 StatefulSet db '{replicas: 3, template: t(1),
         volumeClaimTemplates: [{metadata: {name: "data"}}]}')
     same "$(field '.placement | sort_by(.node)[] | "\(.node)=\(.count)"')" "a=1 b=2"
     same "$(field '.unchecked[]')" "volume default/data-db-2: claim not in the snapshot"
@@ -140,13 +140,13 @@ mounts() {
     same "$(field .status)" busy
 }
 
-@test "what a snapshot cannot tell is unchecked, and undecided under --strict" {
+@test "what a snapshot cannot tell is unchecked, and undecided unless assumed" {
     { node a 8 && object v1 PersistentVolumeClaim data '{}'; } | list | rm-load
     manifest "$(mounts data)"' | .resourceClaims = [{name: "gpu"}] | .runtimeClassName = "kata"' >pod.json
-    run -0 rm-grpcheck pod.json
+    run -4 rm-grpcheck pod.json
     same "$(field '.unchecked | sort | join("; ")')" \
         "resourceClaims: gpu; runtimeClass kata: not in the snapshot; volume default/data: not bound"
-    run -4 rm-grpcheck --strict pod.json
+    run -0 rm-grpcheck --assume resourceClaims,runtimeClass,volume pod.json
 }
 
 @test "a misspelt operator or effect is invalid, not ignored" {
@@ -172,7 +172,7 @@ mounts() {
 
 @test "a constraint on a label that differs from pod to pod is unchecked" {
     load_nodes 8
-    run -0 rm-grpcheck < <(job j 2 1 '.spec.template.spec.topologySpreadConstraints = [{
+    run -4 rm-grpcheck < <(job j 2 1 '.spec.template.spec.topologySpreadConstraints = [{
         topologyKey: "kubernetes.io/hostname", labelSelector: {matchLabels: {"job-name": "j"}},
         matchLabelKeys: ["batch.kubernetes.io/job-completion-index"]}]')
     has "$(field '.unchecked[]')" "job-completion-index: differs from pod to pod"

@@ -70,7 +70,7 @@ needs_three() {
     object scheduling.k8s.io/v1beta1 PodGroup g '{schedulingPolicy: {basic: {}}}' >group.json
     run -0 place pods.json group.json
     same "$(field .group)" "default/p1 default/p2"
-    run -0 place pods.json
+    run -4 place pods.json
     same "$(field '.unchecked[]')" "podGroup default/g: not in the input"
 }
 

@@ -17,7 +17,7 @@ full_cluster() {
 }
 
 gate() {
-    rm-grpcheck --cluster prod.json.gz --together "$@"
+    rm-grpcheck --cluster prod.json.gz --whole --together "$@"
 }
 
 @test "a chart that fills the cluster passes again, but not larger or as one more" {

@@ -224,7 +224,7 @@ verdict() {
 @test "a namespace selector is unchecked where a namespace's labels are not known" {
     local selects='.affinity.podAntiAffinity[][0].namespaceSelector.matchLabels.team = "data"'
     { zoned x:a:8 && running db a '.metadata.namespace = "store"'; } | list | rm-load
-    run -0 rm-grpcheck < <(app web 1 1 "$(away db zone) | $selects")
+    run -4 rm-grpcheck < <(app web 1 1 "$(away db zone) | $selects")
     same "$(field '.unchecked[]')" "namespace store: labels not known"
     rm-load <<<'{"apiVersion": "v1", "kind": "Namespace",
                  "metadata": {"name": "store", "labels": {"team": "data"}}}'

@@ -87,10 +87,10 @@ static void read_other_volumes(struct fields *fields, const struct object *pod,
             *LIST_PUSH(fields->arena, &template->claims) =
                 arena_format(fields->arena, "%s-%s", pod->name, name);
         else if (ephemeral)
-            note_unchecked(fields, template, "ephemeral volume: ", volume);
+            note_unchecked(fields, template, "volume of the ephemeral kind: ", volume);
         for (size_t i = 0; i < COUNT_OF(inline_disks); i++)
             if (field_value(volume, inline_disks[i]))
-                note_unchecked(fields, template, "inline disk: ", volume);
+                note_unchecked(fields, template, "volume on an inline disk: ", volume);
     }
 }
 

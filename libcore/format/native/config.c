@@ -2,8 +2,8 @@
 #include "format/native/native.h"
 
 static const char *const config_keys[] = {
-    "match_policy", "queue_policy",     "queue_depth", "default_queue", "exclude", "limits",
-    "queues",       "default_duration", NULL,
+    "match_policy", "queue_policy", "queue_depth",      "default_queue", "exclude",
+    "limits",       "queues",       "default_duration", "assume",        NULL,
 };
 static const char *const queue_keys[] = {
     "requires", "limits", "queue_policy", "default_duration", NULL,
@@ -108,6 +108,17 @@ static const struct filter *read_exclude(struct fields *fields, const json_t *pa
     return filter->requirement.values.count ? filter : NULL;
 }
 
+static struct strings read_assume(struct fields *fields, const json_t *parent)
+{
+    struct strings classes = {0};
+    struct strings texts = native_strings(fields, parent, "assume");
+    LIST_EACH(text, &texts)
+        if (!assume_parse(*text, &classes, fields->arena))
+            field_fail(fields, parent, "assume",
+                       "expected classes such as volume, or all, not '%s'", *text);
+    return classes;
+}
+
 void native_read_config(struct fields *fields, const json_t *object, struct config *config)
 {
     field_only(fields, object, config_keys);
@@ -118,6 +129,7 @@ void native_read_config(struct fields *fields, const json_t *object, struct conf
     config->exclude = read_exclude(fields, object);
     config->limits = read_limits(fields, object, 0);
     config->default_duration = field_duration(fields, object, "default_duration", 0);
+    config->assume = read_assume(fields, object);
     config->queues = read_queues(fields, object);
     if (config->default_queue && config->queues.count &&
         !config_queue(config, config->default_queue))

@@ -1,6 +1,9 @@
 /* The life of a simulated job: held back, submitted, waiting, running, ended. */
 #include "lab/sim/run.h"
 
+/* A simulation promises nothing, so what is unchecked does not stop a job. */
+static const struct admit_terms TERMS = {.assumes_all = true};
+
 static void appoint(struct sim_run *run, int64_t time, enum happening what, struct job *job)
 {
     uint64_t order = what == HAPPENING_END ? job->id : job->order;
@@ -131,8 +134,8 @@ static void accept(struct sim_run *run, struct job *job, const struct answer *an
 static void submit(struct sim_run *run, struct job *job)
 {
     struct request request = job_request(job, run->session->scratch);
-    struct answer answer = admit_submit(run->session, &request, (struct admit_terms){0},
-                                        &(struct submit_options){.enqueue = true});
+    struct answer answer =
+        admit_submit(run->session, &request, TERMS, &(struct submit_options){.enqueue = true});
     enum why why = why_refused(&answer);
     run->score.decisions++;
     if (why == WHY_NONE) {
@@ -198,8 +201,7 @@ static struct answer ask_why(struct sim_run *run, const struct job *job)
     request.gang = NULL;
     request.priority = INT64_MAX;
     struct whatif whatif = whatif_begin(session);
-    struct answer answer =
-        admit_check(session, &request, (struct admit_terms){0}, &(struct check_options){0});
+    struct answer answer = admit_check(session, &request, TERMS, &(struct check_options){0});
     whatif_undo(&whatif);
     return answer;
 }

@@ -25,6 +25,10 @@ bool admission_open(struct admission *admission, struct session *session,
     if (asked->notes.error)
         return false;
     request_apply_defaults(ledger_config(session->ledger), asked, arena);
+    if (terms.snapshot_doubt) {
+        asked->unchecked.capacity = 0; /* the list is the caller's */
+        *LIST_PUSH(arena, &asked->unchecked) = terms.snapshot_doubt;
+    }
     admission->answer.unchecked = asked->unchecked;
     admission->group = ARENA_NEW(arena, struct group, 1);
     *admission->group = group_of(asked, session->now);
@@ -151,29 +155,12 @@ bool admission_prepare(struct admission *admission)
     return true;
 }
 
-static bool withheld(struct admission *admission)
-{
-    const struct strings *unchecked = &admission->answer.unchecked;
-    struct arena *arena = admission->session->scratch;
-    if (unchecked->count == 0 || !admission->terms.strict)
-        return false;
-    struct refusal refusal = {.message =
-                                  arena_format(arena, "not checked: %s%s", unchecked->items[0],
-                                               unchecked->count > 1 ? ", and more" : "")};
-    LIST_EACH(entry, unchecked)
-        *LIST_PUSH(arena, &refusal.reasons) =
-            (struct reason){.code = REASON_UNCHECKED, .key = *entry};
-    admission->answer.status = STATUS_UNDECIDED;
-    admission->answer.refusal = refusal;
-    return true;
-}
-
 bool admission_accept(struct admission *admission, enum group_status status, int64_t start,
                       struct holds holds)
 {
     struct group *group = admission->group;
     struct answer *answer = &admission->answer;
-    if (withheld(admission))
+    if (assume_withholds(admission->session, &admission->terms, answer))
         return false;
     if (admission->fixed.count)
         holds = members_joined(&admission->fixed, &holds, admission->session->scratch);

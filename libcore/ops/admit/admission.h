@@ -15,6 +15,7 @@
 #define OPS_ADMIT_ADMISSION_H
 
 #include "ops/admit/admit.h"
+#include "ops/admit/assume.h"
 #include "ops/admit/existing.h"
 #include "ops/admit/seating.h"
 #include "ops/admit/vet.h"

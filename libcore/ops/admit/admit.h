@@ -18,7 +18,10 @@
 
 struct admit_terms {
     enum match_policy policy;
-    bool strict;                   /* a yes that leaves anything unchecked is undecided */
+    struct strings assume;         /* the classes of what may stay unchecked in a yes */
+    bool strict;                   /* none may, whatever `assume` and the configuration say */
+    bool assumes_all;              /* the caller promises nothing, or withholds the yes itself */
+    const char *snapshot_doubt;    /* unchecked in every request; or NULL */
     const struct holds *placement; /* found for the request beside others; or NULL */
     struct binder *binder;         /* when binding; ops_admit() provides it */
 };
@@ -27,6 +30,7 @@ struct check_options {
     bool additional;
     bool candidates;
     bool copies;
+    bool eventually; /* the caller takes `busy` for a yes */
     bool takes_room; /* a yes is recorded, until the caller's what-if ends */
 };
 

@@ -246,7 +246,6 @@ struct answer admit_bind(struct session *session, const struct request *request,
                          struct admit_terms terms)
 {
     struct admission admission;
-    terms.strict = true; /* a Binding cannot be taken back */
     if (admission_open(&admission, session, request, terms) &&
         (admission_standing(&admission, true)
              ? meet_standing(&admission)

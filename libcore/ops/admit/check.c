@@ -48,6 +48,8 @@ static void check(struct admission *admission, const struct check_options *optio
     enum decision decision = admission_decide(admission);
     if (decision == DECISION_NEEDS_ROOM)
         answer->start = attempt_plan(attempt, session->now, TIME_NEVER);
+    if (options->eventually && answer->status == STATUS_BUSY)
+        assume_withholds(session, &admission->terms, answer);
     if (decision != DECISION_START ||
         !admission_accept(admission, GROUP_ALLOCATED, session->now, attempt->holds))
         return;

@@ -221,7 +221,7 @@ void seating_keep_room(struct admission *admission)
 {
     struct binder *binder = admission->terms.binder;
     if (binder->out_of_turn || admission->seating.lacks_volumes ||
-        admission->answer.unchecked.count)
+        !assume_covers(admission->session, &admission->terms, &admission->answer.unchecked))
         return;
     struct sitting sitting = sitting_of(admission, NULL);
     kept_add(&binder->kept, &admission->attempt, &narrowed(&sitting)->request,

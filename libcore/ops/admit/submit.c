@@ -6,13 +6,10 @@ static void answer_as_existing(struct admission *admission, const struct group *
     admission->answer = answer_of_group(standing);
     admission->answer.existing = true;
     admission->answer.request = admission->asked;
-    if (admission->terms.strict && standing->request.unchecked.count) {
-        admission->answer.group = NULL;
-        admission_refuse(
-            admission, STATUS_UNDECIDED,
-            (struct reason){.code = REASON_UNCHECKED, .key = standing->request.unchecked.items[0]},
-            "the group stands, but not all of its request could be checked");
-    }
+    struct refusal *refusal = &admission->answer.refusal;
+    if (assume_withholds(admission->session, &admission->terms, &admission->answer))
+        refusal->message =
+            arena_format(admission->session->scratch, "the group stands; %s", refusal->message);
 }
 
 static uint64_t least_members(const struct request *request)

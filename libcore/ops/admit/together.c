@@ -4,6 +4,7 @@
  */
 #include "ops/admit/admit.h"
 
+#include "ops/admit/assume.h"
 #include "ops/admit/existing.h"
 #include "ops/admit/vet.h"
 #include "ops/policy/policy.h"
@@ -41,7 +42,7 @@ static bool admit_in_turn(struct set *set)
 static bool lacks_only_room(const struct answer *answer)
 {
     static const enum reason_code others[] = {REASON_LIMIT, REASON_QUEUED, REASON_AFTER,
-                                              REASON_INCOMPLETE, REASON_UNCHECKED};
+                                              REASON_INCOMPLETE};
     LIST_EACH(reason, &answer->refusal.reasons)
         for (size_t i = 0; i < sizeof others / sizeof *others; i++)
             if (reason->code == others[i])
@@ -189,9 +190,14 @@ static bool admit_or_replace_jointly(struct set *set)
 static void withdraw(struct set *set)
 {
     const char *culprit = NULL;
-    LIST_EACH(entry, set)
-        if (!entry->answer.group)
-            culprit = text_or(culprit, entry->answer.name);
+    enum status status = STATUS_UNDECIDED;
+    LIST_EACH(entry, set) {
+        if (entry->answer.group)
+            continue;
+        culprit = text_or(culprit, entry->answer.name);
+        if (entry->answer.status != STATUS_UNDECIDED)
+            status = STATUS_BUSY;
+    }
     LIST_EACH(entry, set) {
         struct answer *answer = &entry->answer;
         if (!answer->group)
@@ -207,7 +213,7 @@ static void withdraw(struct set *set)
             continue;
         }
         struct strings unchecked = answer->unchecked;
-        *answer = answer_for(STATUS_BUSY, answer->request);
+        *answer = answer_for(status, answer->request);
         answer->unchecked = unchecked;
         answer->refusal = refusal_of(
             set->session->scratch, (struct reason){.code = REASON_TOGETHER, .key = culprit},
@@ -216,11 +222,24 @@ static void withdraw(struct set *set)
     }
 }
 
+/* What is unchecked is judged last, so that its room counts against the others, and a certain no
+ * is not hidden behind a doubt. True if any yes is withheld. */
+static bool withhold(struct set *set, const struct admit_options *options)
+{
+    bool any = false;
+    LIST_EACH(entry, set)
+        if (entry->answer.group ||
+            (options->check.eventually && entry->answer.status == STATUS_BUSY))
+            any |= assume_withholds(set->session, &options->terms, &entry->answer);
+    return any;
+}
+
 void admit_together(struct session *session, const struct requests *requests,
                     const struct admit_options *options)
 {
     struct set set = {.session = session, .options = *options};
     struct whatif whatif = whatif_begin(session);
+    set.options.terms.assumes_all = true;
     set.options.check.takes_room = true;
     set.options.check.additional = true;
     /* All that is replaced comes out first, since one workload may grow into what another frees. */
@@ -230,9 +249,11 @@ void admit_together(struct session *session, const struct requests *requests,
         if (options->mode == ADMIT_CHECK && !options->check.additional && !request->notes.error)
             entry->replaces = existing_lift(&whatif, &entry->request);
     }
-    if (!admit_in_turn(&set) && !admit_or_replace_jointly(&set) && options->mode != ADMIT_CHECK)
+    bool all = admit_in_turn(&set) || admit_or_replace_jointly(&set);
+    all &= !withhold(&set, options);
+    whatif_end(&whatif, all && options->mode != ADMIT_CHECK);
+    if (!all && options->mode != ADMIT_CHECK)
         withdraw(&set);
     LIST_EACH(entry, &set)
         report_answer(session, &entry->answer);
-    whatif_end(&whatif, options->mode != ADMIT_CHECK);
 }

@@ -79,6 +79,18 @@ enum doubt doubt_of_members(const struct coverage *coverage, const struct group 
     return DOUBT_NONE;
 }
 
+const char *doubt_of_usage(const struct coverage *coverage)
+{
+    const struct snapshot *snapshot = coverage->snapshot;
+    if (snapshot->cut_short || snapshot->one_page)
+        return "snapshot: it records that a listing did not finish";
+    if (coverage_has_whole_pages(coverage))
+        return "snapshot: its pods end where one of kubectl's pages does";
+    if (coverage->pod_extent && !coverage->looked_in.all)
+        return "snapshot: its pods may have been listed without -A";
+    return NULL;
+}
+
 struct doubted_kind *doubted_add(struct doubted *doubted, struct arena *arena, const char *kind,
                                  enum doubt doubt)
 {

@@ -29,6 +29,8 @@ enum doubt doubt_of_pods(const struct coverage *coverage, const char *namespace,
 /* The same, for any pod that the group's workloads may have made. */
 enum doubt doubt_of_members(const struct coverage *coverage, const struct group *group,
                             const char *namespace);
+/* Why the nodes may be fuller than the input shows, as an entry of `unchecked`; or NULL. */
+const char *doubt_of_usage(const struct coverage *coverage);
 
 /* What was kept, other than groups, to be reported as one event for each kind and doubt. */
 struct doubted {

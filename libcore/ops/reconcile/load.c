@@ -74,17 +74,25 @@ static void believe(struct loading *loading)
     coverage->pods.all = coverage->whole && snapshot->pods.count > 0 && !snapshot->is_dump;
 }
 
-bool ops_load(const struct command *command, const struct load_options *options,
-              struct error *error)
+bool ops_load_for_check(const struct command *command, const struct load_options *options,
+                        const char **doubt, struct error *error)
 {
     struct loading loading = {.command = command, .options = options};
     struct snapshot *snapshot = &loading.snapshot;
     bool loaded = coverage_begin(&loading.coverage, command, error) && read_input(&loading, error);
     if (loaded) {
         believe(&loading);
+        *doubt = doubt_of_usage(&loading.coverage);
         loaded = command_transact(command, ACCESS_CREATE, load, &loading, error);
     }
     arena_free(&loading.arena);
     arena_free(&snapshot->arena);
     return loaded;
+}
+
+bool ops_load(const struct command *command, const struct load_options *options,
+              struct error *error)
+{
+    const char *doubt;
+    return ops_load_for_check(command, options, &doubt, error);
 }

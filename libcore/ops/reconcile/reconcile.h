@@ -19,6 +19,10 @@ struct load_options {
 
 bool ops_load(const struct command *command, const struct load_options *options,
               struct error *error);
+/* The same, for --cluster. `doubt` gets why pods may be missing, as an entry of `unchecked`, or
+ * NULL. */
+bool ops_load_for_check(const struct command *command, const struct load_options *options,
+                        const char **doubt, struct error *error);
 
 struct reconcile_options {
     struct strings files;
