@@ -158,6 +158,7 @@ struct snapshot {
     /* A dump or a bundle speaks only for `namespaces`, and lists no Jobs or custom resources. */
     bool is_dump;
     struct strings namespaces;
+    bool omits_namespaces; /* it is a dump of a sort that leaves some out */
     struct kind_extents extents;
     struct map shown_namespaces; /* those in which it has any object */
     bool spans_namespaces;       /* one list has several, as -A gives */

@@ -35,7 +35,8 @@ has *replaces*; see _ci-gate.md_.
 *--whole*
 	With *--cluster*: kubectl succeeded, for all namespaces and kinds. Without
 	it, *snapshot* is unchecked where the pods are of one namespace other than
-	kube-system, or are a whole number of 500-object pages.
+	kube-system, are a whole number of 500-object pages, or come from a dump
+	that leaves namespaces out.
 
 *--eventually*
 	Exit 0 for *busy* and *deadlock* too.

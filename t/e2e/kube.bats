@@ -148,6 +148,12 @@ is_complete() {
         same "$(field '[.event, .group]')" '["adopted","default/dumped"]'
         same "$(free_cpu)" "a=5 b=5"
     done
+    kubectl cluster-info dump --output-directory partial
+    for form in dump.txt json yaml; do
+        run -0 rm-grpcheck --cluster "$form" <(job next 1 1)
+    done
+    run -4 rm-grpcheck --cluster partial <(job next 1 1)
+    run -4 rm-grpcheck --cluster <(kubectl cluster-info dump) <(job next 1 1)
 }
 
 @test "what kubectl prints when it is refused, or asked for one page, purges nothing" {

@@ -61,6 +61,14 @@ purges_only_default() {
     purges_only_default dump.txt
 }
 
+@test "a dump without -A does not show that the nodes are free" {
+    job j 1 7 >job.json
+    run -4 rm-grpcheck --cluster <(stream_dump) job.json
+    has "$(field '.unchecked[]')" "snapshot: it is a dump of only some namespaces"
+    run -0 rm-grpcheck --cluster <(stream_dump) --whole job.json
+    run -0 rm-grpcheck --cluster <(stream_dump && section ml && typed Pod </dev/null) job.json
+}
+
 @test "a dump that ends before a namespace's pods is cut short" {
     two_running
     run -2 rm-reconcile --now $((T0 + 900)) < <(stream_dump && section ml)
@@ -90,6 +98,9 @@ purges_only_default() {
     printf '%s\n' 'apiVersion: v1' 'items: []' 'kind: PodList' >$top/namespaces/default/core/pods.yaml
     echo '2026-01-01 00:00:00 +0000 UTC' >$top/timestamp
     purges_only_default must-gather.local.1
+    cp -r $top/namespaces/{default,openshift-dns}
+    run -4 rm-grpcheck --cluster must-gather.local.1 <(job j 1 1)
+    has "$(field '.unchecked[]')" "only some namespaces"
 }
 
 support_bundle() {

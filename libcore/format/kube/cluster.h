@@ -55,6 +55,8 @@ struct completeness {
     struct interner *interner;
     struct map listed; /* the namespaces whose pods were listed */
     struct strings namespaces;
+    uint32_t pod_lists;
+    bool is_must_gather;
     /* In a stream from `kubectl cluster-info dump`, each namespace's lists end with its pods. */
     const char *section;      /* the namespace of the lists since the last PodList */
     const char *open_section; /* the place of the first of them */

@@ -3,6 +3,8 @@
 
 #include <fnmatch.h>
 
+#define MUST_GATHER_PODS "namespaces/*/core/pods.yaml"
+
 static const char *next_name(const char *path)
 {
     const char *slash = strchr(path, '/');
@@ -209,7 +211,7 @@ static void add_pod_file(struct completeness *signs, const char *member)
         int namespace_level;
     } layouts[] = {
         {"cluster-resources/pods/*.json", 0},
-        {"namespaces/*/core/pods.yaml", 2},
+        {MUST_GATHER_PODS, 2},
         {"*/pods.json", 1},
         {"*/pods.yaml", 1},
     };
@@ -265,7 +267,10 @@ static void add_envelope(struct completeness *signs, const struct document *docu
     if (document_is_cut_short(document))
         note(signs, &snapshot->cut_short, document, CUT_SHORT);
     snapshot->is_dump |= in_bundle(document);
-    bool of_one_namespace = text_equal(document->kind, "PodList") && !signs->mixed;
+    bool of_pods = text_equal(document->kind, "PodList");
+    bool of_one_namespace = of_pods && !signs->mixed;
+    signs->pod_lists += of_pods;
+    signs->is_must_gather |= of_pods && path_ends(path_of(document), MUST_GATHER_PODS);
     if (of_one_namespace)
         add_named_pod_file(signs, path_of(document));
     if (!document->member)
@@ -305,6 +310,10 @@ void completeness_end(struct completeness *signs, const struct input_report *rep
             "the bundle records a failed listing, in nodes-errors.json or pods-errors.json";
     if (!snapshot->cut_short)
         snapshot->cut_short = signs->open_section;
-    if (snapshot->is_dump)
-        snapshot->namespaces = signs->namespaces;
+    if (!snapshot->is_dump)
+        return;
+    snapshot->namespaces = signs->namespaces;
+    /* Every cluster has four namespaces, and without -A a dump lists two. */
+    snapshot->omits_namespaces =
+        signs->is_must_gather || number_max(signs->pod_lists, signs->namespaces.count) <= 2;
 }

@@ -88,6 +88,8 @@ const char *doubt_of_usage(const struct coverage *coverage)
         return "snapshot: its pods end where one of kubectl's pages does";
     if (coverage->pod_extent && !coverage->looked_in.all)
         return "snapshot: its pods may have been listed without -A";
+    if (snapshot->omits_namespaces && !coverage->whole)
+        return "snapshot: it is a dump of only some namespaces";
     return NULL;
 }
 
