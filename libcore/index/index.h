@@ -5,7 +5,7 @@
  *   view_open(), view_*()            what is free over a window of time
  *   filter_*(), topology_*()         nodes by their labels
  *   census_*()                       pods by their labels, ports and claims
- *   presence_of()                    where those are over a window of time
+ *   headcounts_of()                  where those are over a window of time
  *   chunks_each_changed()            what the caller has to store
  *   index_close()
  */
@@ -14,7 +14,7 @@
 
 #include "index/census.h"
 #include "index/filter.h"
-#include "index/presence.h"
+#include "index/headcount.h"
 #include "index/timeline.h"
 #include "index/topology.h"
 #include "index/usage.h"

@@ -1,7 +1,7 @@
 #include "index/usage.h"
 
 #include "index/bytes.h"
-#include "index/presence.h"
+#include "index/headcount.h"
 
 /* A claim has at most one part for each column, and one more for the pod slots. */
 struct claim_room {
@@ -133,7 +133,7 @@ void usage_count_pod(struct index *index, const struct pod *pod, int sign)
         return;
     struct claim_room room;
     claim_amounts(index, position, &pod->amounts, 1, &room);
-    presence_count(index, pod->traits, position, sign, &(struct span){.group = pod->group});
+    headcount_add(index, pod->traits, position, sign, &(struct span){.group = pod->group});
     if (!pod->traits->permanent) {
         apply(index, PLANE_NOW, position, &room.claim, sign);
         if (pod->lasting)
@@ -210,7 +210,7 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
             count_hold(index, PLANE_NOW, hold->bound, position, &room.claim, sign);
         const struct traits *traits = hold->bound ? NULL : traits_of(&group->request, hold);
         if (traits && hold->count)
-            presence_count(index, traits, position, sign * (int64_t)hold->count, &span);
+            headcount_add(index, traits, position, sign * (int64_t)hold->count, &span);
         if (running && group->request.children) {
             apply(index, PLANE_MANAGED, position, &room.claim, sign);
             count_hold(index, PLANE_LASTING, hold->lasting, position, &room.claim, sign);

@@ -8,7 +8,7 @@
 enum { PAGE_OBJECTS = 500 };
 
 /* One resource in the list that is being read. Several may be of one kind, as PodGroups are. */
-struct tally {
+struct kind_tally {
     uint32_t extent; /* its place in the snapshot's list */
     uint32_t count;
     const char *page_end; /* the key of the last object of its last whole page */
@@ -23,14 +23,14 @@ static uint32_t extent_of(struct snapshot *snapshot, const char *kind)
     return snapshot->extents.count - 1;
 }
 
-static struct tally *tally_of(struct extent_reader *reader, const struct document *document,
-                              const char *kind)
+static struct kind_tally *tally_of(struct extent_reader *reader, const struct document *document,
+                                   const char *kind)
 {
     struct arena *arena = &reader->snapshot->arena;
     uint64_t key = hash_string(text_or(document->api_version, ""), (uintptr_t)kind);
     void **slot = map_slot(&reader->tallies, arena, key);
     if (!*slot) {
-        struct tally tally = {.extent = extent_of(reader->snapshot, kind)};
+        struct kind_tally tally = {.extent = extent_of(reader->snapshot, kind)};
         *slot = arena_copy(arena, &tally, sizeof tally);
     }
     return *slot;
@@ -39,7 +39,7 @@ static struct tally *tally_of(struct extent_reader *reader, const struct documen
 static void end_list(struct extent_reader *reader)
 {
     for (size_t i = 0; i < reader->tallies.capacity; i++) {
-        struct tally *tally = reader->tallies.slots[i].value;
+        struct kind_tally *tally = reader->tallies.slots[i].value;
         if (!tally || tally->count == 0)
             continue;
         struct kind_extent *extent = &reader->snapshot->extents.items[tally->extent];
@@ -83,7 +83,7 @@ void extents_add(struct extent_reader *reader, const struct document *document, 
     if (!kind)
         return;
 
-    struct tally *tally = tally_of(reader, document, kind);
+    struct kind_tally *tally = tally_of(reader, document, kind);
     struct kind_extent *extent = &snapshot->extents.items[tally->extent];
     extent->is_one_object = loose && extent->objects == 0;
     extent->objects++;

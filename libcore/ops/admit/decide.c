@@ -192,7 +192,7 @@ enum decision admission_decide(struct admission *admission)
             return wait_or_refuse(admission, DECISION_WAIT, STATUS_BUSY);
         return DECISION_START;
     case VERDICT_NO_ROOM:
-    case VERDICT_PROMISED:
+    case VERDICT_RESERVED_AHEAD:
         return wait_or_refuse(admission, DECISION_NEEDS_ROOM, STATUS_BUSY);
     case VERDICT_UNDECIDED:
         return wait_or_refuse(admission, DECISION_NEEDS_ROOM, STATUS_UNDECIDED);

@@ -4,7 +4,7 @@
 #include "format/format.h"
 #include "match/common/common.h"
 #include "ops/admit/binder.h"
-#include "ops/admit/sightings.h"
+#include "ops/admit/learn.h"
 
 #include <inttypes.h>
 
@@ -148,7 +148,7 @@ static void bind_requests(struct session *session, const struct submission *subm
     binder.kept.arena = binder.stock.arena = &binder.arena;
     binder.stock.index = ledger_index(session->ledger);
     options.terms.binder = &binder;
-    sightings_learn(session, submission->command, binder.pods, submission->intake.modified);
+    learn_pods(session, submission->command, binder.pods, submission->intake.modified);
     struct requests waiting =
         hold_for_latecomers(session, &submission->intake.requests, options.terms);
     if (options.together)

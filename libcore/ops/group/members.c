@@ -193,7 +193,7 @@ static const struct likeness likenesses[] = {
     {0},
 };
 
-struct seating {
+struct seat_plan {
     const struct roles *roles;
     struct seats seats;
     int64_t size; /* of the whole gang */
@@ -211,7 +211,7 @@ static uint64_t likeness_key(const struct likeness *likeness, const struct hold 
 
 /* Seats at most `most` guests, in the seats that were once bound or in those that never were.
  * Returns how many. */
-static uint64_t seat_round(struct seating *seating, struct guests *guests,
+static uint64_t seat_round(struct seat_plan *seating, struct guests *guests,
                            const struct likeness *likeness, bool once_bound, uint64_t most)
 {
     struct map open = {0};
@@ -246,7 +246,7 @@ enum seat_choice {
     NEVER_BOUND_ONLY,
 };
 
-static void seat_guests(struct seating *seating, struct guests *guests, enum seat_choice choice,
+static void seat_guests(struct seat_plan *seating, struct guests *guests, enum seat_choice choice,
                         uint64_t most)
 {
     for (size_t round = 0; round < COUNT_OF(likenesses); round++) {
@@ -273,10 +273,10 @@ static void add_seats(struct seats *seats, const struct holds *holds, bool held,
     }
 }
 
-static struct seating seating_of(const struct group *group, int64_t time, struct arena *arena)
+static struct seat_plan seating_of(const struct group *group, int64_t time, struct arena *arena)
 {
     uint64_t seats = members_held(&group->holds) + members_held(&group->vacancies);
-    struct seating seating = {
+    struct seat_plan seating = {
         .roles = &group->request.roles,
         .seats.items = ARENA_NEW(arena, struct seat, seats),
         .arena = arena,
@@ -290,7 +290,7 @@ static struct seating seating_of(const struct group *group, int64_t time, struct
 /* A Binding may be on its way, so its place is no other pod's. Gives the pods that wait without
  * one.
  */
-static struct pods hold_for_bindings(struct seating *seating, const struct bindings *bindings,
+static struct pods hold_for_bindings(struct seat_plan *seating, const struct bindings *bindings,
                                      const struct pods *waiting, struct holds *holds)
 {
     if (bindings->count == 0)
@@ -318,7 +318,7 @@ static struct pods hold_for_bindings(struct seating *seating, const struct bindi
 }
 
 /* Adds the bound holds, and tells whether a pod is elsewhere than planned. */
-static bool seat_live(struct seating *seating, const struct pods *pods, struct holds *holds)
+static bool seat_live(struct seat_plan *seating, const struct pods *pods, struct holds *holds)
 {
     struct map planned_nodes = {0};
     LIST_EACH(seat, &seating->seats)
@@ -344,7 +344,7 @@ static bool seat_live(struct seating *seating, const struct pods *pods, struct h
 
 /* A pod may start and finish between two snapshots. It then shows in every later one too, so the
  * seats that it used up are counted from the size of the gang. */
-static void vacate_finished(struct seating *seating, const struct attendance *attendance,
+static void vacate_finished(struct seat_plan *seating, const struct attendance *attendance,
                             int64_t time)
 {
     int64_t size = number_max(seating->size, seating->seats.count);
@@ -378,7 +378,7 @@ static struct hold shrunk_to(struct hold hold, const struct hold *pod, struct ar
     return hold;
 }
 
-static void hold_for_waiting(struct seating *seating, const struct attendance *attendance,
+static void hold_for_waiting(struct seat_plan *seating, const struct attendance *attendance,
                              const struct pods *waiting, struct holds *holds)
 {
     struct arena *arena = seating->arena;
@@ -400,7 +400,7 @@ static bool is_sole_member(const struct roles *roles, const char *name)
 }
 
 /* Only the total is known, and it is the workers that are scaled, not their one launcher. */
-static void hold_never_bound(struct seating *seating, const struct attendance *attendance,
+static void hold_never_bound(struct seat_plan *seating, const struct attendance *attendance,
                              struct holds *holds)
 {
     uint64_t most = attendance->in_doubt ? UINT64_MAX : attendance->most;
@@ -416,7 +416,7 @@ static void hold_never_bound(struct seating *seating, const struct attendance *a
 }
 
 /* Returns the seats that are no longer held. */
-static struct holds hold_empty_seats(struct seating *seating, const struct attendance *attendance,
+static struct holds hold_empty_seats(struct seat_plan *seating, const struct attendance *attendance,
                                      struct holds *holds)
 {
     hold_never_bound(seating, attendance, holds);
@@ -451,7 +451,7 @@ bool members_follow(struct group *group, const struct attendance *attendance, st
         return false;
 
     int64_t time = number_max(attendance->time, 1); /* 0 would mean never vacated */
-    struct seating seating = seating_of(group, time, arena);
+    struct seat_plan seating = seating_of(group, time, arena);
     uint32_t most = seating.seats.count + attendance->live.count;
     struct holds holds = {ARENA_NEW(arena, struct hold, most), 0, most};
     struct pods waiting =

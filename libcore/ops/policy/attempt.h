@@ -14,12 +14,12 @@
 enum verdict {
     VERDICT_STARTS,
     VERDICT_NO_ROOM,
-    VERDICT_UNDECIDED,  /* the bounded search ran out of steps */
-    VERDICT_PROMISED,   /* it would take what a reserved group needs, other than room */
-    VERDICT_OVER_LIMIT, /* until another group of its user ends */
-    VERDICT_UNSAFE,     /* until a manager ends */
-    VERDICT_NEVER,      /* on these nodes, under this configuration */
-    VERDICT_DENIED,     /* on any nodes */
+    VERDICT_UNDECIDED,      /* the bounded search ran out of steps */
+    VERDICT_RESERVED_AHEAD, /* it would take what a reserved group needs, other than room */
+    VERDICT_OVER_LIMIT,     /* until another group of its user ends */
+    VERDICT_UNSAFE,         /* until a manager ends */
+    VERDICT_NEVER,          /* on these nodes, under this configuration */
+    VERDICT_DENIED,         /* on any nodes */
 };
 
 static inline enum verdict verdict_of_fit(enum fit fit, enum verdict no)

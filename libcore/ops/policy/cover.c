@@ -171,18 +171,17 @@ static struct roles as_taken(struct session *session, struct roles roles)
     return roles;
 }
 
-static const char *level_excess(struct seating *seating)
+static const char *level_excess(struct child_level *level)
 {
-    struct session *session = seating->session;
-    seating->lowered = as_roles(seating->child, session->scratch, &seating->lost);
-    const char *excess = seats_excess(seating);
+    struct session *session = level->session;
+    level->lowered = as_roles(level->child, session->scratch, &level->lost);
+    const char *excess = seats_excess(level);
     if (excess)
         return excess;
-    struct roles declared = as_taken(session, seating->declared->roles);
-    struct roles roles = as_taken(session, seating->lowered.roles);
-    return seat_roles(&declared, &roles, seats_misfits(seating), session->scratch, &excess)
-               ? NULL
-               : excess;
+    struct roles declared = as_taken(session, level->declared->roles);
+    struct roles roles = as_taken(session, level->lowered.roles);
+    return seat_roles(&declared, &roles, seats_misfits(level), session->scratch, &excess) ? NULL
+                                                                                          : excess;
 }
 
 const char *cover_excess(struct session *session, const struct group *parent,
@@ -193,7 +192,7 @@ const char *cover_excess(struct session *session, const struct group *parent,
         if (!declared)
             return "children";
         const char *excess = level_excess(
-            &(struct seating){session, parent, declared, level, .policy = child->policy});
+            &(struct child_level){session, parent, declared, level, .policy = child->policy});
         if (excess)
             return excess;
         declared = declared->children;

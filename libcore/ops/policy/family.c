@@ -11,7 +11,7 @@
 enum { OTHER_PLACES = 64, OTHER_STARTS = 24, STARTS_BETWEEN_SKIPS = 3 };
 
 /* The search for a safe placement of one manager in one window. */
-struct quest {
+struct safety_search {
     struct attempt *attempt;
     struct window window;
     struct bank bank;
@@ -21,9 +21,10 @@ struct quest {
 
 /* As the group would run under its booking. One with no start has its nodes whole only while
  * it waits. */
-static const struct group *as_booked(const struct quest *quest, const struct booking *booking)
+static const struct group *as_booked(const struct safety_search *search,
+                                     const struct booking *booking)
 {
-    struct session *session = quest->attempt->session;
+    struct session *session = search->attempt->session;
     struct group *group = ledger_listed_group(session->ledger, booking->id, session->scratch);
     group->start = booking->start;
     group->end = booking->end;
@@ -32,48 +33,48 @@ static const struct group *as_booked(const struct quest *quest, const struct boo
     return group;
 }
 
-static struct group_list reserved_at(const struct quest *quest, int64_t time,
+static struct group_list reserved_at(const struct safety_search *search, int64_t time,
                                      const struct group *except)
 {
     struct group_list found = {0};
-    LIST_EACH(each, &quest->reserved) {
+    LIST_EACH(each, &search->reserved) {
         const struct group *group = *each;
         if (group != except && group->start != TIME_NONE && group->start <= time &&
             time < group->end)
-            *LIST_PUSH(quest->attempt->session->scratch, &found) = group;
+            *LIST_PUSH(search->attempt->session->scratch, &found) = group;
     }
     return found;
 }
 
-static struct quest begin_quest(struct attempt *attempt, struct window window)
+static struct safety_search begin_search(struct attempt *attempt, struct window window)
 {
     struct session *session = attempt->session;
-    struct quest quest = {
+    struct safety_search search = {
         attempt, window,
         .bank = {session, .newcomer.group = attempt->group, .fixed = attempt->scope.fixed}};
     if (window.plane != PLANE_NOW)
-        return quest;
+        return search;
     struct bookings bookings =
         attempt_bookings(attempt, (struct booking_query){.kind = BOOKED_MANAGERS});
     LIST_EACH(booking, &bookings)
         if (booking->end > window.start)
-            *LIST_PUSH(session->scratch, &quest.reserved) = as_booked(&quest, booking);
+            *LIST_PUSH(session->scratch, &search.reserved) = as_booked(&search, booking);
     if (window.planned) {
-        quest.bank.planned_for = window.start;
-        quest.bank.coming = reserved_at(&quest, window.start, NULL);
+        search.bank.planned_for = window.start;
+        search.bank.coming = reserved_at(&search, window.start, NULL);
     }
-    return quest;
+    return search;
 }
 
 /* Whether a reserved manager is safe at its start, beside `guest` unless that is NULL. */
-static bool stays_safe(const struct quest *quest, const struct group *reserved,
+static bool stays_safe(const struct safety_search *search, const struct group *reserved,
                        const struct group *guest)
 {
-    struct session *session = quest->attempt->session;
+    struct session *session = search->attempt->session;
     struct arena_mark mark = arena_mark(session->scratch);
-    int64_t start = number_max(reserved->start, quest->window.start);
+    int64_t start = number_max(reserved->start, search->window.start);
     struct bank bank = {session, .newcomer.group = reserved, .planned_for = start,
-                        .coming = reserved_at(quest, start, reserved)};
+                        .coming = reserved_at(search, start, reserved)};
     if (guest)
         *LIST_PUSH(session->scratch, &bank.coming) = guest;
     bool safe = bank_is_safe(&bank, &reserved->holds);
@@ -81,35 +82,36 @@ static bool stays_safe(const struct quest *quest, const struct group *reserved,
     return safe;
 }
 
-static bool spares_reserved(struct quest *quest, const struct holds *holds)
+static bool spares_reserved(struct safety_search *search, const struct holds *holds)
 {
-    struct group guest = *quest->attempt->group;
+    struct group guest = *search->attempt->group;
     guest.holds = *holds;
-    LIST_EACH(each, &quest->reserved) {
+    LIST_EACH(each, &search->reserved) {
         const struct group *reserved = *each;
-        bool follows = reserved->start == TIME_NONE || reserved->start >= quest->window.start;
-        if (follows && !stays_safe(quest, reserved, &guest) && stays_safe(quest, reserved, NULL)) {
-            quest->upset = reserved;
+        bool follows = reserved->start == TIME_NONE || reserved->start >= search->window.start;
+        if (follows && !stays_safe(search, reserved, &guest) &&
+            stays_safe(search, reserved, NULL)) {
+            search->upset = reserved;
             return false;
         }
     }
     return true;
 }
 
-static bool is_safe(struct quest *quest, const struct holds *holds)
+static bool is_safe(struct safety_search *search, const struct holds *holds)
 {
-    return bank_is_safe(&quest->bank, holds) &&
-           (quest->window.kept || spares_reserved(quest, holds));
+    return bank_is_safe(&search->bank, holds) &&
+           (search->window.kept || spares_reserved(search, holds));
 }
 
 /* FIT_NO if there is no placement in the scope, and FIT_UNKNOWN if the one found is not safe. */
-static enum fit try_scope(struct quest *quest, const struct scope *scope,
+static enum fit try_scope(struct safety_search *search, const struct scope *scope,
                           const struct request *request, struct holds *holds)
 {
     struct matcher *matcher = matcher_prepare_quietly(scope, request);
-    if (!matcher || matcher_place(matcher, &quest->window, holds) != FIT_YES)
+    if (!matcher || matcher_place(matcher, &search->window, holds) != FIT_YES)
         return FIT_NO;
-    return is_safe(quest, holds) ? FIT_YES : FIT_UNKNOWN;
+    return is_safe(search, holds) ? FIT_YES : FIT_UNKNOWN;
 }
 
 static struct node_rule rule_for_node(struct index *index, uint32_t id, struct arena *arena)
@@ -151,23 +153,23 @@ static struct request pinned_to(const struct scope *scope, const struct request 
 /* Tries the very places that it has in a placement together with its child chain. Once ordinary
  * jobs have ended those are free, which is why a sub-manager that was counted on can always start.
  */
-static bool move_beside_child(struct quest *quest, const struct request *request,
+static bool move_beside_child(struct safety_search *search, const struct request *request,
                               struct holds *holds)
 {
-    struct scope scope = quest->attempt->scope;
+    struct scope scope = search->attempt->scope;
     struct refusal unused;
     struct holds planned;
-    if (scope.fixed || chain_fits(quest->attempt->session, &scope, request, false, PLANE_LASTING,
+    if (scope.fixed || chain_fits(search->attempt->session, &scope, request, false, PLANE_LASTING,
                                   &planned, &unused) != FIT_YES)
         return false;
     if (request->shapes.count || planned.count > LIMIT_ROLES) {
         uint64_t *elsewhere = filter_every_node(scope.index, scope.arena);
         attempt_mark_nodes(scope.index, &planned, elsewhere, false);
         scope.avoid = elsewhere;
-        return try_scope(quest, &scope, request, holds) == FIT_YES;
+        return try_scope(search, &scope, request, holds) == FIT_YES;
     }
     struct request pinned = pinned_to(&scope, request, &planned);
-    if (try_scope(quest, &scope, &pinned, holds) != FIT_YES)
+    if (try_scope(search, &scope, &pinned, holds) != FIT_YES)
         return false;
     LIST_EACH(hold, holds)
         hold->role = planned.items[strtoul(hold->role, NULL, 10)].role;
@@ -175,25 +177,25 @@ static bool move_beside_child(struct quest *quest, const struct request *request
 }
 
 /* Tries the places that leave room for its own child, then other policies, then other nodes. */
-static bool move_to_safety(struct quest *quest, struct holds *holds)
+static bool move_to_safety(struct safety_search *search, struct holds *holds)
 {
     static const enum match_policy policies[] = {POLICY_PACK, POLICY_SPREAD, POLICY_HINODE};
-    struct scope scope = quest->attempt->scope;
-    const struct request *request = chain_at_minimum(&quest->attempt->group->request, scope.arena);
-    if (move_beside_child(quest, request, holds))
+    struct scope scope = search->attempt->scope;
+    const struct request *request = chain_at_minimum(&search->attempt->group->request, scope.arena);
+    if (move_beside_child(search, request, holds))
         return true;
     for (size_t i = 0;
          i < sizeof policies / sizeof *policies && !policy_takes_whole_nodes(scope.policy); i++) {
         scope.policy = policies[i];
-        if (try_scope(quest, &scope, request, holds) == FIT_YES)
+        if (try_scope(search, &scope, request, holds) == FIT_YES)
             return true;
     }
-    scope = quest->attempt->scope;
+    scope = search->attempt->scope;
     uint64_t *tried = ARENA_NEW(scope.arena, uint64_t, index_survey(scope.index)->node_blocks);
     scope.avoid = tried;
     enum fit fit = FIT_UNKNOWN;
     for (int turn = 0; turn < OTHER_PLACES && fit == FIT_UNKNOWN; turn++) {
-        fit = try_scope(quest, &scope, request, holds);
+        fit = try_scope(search, &scope, request, holds);
         attempt_mark_nodes(scope.index, &(struct holds){holds->items, holds->count > 0, 0}, tried,
                            true);
     }
@@ -201,23 +203,23 @@ static bool move_to_safety(struct quest *quest, struct holds *holds)
 }
 
 /* Whether the attempt's `holds` are safe, or it `may_move` and has moved to some that are. */
-static bool place_safely(struct quest *quest, bool may_move)
+static bool place_safely(struct safety_search *search, bool may_move)
 {
-    struct attempt *attempt = quest->attempt;
+    struct attempt *attempt = search->attempt;
     struct arena *arena = attempt->session->scratch;
-    if (is_safe(quest, &attempt->holds))
+    if (is_safe(search, &attempt->holds))
         return true;
-    if (!quest->upset)
-        attempt->refusal = bank_explain(&quest->bank);
-    if (may_move && (quest->upset || !bank_lacks_slots(&quest->bank)) &&
-        move_to_safety(quest, &attempt->holds))
+    if (!search->upset)
+        attempt->refusal = bank_explain(&search->bank);
+    if (may_move && (search->upset || !bank_lacks_slots(&search->bank)) &&
+        move_to_safety(search, &attempt->holds))
         return true;
-    if (quest->upset)
+    if (search->upset)
         attempt->refusal = refusal_of(
-            arena, (struct reason){.code = REASON_QUEUED, .key = quest->upset->name},
+            arena, (struct reason){.code = REASON_QUEUED, .key = search->upset->name},
             arena_format(arena,
                          "the manager %s is reserved, and could not start its child beside it",
-                         quest->upset->name));
+                         search->upset->name));
     return false;
 }
 
@@ -228,53 +230,53 @@ enum verdict family_gate_safety(struct attempt *attempt, enum verdict so_far)
     struct window window = attempt->window;
     /* If a safe place comes free once ordinary jobs end, it waits for room and not for managers. */
     window.plane = so_far == VERDICT_STARTS ? PLANE_NOW : PLANE_LASTING;
-    struct quest quest = begin_quest(attempt, window);
+    struct safety_search search = begin_search(attempt, window);
     if (so_far != VERDICT_STARTS) {
         bool unsafe = matcher_place(attempt->matcher, &window, &attempt->holds) == FIT_YES &&
-                      !place_safely(&quest, true);
+                      !place_safely(&search, true);
         return unsafe ? VERDICT_UNSAFE : VERDICT_NO_ROOM;
     }
-    if (place_safely(&quest, !attempt->pinned))
+    if (place_safely(&search, !attempt->pinned))
         return so_far;
-    return quest.upset ? VERDICT_PROMISED : VERDICT_UNSAFE;
+    return search.upset ? VERDICT_RESERVED_AHEAD : VERDICT_UNSAFE;
 }
 
-static int64_t next_manager_end(const struct quest *quest)
+static int64_t next_manager_end(const struct safety_search *search)
 {
-    struct session *session = quest->attempt->session;
+    struct session *session = search->attempt->session;
     struct ids running = ledger_running_managers(session->ledger, NULL, session->scratch);
     int64_t next = TIME_NEVER;
     LIST_EACH(id, &running) {
         int64_t end = ledger_listed_group(session->ledger, *id, session->scratch)->end;
-        if (end > quest->window.start)
+        if (end > search->window.start)
             next = number_min(next, end);
     }
-    LIST_EACH(reserved, &quest->reserved)
+    LIST_EACH(reserved, &search->reserved)
         next = number_min(next, (*reserved)->end);
     return next;
 }
 
 /* A manager's end may make it safe, and any end may free a place that is. */
-static int64_t next_chance(const struct quest *quest)
+static int64_t next_chance(const struct safety_search *search)
 {
-    const struct attempt *attempt = quest->attempt;
+    const struct attempt *attempt = search->attempt;
     if (attempt->pinned || attempt->refusals >= OTHER_STARTS)
         return TIME_NEVER;
-    if (bank_lacks_slots(&quest->bank))
-        return next_manager_end(quest);
+    if (bank_lacks_slots(&search->bank))
+        return next_manager_end(search);
     int64_t next =
-        (attempt->refusals + 1) % STARTS_BETWEEN_SKIPS == 0 ? next_manager_end(quest) : TIME_NEVER;
-    return next != TIME_NEVER ? next : timeline_next_end(attempt->scope.index, &quest->window);
+        (attempt->refusals + 1) % STARTS_BETWEEN_SKIPS == 0 ? next_manager_end(search) : TIME_NEVER;
+    return next != TIME_NEVER ? next : timeline_next_end(attempt->scope.index, &search->window);
 }
 
 enum verdict family_gate_plan(struct attempt *attempt, enum verdict so_far)
 {
     if (!attempt->group->request.children)
         return so_far;
-    struct quest quest = begin_quest(attempt, attempt->window);
-    if (place_safely(&quest, !attempt->pinned))
+    struct safety_search search = begin_search(attempt, attempt->window);
+    if (place_safely(&search, !attempt->pinned))
         return so_far;
-    attempt->later = next_chance(&quest);
+    attempt->later = next_chance(&search);
     return VERDICT_UNSAFE;
 }
 

@@ -3,14 +3,14 @@
 enum { OTHER_PLACES = 16 };
 
 /* A reserved group that counts some of the newcomer's members. */
-struct watcher {
+struct peer_watcher {
     struct attempt attempt;
     struct window window;
     const char *topology; /* of a term that selects them */
 };
 
-struct watchers {
-    LIST_OF(struct watcher);
+struct peer_watchers {
+    LIST_OF(struct peer_watcher);
 };
 
 static bool selects(const struct attempt *attempt, const struct peer_term *term)
@@ -36,7 +36,7 @@ static const char *counting_topology(const struct attempt *attempt, const struct
 }
 
 /* With the newcomer counted as `guest`, unless that is NULL. */
-static bool is_content(struct watcher *watcher, const struct group *guest)
+static bool is_content(struct peer_watcher *watcher, const struct group *guest)
 {
     struct attempt *attempt = &watcher->attempt;
     struct whatif whatif = whatif_begin(attempt->session);
@@ -58,20 +58,20 @@ static bool concerns(const struct attempt *attempt, const struct booking *bookin
 }
 
 /* Those that start while the newcomer runs, or while it would have under its old reservation. */
-static struct watchers find_watchers(const struct attempt *attempt)
+static struct peer_watchers find_watchers(const struct attempt *attempt)
 {
     struct session *session = attempt->session;
     const struct group *old = attempt->group->status == GROUP_RESERVED ? attempt->group : NULL;
     int64_t before = number_max(window_end(&attempt->window), old ? old->end : 0);
     struct bookings bookings =
         attempt_bookings(attempt, (struct booking_query){BOOKED_TIED, .before = before});
-    struct watchers watchers = {0};
+    struct peer_watchers watchers = {0};
     LIST_EACH(booking, &bookings) {
         if (!concerns(attempt, booking))
             continue;
         const struct group *group =
             ledger_listed_group(session->ledger, booking->id, session->scratch);
-        struct watcher watcher = {.topology = counting_topology(attempt, &group->request)};
+        struct peer_watcher watcher = {.topology = counting_topology(attempt, &group->request)};
         struct error error;
         if (!watcher.topology || !attempt_begin(&watcher.attempt, session, group, NULL, &error))
             continue;
@@ -84,8 +84,9 @@ static struct watchers find_watchers(const struct attempt *attempt)
     return watchers;
 }
 
-static const struct watcher *first_upset(const struct attempt *attempt, struct watchers *watchers,
-                                         const struct holds *holds)
+static const struct peer_watcher *first_upset(const struct attempt *attempt,
+                                              struct peer_watchers *watchers,
+                                              const struct holds *holds)
 {
     struct group guest = *attempt->group;
     guest.id = guest.id ? guest.id : UINT64_MAX;
@@ -123,8 +124,8 @@ static bool place_in(struct attempt *attempt, const struct scope *scope, struct 
 }
 
 /* Keeps out of one domain after another, and then tries the members far apart. */
-static bool move_aside(struct attempt *attempt, struct watchers *watchers,
-                       const struct watcher *upset)
+static bool move_aside(struct attempt *attempt, struct peer_watchers *watchers,
+                       const struct peer_watcher *upset)
 {
     struct scope scope = attempt->scope;
     struct holds holds = attempt->holds;
@@ -151,8 +152,8 @@ enum verdict peers_gate(struct attempt *attempt, enum verdict so_far)
     const struct group *group = attempt->group;
     if (so_far != VERDICT_STARTS || (attempt->window.kept && attempt->window.planned))
         return so_far;
-    struct watchers watchers = find_watchers(attempt);
-    const struct watcher *upset =
+    struct peer_watchers watchers = find_watchers(attempt);
+    const struct peer_watcher *upset =
         watchers.count ? first_upset(attempt, &watchers, &attempt->holds) : NULL;
     /* A manager's holds are those that were found safe. */
     if (!upset ||
@@ -166,5 +167,5 @@ enum verdict peers_gate(struct attempt *attempt, enum verdict so_far)
         arena_format(arena,
                      "it would break the affinity or the spread on %s of %s, which is reserved",
                      upset->topology, reserved->name));
-    return VERDICT_PROMISED;
+    return VERDICT_RESERVED_AHEAD;
 }

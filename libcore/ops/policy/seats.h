@@ -5,7 +5,7 @@
 #include "ops/policy/attempt.h"
 
 /* One level of a child chain beside its declaration. */
-struct seating {
+struct child_level {
     struct session *session;
     const struct group *parent;
     const struct request *declared;
@@ -16,9 +16,9 @@ struct seating {
 };
 
 /* What rules out the whole child, or NULL. */
-const char *seats_excess(const struct seating *seating);
+const char *seats_excess(const struct child_level *level);
 /* By role of `lowered`, then by declared role: what rules that seat out, or NULL. The whole table
  * is NULL if every seat will do. */
-const char **seats_misfits(const struct seating *seating);
+const char **seats_misfits(const struct child_level *level);
 
 #endif

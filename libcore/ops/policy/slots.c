@@ -151,7 +151,7 @@ enum verdict slots_gate(struct attempt *attempt, enum verdict so_far)
             continue;
         if (owed && !window->planned)
             attempt->refusal = explain(attempt, cap, owed);
-        return VERDICT_PROMISED;
+        return VERDICT_RESERVED_AHEAD;
     }
     return so_far;
 }
@@ -165,7 +165,7 @@ enum verdict slots_gate_open(struct attempt *attempt, enum verdict so_far)
         LIST_EACH(booking, &reserved)
             taken += booking->start == TIME_NONE;
         if (taken >= cap->limit)
-            return VERDICT_PROMISED;
+            return VERDICT_RESERVED_AHEAD;
     }
     return so_far;
 }

@@ -9,7 +9,7 @@ static enum turn turn_of(enum verdict verdict)
         return TURN_LEFT;
     if (waits_for_room(verdict))
         return TURN_NEEDS_ROOM;
-    if (verdict == VERDICT_PROMISED)
+    if (verdict == VERDICT_RESERVED_AHEAD)
         return TURN_NEEDS_TIME;
     return verdict == VERDICT_OVER_LIMIT ? TURN_LANE_WAITS : TURN_BLOCKS_NO_ONE;
 }

@@ -54,7 +54,7 @@ static struct rank find_head(struct session *session, uint64_t line, uint64_t pa
             if (obstacle == VERDICT_STARTS || waits_for_room(obstacle))
                 return waiter->rank;
             lane_waits = obstacle == VERDICT_OVER_LIMIT;
-            if (!lane_waits && obstacle != VERDICT_PROMISED)
+            if (!lane_waits && obstacle != VERDICT_RESERVED_AHEAD)
                 *map_slot(&passed, session->scratch, waiter->shape) = walk;
         }
         if (lane_waits || ++*line_walk_lane_counter(walk) >= depth)
@@ -112,7 +112,7 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
                 ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
             enum verdict obstacle = obstacle_of(session, first);
             counts = obstacle != VERDICT_OVER_LIMIT && obstacle != VERDICT_UNSAFE &&
-                     obstacle != VERDICT_PROMISED &&
+                     obstacle != VERDICT_RESERVED_AHEAD &&
                      !(obstacle == VERDICT_NEVER && first->request.children);
         }
         if (counts)

@@ -10,7 +10,7 @@ extern const struct tie_ops tie_apart;
 static void bar_domains_of(struct tie_setup *setup, uint64_t breed, const struct topology *topology,
                            uint64_t *nodes)
 {
-    struct presences homes = peers_nodes(setup, breed);
+    struct headcounts homes = peers_nodes(setup, breed);
     LIST_EACH(home, &homes) {
         uint32_t domain = topology->domain_of[home->position];
         if (domain == NO_DOMAIN || bitmap_test(nodes, home->position))

@@ -32,7 +32,7 @@ const struct breeds *peers_select(struct tie_setup *setup, const struct peer_ter
 /* A new set of the roles that match all of `count` terms. */
 uint64_t *peers_matching(struct tie_setup *setup, const struct peer_term *terms, uint32_t count);
 /* Where a breed's pods are in the board's window, on the nodes that are in the cluster. */
-struct presences peers_nodes(struct tie_setup *setup, uint64_t breed);
+struct headcounts peers_nodes(struct tie_setup *setup, uint64_t breed);
 
 /* bounds.c: the nodes that remain to the search, with their rooms as the ties now stand. What
  * these functions return is in the board's scratch arena. */

@@ -26,7 +26,7 @@ static bool selected_by_all(struct tie_setup *setup, const struct peer_terms *te
 
 static void count_breed(struct tie_setup *setup, struct tie *tie, uint64_t breed)
 {
-    struct presences homes = peers_nodes(setup, breed);
+    struct headcounts homes = peers_nodes(setup, breed);
     LIST_EACH(home, &homes)
         tie_add_peers(tie, tie_domain(tie, home->position), home->there);
 }

@@ -34,11 +34,11 @@ const struct breeds *peers_select(struct tie_setup *setup, const struct peer_ter
     return *known;
 }
 
-struct presences peers_nodes(struct tie_setup *setup, uint64_t breed)
+struct headcounts peers_nodes(struct tie_setup *setup, uint64_t breed)
 {
     const struct board *board = setup->board;
     const uint64_t *without = board->gang->scope->without;
-    struct presences nodes = presence_of(&setup->query, breed, view_window(board->view));
+    struct headcounts nodes = headcounts_of(&setup->query, breed, view_window(board->view));
     uint32_t kept = 0;
     LIST_EACH(node, &nodes)
         if (node->position < board->nodes && !(without && bitmap_test(without, node->position)))

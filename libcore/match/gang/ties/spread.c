@@ -66,7 +66,7 @@ static const struct topology *narrow(struct board *board, const struct topology 
 static bool count_breed(struct tie_setup *setup, struct tie *tie, uint64_t breed, bool foresees)
 {
     bool any_coming = false;
-    struct presences homes = peers_nodes(setup, breed);
+    struct headcounts homes = peers_nodes(setup, breed);
     LIST_EACH(home, &homes) {
         tie_add_peers(tie, tie_domain(tie, home->position),
                       home->there + (foresees ? home->later : 0));

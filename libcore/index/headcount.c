@@ -1,4 +1,4 @@
-#include "index/presence.h"
+#include "index/headcount.h"
 
 #include "index/bytes.h"
 
@@ -12,8 +12,8 @@ static uint64_t share_key(const struct span *span, uint32_t position)
     return hash_bytes(words, sizeof words, 0);
 }
 
-void presence_count(struct index *index, const struct traits *traits, uint32_t position,
-                    int64_t count, const struct span *span)
+void headcount_add(struct index *index, const struct traits *traits, uint32_t position,
+                   int64_t count, const struct span *span)
 {
     census_count(index, traits, span->reserved ? position | RESERVED_THERE : position, count);
     if (span->group)
@@ -50,42 +50,42 @@ static bool comes_first(const struct span *span, const struct window *window)
 }
 
 static void add_reserved(const struct census_query *query, uint64_t breed,
-                         const struct window *window, struct presence *presence)
+                         const struct window *window, struct headcount *headcount)
 {
     struct spans spans =
-        timeline_spans(query->index, presence->position, window->now, query->arena);
+        timeline_spans(query->index, headcount->position, window->now, query->arena);
     LIST_EACH(span, &spans) {
         if (!span->reserved || span->group == window->group || span->end <= window->start ||
             span->start >= window_end(window))
             continue;
-        int64_t count = share_of(query->index, span, presence->position, breed);
+        int64_t count = share_of(query->index, span, headcount->position, breed);
         if (comes_first(span, window))
-            presence->there += count;
+            headcount->there += count;
         else if (!window->kept)
-            presence->later += count;
+            headcount->later += count;
     }
 }
 
-struct presences presence_of(const struct census_query *query, uint64_t breed,
-                             const struct window *window)
+struct headcounts headcounts_of(const struct census_query *query, uint64_t breed,
+                                const struct window *window)
 {
     struct tally_entries homes = {0};
     census_nodes(query, breed, &homes);
-    struct presences presences = {ARENA_NEW(query->arena, struct presence, homes.count), 0, 0};
+    struct headcounts headcounts = {ARENA_NEW(query->arena, struct headcount, homes.count), 0, 0};
     bool timed = window->plane == PLANE_NOW;
     LIST_EACH(home, &homes) {
-        struct presence presence = {.position = (uint32_t)home->item & ~RESERVED_THERE};
+        struct headcount headcount = {.position = (uint32_t)home->item & ~RESERVED_THERE};
         struct arena_mark mark = arena_mark(query->arena);
         if (!(home->item & RESERVED_THERE)) {
-            presence.there = home->count;
+            headcount.there = home->count;
             if (timed && window->planned)
-                presence.there -= gone_by_start(query, breed, presence.position, window);
+                headcount.there -= gone_by_start(query, breed, headcount.position, window);
         } else if (timed && !window->ignore_reservations) {
-            add_reserved(query, breed, window, &presence);
+            add_reserved(query, breed, window, &headcount);
         }
         arena_rewind(query->arena, mark);
-        if (presence.there + presence.later > 0)
-            presences.items[presences.count++] = presence;
+        if (headcount.there + headcount.later > 0)
+            headcounts.items[headcounts.count++] = headcount;
     }
-    return presences;
+    return headcounts;
 }

@@ -1,4 +1,4 @@
-#include "ops/admit/sightings.h"
+#include "ops/admit/learn.h"
 
 /* Groups as stored and as changed, each written once however many of its pods are new. */
 struct lessons {
@@ -132,8 +132,8 @@ static void learn_pod(struct session *session, const struct dates *dates, struct
     ledger_change_pod(session->ledger, known ? &stored : NULL, &pod);
 }
 
-void sightings_learn(struct session *session, const struct command *command,
-                     const struct seen_pods *pods, int64_t modified)
+void learn_pods(struct session *session, const struct command *command,
+                const struct seen_pods *pods, int64_t modified)
 {
     if (!index_survey(ledger_index(session->ledger))->can.runs_pods)
         return;
