@@ -52,12 +52,13 @@ static const char *describe(const struct reasons *open, bool strict, struct aren
     struct strings classes = {0};
     LIST_EACH(reason, open)
         strings_add_once(&classes, arena, class_of(reason->key, arena));
-    const char *list = classes.items[0];
+    const char *first = class_of(open->items[0].key, arena);
+    const char *list = first;
     for (uint32_t i = 1; i < classes.count; i++)
         list = arena_format(arena, "%s,%s", list, classes.items[i]);
     const char *cure = "";
     for (size_t i = 0; i < COUNT_OF(cures); i++)
-        if (text_equal(cures[i].key, classes.items[0]))
+        if (text_equal(cures[i].key, first))
             cure = arena_format(arena, "%s, or ", cures[i].value);
     return arena_format(arena, "not checked: %s%s; %spass --assume %s%s", open->items[0].key,
                         open->count > 1 ? ", and more" : "", cure, list,
@@ -67,13 +68,15 @@ static const char *describe(const struct reasons *open, bool strict, struct aren
 bool assume_withholds(struct session *session, const struct admit_terms *terms,
                       struct answer *answer)
 {
-    if (assume_covers(session, terms, &answer->unchecked))
+    if (terms->assumes_all)
         return false;
     struct reasons open = {0};
     LIST_EACH(entry, &answer->unchecked)
         if (!is_assumed(session, terms, *entry))
             *LIST_PUSH(session->scratch, &open) =
                 (struct reason){.code = REASON_UNCHECKED, .key = *entry};
+    if (open.count == 0)
+        return false;
     answer->status = STATUS_UNDECIDED;
     answer->refusal = (struct refusal){describe(&open, terms->strict, session->scratch), open};
     answer->group = NULL;
