@@ -149,6 +149,28 @@ static struct facts find_facts(void *context, const char *kind, const char *name
     return facts_under(context, key, arena);
 }
 
+/* A text is stored as it is, so a record that does not qualify need not be decoded. */
+static bool record_has(struct slice record, const char *text)
+{
+    return memmem(record.data, record.size, text, strlen(text)) != NULL;
+}
+
+static struct facts search_facts(void *context, const struct fact_query *query, struct arena *arena)
+{
+    struct ledger *ledger = context;
+    struct facts facts = {0};
+    struct scan scan;
+    if (store_count(ledger->store, TABLE_FACTS) == 0)
+        return facts;
+    struct slice prefix = NUMBERS(hash_string(query->kind, 0));
+    store_scan(ledger->store, TABLE_FACTS, prefix, prefix.size, &scan);
+    while ((!query->most || facts.count < query->most) && scan_next(&scan))
+        if ((!query->having || record_has(scan.value, query->having)) &&
+            !(query->lacking && record_has(scan.value, query->lacking)))
+            ledger_decode(ledger, &schema_fact, scan.value, arena, LIST_PUSH(arena, &facts));
+    return facts;
+}
+
 static bool is_placed(const struct group *group)
 {
     LIST_EACH(hold, &group->holds)
@@ -184,7 +206,7 @@ static bool has_placed(void *context, const struct workload_ref *workload)
 
 struct fact_source ledger_fact_source(struct ledger *ledger)
 {
-    return (struct fact_source){find_facts, has_group, has_placed, ledger};
+    return (struct fact_source){find_facts, has_group, has_placed, ledger, search_facts};
 }
 
 struct facts ledger_facts(struct ledger *ledger, struct arena *arena)

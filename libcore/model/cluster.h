@@ -153,6 +153,14 @@ struct facts {
     LIST_OF(struct fact);
 };
 
+/* The facts of a kind, in any namespace, by what their text has and lacks; either may be NULL. */
+struct fact_query {
+    const char *kind;
+    const char *having;
+    const char *lacking;
+    uint32_t most; /* 0 for all */
+};
+
 /* `find` gives the facts of a kind in a namespace: the one named, or all if `name` is NULL.
  * They live in `arena`. */
 struct fact_source {
@@ -163,6 +171,7 @@ struct fact_source {
     /* The same, but not for a group that is no more than the pods that a snapshot has shown. */
     bool (*has_placed)(void *context, const struct workload_ref *workload);
     void *context;
+    struct facts (*search)(void *context, const struct fact_query *query, struct arena *arena);
 };
 
 /* An operator's order to keep new work off the nodes of a name. */

@@ -1,5 +1,4 @@
 /* The gangs that wait for a scheduler, and what each of their pods waits for. */
-#include "format/kube/claims.h"
 #include "format/kube/gang.h"
 
 struct member binding_member(const struct kube_entry *pod)

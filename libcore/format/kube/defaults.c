@@ -189,6 +189,10 @@ static void apply_claims(struct knowledge *knowledge, struct template *template)
 {
     struct arena *arena = knowledge->arena;
     const char *namespace = template->traits.namespace;
+    LIST_EACH(own, &template->claim_templates)
+        if (own->naming == CLAIM_EPHEMERAL)
+            *LIST_PUSH(arena, &template->unchecked) =
+                arena_format(arena, "volume of the ephemeral kind: %s", own->key);
     LIST_EACH(name, &template->claims) {
         const char *lack = claim_apply(knowledge, namespace, *name, *name, &template->role);
         if (lack)

@@ -203,6 +203,48 @@ const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fac
     return list;
 }
 
+static bool meets(const struct fact *fact, const struct fact_query *query)
+{
+    return text_equal(fact->kind, query->kind) &&
+           (!query->having || strstr(fact->text, query->having)) &&
+           !(query->lacking && strstr(fact->text, query->lacking));
+}
+
+static struct facts cluster_search(struct knowledge *knowledge, const struct fact_query *query)
+{
+    const struct fact_source *cluster = knowledge->cluster;
+    return cluster ? cluster->search(cluster->context, query, knowledge->arena) : (struct facts){0};
+}
+
+struct decoded_facts knowledge_search(struct knowledge *knowledge, enum fact_kind kind,
+                                      struct fact_query query)
+{
+    const struct fact_type *type = &fact_types[kind];
+    query.kind = type->stored;
+    struct facts facts = {0};
+    LIST_EACH(fact, knowledge->input->facts)
+        if ((!query.most || facts.count < query.most) && meets(fact, &query))
+            *LIST_PUSH(knowledge->arena, &facts) = *fact;
+    struct facts stored = cluster_search(knowledge, &query);
+    LIST_EACH(fact, &stored)
+        if (!position_of(knowledge->input, type->stored, fact->namespace, fact->name))
+            *LIST_PUSH(knowledge->arena, &facts) = *fact;
+    struct decoded_facts list = {0};
+    add_decoded(knowledge, type, &facts, &list);
+    return list;
+}
+
+bool knowledge_lists(struct knowledge *knowledge, enum fact_kind kind)
+{
+    struct fact_query query = {fact_types[kind].stored, .most = 1};
+    void **slot = knowledge_memo(knowledge, hash_string(query.kind, 3));
+    if (!*slot) {
+        bool any = cluster_search(knowledge, &query).count > 0;
+        *slot = arena_copy(knowledge->arena, &any, sizeof any);
+    }
+    return *(bool *)*slot;
+}
+
 void **knowledge_memo(struct knowledge *knowledge, uint64_t key)
 {
     return map_slot(&knowledge->answers, knowledge->arena, key);

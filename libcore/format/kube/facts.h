@@ -6,7 +6,6 @@
 #ifndef FORMAT_KUBE_FACTS_H
 #define FORMAT_KUBE_FACTS_H
 
-#include "format/kube/storage.h"
 #include "format/kube/workload.h"
 
 enum fact_kind {
@@ -107,6 +106,12 @@ const void *knowledge_find(struct knowledge *knowledge, enum fact_kind kind, con
                            const char *name);
 const struct decoded_facts *knowledge_list(struct knowledge *knowledge, enum fact_kind kind,
                                            const char *namespace);
+/* The same over all namespaces. `query` needs no `kind`, and the answer is not remembered. */
+struct decoded_facts knowledge_search(struct knowledge *knowledge, enum fact_kind kind,
+                                      struct fact_query query);
+/* Whether the cluster is known to have any object of the kind. The input's own do not count, since
+ * a chart does not show what else there is. */
+bool knowledge_lists(struct knowledge *knowledge, enum fact_kind kind);
 /* The value that was worked out for `key`, which a caller hashes from a text of its own; NULL at
  * first. The slot is valid until the next question. */
 void **knowledge_memo(struct knowledge *knowledge, uint64_t key);

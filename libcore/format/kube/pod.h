@@ -2,7 +2,7 @@
 #ifndef FORMAT_KUBE_POD_H
 #define FORMAT_KUBE_POD_H
 
-#include "format/kube/object.h"
+#include "format/kube/volumes/volumes.h"
 
 #define ANNOTATION_MIRROR "kubernetes.io/config.mirror"
 #define ANNOTATION_USER "resmatch/user"
@@ -132,6 +132,7 @@ struct template
     const char *runtime_class;
     struct strings claims;
     uint32_t named_claims; /* the rest of `claims` are those of the pod's ephemeral volumes */
+    struct claim_templates claim_templates;
     struct strings unchecked;
     bool admitted; /* the API server has applied its defaults already */
 };
@@ -142,7 +143,5 @@ struct template *template_read(struct fields *fields, const struct object *pod,
                                const struct labels *added, const char *workload);
 /* A Kueue Workload's `topologyRequest`, which replaces the template's annotations. */
 void template_set_topology(struct fields *fields, const json_t *request, struct template *template);
-/* The volume claims that a pod's spec names. */
-struct strings claims_read(struct fields *fields, const json_t *spec);
 
 #endif

@@ -52,14 +52,16 @@ static void split_by_claims(struct drafting *drafting, const struct pod_set *set
 {
     struct arena *arena = drafting->knowledge->arena;
     const char *namespace = whole->role.traits->namespace;
-    bool *reported = ARENA_NEW(arena, bool, set->claim_templates.count);
+    bool *reported = ARENA_NEW(arena, bool, set->template->claim_templates.count);
     for (uint32_t i = 0; i < whole->role.count; i++) {
         struct draft draft = *whole;
         draft.role.rules.capacity = 0;
-        for (uint32_t j = 0; j < set->claim_templates.count; j++) {
-            const char *key = set->claim_templates.items[j];
-            const char *claim = arena_format(arena, "%s-%s-%llu", key, text_or(set->of, ""),
-                                             (unsigned long long)set->first_ordinal + i);
+        for (uint32_t j = 0; j < set->template->claim_templates.count; j++) {
+            const struct claim_template *own = &set->template->claim_templates.items[j];
+            const char *key = own->key;
+            const char *claim = claim_template_name(own, (uint64_t)set->first_ordinal + i, arena);
+            if (!claim)
+                continue;
             const char *lack = claim_apply(drafting->knowledge, namespace, claim, key, &draft.role);
             if (lack && !reported[j])
                 note_unchecked(drafting,
@@ -125,7 +127,7 @@ static void draft_workload(struct drafting *drafting, const struct kube_gang *ga
         draft.role.min *= workload->groups;
         if (gang->entries.count > 1 && workload->sets.count == 1 && workload->minimum > 0)
             draft.role.min = (uint32_t)number_min(workload->minimum, draft.role.count);
-        if (set->claim_templates.count > 0)
+        if (set->template->claim_templates.count > 0)
             split_by_claims(drafting, set, &draft);
         else
             add_draft(drafting, &draft);

@@ -22,14 +22,6 @@ static const struct topology_keys topology_fields = {
     "required", "preferred", "podSetSliceRequiredTopology", "podSetSliceSize", "podSetGroupName",
 };
 
-/* Disks that the scheduler lets one pod of a node use; a snapshot does not keep their ids. */
-static const char *const inline_disks[] = {
-    "gcePersistentDisk",
-    "awsElasticBlockStore",
-    "rbd",
-    "iscsi",
-};
-
 static struct locality locality_read(struct fields *fields, const json_t *json,
                                      const struct topology_keys *keys)
 {
@@ -58,40 +50,12 @@ void template_set_topology(struct fields *fields, const json_t *request, struct 
         template->role.locality = locality_read(fields, request, &topology_fields);
 }
 
-struct strings claims_read(struct fields *fields, const json_t *spec)
-{
-    struct strings claims = {0};
-    ELEMENT_EACH(volume, fields, spec, "volumes") {
-        const char *claim = text_at(fields, volume, "persistentVolumeClaim.claimName");
-        if (claim)
-            *LIST_PUSH(fields->arena, &claims) = claim;
-    }
-    return claims;
-}
-
 static void note_unchecked(struct fields *fields, struct template *template, const char *format,
                            const json_t *named)
 {
     const char *name = text_or(field_text(fields, named, "name"), "");
     *LIST_PUSH(fields->arena, &template->unchecked) =
         arena_format(fields->arena, "%s%s", format, name);
-}
-
-static void read_other_volumes(struct fields *fields, const struct object *pod,
-                               struct template *template)
-{
-    ELEMENT_EACH(volume, fields, pod->spec, "volumes") {
-        const char *name = text_or(field_text(fields, volume, "name"), "");
-        bool ephemeral = field_value(volume, "ephemeral");
-        if (ephemeral && pod->name && pod->uid)
-            *LIST_PUSH(fields->arena, &template->claims) =
-                arena_format(fields->arena, "%s-%s", pod->name, name);
-        else if (ephemeral)
-            note_unchecked(fields, template, "volume of the ephemeral kind: ", volume);
-        for (size_t i = 0; i < COUNT_OF(inline_disks); i++)
-            if (field_value(volume, inline_disks[i]))
-                note_unchecked(fields, template, "volume on an inline disk: ", volume);
-    }
 }
 
 /* A live object's revision labels would make it differ from its own manifest. */
@@ -175,11 +139,8 @@ struct template *template_read(struct fields *fields, const struct object *pod,
         given_string(fields, json_array_get(field_value(pod->spec, "containers"), 0), "name");
     template->node_name = given_string(fields, pod->spec, "nodeName");
     template->runtime_class = given_string(fields, pod->spec, "runtimeClassName");
-    if (field_value(pod->spec, "volumes")) {
-        template->claims = claims_read(fields, pod->spec);
-        template->named_claims = template->claims.count;
-        read_other_volumes(fields, pod, template);
-    }
+    if (field_value(pod->spec, "volumes"))
+        template_read_volumes(fields, pod, template);
     ELEMENT_EACH(claim, fields, pod->spec, "resourceClaims")
         note_unchecked(fields, template, "resourceClaims: ", claim);
     return template;

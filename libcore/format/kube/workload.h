@@ -24,9 +24,7 @@ struct pod_set {
     enum arrival arrival;
     bool faulty; /* the template of a live workload could not be read */
     struct template *template;
-    /* A StatefulSet's volumeClaimTemplates, and the ordinal of its first pod. */
-    struct strings claim_templates;
-    uint32_t first_ordinal;
+    uint32_t first_ordinal; /* of its pods, for the names of their claims */
 };
 
 struct pod_sets {

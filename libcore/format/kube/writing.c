@@ -1,5 +1,5 @@
 /* The objects that a scheduler sends to the API server, one on each line. */
-#include "format/kube/storage.h"
+#include "format/kube/volumes/volumes.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -124,15 +124,8 @@ static void shape_stateful(struct workload *workload, const json_t *spec)
     if (reading_is_live(workload->reading))
         return;
     set->first_ordinal = count_at(fields, spec, "ordinals.start", 0);
-    within_limit(fields, spec, "volumeClaimTemplates", LIMIT_ENTRIES);
-    ELEMENT_EACH(claim, fields, spec, "volumeClaimTemplates") {
-        const char *name = text_at(fields, claim, "metadata.name");
-        if (name)
-            *LIST_PUSH(fields->arena, &set->claim_templates) = name;
-        else
-            field_fail(fields, claim, "metadata", "expected a name");
-    }
-    if ((int64_t)set->count * set->claim_templates.count > LIMIT_MEMBERS)
+    claim_templates_add(fields, spec, "volumeClaimTemplates", set->of, set->template);
+    if ((int64_t)set->count * set->template->claim_templates.count > LIMIT_MEMBERS)
         field_fail(fields, spec, "volumeClaimTemplates",
                    "over the limit of %d claims of all replicas", LIMIT_MEMBERS);
 }

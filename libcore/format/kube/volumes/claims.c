@@ -1,4 +1,5 @@
-#include "format/kube/claims.h"
+/* How far a volume claim has come, by the claim, its class and the volumes. */
+#include "format/kube/facts.h"
 
 struct volumes {
     LIST_OF(const struct volume *);

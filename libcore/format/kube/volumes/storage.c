@@ -1,5 +1,4 @@
-#include "format/kube/storage.h"
-
+/* Volumes, claims and classes, as facts. */
 #include "format/kube/pod.h"
 
 #define ZONE "topology.kubernetes.io/zone"
