@@ -15,6 +15,8 @@ enum {
     KEY_CLAIM,
     KEY_REPELLED,
     KEY_REPELLERS, /* its items are the namespaces in which any pods are repelled */
+    KEY_STOCK,
+    KEY_DISK,
 };
 
 /* Under a namespace or a label, a breed's count is its flags, so most questions decode nothing. */
@@ -47,6 +49,11 @@ static uint64_t port_key(const struct port *port)
 static uint64_t claim_key(uint64_t space, const char *claim)
 {
     return hash_string(claim, space + KEY_CLAIM);
+}
+
+static uint64_t stock_key(const char *class)
+{
+    return hash_string(class, KEY_STOCK);
 }
 
 static const struct requirement *first_listing(const struct selector *selector)
@@ -95,6 +102,14 @@ static void post_breed(struct chunks *chunks, const struct traits *traits, int s
         tally_add(chunks, port_key(port), traits->hash, sign);
     LIST_EACH(claim, &traits->sole_claims)
         tally_add(chunks, claim_key(space, *claim), traits->hash, sign);
+    LIST_EACH(mount, &traits->mounts) {
+        if (mount->shared)
+            tally_add(chunks, claim_key(space, mount->key), traits->hash, sign);
+        if (mount->draw)
+            tally_add(chunks, stock_key(mount->draw->terms.class), traits->hash, sign);
+    }
+    LIST_EACH(disk, &traits->disks)
+        tally_add(chunks, hash_string(disk->id, KEY_DISK), traits->hash, sign);
     post_repels(chunks, traits, sign);
 }
 
@@ -283,6 +298,22 @@ static void list_repellers(const struct census_query *query, uint64_t space,
                    query->arena);
 }
 
+static struct traits_list load_each(const struct census_query *query, struct tally_entries *found)
+{
+    sort_unique(found);
+    struct traits_list list = {0};
+    LIST_EACH(entry, found)
+        *LIST_PUSH(query->arena, &list) = load_traits(query, entry->item);
+    return list;
+}
+
+struct traits_list census_drawing(const struct census_query *query, const char *class)
+{
+    struct tally_entries found = {0};
+    tally_list(index_chunks(query->index), stock_key(class), &found, query->arena);
+    return load_each(query, &found);
+}
+
 struct traits_list census_rivals(const struct census_query *query, const struct traits *traits)
 {
     struct chunks *chunks = index_chunks(query->index);
@@ -294,11 +325,13 @@ struct traits_list census_rivals(const struct census_query *query, const struct 
     LIST_EACH(claim, &traits->sole_claims)
         tally_list(chunks, claim_key(namespace_key(traits->namespace), *claim), &found,
                    query->arena);
-    sort_unique(&found);
-    struct traits_list rivals = {0};
-    LIST_EACH(entry, &found)
-        *LIST_PUSH(query->arena, &rivals) = load_traits(query, entry->item);
-    return rivals;
+    LIST_EACH(mount, &traits->mounts)
+        if (mount->shared)
+            tally_list(chunks, claim_key(namespace_key(traits->namespace), mount->key), &found,
+                       query->arena);
+    LIST_EACH(disk, &traits->disks)
+        tally_list(chunks, hash_string(disk->id, KEY_DISK), &found, query->arena);
+    return load_each(query, &found);
 }
 
 void census_doubt_rivals(const struct census_query *query, const struct traits *traits)

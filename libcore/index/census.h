@@ -43,8 +43,10 @@ bool census_term_matches(const struct census_query *query, const struct peer_ter
 
 /* These two are in ascending order of hash, each breed once. */
 struct breeds census_select(const struct census_query *query, const struct peer_term *term);
-/* All whose anti-affinity, ports or sole claims bar a pod of these traits, and perhaps others. */
+/* All whose anti-affinity, ports, claims or disks bar a pod of these traits, and perhaps others. */
 struct traits_list census_rivals(const struct census_query *query, const struct traits *traits);
+/* The members whose claims draw on the stock of a storage class. */
+struct traits_list census_drawing(const struct census_query *query, const char *class);
 /* Notes only what is unchecked about the pods that repel these traits. */
 void census_doubt_rivals(const struct census_query *query, const struct traits *traits);
 

@@ -4,6 +4,7 @@
 
 #include "model/labels.h"
 #include "model/layout.h"
+#include "model/storage.h"
 
 /* Only taints that filter are kept: NoSchedule and NoExecute. */
 struct taint {
@@ -88,7 +89,9 @@ struct traits {
     struct labels labels;
     struct peer_terms repels; /* required anti-affinity */
     struct ports ports;
-    struct strings sole_claims; /* volume claims of the namespace that only one pod may use */
+    struct strings sole_claims;  /* volume claims of the namespace that only one pod may use */
+    struct volume_mounts mounts; /* a member's; a pod has none */
+    struct inline_disks disks;
     bool terminating;
     bool permanent; /* a DaemonSet's or a static pod: it is there on the idle cluster too */
 };

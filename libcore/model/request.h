@@ -77,7 +77,8 @@ int64_t roles_members(const struct roles *roles);
 
 static inline bool role_has_port_or_repels(const struct role *role)
 {
-    return role->traits && (role->traits->ports.count || role->traits->repels.count);
+    return role->traits &&
+           (role->traits->ports.count || role->traits->repels.count || role->traits->disks.count);
 }
 
 /* Whether its members are judged by how many of some other pods there are. */
@@ -133,6 +134,9 @@ struct request_notes {
     const char *origin; /* file:line */
     const char *error;  /* with file, place and field: the request is invalid */
     struct strings warnings;
+    const char *obstacle; /* why one of its claims will get no volume, or NULL */
+    /* Stands for the roles in the digest, if they depend on how far their claims have come. */
+    uint64_t unmounted;
     struct members members;
     struct surplus surplus;
     uint32_t missing;    /* pods that the gang's minimum still lacks */

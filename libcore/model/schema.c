@@ -36,8 +36,7 @@ static const char *const queue_policy_choices[] = {"unsaid", "fcfs", "easy", "co
 static const char *const group_status_choices[] = {"allocated", "reserved", "pending"};
 static const char *const outcome_choices[] = {"unknown", "completed", "failed", "cancelled"};
 
-/* These two hold lists of themselves. */
-static const struct schema schema_filter;
+/* It holds a list of itself. */
 static const struct schema schema_shape;
 
 static void derive_traits(void *traits)
@@ -81,7 +80,7 @@ static const struct codec_field filter_fields[] = {
     [3] = {INSIDE(filter, requirement, requirement)},
     [4] = {LIST(filter, ranks, id_range)},
 };
-static const struct schema schema_filter = {SCHEMA(filter)};
+const struct schema schema_filter = {SCHEMA(filter)};
 
 static const struct codec_field taint_fields[] = {
     [1] = {PLAIN(taint, key), REQUIRED},
@@ -158,11 +157,52 @@ static const struct codec_field peer_term_fields[] = {
 };
 static const struct schema schema_peer_term = {SCHEMA(peer_term)};
 
+static const struct codec_field storage_terms_fields[] = {
+    [1] = {PLAIN(storage_terms, class)},
+    [2] = {PLAIN(storage_terms, bytes)},
+    [3] = {PLAIN(storage_terms, modes)},
+    [4] = {PLAIN(storage_terms, block)},
+};
+static const struct schema schema_storage_terms = {SCHEMA(storage_terms)};
+
+static const struct codec_field volume_offer_fields[] = {
+    [1] = {PLAIN(volume_offer, name), REQUIRED},
+    [2] = {INSIDE(volume_offer, terms, storage_terms)},
+    [3] = {LIST(volume_offer, labels, label)},
+    [4] = {INSIDE(volume_offer, nodes, filter)},
+};
+static const struct schema schema_volume_offer = {SCHEMA(volume_offer)};
+
+static const struct codec_field volume_draw_fields[] = {
+    [1] = {INSIDE(volume_draw, terms, storage_terms)},
+    [2] = {LIST(volume_draw, selector, requirement)},
+    [3] = {PLAIN(volume_draw, volume)},
+    [4] = {LIST(volume_draw, given, volume_offer)},
+    [5] = {PLAIN(volume_draw, rationed)},
+};
+static const struct schema schema_volume_draw = {SCHEMA(volume_draw)};
+
+static const struct codec_field volume_mount_fields[] = {
+    [1] = {PLAIN(volume_mount, key), REQUIRED}, [2] = {PLAIN(volume_mount, shared)},
+    [3] = {PLAIN(volume_mount, attaches)},      [4] = {PLAIN(volume_mount, one_node)},
+    [5] = {TEXTS(volume_mount, topologies)},    [6] = {POINTER(volume_mount, provision, filter)},
+    [7] = {PLAIN(volume_mount, at_once)},       [8] = {POINTER(volume_mount, draw, volume_draw)},
+};
+static const struct schema schema_volume_mount = {SCHEMA(volume_mount)};
+
+static const struct codec_field inline_disk_fields[] = {
+    [1] = {PLAIN(inline_disk, id), REQUIRED},
+    [2] = {PLAIN(inline_disk, read_only)},
+    [3] = {PLAIN(inline_disk, driver)},
+};
+static const struct schema schema_inline_disk = {SCHEMA(inline_disk)};
+
 static const struct codec_field traits_fields[] = {
-    [1] = {PLAIN(traits, namespace)},        [2] = {LIST(traits, labels, label)},
-    [3] = {LIST(traits, repels, peer_term)}, [4] = {LIST(traits, ports, port)},
-    [5] = {TEXTS(traits, sole_claims)},      [6] = {PLAIN(traits, terminating)},
-    [7] = {PLAIN(traits, permanent)},
+    [1] = {PLAIN(traits, namespace)},         [2] = {LIST(traits, labels, label)},
+    [3] = {LIST(traits, repels, peer_term)},  [4] = {LIST(traits, ports, port)},
+    [5] = {TEXTS(traits, sole_claims)},       [6] = {PLAIN(traits, terminating)},
+    [7] = {PLAIN(traits, permanent)},         [8] = {LIST(traits, mounts, volume_mount)},
+    [9] = {LIST(traits, disks, inline_disk)},
 };
 const struct schema schema_traits = {SCHEMA(traits), .derive = derive_traits};
 

@@ -5,6 +5,7 @@
 #include "base/base.h"
 
 extern const struct schema schema_labels; /* struct labels */
+extern const struct schema schema_filter;
 extern const struct schema schema_taint;
 extern const struct schema schema_layout;
 extern const struct schema schema_node;

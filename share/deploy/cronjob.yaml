@@ -66,7 +66,7 @@ rules:
     resources: [podgroups]
     verbs: [list]
   - apiGroups: [storage.k8s.io]
-    resources: [storageclasses]
+    resources: [storageclasses, csidrivers, csinodes, csistoragecapacities, volumeattachments]
     verbs: [list]
   - apiGroups: [workload.codeflare.dev]
     resources: [appwrappers]

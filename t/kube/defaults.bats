@@ -128,9 +128,9 @@ mounts() {
     { node a 8 && node b 8 && volume data-db-0 "$(on_node b)" && volume data-db-1 "$(on_node b)"; } |
         list | rm-load
     run -0 place --assume volume < <(object apps/v1 StatefulSet db '{replicas: 3, template: t(1),
-        volumeClaimTemplates: [{metadata: {name: "data"}}]}')
+        volumeClaimTemplates: [{metadata: {name: "data"}, spec: {storageClassName: "fast"}}]}')
     same "$(field '.placement | sort_by(.node)[] | "\(.node)=\(.count)"')" "a=1 b=2"
-    same "$(field '.unchecked[]')" "volume default/data-db-2: claim not in the snapshot"
+    same "$(field '.unchecked[]')" "volume default/data-db-2: not bound, and its StorageClass is not in the snapshot"
 }
 
 @test "a ReadWriteOncePod claim serves one pod" {
@@ -141,11 +141,11 @@ mounts() {
 }
 
 @test "what a snapshot cannot tell is unchecked, and undecided unless assumed" {
-    { node a 8 && object v1 PersistentVolumeClaim data '{}'; } | list | rm-load
+    load_nodes 8
     manifest "$(mounts data)"' | .resourceClaims = [{name: "gpu"}] | .runtimeClassName = "kata"' >pod.json
     run -4 rm-grpcheck pod.json
     same "$(field '.unchecked | sort | join("; ")')" \
-        "resourceClaims: gpu; runtimeClass kata: not in the snapshot; volume default/data: not bound"
+        "resourceClaims: gpu; runtimeClass kata: not in the snapshot; volume default/data: claim not in the snapshot"
     run -0 rm-grpcheck --assume resourceClaims,runtimeClass,volume pod.json
 }
 

@@ -58,8 +58,8 @@ chosen() {
 .status.phase = "Lost":the claim has lost its volume
 .metadata.deletionTimestamp = (0 | todate):the claim is being deleted
 .metadata.name = "another":the claim does not exist
-del(.spec.volumeName, .metadata.annotations) | .spec.storageClassName = "":the claim is Pending
-del(.spec.volumeName, .metadata.annotations) | .spec.storageClassName = "none":the claim is Pending, and its StorageClass
+del(.spec.volumeName, .metadata.annotations) | .spec.storageClassName = "":no available PersistentVolume
+del(.spec.volumeName, .metadata.annotations) | .spec.storageClassName = "none":its StorageClass does not exist
 END
     same "$({ cluster '.volumeBindingMode = "Immediate"' && claim c && waiting p 1 "$(mounts c)"; } | afresh)$(chosen)" ""
 }

@@ -31,7 +31,7 @@ static void note_claim(struct arena *arena, const char *name, const struct claim
                                         : NULL;
     if (progress->state == CLAIM_UNKNOWN)
         *LIST_PUSH(arena, &template->unchecked) = fault;
-    if (progress->state == CLAIM_STUCK) {
+    if (progress->state == CLAIM_STUCK || progress->state == CLAIM_PENDING) {
         member->obstacle = text_or(member->obstacle, fault);
         nodes = (struct filter){.kind = FILTER_ANY};
     }
@@ -57,6 +57,10 @@ uint64_t binding_claims(struct knowledge *knowledge, const struct kube_entry *po
         bool first = !map_find_string(claimed, name);
         map_intern(claimed, knowledge->arena, name);
         note_claim(knowledge->arena, name, &progress, first, template, member);
+        struct mounter mounter = {&template->role, &template->traits, &template->unchecked,
+                                  .key = name};
+        if (!progress.cause)
+            mount_add(knowledge, &mounter, &progress, template_shares_claim(template, name));
         if (progress.claim && progress.claim->sole)
             *LIST_PUSH(knowledge->arena, &template->traits.sole_claims) = name;
         if (progress.state == CLAIM_OPEN && first)

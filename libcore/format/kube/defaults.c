@@ -168,43 +168,6 @@ static void pin(struct template *template, struct arena *arena)
     *LIST_PUSH(arena, &template->role.tolerations) = (struct toleration){.effect = "NoSchedule"};
 }
 
-const char *claim_apply(struct knowledge *knowledge, const char *namespace, const char *name,
-                        const char *key, struct role *role)
-{
-    struct arena *arena = knowledge->arena;
-    const struct volume_claim *claim = knowledge_find(knowledge, FACT_OF_CLAIM, namespace, name);
-    if (!claim)
-        return "claim not in the snapshot";
-    if (!claim->volume)
-        return "not bound";
-    const struct volume *volume = knowledge_find(knowledge, FACT_OF_VOLUME, "", claim->volume);
-    if (!volume)
-        return "its PersistentVolume is not in the snapshot";
-    if (volume->spare.nodes.parts.count > 0)
-        rules_add(&role->rules, arena, REASON_VOLUME, key, volume->spare.nodes);
-    return NULL;
-}
-
-static void apply_claims(struct knowledge *knowledge, struct template *template)
-{
-    struct arena *arena = knowledge->arena;
-    const char *namespace = template->traits.namespace;
-    LIST_EACH(own, &template->claim_templates)
-        if (own->naming == CLAIM_EPHEMERAL)
-            *LIST_PUSH(arena, &template->unchecked) =
-                arena_format(arena, "volume of the ephemeral kind: %s", own->key);
-    LIST_EACH(name, &template->claims) {
-        const char *lack = claim_apply(knowledge, namespace, *name, *name, &template->role);
-        if (lack)
-            *LIST_PUSH(arena, &template->unchecked) =
-                arena_format(arena, "volume %s/%s: %s", namespace, *name, lack);
-        const struct volume_claim *claim =
-            knowledge_find(knowledge, FACT_OF_CLAIM, namespace, *name);
-        if (claim && claim->sole)
-            *LIST_PUSH(arena, &template->traits.sole_claims) = *name;
-    }
-}
-
 void defaults_apply(struct knowledge *knowledge, struct template *template)
 {
     struct arena *arena = knowledge->arena;
@@ -224,7 +187,6 @@ void defaults_apply(struct knowledge *knowledge, struct template *template)
     if (template->node_name)
         pin(template, arena);
     settle_tolerations(&role->tolerations, arena);
-    apply_claims(knowledge, template);
     role->resources = demand_total(&template->demand, arena);
     traits_seal(&template->traits);
     role->traits = &template->traits;

@@ -117,10 +117,12 @@ static const void *decode(struct knowledge *knowledge, const struct fact_type *t
     return fields.failed ? NULL : decoded;
 }
 
-/* Applying a chart's claim again does not unbind it. */
-static bool is_fresh_manifest(const struct volume_claim *claim)
+/* Applying a chart's claim or volume again does not unbind it. */
+static bool yields_to_cluster(const struct fact_type *type, const void *own)
 {
-    return !claim->volume && !claim->live;
+    if (type == &fact_types[FACT_OF_VOLUME])
+        return !((const struct volume *)own)->live;
+    return type == &fact_types[FACT_OF_CLAIM] && !((const struct volume_claim *)own)->live;
 }
 
 static const void *look_up(struct knowledge *knowledge, const struct fact_type *type,
@@ -129,7 +131,7 @@ static const void *look_up(struct knowledge *knowledge, const struct fact_type *
     const uint32_t *position = position_of(knowledge->input, type->stored, namespace, name);
     const void *own =
         position ? decode(knowledge, type, &knowledge->input->facts->items[*position]) : NULL;
-    if (own && (type != &fact_types[FACT_OF_CLAIM] || !is_fresh_manifest(own)))
+    if (own && !yields_to_cluster(type, own))
         return own;
     struct facts found = cluster_facts(knowledge, type->stored, namespace, name);
     return found.count ? decode(knowledge, type, &found.items[0]) : own;
@@ -243,6 +245,12 @@ bool knowledge_lists(struct knowledge *knowledge, enum fact_kind kind)
         *slot = arena_copy(knowledge->arena, &any, sizeof any);
     }
     return *(bool *)*slot;
+}
+
+bool knowledge_in_input(const struct knowledge *knowledge, enum fact_kind kind,
+                        const char *namespace, const char *name)
+{
+    return position_of(knowledge->input, fact_types[kind].stored, namespace, name) != NULL;
 }
 
 void **knowledge_memo(struct knowledge *knowledge, uint64_t key)

@@ -15,6 +15,10 @@ enum fact_kind {
     FACT_OF_VOLUME,
     FACT_OF_CLAIM,
     FACT_OF_STORAGE_CLASS,
+    FACT_OF_DRIVER,
+    FACT_OF_NODE_DRIVERS,
+    FACT_OF_SPACE,
+    FACT_OF_ATTACHMENT,
     FACT_OF_PRIORITY,
     FACT_OF_KUEUE_PRIORITY,
     FACT_OF_POD_GROUP,
@@ -95,6 +99,7 @@ struct knowledge {
     const struct fact_sink *input;
     const struct fact_source *cluster; /* may be NULL */
     struct map answers;
+    bool input_is_live; /* it is a listing of the cluster, as when binding */
 };
 
 struct decoded_facts {
@@ -112,6 +117,9 @@ struct decoded_facts knowledge_search(struct knowledge *knowledge, enum fact_kin
 /* Whether the cluster is known to have any object of the kind. The input's own do not count, since
  * a chart does not show what else there is. */
 bool knowledge_lists(struct knowledge *knowledge, enum fact_kind kind);
+/* Whether it is the input that has the object, as opposed to the cluster alone. */
+bool knowledge_in_input(const struct knowledge *knowledge, enum fact_kind kind,
+                        const char *namespace, const char *name);
 /* The value that was worked out for `key`, which a caller hashes from a text of its own; NULL at
  * first. The slot is valid until the next question. */
 void **knowledge_memo(struct knowledge *knowledge, uint64_t key);
@@ -122,11 +130,6 @@ bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *
 /* Adds what the API server and the scheduler would add to a pod. That completes the template's
  * role, but for its name and counts. Call it once. */
 void defaults_apply(struct knowledge *knowledge, struct template *template);
-
-/* Keeps `role` to the nodes that can reach the claim's volume, under `key`. NULL, or else what
- * could not be checked. */
-const char *claim_apply(struct knowledge *knowledge, const char *namespace, const char *name,
-                        const char *key, struct role *role);
 
 /* NULL if `membership` is, or if neither the input nor the cluster has its PodGroup. */
 const struct pod_group *pod_group_of(struct knowledge *knowledge, const char *namespace,

@@ -225,6 +225,7 @@ void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struc
     struct drafts drafts = roles_draft(knowledge, gang, request);
     if (drafts.count <= LIMIT_ROLES)
         minimums_settle(knowledge, gang, pod_group, &drafts, request);
+    request->notes.unmounted = roles_unmounted(gang, &drafts);
     if (!request->notes.error)
         request->notes.error = over_limit(&drafts, arena, request->notes.origin);
     if (!request->notes.error)

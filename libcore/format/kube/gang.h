@@ -70,6 +70,8 @@ struct draft draft_of_set(struct knowledge *knowledge, const struct pod_set *set
 /* Drafts the roles of the gang's entries, and fills `unchecked` and `notes.members`. */
 struct drafts roles_draft(struct knowledge *knowledge, const struct kube_gang *gang,
                           struct request *request);
+/* For `notes.unmounted`. */
+uint64_t roles_unmounted(const struct kube_gang *gang, const struct drafts *drafts);
 /* Gives each draft a name of its own, and moves the roles into the request. */
 void roles_finish(struct drafts *drafts, struct arena *arena, struct request *request);
 

@@ -44,7 +44,7 @@ static const struct keep pod_status[] = {
 };
 
 static const struct keep snapshot_pod[] = {
-    SOME("spec", POD_SPEC, ALL("priority"), SOME("volumes", ALL("persistentVolumeClaim")),
+    SOME("spec", POD_SPEC, ALL("priority"), {"volumes", pod_volume_keep},
          SOME("affinity", SOME("podAntiAffinity", ALL(REQUIRED)))),
     {"status", pod_status},
     {0},

@@ -50,6 +50,28 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
                        void (*take)(void *context, const struct request *request, uint64_t order),
                        void *context);
 
+/* What a storage class has for new claims. */
+const struct storage_stock *kube_stock(const struct fact_source *cluster, const char *class,
+                                       struct arena *arena);
+
+/* Counts attached volumes as amounts. Call _note() for each pod, _of_pod() for each that has
+ * volumes, _note_rest(), and _of_node() for each node. `cluster` must last as long as the count. */
+struct kube_attachments;
+
+/* NULL if the cluster is not known to have CSINodes. */
+struct kube_attachments *kube_attachments_open(const struct fact_source *cluster,
+                                               struct arena *arena);
+/* Gives whether the pod may have any. */
+bool kube_attachments_note(struct kube_attachments *count, const struct pod *pod, const char *node,
+                           struct arena *arena);
+/* The volumes that are attached though no pod mounts them. */
+void kube_attachments_note_rest(struct kube_attachments *count);
+/* The pod's amounts and the node's capacity, with the attachments as they are now. */
+struct amounts kube_attachments_of_pod(struct kube_attachments *count, const struct pod *pod,
+                                       const char *node, struct arena *arena);
+struct amounts kube_attachments_of_node(struct kube_attachments *count, const struct node *node,
+                                        struct arena *arena);
+
 /* Why a pod waits. */
 struct kube_event {
     const char *scheduler;

@@ -133,7 +133,11 @@ struct template
     struct strings claims;
     uint32_t named_claims; /* the rest of `claims` are those of the pod's ephemeral volumes */
     struct claim_templates claim_templates;
+    const struct map *claim_users; /* of one pod among several: how many use each claim; or NULL */
+    uint64_t unmounted;            /* a hash of the role before its volumes; 0 if it has none */
+    const char *obstacle;          /* why a claim will get no volume, or NULL */
     struct strings unchecked;
+    bool bound;    /* it is a pod that has its node already */
     bool admitted; /* the API server has applied its defaults already */
 };
 

@@ -32,7 +32,8 @@ struct kube_requests *kube_requests_begin(const struct kube_request_options *opt
     reader->arena = arena;
     reader->facts = (struct fact_sink){.arena = arena, .facts = &reader->fact_list};
     reader->chains.arena = arena;
-    reader->knowledge = (struct knowledge){.arena = arena, .input = &reader->facts};
+    reader->knowledge = (struct knowledge){
+        .arena = arena, .input = &reader->facts, .input_is_live = options->scheduler_name};
     return reader;
 }
 
@@ -78,6 +79,7 @@ static bool read_pod(struct kube_requests *reader, struct object_reading *readin
     owner_chains_add_pod(&reader->chains, &entry->descent);
     workload_read(&entry->workload, kind, reading);
     struct template *template = entry->workload.sets.items[0].template;
+    template->bound = entry->node != NULL;
     template->admitted = binding || (pod->uid && entry->created != TIME_NONE);
     /* The nodeName of such a pod is the scheduler's answer, and no part of the request. */
     if (binding || object_condition(fields, pod, "PodScheduled"))

@@ -18,8 +18,10 @@ struct resources {
 /* As the API server and kubebuilder name them. The group makes `podgroups` unambiguous. */
 static const char *resource_name(const char *kind, const char *group, struct arena *arena)
 {
-    char *name = arena_format(arena, "%s%s%s%s", kind, text_ends(kind, "s") ? "es" : "s",
-                              *group ? "." : "", group);
+    bool ies = text_ends(kind, "y") && !text_ends(kind, "ay");
+    const char *plural = text_ends(kind, "s") ? "es" : "s";
+    char *name = arena_format(arena, "%.*s%s%s%s", (int)strlen(kind) - ies, kind,
+                              ies ? "ies" : plural, *group ? "." : "", group);
     for (char *letter = name; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     return name;

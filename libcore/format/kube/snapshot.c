@@ -61,6 +61,7 @@ static void placement_traits(struct fields *fields, const struct object *pod, st
     if (affinity)
         traits->repels = peer_terms_read(fields, affinity, "podAntiAffinity", &subject);
     traits->sole_claims = claims_read(fields, pod->spec);
+    traits->disks = disks_read(fields, pod->spec);
 }
 
 static const struct traits *keep_traits(struct kube_snapshot *reader, struct fields *fields,

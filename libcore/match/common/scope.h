@@ -10,6 +10,12 @@ enum fit {
     FIT_UNKNOWN, /* the bounded search ran out of steps */
 };
 
+/* Gives what a storage class has for new claims. That lives as long as the index. */
+struct stock_source {
+    const struct storage_stock *(*find)(void *context, const char *class);
+    void *context;
+};
+
 /* The setting of one request. The sets of nodes may be NULL for none.
  *
  * Drains and transient taints rule a node out on every plane but PLANE_IDLE.
@@ -25,6 +31,7 @@ struct scope {
     /* Members that are placed already, and counted in the index; or NULL. They count towards their
      * roles' sizes and fix their domains, but are not among the holds that a placer returns. */
     const struct holds *fixed;
+    struct stock_source stock; /* needed only for a request with claims */
 };
 
 /* A condition without which no placement exists: the nodes of the set have room for `count` of

@@ -84,6 +84,18 @@ static struct reasons explain_role(struct board *board, const struct role_state 
     return reasons;
 }
 
+/* An attach limit is an amount to the solver, and to the user a matter of the claim. */
+static struct reason blame_claim(const struct role *spec, struct reason reason)
+{
+    if (reason.code != REASON_INSUFFICIENT || !resource_is_attachments(reason.key))
+        return reason;
+    reason.code = REASON_VOLUME;
+    for (uint32_t i = 0; spec->traits && i < spec->traits->mounts.count; i++)
+        if (text_equal(spec->traits->mounts.items[i].attaches, reason.key))
+            reason.key = spec->traits->mounts.items[i].key;
+    return reason;
+}
+
 static void add_role(struct board *board, const struct role_state *role, const char *setting,
                      struct refusal *refusal)
 {
@@ -106,7 +118,7 @@ static void add_role(struct board *board, const struct role_state *role, const c
     refusal->message = explain_sentence(buffer_text(&lead), &reasons, arena);
     buffer_free(&lead);
     LIST_EACH(reason, &reasons)
-        *LIST_PUSH(arena, &refusal->reasons) = *reason;
+        *LIST_PUSH(arena, &refusal->reasons) = blame_claim(spec, *reason);
 }
 
 static bool depends_on_others(const struct board *board, const struct role_state *role)

@@ -33,7 +33,7 @@ static bool resolve_amounts(const struct scope *scope, struct prepared_role *pre
         if (column == NO_COLUMN) {
             if (has_units && may_go_undescribed(amount->name))
                 strings_add_once(unchecked, scope->arena, amount->name);
-            else if (!prepared->missing)
+            else if (!prepared->missing && !resource_is_attachments(amount->name))
                 prepared->missing = amount->name;
             continue;
         }

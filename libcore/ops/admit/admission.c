@@ -1,5 +1,7 @@
 #include "ops/admit/admission.h"
 
+#include "ops/admit/zones.h"
+
 struct whatif *admission_whatif(struct admission *admission)
 {
     if (!admission->whatif.session)
@@ -148,6 +150,7 @@ bool admission_prepare(struct admission *admission)
                                             origin ? ": " : "", error.text);
         return false;
     }
+    zones_doubt(&admission->attempt);
     request->unchecked.capacity = 0; /* the list is the caller's */
     LIST_EACH(entry, &admission->attempt.unchecked)
         strings_add_once(&request->unchecked, session->scratch, *entry);
@@ -189,6 +192,8 @@ struct answer admission_close(struct admission *admission)
             ledger_change_pod(session->ledger, pod, &member);
         }
     }
+    if (admission->answer.status == STATUS_UNSATISFIABLE && admission->asked->notes.obstacle)
+        admission->answer.refusal.message = admission->asked->notes.obstacle;
     if (admission->answer.group)
         admission->answer.name = admission->answer.group->name;
     if (admission->whatif.session)

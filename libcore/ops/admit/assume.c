@@ -3,7 +3,7 @@
 /* What lets a class be checked, where one thing does. */
 static const struct label cures[] = {
     {"snapshot", "list the pods of all namespaces, and pass --whole if kubectl succeeded"},
-    {"volume", "give the snapshot the storage classes, claims and volumes"},
+    {"volume", "give the snapshot the storage classes, claims, volumes and CSI objects"},
     {"resourceClaims", "give the snapshot the device classes, resource slices and claims"},
     {"runtimeClass", "give the snapshot the runtime classes"},
     {"namespace", "give the snapshot the namespaces"},

@@ -134,7 +134,8 @@ static bool is_of_other_incarnation(const struct request *request, const struct 
 static bool fills(const struct pod *pod, const struct role *role)
 {
     LIST_EACH(amount, &role->resources)
-        if (amounts_get(&pod->amounts, amount->name) < amount->value)
+        if (amounts_get(&pod->amounts, amount->name) < amount->value &&
+            !resource_is_attachments(amount->name))
             return false;
     return true;
 }

@@ -1,8 +1,12 @@
 #include "ops/admit/learn.h"
 
+#include "format/format.h"
+
 /* Groups as stored and as changed, each written once however many of its pods are new. */
 struct lessons {
     struct map by_id;
+    struct fact_source facts;
+    struct kube_attachments *attachments; /* once `facts` is set; NULL if nothing limits them */
     LIST_OF(struct lesson {
         const struct group *old;
         struct group *group;
@@ -35,7 +39,7 @@ static void fill_hold(struct group *group, struct pod *pod, struct arena *arena)
     struct hold *found = NULL;
     LIST_EACH(hold, &group->holds)
         if (!hold->bound && hold->count && hold->node == pod->node &&
-            (!found || amounts_equal(&hold->each, &pod->amounts)))
+            (!found || amounts_same_size(&hold->each, &pod->amounts)))
             found = hold;
     if (!found || group->status != GROUP_ALLOCATED)
         return;
@@ -107,6 +111,18 @@ static bool has_successor(const struct group *group, const struct pod *pod, int6
     return false;
 }
 
+/* Until the next snapshot, a volume that a new pod shares with an older one counts twice. */
+static void count_attachments(struct session *session, struct lessons *lessons, struct pod *pod,
+                              const char *node)
+{
+    if (!lessons->facts.find) {
+        lessons->facts = ledger_fact_source(session->ledger);
+        lessons->attachments = kube_attachments_open(&lessons->facts, session->scratch);
+    }
+    if (lessons->attachments)
+        pod->amounts = kube_attachments_of_pod(lessons->attachments, pod, node, session->scratch);
+}
+
 static void learn_pod(struct session *session, const struct dates *dates, struct lessons *lessons,
                       const struct seen_pod *seen)
 {
@@ -124,6 +140,7 @@ static void learn_pod(struct session *session, const struct dates *dates, struct
     }
     if (known && is_superseded(dates, &pod, &stored))
         return;
+    count_attachments(session, lessons, &pod, seen->node);
     struct group *group = group_of_pod(session, lessons, seen);
     if (group && !has_successor(group, &pod, dates->input)) {
         bindings_forget(group, pod.name);

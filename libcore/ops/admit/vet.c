@@ -33,7 +33,9 @@ uint64_t vet_digest(const struct request *request, struct arena *arena)
     LIST_EACH(workload, &request->workloads)
         *LIST_PUSH(arena, &same.workloads) =
             (struct workload_ref){workload->namespace, workload->kind, workload->name, NULL};
-    return codec_hash(&schema_request, &same) | 1;
+    if (request->notes.unmounted)
+        same.roles = (struct roles){0};
+    return (codec_hash(&schema_request, &same) ^ request->notes.unmounted) | 1;
 }
 
 #define DENY(vetting, reason_code, reason_key, ...)                                                \

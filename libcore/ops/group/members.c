@@ -28,7 +28,7 @@ static uint32_t first_role(const struct roles *roles, const uint32_t *filled, co
             continue;
         if (test->name && !(pod->role && text_equal(pod->role, role->name)))
             continue;
-        if (!test->amounts || amounts_equal(&pod->amounts, &role->resources))
+        if (!test->amounts || amounts_same_size(&pod->amounts, &role->resources))
             return number;
     }
     return NO_ROLE;
@@ -101,7 +101,8 @@ static struct guests guests_of(const struct roles *roles, const struct pods *pod
 static uint64_t amounts_hash(const struct amounts *amounts, uint64_t hash)
 {
     LIST_EACH(amount, amounts)
-        hash = hash_string(amount->name, hash_number(hash ^ (uint64_t)amount->value));
+        if (!resource_is_attachments(amount->name))
+            hash = hash_string(amount->name, hash_number(hash ^ (uint64_t)amount->value));
     return hash;
 }
 

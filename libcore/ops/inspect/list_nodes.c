@@ -74,7 +74,8 @@ static struct node_row inspect(const struct inspection *inspection, uint32_t pos
         int64_t capacity = index_capacity(index, position, column);
         int64_t free = view_free(inspection->view, position, column);
         row.overcommitted |= free < 0;
-        if (capacity == 0 || (capacity == UNLIMITED_PODS && text_equal(resource, RESOURCE_PODS)))
+        if (capacity == 0 || (capacity == UNLIMITED_PODS && text_equal(resource, RESOURCE_PODS)) ||
+            (capacity == UNLIMITED_ATTACHMENTS && resource_is_attachments(resource)))
             continue;
         *amounts_slot(&row.capacity, inspection->arena, resource) = capacity;
         *amounts_slot(&row.free, inspection->arena, resource) =

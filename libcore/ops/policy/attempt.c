@@ -1,6 +1,20 @@
 #include "ops/policy/attempt.h"
 
+#include "format/format.h"
+
 #include "ops/policy/gates.h"
+
+/* Only a snapshot changes the facts, and it builds a new index. */
+static const struct storage_stock *find_stock(void *ledger, const char *class)
+{
+    struct index *index = ledger_index(ledger);
+    uint64_t key[] = {hash_string("stock of a class", 0), hash_string(class, 0)};
+    struct fact_source facts = ledger_fact_source(ledger);
+    void **known = index_memo(index, key, sizeof key);
+    if (!*known)
+        *known = (void *)kube_stock(&facts, class, index_arena(index));
+    return *known;
+}
 
 struct scope attempt_scope(struct session *session, const struct request *request,
                            enum match_policy policy)
@@ -14,6 +28,7 @@ struct scope attempt_scope(struct session *session, const struct request *reques
         .policy = policy,
         .queue = config_queue(config, request->queue),
         .without = session->without,
+        .stock = {find_stock, session->ledger},
     };
 }
 

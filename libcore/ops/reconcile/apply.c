@@ -157,6 +157,8 @@ bool apply_snapshot(struct application *application, struct error *error)
     apply_groups(application);
     if (!runs_pods && !adopt_records(application, error))
         return false;
+    if (runs_pods)
+        apply_attachments(application);
     doubted_report(session, &application->doubted);
     ages_close(&application->ages);
     apply_to_room(application);

@@ -54,6 +54,9 @@ struct purges {
     LIST_OF(struct purge);
 };
 
+/* Once the nodes, the facts and the pods are stored: adds attach limits to their amounts. */
+void apply_attachments(struct application *application);
+
 void purge_stale(struct application *application, const struct purges *purges);
 /* For one of `unclaimed`. It needs the index. */
 void purge_if_unclaimed(struct session *session, uint64_t id, const struct moment *moment);

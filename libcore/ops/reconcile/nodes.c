@@ -108,6 +108,8 @@ static bool descriptions_differ(struct node given, const struct node *stored)
 {
     given.id = stored->id;
     given.version = stored->version;
+    if (amounts_same_size(&given.capacity, &stored->capacity))
+        given.capacity = stored->capacity;
     return codec_hash(&schema_node, &given) != codec_hash(&schema_node, stored);
 }
 

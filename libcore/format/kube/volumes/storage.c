@@ -17,7 +17,10 @@ const struct keep volume_keep[] = {
     SOME("metadata", IDENTITY, ALL("creationTimestamp"), ALL("labels"),
          SOME("annotations", ALL(OLD_CLASS))),
     SOME("spec", TERMS, ALL("nodeAffinity"), SOME("capacity", ALL("storage")),
-         SOME("claimRef", ALL("namespace"), ALL("name"), ALL("uid"))),
+         SOME("claimRef", ALL("namespace"), ALL("name"), ALL("uid")), SOME("csi", ALL("driver")),
+         SOME("awsElasticBlockStore", ALL("volumeID")), SOME("gcePersistentDisk", ALL("pdName")),
+         SOME("azureDisk", ALL("diskName")), SOME("cinder", ALL("volumeID")),
+         SOME("vsphereVolume", ALL("volumePath"))),
     SOME("status", ALL("phase")),
     {0},
 };
@@ -26,8 +29,8 @@ const struct keep claim_keep[] = {
     SOME("metadata", IDENTITY, ALL("namespace"),
          SOME("ownerReferences", ALL("uid"), ALL("controller")),
          SOME("annotations", ALL(OLD_CLASS), ALL(BIND_COMPLETED), ALL(ANNOTATION_SELECTED_NODE))),
-    SOME("spec", TERMS, ALL("volumeName"), ALL("selector"),
-         SOME("resources", SOME("requests", ALL("storage")))),
+    SOME("spec", TERMS, ALL("volumeName"), ALL("selector"), SOME("dataSource", ALL("name")),
+         SOME("dataSourceRef", ALL("name")), SOME("resources", SOME("requests", ALL("storage")))),
     SOME("status", ALL("phase")),
     {0},
 };
@@ -92,12 +95,11 @@ static struct object_ref ref_read(struct fields *fields, const struct object *ob
                                given_string(fields, object->metadata, "resourceVersion")};
 }
 
-/* The API server takes sizes that no disk has. */
-static int64_t bytes_read(struct fields *fields, const json_t *amounts)
+int64_t bytes_read(struct fields *fields, const json_t *parent, const char *key)
 {
     struct error ignored;
     struct fields lenient = {fields->document, fields->arena, &ignored, false};
-    int64_t bytes = field_quantity(&lenient, amounts, "storage", false);
+    int64_t bytes = field_quantity(&lenient, parent, key, false);
     return lenient.failed ? INT64_MAX : bytes;
 }
 
@@ -116,7 +118,7 @@ static struct storage_terms terms_read(struct fields *fields, const struct objec
     struct storage_terms terms = {
         .class = text_or(field_string(fields, object->annotations, OLD_CLASS),
                          field_string(fields, object->spec, "storageClassName")),
-        .bytes = bytes_read(fields, object_at(fields, object->spec, size_at)),
+        .bytes = bytes_read(fields, object_at(fields, object->spec, size_at), "storage"),
         .block = text_equal(field_text(fields, object->spec, "volumeMode"), "Block"),
     };
     struct strings names = field_strings(fields, object->spec, "accessModes");
@@ -135,20 +137,33 @@ static struct filter reach_read(struct fields *fields, const struct object *volu
     return filter_pair(fields->arena, FILTER_ALL, node_terms_read(fields, required), zones);
 }
 
+static const char *driver_read(struct fields *fields, const json_t *spec)
+{
+    for (const struct volume_plugin *plugin = volume_plugins; plugin->field; plugin++)
+        if (field_value(spec, plugin->field))
+            return plugin->driver;
+    return text_at(fields, spec, "csi.driver");
+}
+
 const void *volume_decode(struct fields *fields, const struct object *object)
 {
     const json_t *claim = field_object(fields, object->spec, "claimRef");
     const char *phase = given_text(fields, object->status, "phase");
     struct volume volume = {
         .spare = {ref_read(fields, object, NULL), reach_read(fields, object)},
-        .terms = terms_read(fields, object, "capacity"),
-        .labels = labels_read(fields, object->labels),
+        .offer = {text_or(object->name, ""),
+                  terms_read(fields, object, "capacity"),
+                  labels_read(fields, object->labels),
+                  {0}},
+        .driver = driver_read(fields, object->spec),
+        .live = object->uid || phase,
         .claim = {given_string(fields, claim, "namespace"), given_string(fields, claim, "name"),
                   given_string(fields, claim, "uid"), NULL},
         .created = field_time(fields, object->metadata, "creationTimestamp"),
         .available = !claim && (!phase || text_equal(phase, "Available")),
         .leaving = field_value(object->metadata, "deletionTimestamp"),
     };
+    volume.offer.nodes = volume.spare.nodes;
     return arena_copy(fields->arena, &volume, sizeof volume);
 }
 
@@ -161,6 +176,8 @@ const void *claim_decode(struct fields *fields, const struct object *object)
         .selector = selector_read(fields, field_object(fields, object->spec, "selector")),
         .volume = given_string(fields, object->spec, "volumeName"),
         .selected_node = given_string(fields, object->annotations, ANNOTATION_SELECTED_NODE),
+        .has_source =
+            field_value(object->spec, "dataSource") || field_value(object->spec, "dataSourceRef"),
         .lost = text_equal(phase, "Lost"),
         .leaving = field_value(object->metadata, "deletionTimestamp"),
     };
@@ -192,14 +209,25 @@ static struct filter topologies_read(struct fields *fields, const json_t *class)
     return any.parts.count ? any : (struct filter){.kind = FILTER_ALL};
 }
 
+static const char *provisioner_read(struct fields *fields, const json_t *class)
+{
+    const char *name = given_string(fields, class, "provisioner");
+    for (const struct volume_plugin *plugin = volume_plugins; plugin->field; plugin++)
+        if (text_equal(name, plugin->provisioner))
+            return plugin->driver;
+    return text_equal(name, "kubernetes.io/no-provisioner") ? NULL : name;
+}
+
 const void *storage_class_decode(struct fields *fields, const struct object *object)
 {
-    const char *provisioner = given_text(fields, object->json, "provisioner");
     struct storage_class class = {
         .name = text_or(object->name, ""),
         .nodes = topologies_read(fields, object->json),
-        .created = field_time(fields, object->metadata, "creationTimestamp"),
-        .provisions = provisioner && !text_equal(provisioner, "kubernetes.io/no-provisioner"),
+        /* One that is still to be applied will be the newest. */
+        .created = field_value(object->metadata, "creationTimestamp")
+                       ? field_time(fields, object->metadata, "creationTimestamp")
+                       : TIME_NEVER,
+        .driver = provisioner_read(fields, object->json),
         .waits = text_equal(field_text(fields, object->json, "volumeBindingMode"),
                             "WaitForFirstConsumer"),
         .is_default = text_equal(object_annotation(fields, object, DEFAULT_CLASS), "true") ||

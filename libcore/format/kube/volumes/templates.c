@@ -3,13 +3,55 @@
 
 #include <inttypes.h>
 
-/* Disks that the scheduler lets one pod of a node use; a snapshot does not keep their ids. */
-static const char *const inline_disks[] = {
-    "gcePersistentDisk",
-    "awsElasticBlockStore",
-    "rbd",
-    "iscsi",
+/* The disks that kube-scheduler keeps two pods of one node from sharing. */
+static const struct disk_kind {
+    const char *field;
+    const char *id;
+    const char *within; /* a field that is part of the id, and its default; or NULL */
+    const char *otherwise;
+    bool readers_share;
+} disk_kinds[] = {
+    {"gcePersistentDisk", "pdName", NULL, NULL, true},
+    {"awsElasticBlockStore", "volumeID", NULL, NULL, false},
+    {"rbd", "image", "pool", "rbd", true},
+    {"iscsi", "iqn", NULL, NULL, true},
 };
+
+const struct keep pod_volume_keep[] = {
+    ALL("persistentVolumeClaim"),
+    ALL("gcePersistentDisk"),
+    ALL("awsElasticBlockStore"),
+    ALL("rbd"),
+    ALL("iscsi"),
+    {0},
+};
+
+static struct inline_disk disk_read(struct fields *fields, const struct disk_kind *kind,
+                                    const json_t *json)
+{
+    const char *within =
+        kind->within ? text_or(given_text(fields, json, kind->within), kind->otherwise) : NULL;
+    struct inline_disk disk = {
+        .id = arena_format(fields->arena, "%s %s%s%s", kind->field, text_or(within, ""),
+                           within ? "/" : "", text_or(given_text(fields, json, kind->id), "")),
+        .read_only = kind->readers_share && field_bool(fields, json, "readOnly", false),
+    };
+    for (const struct volume_plugin *plugin = volume_plugins; plugin->field; plugin++)
+        if (text_equal(plugin->field, kind->field))
+            disk.driver = plugin->driver;
+    return disk;
+}
+
+struct inline_disks disks_read(struct fields *fields, const json_t *spec)
+{
+    struct inline_disks disks = {0};
+    ELEMENT_EACH(volume, fields, spec, "volumes")
+        for (size_t i = 0; json_object_size(volume) > 0 && i < COUNT_OF(disk_kinds); i++)
+            if (field_value(volume, disk_kinds[i].field))
+                *LIST_PUSH(fields->arena, &disks) = disk_read(
+                    fields, &disk_kinds[i], field_object(fields, volume, disk_kinds[i].field));
+    return disks;
+}
 
 struct strings claims_read(struct fields *fields, const json_t *spec)
 {
@@ -64,18 +106,15 @@ void template_read_volumes(struct fields *fields, const struct object *pod,
 {
     struct arena *arena = fields->arena;
     template->claims = claims_read(fields, pod->spec);
+    template->traits.disks = disks_read(fields, pod->spec);
     template->named_claims = template->claims.count;
     ELEMENT_EACH(volume, fields, pod->spec, "volumes") {
         const char *name = text_or(field_string(fields, volume, "name"), "");
-        const json_t *ephemeral = object_at(fields, volume, "ephemeral.volumeClaimTemplate");
+        const json_t *ephemeral = field_object(fields, volume, "ephemeral");
         if (ephemeral && pod->name && pod->uid)
             *LIST_PUSH(arena, &template->claims) = arena_format(arena, "%s-%s", pod->name, name);
         else if (ephemeral)
-            claim_template_add(fields, ephemeral,
+            claim_template_add(fields, field_object(fields, ephemeral, "volumeClaimTemplate"),
                                (struct claim_template){CLAIM_EPHEMERAL, .key = name}, template);
-        for (size_t i = 0; i < COUNT_OF(inline_disks); i++)
-            if (field_value(volume, inline_disks[i]))
-                *LIST_PUSH(arena, &template->unchecked) =
-                    arena_format(arena, "volume on an inline disk: %s", name);
     }
 }

@@ -1,4 +1,5 @@
-/* Anti-affinity, host ports and sole claims: no domain has a subject and a peer other than itself.
+/* Anti-affinity, host ports, sole claims and inline disks: no domain has a subject and a peer other
+ * than itself.
  *
  * What other pods forbid at any time in the window becomes a bar, so only the gang's own members
  * are peers.
@@ -77,6 +78,10 @@ static void avoid_rival(struct tie_setup *setup, struct role_state *role,
         if (uses_claim(rival, own->namespace, *claim))
             bar_domains_of(setup, rival->hash, topology_of_cluster(index),
                            role_barred(board, role, REASON_VOLUME, *claim));
+    const char *disk = disks_clash(&own->disks, &rival->disks);
+    if (disk)
+        bar_domains_of(setup, rival->hash, topology_of_nodes(index),
+                       role_barred(board, role, REASON_VOLUME, disk));
     LIST_EACH(term, &rival->repels)
         if (census_term_matches(&setup->query, term, own))
             bar_domains_of(setup, rival->hash, topology_of_label(index, term->topology),
@@ -104,6 +109,19 @@ static void share_no_port_or_claim(struct tie_setup *setup, const struct role_st
     }
 }
 
+static void share_no_disk(struct tie_setup *setup, const struct role_state *role)
+{
+    struct board *board = setup->board;
+    LIST_EACH(disk, &role->spec->traits->disks) {
+        uint64_t *users = board_no_roles(board, &board->arena);
+        LIST_EACH(other, &board->roles)
+            if (other->spec->traits &&
+                disks_clash(&(struct inline_disks){disk, 1, 0}, &other->spec->traits->disks))
+                bitmap_set(users, other->number);
+        keep_apart(setup, role, users, topology_of_nodes(board->index), REASON_VOLUME, disk->id);
+    }
+}
+
 static void apart_add(struct tie_setup *setup, struct role_state *role)
 {
     if (!role->spec->traits)
@@ -113,6 +131,7 @@ static void apart_add(struct tie_setup *setup, struct role_state *role)
         if ((*rival)->permanent || !setup->permanent_only)
             avoid_rival(setup, role, *rival);
     share_no_port_or_claim(setup, role);
+    share_no_disk(setup, role);
     LIST_EACH(term, &role->spec->traits->repels) {
         const struct topology *topology = topology_of_label(setup->board->index, term->topology);
         uint64_t *nodes = role_barred(setup->board, role, REASON_POD_ANTI_AFFINITY, term->topology);

@@ -23,7 +23,10 @@ void role_bar(struct board *board, struct role_state *role, enum reason_code cod
 uint64_t *role_barred(struct board *board, struct role_state *role, enum reason_code code,
                       const char *key);
 
-/* together.c: a tie that keeps the subjects and the peers of `cause` in one of its domains. */
+/* together.c: a tie that keeps the roles that are confined by it in one domain. */
+struct tie *together_new(struct board *board, const struct topology *topology,
+                         enum reason_code code, const char *key);
+/* One that keeps the subjects and the peers of `cause` in one of its domains. */
 struct tie *together_imply(struct board *board, const struct tie *cause);
 
 /* peers.c: the pods and the roles that a term selects. The hash leaves out the term's topology. */

@@ -83,13 +83,21 @@ void ties_doubt(const struct gang *gang, const struct role *spec, struct strings
     census_doubt_rivals(&query, spec->traits);
 }
 
+static bool draws_on_stock(const struct traits *traits)
+{
+    LIST_EACH(mount, &traits->mounts)
+        if (mount->draw)
+            return true;
+    return false;
+}
+
 bool ties_heed_pods(const struct gang *gang)
 {
     struct census_query query = {gang->scope->index, gang->scope->arena, NULL};
     LIST_EACH(spec, &gang->request->roles) {
         const struct traits *traits = spec->traits;
-        if (role_counts_peers(spec) ||
-            (traits && (traits->repels.count || census_rivals(&query, traits).count)))
+        if (role_counts_peers(spec) || (traits && (traits->repels.count || draws_on_stock(traits) ||
+                                                   census_rivals(&query, traits).count)))
             return true;
     }
     return false;

@@ -1,11 +1,12 @@
 /* The list of kinds, and what is the same for all of them. */
 #include "match/gang/ties/kind.h"
 
-extern const struct tie_ops tie_apart, tie_near, tie_spread, tie_together, tie_sliced;
+extern const struct tie_ops tie_mounts, tie_stock, tie_apart, tie_near, tie_spread, tie_together,
+    tie_sliced;
 
 /* A refusal blames a role's ties in this order. */
-static const struct tie_ops *const kinds[] = {&tie_apart, &tie_near, &tie_spread, &tie_together,
-                                              &tie_sliced};
+static const struct tie_ops *const kinds[] = {&tie_mounts, &tie_stock,    &tie_apart, &tie_near,
+                                              &tie_spread, &tie_together, &tie_sliced};
 
 struct tie *tie_new(struct board *board, const struct tie_ops *ops, const struct topology *topology,
                     enum reason_code code, const char *key)
@@ -112,6 +113,8 @@ void ties_count(const struct role_state *role, uint32_t position, int64_t count)
             tie_add_peers(link->tie, domain, count);
         if (link->subject && domain != NO_DOMAIN)
             link->tie->subjects_in[domain] += (int32_t)count;
+        if (link->tie->ops->count)
+            link->tie->ops->count(link, domain, count);
     }
 }
 

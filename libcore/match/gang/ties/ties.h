@@ -60,6 +60,8 @@ struct tie_ops {
     void (*add)(struct tie_setup *setup, struct role_state *role);
     /* Adds what follows from them, once every role has been added. */
     void (*finish)(struct board *board);
+    /* So many members of the link's role have come to a domain, or left it. */
+    void (*count)(const struct tie_link *link, uint32_t domain, int64_t count);
     /* One domain's count of peers has changed. */
     void (*recount)(struct tie *tie, int64_t before, int64_t after);
     /* How many members of the link's role may arrive in a domain now, up to `most`. */

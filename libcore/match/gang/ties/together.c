@@ -32,9 +32,15 @@ static void together_add(struct tie_setup *setup, struct role_state *role)
         tie_confine(setup->board, tie_of_set(setup, set, locality->key, locality->preferred), role);
 }
 
+struct tie *together_new(struct board *board, const struct topology *topology,
+                         enum reason_code code, const char *key)
+{
+    return tie_new(board, &tie_together, topology, code, key);
+}
+
 struct tie *together_imply(struct board *board, const struct tie *cause)
 {
-    struct tie *tie = tie_new(board, &tie_together, cause->topology, cause->code, cause->key);
+    struct tie *tie = together_new(board, cause->topology, cause->code, cause->key);
     tie->implied = true;
     bitmap_add(tie->subjects, cause->subjects, board->role_words);
     bitmap_add(tie->subjects, cause->peers, board->role_words);
