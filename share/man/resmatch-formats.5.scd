@@ -218,7 +218,7 @@ fields, statuses and reason codes.
 
 *unchecked*
 	What could change the answer and cannot be evaluated, such as a device claim
-	or an unbound volume. The first word of an entry is its class, for *--assume*.
+	or a volume. The first word of an entry is its class, for *--assume*.
 
 *candidates*, *copies*
 	See *rm-grpcheck*(1).
