@@ -94,6 +94,8 @@ struct traits {
     struct inline_disks disks;
     bool terminating;
     bool permanent; /* a DaemonSet's or a static pod: it is there on the idle cluster too */
+    /* Of a stored pod: what else restricts its node, in its reader's own words; or NULL. */
+    const char *constraints;
 };
 
 void traits_seal(struct traits *traits);
@@ -125,6 +127,7 @@ struct pod {
     int64_t shown;
     int64_t created; /* by the API server, which orders the pods of one name; or 0 */
     bool lasting;    /* a service's: it does not end by itself */
+    bool controlled; /* by an object of no known kind, so it is its own workload but not bare */
     struct amounts amounts;
     const struct traits *traits; /* never NULL; stored once, under its hash */
 };

@@ -20,5 +20,6 @@
 #include "model/schema.h"
 #include "model/shape.h"
 #include "model/snapshot.h"
+#include "model/update.h"
 
 #endif

@@ -34,6 +34,8 @@
     ROW(NO_NODES, "no-nodes", NULL, NULL)                                                          \
     ROW(LIMIT, "limit", NULL, NULL)                                                                \
     ROW(MANAGERS, "managers", NULL, NULL)                                                          \
+    ROW(ROLLOUT, "rollout", NULL, NULL)                                                            \
+    ROW(STRANDED, "stranded", NULL, NULL)                                                          \
     ROW(QUEUED, "queued", NULL, NULL)                                                              \
     ROW(AFTER, "after", NULL, NULL)                                                                \
     ROW(INCOMPLETE, "incomplete", NULL, NULL)                                                      \

@@ -6,6 +6,7 @@
 #include "model/config.h"
 #include "model/member.h"
 #include "model/refusal.h"
+#include "model/update.h"
 
 /* A NULL key, value or effect matches any. */
 struct toleration {
@@ -139,7 +140,11 @@ struct request_notes {
     uint64_t unmounted;
     struct members members;
     struct surplus surplus;
-    uint32_t missing;    /* pods that the gang's minimum still lacks */
+    const struct update *update;        /* NULL unless it is one workload that has a strategy */
+    struct replica_roles replica_roles; /* where a workload's replicas are split into roles */
+    struct hook hook;
+    uint32_t least_replicas; /* by an autoscaler, for when `count_omitted` */
+    uint32_t missing;        /* pods that the gang's minimum still lacks */
     bool well_formed;    /* a live cluster holds its pods, so `error` is no fault of the input */
     bool runs_already;   /* a check has found its pods, or its allocation */
     bool begun;          /* when binding: an earlier run gave it a volume, or room that is lost */
@@ -177,6 +182,7 @@ struct request {
     struct workload_refs workloads; /* the objects whose pods are its members */
     const char *gang;               /* namespace/name of its pod group, if it has one */
     struct strings unchecked;
+    uint64_t revision; /* the digest of its pod template, beside `notes.update`; else 0 */
 
     struct request_notes notes;
 };

@@ -202,7 +202,7 @@ static const struct codec_field traits_fields[] = {
     [3] = {LIST(traits, repels, peer_term)},  [4] = {LIST(traits, ports, port)},
     [5] = {TEXTS(traits, sole_claims)},       [6] = {PLAIN(traits, terminating)},
     [7] = {PLAIN(traits, permanent)},         [8] = {LIST(traits, mounts, volume_mount)},
-    [9] = {LIST(traits, disks, inline_disk)},
+    [9] = {LIST(traits, disks, inline_disk)}, [10] = {PLAIN(traits, constraints)},
 };
 const struct schema schema_traits = {SCHEMA(traits), .derive = derive_traits};
 
@@ -225,6 +225,7 @@ static const struct codec_field pod_fields[] = {
     [8] = {PLAIN(pod, shown)},
     [9] = {PLAIN(pod, lasting)},
     [10] = {PLAIN(pod, created)},
+    [11] = {PLAIN(pod, controlled)},
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 
@@ -334,6 +335,7 @@ static const struct codec_field request_fields[] = {
     [16] = {LIST(request, workloads, workload_ref)},
     [17] = {PLAIN(request, gang)},
     [18] = {TEXTS(request, unchecked)},
+    [19] = {PLAIN(request, revision)},
 };
 const struct schema schema_request = {SCHEMA(request)};
 

@@ -1,7 +1,11 @@
 /* Facts: the objects that shape a request without being one. */
 #include "format/kube/facts.h"
 
+#include <inttypes.h>
+
 #define REPLICAS_TEXT "{\"replicas\":"
+#define TEMPLATE_TEXT ",\"template\":\""
+#define BEHIND_TEXT "\",\"behind\":"
 
 static uint64_t fact_hash(const char *kind, const char *namespace, const char *name)
 {
@@ -81,13 +85,17 @@ static const char *workload_fact(struct arena *arena, const struct workload_ref 
 }
 
 void fact_sink_add_workload(struct fact_sink *sink, const struct workload_ref *ref,
-                            uint32_t replicas)
+                            uint32_t replicas, struct revision revision)
 {
     *LIST_PUSH(sink->arena, sink->facts) = (struct fact){
         .kind = workload_fact(sink->arena, ref),
         .namespace = ref->namespace,
         .name = ref->name,
-        .text = arena_format(sink->arena, REPLICAS_TEXT "%u}", replicas),
+        .text = revision.digest
+                    ? arena_format(sink->arena,
+                                   REPLICAS_TEXT "%u" TEMPLATE_TEXT "%016" PRIx64 BEHIND_TEXT "%u}",
+                                   replicas, revision.digest, revision.behind)
+                    : arena_format(sink->arena, REPLICAS_TEXT "%u}", replicas),
     };
 }
 
@@ -267,4 +275,18 @@ bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *
         return false;
     *replicas = (uint32_t)strtoul(found.items[0].text + strlen(REPLICAS_TEXT), NULL, 10);
     return true;
+}
+
+struct revision knowledge_revision(struct knowledge *knowledge, const struct workload_ref *ref)
+{
+    struct facts found =
+        cluster_facts(knowledge, workload_fact(knowledge->arena, ref), ref->namespace, ref->name);
+    const char *text = found.count ? strstr(text_or(found.items[0].text, ""), TEMPLATE_TEXT) : NULL;
+    if (!text)
+        return (struct revision){0};
+    char *rest;
+    uint64_t digest = strtoull(text + strlen(TEMPLATE_TEXT), &rest, 16);
+    if (!text_starts(rest, BEHIND_TEXT))
+        return (struct revision){0};
+    return (struct revision){digest, (uint32_t)strtoul(rest + strlen(BEHIND_TEXT), NULL, 10)};
 }

@@ -21,6 +21,8 @@ enum fact_kind {
     FACT_OF_ATTACHMENT,
     FACT_OF_PRIORITY,
     FACT_OF_KUEUE_PRIORITY,
+    FACT_OF_AUTOSCALER,
+    FACT_OF_SCALED_OBJECT,
     FACT_OF_POD_GROUP,
     FACT_OF_POD_GROUPS, /* Kubernetes 1.35's Workload */
 };
@@ -91,7 +93,7 @@ void fact_sink_add(struct fact_sink *sink, struct fields *fields, const struct f
 /* That the cluster has a workload, and its `replicas`. Once for each; `ref`'s strings are shared.
  */
 void fact_sink_add_workload(struct fact_sink *sink, const struct workload_ref *ref,
-                            uint32_t replicas);
+                            uint32_t replicas, struct revision revision);
 
 /* Answers from the facts of the input, and then from the cluster's. */
 struct knowledge {
@@ -126,6 +128,8 @@ void **knowledge_memo(struct knowledge *knowledge, uint64_t key);
 /* False if the cluster is not known to have the workload. */
 bool knowledge_replicas(struct knowledge *knowledge, const struct workload_ref *ref,
                         uint32_t *replicas);
+/* Zeroed if the cluster is not known to have the workload's template. */
+struct revision knowledge_revision(struct knowledge *knowledge, const struct workload_ref *ref);
 
 /* Adds what the API server and the scheduler would add to a pod. That completes the template's
  * role, but for its name and counts. Call it once. */

@@ -230,4 +230,5 @@ void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struc
         request->notes.error = over_limit(&drafts, arena, request->notes.origin);
     if (!request->notes.error)
         roles_finish(&drafts, arena, request);
+    update_settle(knowledge, gang, request);
 }

@@ -17,6 +17,8 @@ struct kube_entry {
     const char *node;       /* of a pod that is bound */
     const char *nominated;  /* of a pod that is not */
     const char *shadow;     /* when binding, the Kueue Workload that a pod names, or NULL */
+    struct hook hook;
+    uint32_t least_replicas; /* by an autoscaler */
     int64_t created;
     int64_t clock_start;
     bool over; /* finished or terminating: it asks for nothing more */

@@ -45,7 +45,11 @@ static const struct keep pod_status[] = {
 
 static const struct keep snapshot_pod[] = {
     SOME("spec", POD_SPEC, ALL("priority"), {"volumes", pod_volume_keep},
-         SOME("affinity", SOME("podAntiAffinity", ALL(REQUIRED)))),
+         SOME("affinity", SOME("podAntiAffinity", ALL(REQUIRED)),
+              SOME("podAffinity", ALL(REQUIRED)), SOME("nodeAffinity", ALL(REQUIRED))),
+         ALL("nodeSelector"),
+         SOME("tolerations", ALL("key"), ALL("operator"), ALL("value"), ALL("effect")),
+         ALL("topologySpreadConstraints"), ALL("resourceClaims")),
     {"status", pod_status},
     {0},
 };
@@ -123,6 +127,8 @@ static const struct keep *workload_outline(struct arena *arena, const struct kin
         with_path(arena, workload_status, text_or(kind->shape_at, "spec"), spec);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         keep = with_path(arena, keep, paths[i], NULL);
+    if (kind->identity)
+        keep = with_path(arena, keep, "metadata.generation", NULL);
     return kind->status_reads ? keep_with(arena, keep, "status", kind->status_reads) : keep;
 }
 

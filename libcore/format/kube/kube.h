@@ -72,6 +72,10 @@ struct amounts kube_attachments_of_pod(struct kube_attachments *count, const str
 struct amounts kube_attachments_of_node(struct kube_attachments *count, const struct node *node,
                                         struct arena *arena);
 
+/* The request, of one member, for the pod that a controller would make in a stored pod's place. */
+struct request kube_remake_pod(const struct pod *pod, const struct fact_source *facts,
+                               struct arena *arena);
+
 /* Why a pod waits. */
 struct kube_event {
     const char *scheduler;

@@ -6,6 +6,7 @@ struct owner {
     const struct kind *kind;
     struct descent descent;
     struct terms terms; /* only what gives the priority */
+    struct revision revision;
     uint32_t groups;
     bool listed;  /* the input has this object, and not just those that it owns */
     bool leaving; /* it is being deleted, so its controller makes no more pods */
@@ -94,6 +95,8 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     owner.seen.deadline_unknown = owner.seen.members_unknown = fields->failed;
     if (!fields->failed)
         outline(owners, &workload, &owner);
+    if (kind->identity && !fields->failed && !owner.leaving)
+        owner.revision = revision_read(fields, object);
     if (kind->live_members)
         kind->live_members(fields, object->status, &owner.seen);
     owner_chains_add(owners->chains, &owner.seen.ref, &owner.descent.outer);
@@ -242,7 +245,7 @@ static void emit(struct owners *owners, const struct owner *owner, uint32_t most
     }
     if (owner->listed || owner->kind->rolls)
         fact_sink_add_workload(owners->facts, &owner->seen.ref,
-                               grouped ? owner->groups : owner->seen.members);
+                               grouped ? owner->groups : owner->seen.members, owner->revision);
 }
 
 /* A list that doubles in an arena leaves as much again behind. */

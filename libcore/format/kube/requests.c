@@ -176,6 +176,9 @@ bool kube_requests_add(struct kube_requests *reader, const struct document *docu
     live.oddity = reader->options.scheduler_name ? &oddity : NULL;
     struct fields fields = {&live, reader->arena, &fault, false};
     struct kube_entry entry = {.order = order, .position = reader->entries.count};
+    /* A pod that waits to be bound has been made, whatever hook it is of. */
+    if (!reader->options.scheduler_name && !hook_read(document->value, &entry.hook))
+        return true;
     if (!read_entry(reader, &fields, &entry))
         return true;
     entry.origin = origin_of(reader->arena, document);
@@ -296,6 +299,15 @@ static void assign(struct kube_requests *reader, struct kube_entry *entry)
     }
 }
 
+static void set_replicas(struct workload *workload, uint32_t replicas)
+{
+    replicas = (uint32_t)number_min(replicas, LIMIT_MEMBERS);
+    if (has_groups(workload))
+        workload->groups = replicas;
+    else
+        workload->sets.items[0].count = workload->sets.items[0].min = replicas;
+}
+
 static void apply_live_count(struct kube_requests *reader, struct kube_entry *entry)
 {
     struct workload *workload = &entry->workload;
@@ -305,11 +317,23 @@ static void apply_live_count(struct kube_requests *reader, struct kube_entry *en
     if (!entry->known || !workload->count_omitted || entry->error)
         return;
     workload->count_omitted = false;
-    replicas = (uint32_t)number_min(replicas, LIMIT_MEMBERS);
-    if (has_groups(workload))
-        workload->groups = replicas;
-    else
-        workload->sets.items[0].count = workload->sets.items[0].min = replicas;
+    set_replicas(workload, replicas);
+}
+
+/* A HorizontalPodAutoscaler leaves alone what was scaled to 0. */
+static void apply_autoscaler(struct kube_requests *reader, struct kube_entry *entry)
+{
+    struct workload *workload = &entry->workload;
+    bool scales = has_groups(workload) || (workload->kind->serves && workload->sets.count == 1);
+    if (!scales || !workload->ref.name || entry->error)
+        return;
+    struct autoscaler_floor floor = autoscaler_floor(&reader->knowledge, workload);
+    uint32_t replicas = has_groups(workload) ? workload->groups : workload->sets.items[0].count;
+    entry->least_replicas = floor.replicas;
+    if (floor.replicas > replicas && (replicas > 0 || floor.wakes))
+        set_replicas(workload, has_groups(workload)
+                                   ? (uint32_t)number_min(floor.replicas, LIMIT_GROUPS)
+                                   : floor.replicas);
 }
 
 /* A Kueue Workload stands in for its owner's pods only if nothing else in the input does. */
@@ -372,8 +396,10 @@ static void form_gangs(struct kube_requests *reader)
         bool is_workload = entry->workload.kind && !entry_is_pod(entry);
         if (binding ? is_workload : entry->spoken_for)
             continue;
-        if (is_workload)
+        if (is_workload) {
             apply_live_count(reader, entry);
+            apply_autoscaler(reader, entry);
+        }
         struct workload *workload = &entry->workload;
         if (has_groups(workload) && !workload->count_omitted)
             workload->surplus = (struct surplus){workload->ref, workload->groups};

@@ -82,6 +82,7 @@ static void split_by_claims(struct drafting *drafting, const struct kube_entry *
                               entry->known, &pod);
         uint32_t index = fold(drafting, &draft, hash_string(set->of, (uintptr_t)set));
         drafting->drafts.items[index].role.min -= i >= whole->role.min;
+        *LIST_PUSH(arena, &drafting->request->notes.replica_roles) = index;
     }
     LIST_EACH(text, &unchecked)
         note_unchecked(drafting, *text);

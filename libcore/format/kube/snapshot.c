@@ -76,6 +76,7 @@ static const struct traits *keep_traits(struct kube_snapshot *reader, struct fie
     struct fields lasting = {fields->document, interner->arena, fields->error, false};
     kept->labels = intern_labels(interner, &traits->labels);
     placement_traits(&lasting, pod, kept);
+    kept->constraints = intern_text(interner, traits->constraints);
     kept->ports = (struct ports){0};
     LIST_EACH(port, &traits->ports)
         *LIST_PUSH(interner->arena, &kept->ports) =
@@ -96,6 +97,7 @@ static void usage_read(struct kube_snapshot *reader, struct fields *fields,
         .ports = demand.ports,
         .terminating = field_value(object->metadata, "deletionTimestamp"),
         .permanent = permanent,
+        .constraints = permanent ? NULL : constraints_write(object->spec, fields->arena),
     };
     placement_traits(fields, object, &traits);
     pod->amounts = intern_amounts(&reader->interner, &total);
@@ -204,6 +206,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
                                                   KIND_POD, seen.pod.name, seen.pod.uid};
         seen.owner = intern_ref(interner, &descent.foreign);
         seen.owner.kind = intern_text(interner, seen.owner.kind);
+        seen.pod.controlled = descent.foreign.kind != NULL;
         seen.deadline = pod_deadline(fields, object);
         seen.clock_start = field_time(fields, object->status, "startTime");
     }

@@ -344,6 +344,8 @@ void workload_read(struct workload *workload, const struct kind *kind,
     workload->minimum = count_at(fields, object->json, kind->minimum, 0);
     kind->shape(workload,
                 kind->shape_at ? object_at(fields, object->json, kind->shape_at) : object->spec);
+    if (kind->identity && !reading_is_live(reading))
+        update_read(workload);
     uint64_t members = workload_members(workload);
     if (members > LIMIT_MEMBERS || members * workload->groups > LIMIT_MEMBERS)
         field_odd(fields, ODD_HARMLESS, object->json, "spec",

@@ -5,6 +5,7 @@
 
 #include "format/kube/kinds/kinds.h"
 #include "format/kube/pod.h"
+#include "format/kube/updates/updates.h"
 
 /* When the controller makes the pods of a set. */
 enum arrival {
@@ -87,6 +88,8 @@ struct workload {
     uint32_t spent;
     bool count_omitted;
     struct surplus surplus;
+    struct update *update; /* with `revision`, of a manifest whose kind has an `identity` */
+    uint64_t revision;
     struct terms terms;
     struct workload_refs wrapped;
     struct strings warnings;

@@ -28,6 +28,7 @@ uint64_t vet_digest(const struct request *request, struct arena *arena)
 {
     struct request same = *request;
     same.duration_from = NULL;
+    same.revision = 0;
     same.unchecked = (struct strings){0};
     same.workloads = (struct workload_refs){0};
     LIST_EACH(workload, &request->workloads)

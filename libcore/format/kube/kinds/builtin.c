@@ -184,6 +184,9 @@ static bool guess_cron_job(struct owner_chains *chains, struct workload_ref *ref
 }
 
 #define REPLICAS .serves = true, .spec_reads = KEEP(ALL("replicas"))
+#define UPDATED_REPLICAS                                                                           \
+    .serves = true, .spec_reads = KEEP(ALL("replicas"), ALL("template")),                          \
+    .status_reads = KEEP(ALL("observedGeneration"), ALL("replicas"), ALL("updatedReplicas"))
 #define JOB(spec)                                                                                  \
     .shape = shape_job, .batch = true, .suspend = "spec.suspend",                                  \
     .minimum = spec ".scheduling.schedulingPolicy.gang.minCount",                                  \
@@ -201,12 +204,14 @@ const struct kind builtin_kinds[] = {
      .uid_labels = {"batch.kubernetes.io/controller-uid", "controller-uid"},
      .outer_by_name = guess_cron_job, .runs_for_others = true},
     {"ReplicaSet", "apps", .shape = shape_replicas, REPLICAS, .outer_by_pod = guess_deployment},
-    {KIND_DEPLOYMENT, "apps", .shape = shape_replicas, REPLICAS, .rolls = true,
-     .owns_workloads = true},
-    {"StatefulSet", "apps", .shape = shape_stateful, REPLICAS},
+    {KIND_DEPLOYMENT, "apps", .shape = shape_replicas, UPDATED_REPLICAS, .identity = IDENTITY_NONE,
+     .rolls = true, .owns_workloads = true},
+    {"StatefulSet", "apps", .shape = shape_stateful, UPDATED_REPLICAS,
+     .identity = IDENTITY_ORDINAL},
     {"DaemonSet", "apps", .shape = shape_daemons, .permanent = true, .live_members = count_daemons,
-     .spec_reads = KEEP({0}),
-     .status_reads = KEEP(ALL("desiredNumberScheduled"), ALL("observedGeneration"))},
+     .identity = IDENTITY_NODE, .spec_reads = KEEP(ALL("template")),
+     .status_reads = KEEP(ALL("desiredNumberScheduled"), ALL("observedGeneration"),
+                          ALL("currentNumberScheduled"), ALL("updatedNumberScheduled"))},
     {"ReplicationController", "", .shape = shape_replicas, REPLICAS},
     {KIND_CRONJOB, "batch", JOB("spec.jobTemplate.spec"), .shape_at = "spec.jobTemplate.spec",
      .live_members = count_runs, .status_reads = KEEP(ALL("active")), .recurs = true,

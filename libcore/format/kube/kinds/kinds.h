@@ -67,6 +67,7 @@ struct kind {
     bool (*outer_by_name)(struct owner_chains *chains, struct workload_ref *ref);
     /* The kind of the one object that runs the pods, under the same name and to the same end. */
     const char *namesake;
+    enum identity identity; /* of its pods, if an update follows a strategy of Kubernetes' own */
 
     bool is_pod;
     bool batch;           /* it runs to an end, so its pods are adopted and its status is read */

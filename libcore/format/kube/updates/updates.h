@@ -1,0 +1,59 @@
+/* What decides how a workload that already runs is updated.
+ *
+ * Of a snapshot:
+ *     revision_read()        what to remember of a workload's template
+ *     constraints_write()    what to remember of a pod, so that it can be placed again
+ * Of a request:
+ *     hook_read()            when Helm runs the object, if at all
+ *     update_read()          its strategy
+ *     autoscaler_floor()     the fewest replicas that an autoscaler leaves it
+ *     update_settle()        whether its template is the one that runs
+ */
+#ifndef FORMAT_KUBE_UPDATES_UPDATES_H
+#define FORMAT_KUBE_UPDATES_UPDATES_H
+
+#include "format/kube/object.h"
+
+struct knowledge;
+struct kube_gang;
+struct workload;
+
+/* Equal for two pod templates only if the API server would store the same one. Never 0. */
+uint64_t template_digest(const json_t *template);
+
+/* The template of a live workload. */
+struct revision {
+    uint64_t digest; /* 0 if it is not known, or if the controller has yet to see it */
+    uint32_t behind; /* the pods that still have an earlier one */
+};
+
+struct revision revision_read(struct fields *fields, const struct object *object);
+
+/* Sets `update` and `revision`, of a manifest whose kind has an `identity`. A strategy that the API
+ * server would refuse is a fault. */
+void update_read(struct workload *workload);
+/* Gives the request of a gang its `revision`, and the notes on its update and its hook. */
+void update_settle(struct knowledge *knowledge, const struct kube_gang *gang,
+                   struct request *request);
+
+/* False for a hook that runs at neither an install nor an upgrade. */
+bool hook_read(const json_t *object, struct hook *hook);
+
+struct autoscaler_floor {
+    uint32_t replicas; /* 0 if nothing scales the workload */
+    bool wakes;        /* it holds for a workload that was scaled to 0, too */
+};
+
+struct autoscaler_floor autoscaler_floor(struct knowledge *knowledge,
+                                         const struct workload *workload);
+
+/* For the rows of fact_types. */
+extern const struct keep autoscaler_keep[], scaled_object_keep[];
+const void *autoscaler_decode(struct fields *fields, const struct object *object);
+const void *scaled_object_decode(struct fields *fields, const struct object *object);
+
+/* A pod's spec as JSON, cut down to what restricts its node beyond its amounts and its traits. NULL
+ * if nothing does, as for most pods. */
+const char *constraints_write(const json_t *spec, struct arena *arena);
+
+#endif
