@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import inputs
+import release
 from inputs import (ALLOCATED, flux_cluster, fresh, generated, jobspec, kube_cluster, loaded,
                     request, write, write_all)
 from timing import (Figure, Json, WrongAnswer, faster, medians, megabytes, memory, peer, run,
@@ -115,6 +116,16 @@ def gang() -> Iterator[Figure]:
     trial = partial(run, f"rm-grpcheck {state} {inputs.scattered_gang()}", FITS)
     ours, floor = medians(QUICK, trial, true)
     yield within("rm-grpcheck of 64 scattered pods / true", ours, floor, 20)
+
+
+def chart() -> Iterator[Figure]:
+    """the upgrade of 100 workloads with a quota, rollouts and claims, among 150,000 pods"""
+    state = loaded(kube_cluster(5000, "--pods 150000"))
+    run(f"rm-load {state} {release.installed(5000)}")
+    trial = partial(run, f"rm-grpcheck {state} --together {release.chart()}", FITS,
+                    release.WORKLOADS)
+    ours, floor = medians(QUICK, trial, true)
+    yield within("rm-grpcheck of a chart of 100 workloads / true", ours, floor, 50)
 
 
 def turnover(state: str) -> Callable[[], float]:
@@ -283,6 +294,6 @@ def simulate() -> Iterator[Figure]:
 
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (check, stream, load_pods, reconcile, adopt, gang, queue, reserve, manager, plain,
-                family, pods, jobspecs, load_nodes, simulate)
+    for row in (check, stream, load_pods, reconcile, adopt, gang, chart, queue, reserve, manager,
+                plain, family, pods, jobspecs, load_nodes, simulate)
 }
