@@ -10,6 +10,7 @@
 #include "format/flux/flux.h"
 #include "format/kube/kube.h"
 #include "format/native/native.h"
+#include "format/slurm/slurm.h"
 
 /* Reads clusters and records of every format into a zeroed snapshot; stdin if there are no files.
  * Input that holds neither is an error. Free the snapshot's arena whatever the result. */
