@@ -16,13 +16,14 @@ static bool run(struct cli *cli, struct error *error)
 
 static const struct program program = {
     .name = "rm-list",
-    .usage = "[OPTION...] [groups|nodes|queues|summary|history|kinds [FILE]]",
+    .usage = "[OPTION...] [groups|nodes|queues|summary|history|windows|kinds [FILE]]",
     .summary = "Show the state.\n"
                "  groups   what is allocated, reserved and pending (the default)\n"
                "  nodes    each node's state, capacity and free amounts\n"
                "  queues   each queue's policy, limits, nodes and counts of groups\n"
                "  summary  nodes, cores and GPUs by state and queue\n"
                "  history  the groups that ended last\n"
+               "  windows  when nodes are set aside, for maintenance or a reservation\n"
                "  kinds    what to ask kubectl for; with FILE or -, as far as that list has it",
     .epilogue = "Example:\n  kubectl api-resources -o name | rm-list kinds -",
     .verbs = LISTING_VERBS,

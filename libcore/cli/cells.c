@@ -158,17 +158,12 @@ static const struct table_column answer_columns[] = {
 };
 
 static const struct table_column event_columns[] = {
-    {"EVENT", "event", cell_plain, false},
-    {"GROUP", "group", cell_plain, false},
-    {"ID", "id", cell_plain, true},
-    {"NODE", "node", cell_plain, false},
-    {"KIND", "kind", cell_plain, false},
-    {"COUNT", "count", cell_plain, true},
-    {"REASON", "reason", cell_plain, false},
-    {"OUTCOME", "outcome", cell_plain, false},
-    {"STILL-RUNNING", "still_running", cell_plain, true},
-    {"DETAIL", NULL, cell_remarks, false},
-    {0},
+    {"EVENT", "event", cell_plain, false},     {"WINDOW", "window", cell_plain, false},
+    {"GROUP", "group", cell_plain, false},     {"ID", "id", cell_plain, true},
+    {"NODE", "node", cell_plain, false},       {"KIND", "kind", cell_plain, false},
+    {"COUNT", "count", cell_plain, true},      {"REASON", "reason", cell_plain, false},
+    {"OUTCOME", "outcome", cell_plain, false}, {"STILL-RUNNING", "still_running", cell_plain, true},
+    {"DETAIL", NULL, cell_remarks, false},     {0},
 };
 
 const struct table_form TABLE_OF_ANSWERS = {"status", answer_columns, false};

@@ -18,7 +18,7 @@
 
 /* rm-list. The verbs that show the state are in the order of enum listing. `files` go with `kinds`.
  */
-#define LISTING_VERBS "groups nodes queues summary history kinds"
+#define LISTING_VERBS "groups nodes queues summary history windows kinds"
 bool listing_run(struct cli *cli, const struct strings *files, struct error *error);
 
 /* rm-state. `files` are those to restore. */

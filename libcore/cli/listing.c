@@ -85,6 +85,22 @@ static void take_ending(void *context, const struct ending *ending)
     output_end(context);
 }
 
+static void take_window(void *context, const struct node_window *window)
+{
+    struct buffer *out = output_begin(context);
+    jsonout_string(out, "window", window->name);
+    record_time(out, "start", window->start);
+    record_time(out, "end", window->end);
+    jsonout_string(out, "source", window->by_operator ? "drain" : "snapshot");
+    record_flag(out, "expiration", window->is_expiration);
+    if (!window->is_expiration) {
+        jsonout_integer(out, "nodes", window->nodes.count);
+        write_hostlist(out, &window->nodes);
+    }
+    record_text(out, "reason", window->reason);
+    output_end(context);
+}
+
 /* Appends `free/capacity` of one resource of a node's record, if the node has it. */
 static void write_share(struct buffer *out, const json_t *node, const char *resource)
 {
@@ -181,6 +197,13 @@ static const struct table_column history_columns[] = {
     {0},
 };
 
+static const struct table_column window_columns[] = {
+    {"WINDOW", "window", cell_plain, false}, {"START", "start", cell_time, false},
+    {"END", "end", cell_time, false},        {"SOURCE", "source", cell_plain, false},
+    {"NODES", "nodes", cell_plain, true},    {"HOSTLIST", "hostlist", cell_plain, false},
+    {"REASON", "reason", cell_plain, false}, {0},
+};
+
 static const struct table_column tree_columns[] = {
     {"GROUP", "group", cell_plain, false},
     {"STATUS", "status", cell_plain, false},
@@ -202,6 +225,7 @@ static const struct table_form *const tables[][2] = {
     [LISTING_QUEUES] = {&(const struct table_form){"queue", queue_columns, false}},
     [LISTING_SUMMARY] = {&(const struct table_form){"state", summary_columns, false}},
     [LISTING_HISTORY] = {&(const struct table_form){"group", history_columns, false}},
+    [LISTING_WINDOWS] = {&(const struct table_form){"window", window_columns, false}},
     [LISTING_TREE] = {&(const struct table_form){"group", tree_columns, true}},
 };
 
@@ -230,6 +254,7 @@ bool listing_run(struct cli *cli, const struct strings *files, struct error *err
         .summary = take_summary,
         .queue = take_queue,
         .ending = take_ending,
+        .window = take_window,
         .context = &cli->output,
     };
     cli->output.tables = tables[listing];

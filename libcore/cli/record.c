@@ -187,6 +187,9 @@ static void write_request(struct buffer *out, const struct request *request)
     jsonout_integer(out, "priority", request->priority);
     record_text(out, "parent", request->parent);
     record_texts(out, "after", &request->after);
+    record_count(out, "begin", request->begin == TIME_NEVER ? 0 : request->begin);
+    record_flag(out, "held", request->begin == TIME_NEVER);
+    record_text(out, "window", request->window);
     record_flag(out, "manager", request->children != NULL);
     record_text(out, "gang", request->gang);
     write_workloads(out, &request->workloads);
@@ -295,6 +298,7 @@ void record_event(struct buffer *out, const struct event *event)
     record_text(out, "group", event->group);
     record_count(out, "id", (int64_t)event->id);
     record_text(out, "node", event->node);
+    record_text(out, "window", event->window);
     record_text(out, "kind", event->kind);
     record_count(out, "count", event->count);
     record_text(out, "reason", event->reason);

@@ -25,6 +25,7 @@ enum chunk_kind {
     CHUNK_NAMESPACE, /* by hash of its name */
     CHUNK_TRAITS,    /* these two are the census */
     CHUNK_TALLY,
+    CHUNK_WINDOWS,
     CHUNK_KINDS,
 };
 

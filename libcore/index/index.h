@@ -18,5 +18,6 @@
 #include "index/timeline.h"
 #include "index/topology.h"
 #include "index/usage.h"
+#include "index/windows.h"
 
 #endif

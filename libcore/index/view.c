@@ -2,6 +2,7 @@
 
 #include "index/bytes.h"
 #include "index/timeline.h"
+#include "index/windows.h"
 
 struct view {
     struct index *index;
@@ -9,6 +10,7 @@ struct view {
     int64_t end;
     bool heeds_ends;
     bool heeds_reservations;
+    const uint64_t *closed; /* by block, those of domains too; or NULL */
     const char *summaries;
     size_t summary_size;
     const struct block *block; /* the last one read */
@@ -38,6 +40,7 @@ struct view *view_open(struct index *index, const struct window *window, struct 
     view->end = window_end(window);
     view->heeds_ends = window->plane == PLANE_NOW && window->planned;
     view->heeds_reservations = window->plane == PLANE_NOW && !window->ignore_reservations;
+    view->closed = windows_closed(index, window, arena);
     view->summaries = plane_summaries(index, window->plane);
     view->summary_size = summary_size(&index->survey);
     return view;
@@ -46,6 +49,11 @@ struct view *view_open(struct index *index, const struct window *window, struct 
 const struct window *view_window(const struct view *view)
 {
     return &view->window;
+}
+
+uint64_t view_closed(const struct view *view, uint32_t block, uint64_t sites)
+{
+    return view->closed ? sites & view->closed[block] : 0;
 }
 
 static const struct summary *summary_of(const struct view *view, uint32_t block)
@@ -148,6 +156,7 @@ static inline bool ruled_out(const struct view *view, uint32_t block, uint64_t s
 static uint64_t may_fit(struct view *view, uint32_t block, uint64_t sites,
                         const struct demand *demand, uint64_t *doubtful)
 {
+    sites &= ~view_closed(view, block, sites);
     uint64_t gains = gaining(view, block, sites);
     sites = hopeful(summary_of(view, block), sites & ~gains, demand);
     LIST_EACH(part, demand)
@@ -206,13 +215,15 @@ uint64_t view_short(struct view *view, uint32_t block, uint64_t sites, struct de
 
 uint64_t view_sealed(struct view *view, uint32_t block, uint64_t sites)
 {
-    return ask(view, block, sites, summary_of(view, block)->sealed, IS_SEALED,
+    return view_closed(view, block, sites) |
+           ask(view, block, sites, summary_of(view, block)->sealed, IS_SEALED,
                (struct demand_part){0});
 }
 
 uint64_t view_occupied(struct view *view, uint32_t block, uint64_t sites)
 {
-    return ask(view, block, sites, summary_of(view, block)->occupied, IS_OCCUPIED,
+    return view_closed(view, block, sites) |
+           ask(view, block, sites, summary_of(view, block)->occupied, IS_OCCUPIED,
                (struct demand_part){0});
 }
 

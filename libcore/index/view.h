@@ -18,6 +18,8 @@ struct window {
     int64_t start;
     int64_t duration; /* 0 for no limit */
     bool ignore_reservations;
+    bool ignore_windows; /* those for which nodes are set aside */
+    const char *inside;  /* the one of those that it may use, or NULL */
     /* Whose window it is, or 0 for a newcomer's. A group is no peer to itself, and of two that are
      * reserved for one start, the older comes first. */
     uint64_t group;
@@ -52,6 +54,9 @@ uint64_t view_sealed(struct view *view, uint32_t block, uint64_t sites);
 uint64_t view_occupied(struct view *view, uint32_t block, uint64_t sites);
 /* Those of `sites` where a reservation falls in the window. */
 uint64_t view_reserved(struct view *view, uint32_t block, uint64_t sites);
+
+/* Those of `sites` that are set aside during the window. They are sealed and occupied too. */
+uint64_t view_closed(const struct view *view, uint32_t block, uint64_t sites);
 
 /* The node of the set `nodes` that meets the demand and that the policy tries first, or
  * NO_POSITION. pack takes the highest load and spread the lowest; at equal loads, the lowest

@@ -132,6 +132,12 @@ void ledger_put_drain(struct ledger *ledger, const struct drain *drain);
 void ledger_delete_drain(struct ledger *ledger, const char *node);
 void ledger_index_drains(struct ledger *ledger);
 
+/* By start. After changing windows, ledger_index_windows() is enough. */
+struct node_windows ledger_windows(struct ledger *ledger, struct arena *arena);
+void ledger_put_window(struct ledger *ledger, const struct node_window *window);
+void ledger_delete_window(struct ledger *ledger, const char *name);
+void ledger_index_windows(struct ledger *ledger);
+
 struct ids {
     LIST_OF(uint64_t);
 };

@@ -68,6 +68,8 @@ uint64_t shape_of(const struct request *request)
         .roles = request->roles,
         .min_total = request->min_total,
         .within = request->within,
+        .begin = request->begin,
+        .window = request->window,
         .shapes = request->shapes,
         .rules = request->rules,
         .children = request->children,

@@ -90,6 +90,7 @@ void ledger_reindex(struct ledger *ledger)
     ledger->index = index_build(&nodes);
     ledger->index_suspended = false;
     ledger_index_drains(ledger);
+    ledger_index_windows(ledger);
     if (ledger->config.exclude)
         index_change_node_set(
             ledger->index, SET_EXCLUDED,

@@ -60,6 +60,20 @@ static int64_t most_per_node(const struct need *need)
     return number_min(need->per_node, need->count);
 }
 
+/* A timeline knows nothing of windows, so the nodes that are set aside must not be counted. */
+static void leave_out_closed(struct start_search *search)
+{
+    const uint64_t *closed = windows_closed(search->index, &search->first, search->arena);
+    uint32_t words = bitmap_words(search->nodes);
+    if (!closed)
+        return;
+    LIST_EACH(need, &search->needs) {
+        uint64_t *open = arena_copy(search->arena, need->nodes, words * sizeof *open);
+        bitmap_remove(open, closed, words);
+        need->nodes = open;
+    }
+}
+
 static void count_first_rooms(struct start_search *search)
 {
     search->totals = ARENA_NEW(search->arena, int64_t, search->needs.count);
@@ -175,6 +189,7 @@ static bool fits_after_every_end(struct start_search *search)
 {
     struct window last = search->first;
     last.start = TIME_NEVER - 1;
+    last.ignore_windows = true;
     return matcher_fits(search->matcher, &last) == FIT_YES;
 }
 
@@ -206,8 +221,9 @@ static int64_t walk_ends(struct start_search *search, int64_t latest, struct hol
     return TIME_NONE;
 }
 
-int64_t matcher_earliest(struct matcher *matcher, const struct window *window, int64_t latest,
-                         struct holds *holds)
+/* No window for which nodes are set aside may end after the start and by `latest`. */
+static int64_t search_until(struct matcher *matcher, const struct window *window, int64_t latest,
+                            struct holds *holds)
 {
     struct start_search search = {
         .matcher = matcher,
@@ -234,6 +250,20 @@ int64_t matcher_earliest(struct matcher *matcher, const struct window *window, i
     search.leaps = !matcher_heeds_pods(matcher) && !survey->can.has_units &&
                    !window->ignore_reservations && search.needs.count > 0 &&
                    search.needs.count == matcher->roles;
+    leave_out_closed(&search);
     count_first_rooms(&search);
     return walk_ends(&search, latest, holds);
+}
+
+int64_t matcher_earliest(struct matcher *matcher, const struct window *window, int64_t latest,
+                         struct holds *holds)
+{
+    for (struct window from = *window;;) {
+        int64_t opening = windows_next_opening(matcher->scope.index, &from);
+        bool is_last = opening == TIME_NEVER || opening > latest;
+        int64_t start = search_until(matcher, &from, is_last ? latest : opening - 1, holds);
+        if (start != TIME_NONE || is_last)
+            return start;
+        from.start = opening;
+    }
 }

@@ -5,6 +5,7 @@
 #include "model/labels.h"
 #include "model/layout.h"
 #include "model/storage.h"
+#include "model/window.h"
 
 /* Only taints that filter are kept: NoSchedule and NoExecute. */
 struct taint {

@@ -22,6 +22,8 @@
     ROW(EXCLUSIVE, "exclusive", "held exclusively", NULL)                                          \
     ROW(OCCUPIED, "occupied", "not vacant", "already taken by ")                                   \
     ROW(RESERVED, "reserved", "reserved", NULL)                                                    \
+    ROW(WINDOW, "window", "set aside", "set aside for ")                                           \
+    ROW(OUTSIDE_WINDOW, "outside-window", "outside the window", "outside window ")                 \
     ROW(HOST_PORT, "host-port", "with a host port in use", "already using host port ")             \
     ROW(POD_AFFINITY, "pod-affinity", "ruled out by pod affinity",                                 \
         "ruled out by pod affinity on ")                                                           \
@@ -38,6 +40,10 @@
     ROW(STRANDED, "stranded", NULL, NULL)                                                          \
     ROW(QUEUED, "queued", NULL, NULL)                                                              \
     ROW(AFTER, "after", NULL, NULL)                                                                \
+    ROW(BEGIN, "begin", NULL, NULL)                                                                \
+    ROW(HELD, "held", NULL, NULL)                                                                  \
+    ROW(EXPIRATION, "expiration", NULL, NULL)                                                      \
+    ROW(UNKNOWN_WINDOW, "unknown-window", NULL, NULL)                                              \
     ROW(INCOMPLETE, "incomplete", NULL, NULL)                                                      \
     ROW(UNCHECKED, "unchecked", NULL, NULL)                                                        \
     ROW(UNREADABLE, "unreadable", NULL, NULL)                                                      \

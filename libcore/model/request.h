@@ -167,6 +167,8 @@ struct request {
     int64_t duration;          /* 0 for no limit */
     const char *duration_from; /* the field or flag that gave it */
     int64_t startup;
+    int64_t begin;      /* it starts no earlier; 0 for any time, and TIME_NEVER while it is held */
+    const char *window; /* it runs only inside the window of this name, on its nodes */
 
     /* Either roles, with what follows them, or shapes with their rules. */
     struct roles roles;

@@ -252,6 +252,14 @@ static const struct codec_field drain_fields[] = {
 };
 const struct schema schema_drain = {SCHEMA(drain)};
 
+static const struct codec_field node_window_fields[] = {
+    [1] = {PLAIN(node_window, name), REQUIRED}, [2] = {TEXTS(node_window, nodes)},
+    [3] = {PLAIN(node_window, start)},          [4] = {PLAIN(node_window, end)},
+    [5] = {PLAIN(node_window, reason)},         [6] = {PLAIN(node_window, by_operator)},
+    [7] = {PLAIN(node_window, is_expiration)},
+};
+const struct schema schema_node_window = {SCHEMA(node_window)};
+
 static const struct codec_field toleration_fields[] = {
     [1] = {PLAIN(toleration, key)},
     [2] = {PLAIN(toleration, value)},
@@ -336,6 +344,8 @@ static const struct codec_field request_fields[] = {
     [17] = {PLAIN(request, gang)},
     [18] = {TEXTS(request, unchecked)},
     [19] = {PLAIN(request, revision)},
+    [20] = {PLAIN(request, begin)},
+    [21] = {PLAIN(request, window)},
 };
 const struct schema schema_request = {SCHEMA(request)};
 

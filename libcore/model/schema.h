@@ -13,6 +13,7 @@ extern const struct schema schema_traits; /* without `hash` */
 extern const struct schema schema_pod;    /* without `traits` */
 extern const struct schema schema_fact;
 extern const struct schema schema_drain;
+extern const struct schema schema_node_window;
 extern const struct schema schema_role;
 extern const struct schema schema_request; /* without `notes` */
 extern const struct schema schema_config;

@@ -95,13 +95,24 @@ struct seen_shares {
     LIST_OF(struct seen_share);
 };
 
-/* A record with `group` and `R` or `placement`, to be adopted as running. */
+enum record_state {
+    RECORD_RUNNING,
+    /* It has no shares. Its request has roles or shapes, and `after` names the dependencies that
+     * are not met yet. Among equal priorities, the first submitted goes first. */
+    RECORD_WAITING,
+    RECORD_FINISHED, /* only its name, its times and `outcome` count */
+};
+
+/* A job of the input, to be adopted as a group of the name `request.group`. */
 struct seen_record {
     const char *origin; /* file:line */
     struct request request;
     int64_t start; /* TIME_NONE if not given */
     int64_t end;   /* TIME_NEVER if not given */
     struct seen_shares shares;
+    enum record_state state;
+    int64_t submitted; /* 0 if not given */
+    enum outcome outcome;
 };
 
 /* Pods are many and large, so their list holds pointers. */
@@ -146,6 +157,12 @@ struct snapshot {
     struct seen_pods pods;
     struct seen_workloads workloads;
     struct seen_records records;
+    struct node_windows windows;
+    /* It has a scheduler's own list of all its jobs, or of all its windows, which may be empty. So
+     * what it lacks of those is gone. */
+    bool lists_jobs;
+    bool lists_windows;
+    bool shows_expiration; /* it tells when the cluster ends, or that it does not */
     struct facts facts;
     struct namesakes namesakes;
     struct strings warnings;

@@ -197,6 +197,10 @@ fields, statuses and reason codes.
 	As requested. *manager* is true if the request declared *children*, which are
 	printed in the native form.
 
+*begin*, *held*, *window*
+	The time before which it does not start; that it waits until its scheduler
+	releases it; the window inside which it runs.
+
 *duration*, *duration_from*, *startup*
 	The time limit, the field or flag that gave it, and the start-up allowance.
 

@@ -68,7 +68,7 @@ has *replaces*; see _ci-gate.md_.
 *--match-policy* _P_, *--assume* _CLASSES_, *--strict*,
 *-n*, *--namespace* _NS_, *--group* _NAME_,
 *--user* _NAME_, *--queue* _NAME_, *--priority* _N_, *--parent* _GROUP_,
-*--duration* _D_, *--startup* _D_
+*--duration* _D_, *--startup* _D_, *--begin* _T_, *--window* _NAME_
 	As for *rm-match*(1).
 
 *-o junit*

@@ -6,7 +6,7 @@ rm-list - show groups, nodes, queues, a summary or the history
 
 # SYNOPSIS
 
-*rm-list* [_OPTION_...] [*groups*|*nodes*|*queues*|*summary*|*history*|*kinds* [_FILE_]]
+*rm-list* [_OPTION_...] [*groups*|*nodes*|*queues*|*summary*|*history*|*windows*|*kinds* [_FILE_]]
 
 # DESCRIPTION
 
@@ -37,6 +37,12 @@ field.
 	divided. A down node counts whole under down, and what is in use on it also
 	under allocated. A node counts in each queue that takes it. Excluded nodes,
 	and rows with no node, are left out.
+
+*windows*
+	The windows for which nodes are set aside, by start: *window*, *start*, *end*,
+	*source* (*drain* or *snapshot*), *nodes*, *hostlist* and *reason*. The end of
+	a Flux instance has *expiration*, and every node. Those that are over are left
+	out.
 
 *history*
 	The last 10,000 groups that ended, oldest first, with the *event*, *reason*

@@ -93,6 +93,13 @@ A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 	The time limit, in place of the request's own. A request with neither takes
 	the configured *default_duration* or *limits.duration*, or else has no limit.
 
+*--begin* _T_
+	Start no earlier than _T_. Until then an enqueued request holds no other back.
+
+*--window* _NAME_
+	Run only inside this window, on its nodes, and end by its end. *rm-list
+	windows* shows them.
+
 *--startup* _D_
 	Lengthen the hold by the time that the gang may need to come up.
 

@@ -40,7 +40,7 @@ xpath() {
     refused "--state needs a value" rm-list -s
     refused "--strict takes no value" rm-match --strict=yes
     refused "unexpected argument 'now'" rm-dispatch now
-    refused "expected groups, nodes, queues, summary, history or kinds, not 'pods'" rm-list pods
+    refused "expected groups, nodes, queues, summary, history, windows or kinds, not 'pods'" rm-list pods
     refused "expected check, dump or restore" rm-state
     refused "unexpected argument 'file'" rm-state check file
 }
@@ -70,7 +70,7 @@ xpath() {
     refused "--force goes only with restore" rm-state check --force
     refused "--user is given twice" rm-cancel --user ana --user bo
     refused "expected GROUP, --id, --user or --expired" rm-cancel --force
-    refused "expected NODES or --selector" rm-drain --undo
+    refused "expected NODES, --selector or --name" rm-drain --undo
     refused "only one of --cluster, --config and the requests" rm-grpcheck --cluster -
     refused "a dump is JSON lines" rm-state dump -o table
 }

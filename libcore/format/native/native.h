@@ -55,4 +55,8 @@ enum swf_line {
 enum swf_line swf_read_line(struct slice line, const char *file, long number, struct arena *arena,
                             struct request *request);
 
+/* A window of `rm-list windows`, or a `reserved` record with no id. `state` is the snapshot. */
+bool native_knows_window(const struct document *document);
+bool native_add_window(void *state, const struct document *document, struct error *error);
+
 #endif

@@ -152,7 +152,8 @@ void gauge_read(struct gauge *gauge, struct index *index, int64_t now, int64_t t
 {
     if (gauge->touched.count == 0)
         return;
-    struct window window = {PLANE_NOW, .now = now, .start = now, .ignore_reservations = true};
+    struct window window = {PLANE_NOW, .now = now, .start = now, .ignore_reservations = true,
+                            .ignore_windows = true};
     struct view *view = view_open(index, &window, scratch);
     LIST_EACH(position, &gauge->touched)
         read_site(gauge, view, *position, time);

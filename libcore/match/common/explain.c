@@ -56,6 +56,23 @@ uint64_t *explain_bars(const struct scope *scope, enum plane plane, const char *
     return rest;
 }
 
+/* Takes the nodes that are set aside out of the set, each under the first window that has it. */
+static void explain_windows(const struct scope *scope, const struct window *window,
+                            const char *role, uint64_t *nodes, struct reasons *reasons)
+{
+    WINDOWS_EACH(each, scope->index) {
+        if (!windows_closes(scope->index, each, window))
+            continue;
+        uint32_t closed = 0;
+        for (uint32_t block = 0; block < index_survey(scope->index)->node_blocks; block++) {
+            closed += nodes_in(nodes[block] & each->nodes[block]);
+            nodes[block] &= ~each->nodes[block];
+        }
+        explain_count(scope, reasons, REASON_WINDOW, role,
+                      arena_string(scope->arena, windows_name(scope->index, each)), closed);
+    }
+}
+
 void explain_shortages(const struct scope *scope, struct view *view, const char *role,
                        uint64_t *nodes, const struct demand *demand, struct reasons *reasons)
 {
@@ -63,6 +80,7 @@ void explain_shortages(const struct scope *scope, struct view *view, const char 
     uint32_t sealed = 0;
     uint32_t occupied = 0;
     uint32_t reserved = 0;
+    explain_windows(scope, view_window(view), role, nodes, reasons);
     for (uint32_t block = 0; block < index_survey(scope->index)->node_blocks; block++) {
         uint64_t failing = nodes[block] & ~view_fits(view, block, nodes[block], demand);
         if (!failing)

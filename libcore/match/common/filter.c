@@ -182,6 +182,16 @@ static void copy_bars(struct bars *to, const struct bars *from, bool transient, 
             *LIST_PUSH(arena, to) = *bar;
 }
 
+/* A window that has gone leaves a request that names it no node. */
+static void bar_outside(struct bars *bars, const struct scope *scope, const char *name)
+{
+    const struct indexed_window *named = windows_find(scope->index, name);
+    uint64_t *outside = filter_every_node(scope->index, scope->arena);
+    if (named)
+        bitmap_remove(outside, named->nodes, index_survey(scope->index)->node_blocks);
+    *LIST_PUSH(scope->arena, bars) = (struct bar){REASON_OUTSIDE_WINDOW, name, outside, false};
+}
+
 static struct eligibility under_orders(const struct scope *scope, const struct request *request,
                                        const struct role *role)
 {
@@ -189,6 +199,8 @@ static struct eligibility under_orders(const struct scope *scope, const struct r
     struct arena *arena = scope->arena;
     struct eligibility standing = recall(scope, request, role);
     struct bars orders = {0};
+    if (request->window)
+        bar_outside(&orders, scope, request->window);
     bar_set(&orders, REASON_EXCLUDED, index_node_set(index, SET_EXCLUDED), false, arena);
     bar_set(&orders, REASON_DRAINED, index_node_set(index, SET_DRAINED), true, arena);
     bar_set(&orders, REASON_RESERVED, scope->avoid, true, arena);

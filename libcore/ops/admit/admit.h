@@ -54,6 +54,8 @@ struct overrides {
     const char *user;
     const char *queue;
     const char *parent;
+    const char *window;
+    int64_t begin; /* 0 if not given */
     bool has_priority;
     int64_t priority;
     int64_t duration;

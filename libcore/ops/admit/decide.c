@@ -72,6 +72,7 @@ static bool start_where_held(struct admission *admission)
         return false;
     struct window window = attempt_window(&there);
     window.ignore_reservations |= admission->continued;
+    window.ignore_windows = admission->continued;
     if (matcher_place(there.matcher, &window, &there.holds) != FIT_YES ||
         members_held(&there.holds) < waiting)
         return false;
@@ -196,6 +197,9 @@ enum decision admission_decide(struct admission *admission)
         return wait_or_refuse(admission, DECISION_NEEDS_ROOM, STATUS_BUSY);
     case VERDICT_UNDECIDED:
         return wait_or_refuse(admission, DECISION_NEEDS_ROOM, STATUS_UNDECIDED);
+    case VERDICT_EARLY: /* it takes its place in a line only once its time has come */
+        return wait_or_refuse(admission, group->queued ? DECISION_WAIT : DECISION_NEEDS_ROOM,
+                              STATUS_BUSY);
     case VERDICT_UNSAFE:
         return wait_or_refuse(admission, DECISION_WAIT, STATUS_DEADLOCK);
     default:

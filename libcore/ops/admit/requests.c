@@ -23,6 +23,8 @@ static void override(struct request *request, const struct overrides *flags)
     request->user = text_or(flags->user, request->user);
     request->queue = text_or(flags->queue, request->queue);
     request->parent = text_or(flags->parent, request->parent);
+    request->window = text_or(flags->window, request->window);
+    request->begin = flags->begin ? flags->begin : request->begin;
     if (flags->has_priority)
         request->priority = flags->priority;
     if (flags->startup != TIME_NONE)

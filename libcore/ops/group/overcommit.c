@@ -10,6 +10,7 @@ static struct view *view_now(struct session *session, struct arena *arena)
         .now = session->now,
         .start = session->now,
         .ignore_reservations = true,
+        .ignore_windows = true,
     };
     return view_open(ledger_index(session->ledger), &window, arena);
 }

@@ -69,6 +69,7 @@ struct event {
     const char *cause;   /* the parent or the dependency behind a cancellation */
     const char *outcome; /* by outcome_name() */
     const char *node;
+    const char *window;
     const char *kind; /* of the objects that are doubted, and their number */
     int64_t count;
     struct strings nodes;

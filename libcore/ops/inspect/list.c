@@ -8,10 +8,19 @@ static void list_history(struct session *session, const struct lister *lister)
         lister->ending(lister->context, ending);
 }
 
+static void list_windows(struct session *session, const struct lister *lister)
+{
+    struct node_windows windows = ledger_windows(session->ledger, session->scratch);
+    LIST_EACH(window, &windows)
+        if (window->end > session->now)
+            lister->window(lister->context, window);
+}
+
 static void (*const listings[])(struct session *session, const struct lister *lister) = {
     [LISTING_GROUPS] = list_groups,   [LISTING_NODES] = list_nodes,
     [LISTING_QUEUES] = list_queues,   [LISTING_SUMMARY] = list_summary,
     [LISTING_HISTORY] = list_history, [LISTING_TREE] = list_tree,
+    [LISTING_WINDOWS] = list_windows,
 };
 
 struct list_job {

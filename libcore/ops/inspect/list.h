@@ -64,6 +64,7 @@ struct lister {
     void (*summary)(void *context, const struct summary_row *row);
     void (*queue)(void *context, const struct queue_row *row);
     void (*ending)(void *context, const struct ending *ending);
+    void (*window)(void *context, const struct node_window *window);
     void *context;
 };
 
@@ -73,6 +74,7 @@ enum listing {
     LISTING_QUEUES,
     LISTING_SUMMARY,
     LISTING_HISTORY,
+    LISTING_WINDOWS,
     LISTING_TREE,
 };
 

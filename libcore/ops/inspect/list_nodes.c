@@ -24,6 +24,7 @@ static struct inspection open_inspection(const struct session *session)
         .now = session->now,
         .start = session->now,
         .ignore_reservations = true,
+        .ignore_windows = true,
     };
     struct inspection inspection = {
         .ledger = session->ledger,

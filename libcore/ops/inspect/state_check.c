@@ -191,6 +191,10 @@ static bool audit_the_rest(struct audit *audit)
     LIST_EACH(drain, &drains)
         if (!passes(audit, "the drain of", drain->node, fault_of_drain(drain)))
             return false;
+    struct node_windows windows = ledger_windows(audit->ledger, &audit->scratch);
+    LIST_EACH(window, &windows)
+        if (!passes(audit, "window", window->name, fault_of_window(window)))
+            return false;
     struct endings history = ledger_history(audit->ledger, &audit->scratch);
     LIST_EACH(ending, &history) {
         bool known = ending->id < audit->counters->next_group;

@@ -19,6 +19,7 @@ enum line_kind {
     LINE_GROUP,
     LINE_DEPENDENCY,
     LINE_DRAIN,
+    LINE_WINDOW,
     LINE_ENDING,
     LINE_END,
     LINE_KINDS,
@@ -42,6 +43,7 @@ union line {
     struct group group;
     struct dependency dependency;
     struct drain drain;
+    struct node_window window;
     struct ending ending;
 };
 

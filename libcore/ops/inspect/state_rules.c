@@ -122,6 +122,8 @@ static const char *fault_of_request(const struct request *request)
         PASS(unless(depth <= LIMIT_FAMILY_DEPTH, "its children nest too deeply"));
         PASS(unless(is_duration(request->duration) && is_duration(request->startup),
                     "a duration is out of range"));
+        PASS(unless(is_duration(request->begin) || request->begin == TIME_NEVER,
+                    "a time is out of range"));
         LIST_EACH(role, &request->roles)
             PASS(fault_of_role(role));
         PASS(fault_of_shapes(&request->shapes));
@@ -246,6 +248,14 @@ const char *fault_of_group(const void *record)
 const char *fault_of_drain(const void *record)
 {
     return unless(is_time(((const struct drain *)record)->since), "a time is out of range");
+}
+
+const char *fault_of_window(const void *record)
+{
+    const struct node_window *window = record;
+    PASS(unless(is_duration(window->start) && (is_time(window->end) || window->end == TIME_NEVER),
+                "a time is out of range"));
+    return unless(window->start < window->end, "it does not end after its start");
 }
 
 const char *fault_of_ending(const void *record)

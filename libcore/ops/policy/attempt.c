@@ -3,6 +3,7 @@
 #include "format/format.h"
 
 #include "ops/policy/gates.h"
+#include "ops/policy/times.h"
 
 /* Only a snapshot changes the facts, and it builds a new index. */
 static const struct storage_stock *find_stock(void *ledger, const char *class)
@@ -54,6 +55,7 @@ struct window attempt_window(const struct attempt *attempt)
         .duration = group_span(attempt->group),
         .group = attempt->group->id,
         .ignore_reservations = attempt->group->goes_first,
+        .inside = attempt->group->request.window,
     };
 }
 
@@ -169,7 +171,9 @@ static int64_t first_admitted(struct attempt *attempt, int64_t from, int64_t lat
 int64_t attempt_plan(struct attempt *attempt, int64_t from, int64_t latest)
 {
     struct whatif nominees = nominees_begin(attempt->session, &attempt->group->request);
-    int64_t start = first_admitted(attempt, from, latest);
+    struct start_range range = times_allowed(attempt);
+    int64_t start =
+        first_admitted(attempt, number_max(from, range.first), number_min(latest, range.last));
     nominees_end(&nominees);
     return start;
 }
@@ -218,7 +222,8 @@ struct bookings attempt_bookings(const struct attempt *attempt, struct booking_q
 static bool place_eventually(struct attempt *attempt)
 {
     struct session *session = attempt->session;
-    struct window in_service = {.plane = PLANE_MANAGED};
+    /* So far ahead, only a window with no end still keeps its nodes. */
+    struct window in_service = {.plane = PLANE_MANAGED, .planned = true, .start = TIME_NEVER - 1};
     if (matcher_place(attempt->matcher, &in_service, &attempt->holds) == FIT_YES)
         return true;
     struct ids managers = ledger_running_managers(session->ledger, NULL, session->scratch);

@@ -10,7 +10,7 @@
 #include "match/match.h"
 #include "ops/group/group.h"
 
-/* The last five come with a `refusal`. */
+/* The last six come with a `refusal`. */
 enum verdict {
     VERDICT_STARTS,
     VERDICT_NO_ROOM,
@@ -18,6 +18,7 @@ enum verdict {
     VERDICT_RESERVED_AHEAD, /* it would take what a reserved group needs, other than room */
     VERDICT_OVER_LIMIT,     /* until another group of its user ends */
     VERDICT_UNSAFE,         /* until a manager ends */
+    VERDICT_EARLY,          /* until its time, or its window, has come */
     VERDICT_NEVER,          /* on these nodes, under this configuration */
     VERDICT_DENIED,         /* on any nodes */
 };

@@ -4,6 +4,7 @@
 #include "ops/policy/limits.h"
 #include "ops/policy/peers.h"
 #include "ops/policy/slots.h"
+#include "ops/policy/times.h"
 
 static const struct gate {
     enum gate_stage stage;
@@ -11,14 +12,19 @@ static const struct gate {
 } gates[] = {
     {.stage = GATE_ARRIVAL, .ask = limits_gate_queue},
     {.stage = GATE_ARRIVAL, .ask = limits_gate_duration},
+    {.stage = GATE_ARRIVAL, .ask = times_gate_window},
+    {.stage = GATE_BEFORE_PLACING, .ask = times_gate_start},
     {.stage = GATE_BEFORE_PLACING, .ask = limits_gate_user},
     {.stage = GATE_BEFORE_PLACING, .ask = slots_gate},
     {.stage = GATE_AFTER_PLACING, .ask = family_gate_safety},
     {.stage = GATE_AFTER_PLACING, .ask = peers_gate},
+    {.stage = GATE_PLAN, .ask = times_gate_start},
     {.stage = GATE_PLAN, .ask = slots_gate},
     {.stage = GATE_PLAN, .ask = family_gate_plan},
     {.stage = GATE_PLAN, .ask = peers_gate},
+    {.stage = GATE_OPEN_PLAN, .ask = times_gate_open},
     {.stage = GATE_OPEN_PLAN, .ask = slots_gate_open},
+    {.stage = GATE_IDLE, .ask = times_gate_ever},
     {.stage = GATE_IDLE, .ask = family_gate_child},
 };
 

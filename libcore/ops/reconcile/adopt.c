@@ -296,7 +296,14 @@ static bool adopt_record(struct adoption *adoption)
 
     struct group recorded = group_of_record(adoption);
     struct group group = old ? *old : recorded;
+    if (old && !running && !old->has_request) {
+        group.request = recorded.request;
+        group.clock_start = recorded.clock_start;
+        group.first_deadline = recorded.first_deadline;
+    }
     life_enter(&group, GROUP_ALLOCATED, recorded.submitted, holds);
+    if (!old && adoption->record->submitted)
+        group.submitted = adoption->record->submitted;
     group.vacancies = (struct holds){0};
     group.seen_running = true;
     if (old) {
@@ -323,6 +330,8 @@ bool adopt_records(struct application *application, struct error *error)
     if (records->count > 0 && application->nodes.can.has_units)
         mark_stored_groups(&adoption);
     LIST_EACH(record, records) {
+        if (record->state != RECORD_RUNNING)
+            continue;
         struct arena_mark mark = arena_mark(adoption.scratch);
         adoption.record = record;
         if (!adopt_record(&adoption))

@@ -1,6 +1,7 @@
 /* Applying a snapshot: nodes, facts, pods, groups, purges, and then the index. */
 #include "ops/reconcile/apply.h"
 #include "ops/queue/queue.h"
+#include "ops/reconcile/windows.h"
 
 static struct purges follow_groups(struct application *application,
                                    const struct observation_list *observations)
@@ -149,6 +150,8 @@ bool apply_snapshot(struct application *application, struct error *error)
     struct fact_source known = ledger_fact_source(session->ledger);
     pods_overrule_guesses(&application->coverage->snapshot->pods, &known, application->arena);
     apply_facts(application);
+    windows_apply(session, application->coverage);
+    adopt_finished(application);
     /* Pods must find the groups that records describe, and a record may need the cores of a group
      * that is stale. The first can only happen on Kubernetes, and the second only on Flux. */
     bool runs_pods = application->nodes.can.runs_pods;
@@ -157,6 +160,7 @@ bool apply_snapshot(struct application *application, struct error *error)
     apply_groups(application);
     if (!runs_pods && !adopt_records(application, error))
         return false;
+    adopt_waiting(application);
     if (runs_pods)
         apply_attachments(application);
     doubted_report(session, &application->doubted);

@@ -43,6 +43,10 @@ void pods_store(struct application *application, const struct seen_pods *pods,
 
 /* Adopts the records as running, or makes the groups of their names follow them. */
 bool adopt_records(struct application *application, struct error *error);
+/* The same for the records of jobs that have finished, which come before all else, and of those
+ * that wait, which come last. */
+void adopt_finished(struct application *application);
+void adopt_waiting(struct application *application);
 
 struct purge {
     uint64_t id;

@@ -48,7 +48,8 @@ void coverage_take(struct coverage *coverage, struct snapshot *snapshot, int64_t
             last = map_intern(&coverage->pods.names, &snapshot->arena, namespace);
     }
     LIST_EACH(record, &snapshot->records)
-        map_intern(&coverage->listed, &snapshot->arena, record->request.group);
+        if (record->state != RECORD_FINISHED)
+            map_intern(&coverage->listed, &snapshot->arena, record->request.group);
 }
 
 bool coverage_is_overtaken(const struct coverage *coverage, const struct counters *counters)
@@ -59,7 +60,8 @@ bool coverage_is_overtaken(const struct coverage *coverage, const struct counter
 
 bool coverage_shows_usage(const struct coverage *coverage)
 {
-    return coverage->pods.all || coverage->pods.names.count > 0 || coverage->lists_live;
+    return coverage->pods.all || coverage->pods.names.count > 0 || coverage->lists_live ||
+           coverage->snapshot->lists_jobs;
 }
 
 bool coverage_has_whole_pages(const struct coverage *coverage)

@@ -8,6 +8,7 @@
 #include "format/native/native.h"
 #include "match/common/common.h"
 #include "ops/queue/queue.h"
+#include "ops/reconcile/windows.h"
 
 enum { UNKNOWN_NAMES_SHOWN = 5 };
 
@@ -34,9 +35,11 @@ static bool check_names(struct session *session, const struct draining *draining
     const struct postings *nodes = index_postings(ledger_index(session->ledger), LABEL_NAME);
     const char *shown = NULL;
     uint32_t unknown = 0;
+    struct map set_aside = windows_nodes(session);
     LIST_EACH(name, &draining->names) {
         if ((nodes && postings_find(nodes, *name) != NO_POSITION) ||
-            (draining->options->undo && map_find_string(drains, *name)))
+            (draining->options->undo &&
+             (map_find_string(drains, *name) || map_find_string(&set_aside, *name))))
             continue;
         if (++unknown <= UNKNOWN_NAMES_SHOWN)
             shown = shown ? arena_format(session->scratch, "%s, %s", shown, *name) : *name;
@@ -76,6 +79,11 @@ static void change_drain(struct session *session, const struct drain_options *op
     report_event(session, &event);
 }
 
+static bool is_timed(const struct drain_options *options)
+{
+    return options->name || options->from != TIME_NONE || options->until != TIME_NONE;
+}
+
 static bool drain_nodes(struct session *session, void *context, struct error *error)
 {
     const struct draining *draining = context;
@@ -83,15 +91,24 @@ static bool drain_nodes(struct session *session, void *context, struct error *er
     if (!check_names(session, draining, &drains, error))
         return false;
     struct strings names = selected_names(session, draining);
-    if (names.count == 0)
-        return fail_input(error, "-l %s: no node matches", draining->options->selector);
-    struct map done = {0};
-    LIST_EACH(name, &names) {
-        if (!map_find_string(&done, *name))
-            change_drain(session, draining->options, *name, map_find_string(&drains, *name));
-        map_intern(&done, session->scratch, *name);
+    const struct drain_options *options = draining->options;
+    if (names.count == 0 && options->selector)
+        return fail_input(error, "-l %s: no node matches", options->selector);
+    if (is_timed(options)) {
+        if (!windows_drain(session, options, &names, error))
+            return false;
+    } else {
+        struct map done = {0};
+        LIST_EACH(name, &names) {
+            if (!map_find_string(&done, *name))
+                change_drain(session, options, *name, map_find_string(&drains, *name));
+            map_intern(&done, session->scratch, *name);
+        }
+        if (options->undo)
+            windows_undo(session, options, &names);
     }
     ledger_index_drains(session->ledger);
+    ledger_index_windows(session->ledger);
     queue_review_parking(session);
     return true;
 }
@@ -104,7 +121,9 @@ static bool parse_nodes(struct draining *draining, struct error *error)
         if (!hostlist_parse(*hostlist, &draining->arena, &draining->names, &cause))
             return fail_input(error, "%.200s: %s", *hostlist, cause.text);
     if (!options->selector)
-        return draining->names.count > 0 || fail_input(error, "no node is named");
+        return draining->names.count > 0 ||
+               (options->undo && options->name && !options->hostlists.count) ||
+               fail_input(error, "no node is named");
     /* An unset shell variable must not drain the whole cluster. */
     if (options->selector[strspn(options->selector, " \t")] == '\0')
         return fail_input(error, "-l: the selector is empty");

@@ -36,7 +36,8 @@ static bool check_not_empty(const struct coverage *coverage,
                             const struct reconcile_options *options, struct error *error)
 {
     const struct snapshot *snapshot = coverage->snapshot;
-    if (snapshot->pods.count > 0 || coverage->listed.count > 0 || options->allow_empty)
+    if (snapshot->pods.count > 0 || coverage->listed.count > 0 || options->allow_empty ||
+        snapshot->lists_jobs)
         return true;
     if (options->live)
         return fail_input(error,
@@ -147,13 +148,15 @@ static void believe(struct reconciliation *reconciliation)
         coverage->moment.time = options->as_of;
     if (!time_is_given(reconciliation))
         coverage->moment.first_later_id = coverage->at_start.next_group;
-    coverage->lists_live = options->live;
+    coverage->lists_live = options->live || snapshot->lists_jobs;
     coverage->is_one_object &= !options->force;
     coverage->looked_in.all |= options->namespaces.count > 0;
 
     /* Records, like loose pods, cannot show that they are all there. */
-    bool podless = snapshot->pods.count == 0 && (options->live || snapshot->records.count > 0);
-    if (podless && !options->live && !options->force && !options->allow_empty) {
+    bool podless = snapshot->pods.count == 0 &&
+                   (options->live || snapshot->records.count > 0 || snapshot->lists_jobs);
+    if (podless && !options->live && !snapshot->lists_jobs && !options->force &&
+        !options->allow_empty) {
         *LIST_PUSH(&snapshot->arena, &snapshot->warnings) =
             "records cannot show that they are all there, so no group is purged (--live FILE, or "
             "--force to take them as all there are)";

@@ -46,6 +46,10 @@ struct drain_options {
     struct strings hostlists;
     const char *selector; /* or NULL */
     const char *reason;
+    /* With any of these three it is about a window. The times are TIME_NONE if not given. */
+    const char *name;
+    int64_t from;
+    int64_t until;
     bool undo;
 };
 
