@@ -12,12 +12,14 @@ from pathlib import Path, PurePosixPath
 # the folder above it.
 USES = {
     "base": [],
+    "cel": ["base"],
     "model": ["base"],
     "input": ["model"],
-    "format": ["input"],
+    "format": ["input", "cel"],
     "index": ["model"],
     "match/common": ["index"],
-    "match/gang": ["match/common"],
+    "match/devices": ["index", "cel"],
+    "match/gang": ["match/common", "match/devices"],
     "match/nest": ["match/common"],
     "match": ["match/gang", "match/nest"],
     "store": ["base"],
