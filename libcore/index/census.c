@@ -136,7 +136,7 @@ void census_count(struct index *index, const struct traits *traits, uint32_t pos
 }
 
 /* Traits that cannot be read are those of a pod with nothing to notice. */
-static const struct traits *load_traits(const struct census_query *query, uint64_t breed)
+const struct traits *census_traits(const struct census_query *query, uint64_t breed)
 {
     struct traits *traits = ARENA_NEW(query->arena, struct traits, 1);
     struct slice bytes = chunks_read(index_chunks(query->index), CHUNK_TRAITS, breed);
@@ -218,7 +218,7 @@ static bool breed_meets(const struct census_query *query, uint64_t space, uint64
                         const struct requirement *requirement)
 {
     if (requirement->relation != RELATION_IN && requirement->relation != RELATION_NOT_IN) {
-        const struct labels *labels = &load_traits(query, breed)->labels;
+        const struct labels *labels = &census_traits(query, breed)->labels;
         return requirement_holds(requirement, labels_get(labels, requirement->key));
     }
     struct chunks *chunks = index_chunks(query->index);
@@ -261,7 +261,7 @@ static void select_everywhere(const struct census_query *query, const struct pee
         select_in(query, space->item, &term->selector, found);
         if (found->count == before)
             continue;
-        const char *name = load_traits(query, found->items[before].item)->namespace;
+        const char *name = census_traits(query, found->items[before].item)->namespace;
         if (!covers_namespace(query, term, name))
             found->count = before;
     }
@@ -303,7 +303,7 @@ static struct traits_list load_each(const struct census_query *query, struct tal
     sort_unique(found);
     struct traits_list list = {0};
     LIST_EACH(entry, found)
-        *LIST_PUSH(query->arena, &list) = load_traits(query, entry->item);
+        *LIST_PUSH(query->arena, &list) = census_traits(query, entry->item);
     return list;
 }
 
@@ -339,7 +339,7 @@ void census_doubt_rivals(const struct census_query *query, const struct traits *
     struct tally_entries found = {0};
     list_repellers(query, ANY_NAMESPACE, &traits->labels, &found);
     LIST_EACH(entry, &found) {
-        const struct traits *rival = load_traits(query, entry->item);
+        const struct traits *rival = census_traits(query, entry->item);
         LIST_EACH(term, &rival->repels)
             census_term_matches(query, term, traits);
     }

@@ -37,6 +37,8 @@ struct census_query {
     struct strings *unchecked;
 };
 
+const struct traits *census_traits(const struct census_query *query, uint64_t breed);
+
 /* A namespace that no snapshot has described is taken to have no labels. */
 bool census_term_matches(const struct census_query *query, const struct peer_term *term,
                          const struct traits *traits);

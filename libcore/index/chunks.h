@@ -26,6 +26,8 @@ enum chunk_kind {
     CHUNK_TRAITS,    /* these two are the census */
     CHUNK_TALLY,
     CHUNK_WINDOWS,
+    CHUNK_DEVICES,      /* by position */
+    CHUNK_DEVICE_CLAIM, /* by hash of its namespace and name */
     CHUNK_KINDS,
 };
 

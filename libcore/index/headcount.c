@@ -1,6 +1,7 @@
 #include "index/headcount.h"
 
 #include "index/bytes.h"
+#include "index/devices.h"
 
 /* Marks a position under which the census counts reserved members. */
 #define RESERVED_THERE (UINT32_C(1) << 31)
@@ -16,6 +17,8 @@ void headcount_add(struct index *index, const struct traits *traits, uint32_t po
                    int64_t count, const struct span *span)
 {
     census_count(index, traits, span->reserved ? position | RESERVED_THERE : position, count);
+    if (traits->device_claims.count > 0)
+        devices_count(index, traits, position, count);
     if (span->group)
         tally_add(index->chunks, share_key(span, position), traits->hash, count);
 }
@@ -66,26 +69,46 @@ static void add_reserved(const struct census_query *query, uint64_t breed,
     }
 }
 
+/* Adds one of the census's entries for the breed. */
+static void add_home(const struct census_query *query, struct tally_entry home,
+                     const struct window *window, struct headcount *headcount)
+{
+    bool timed = window->plane == PLANE_NOW;
+    struct arena_mark mark = arena_mark(query->arena);
+    if (!(home.item & RESERVED_THERE)) {
+        headcount->there += home.count;
+        if (timed && window->planned)
+            headcount->there -= gone_by_start(query, home.key, headcount->position, window);
+    } else if (timed && !window->ignore_reservations) {
+        add_reserved(query, home.key, window, headcount);
+    }
+    arena_rewind(query->arena, mark);
+}
+
 struct headcounts headcounts_of(const struct census_query *query, uint64_t breed,
                                 const struct window *window)
 {
     struct tally_entries homes = {0};
     census_nodes(query, breed, &homes);
     struct headcounts headcounts = {ARENA_NEW(query->arena, struct headcount, homes.count), 0, 0};
-    bool timed = window->plane == PLANE_NOW;
     LIST_EACH(home, &homes) {
         struct headcount headcount = {.position = (uint32_t)home->item & ~RESERVED_THERE};
-        struct arena_mark mark = arena_mark(query->arena);
-        if (!(home->item & RESERVED_THERE)) {
-            headcount.there = home->count;
-            if (timed && window->planned)
-                headcount.there -= gone_by_start(query, breed, headcount.position, window);
-        } else if (timed && !window->ignore_reservations) {
-            add_reserved(query, breed, window, &headcount);
-        }
-        arena_rewind(query->arena, mark);
+        add_home(query, *home, window, &headcount);
         if (headcount.there + headcount.later > 0)
             headcounts.items[headcounts.count++] = headcount;
     }
     return headcounts;
+}
+
+struct headcount headcount_on(const struct census_query *query, uint64_t breed, uint32_t position,
+                              const struct window *window)
+{
+    struct headcount headcount = {.position = position};
+    const uint32_t items[] = {position, position | RESERVED_THERE};
+    for (size_t i = 0; i < COUNT_OF(items); i++) {
+        int64_t count = tally_count(query->index->chunks, breed, items[i]);
+        if (count)
+            add_home(query, (struct tally_entry){breed, items[i], count}, window, &headcount);
+    }
+    return headcount;
 }

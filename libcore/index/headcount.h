@@ -28,5 +28,8 @@ struct headcounts {
 /* A node may be listed twice. On the other planes than PLANE_NOW, all that runs is `there`. */
 struct headcounts headcounts_of(const struct census_query *query, uint64_t breed,
                                 const struct window *window);
+/* The same for one node. */
+struct headcount headcount_on(const struct census_query *query, uint64_t breed, uint32_t position,
+                              const struct window *window);
 
 #endif

@@ -6,6 +6,7 @@
  *   filter_*(), topology_*()         nodes by their labels
  *   census_*()                       pods by their labels, ports and claims
  *   headcounts_of()                  where those are over a window of time
+ *   devices_*()                      the devices of a node, and the claims on them
  *   chunks_each_changed()            what the caller has to store
  *   index_close()
  */
@@ -13,6 +14,7 @@
 #define INDEX_INDEX_H
 
 #include "index/census.h"
+#include "index/devices.h"
 #include "index/filter.h"
 #include "index/headcount.h"
 #include "index/timeline.h"

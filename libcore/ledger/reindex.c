@@ -73,6 +73,15 @@ void ledger_index_drains(struct ledger *ledger)
     arena_rewind(&ledger->scratch, mark);
 }
 
+static void index_devices(struct ledger *ledger)
+{
+    struct arena arena = {0};
+    struct facts slices = ledger_facts_of_kind(ledger, FACT_DEVICE_SLICE, &arena);
+    struct facts claims = ledger_facts_of_kind(ledger, FACT_DEVICE_CLAIM, &arena);
+    devices_index(ledger->index, &slices, &claims);
+    arena_free(&arena);
+}
+
 void ledger_reindex(struct ledger *ledger)
 {
     struct rebuild rebuild = {.ledger = ledger};
@@ -98,6 +107,7 @@ void ledger_reindex(struct ledger *ledger)
     struct facts namespaces = ledger_facts_of_kind(ledger, FACT_NAMESPACE, &ledger->scratch);
     LIST_EACH(namespace, &namespaces)
         index_add_namespace(ledger->index, namespace->name, &namespace->labels);
+    index_devices(ledger);
 
     count_pods(&rebuild);
     count_groups(&rebuild);

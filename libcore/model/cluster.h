@@ -83,6 +83,10 @@ struct peer_terms {
     LIST_OF(struct peer_term);
 };
 
+struct device_claims {
+    LIST_OF(struct device_claim);
+};
+
 /* All that other pods can notice of a pod or a member, amounts aside. Many share one. */
 struct traits {
     uint64_t hash; /* of the rest, by traits_seal(); never 0 */
@@ -93,6 +97,7 @@ struct traits {
     struct strings sole_claims;  /* volume claims of the namespace that only one pod may use */
     struct volume_mounts mounts; /* a member's; a pod has none */
     struct inline_disks disks;
+    struct device_claims device_claims;
     bool terminating;
     bool permanent; /* a DaemonSet's or a static pod: it is there on the idle cluster too */
     /* Of a stored pod: what else restricts its node, in its reader's own words; or NULL. */
@@ -149,8 +154,10 @@ struct fact {
     const char *namespace; /* "" if it has none */
     const char *name;
     const char *text;
-    struct labels labels;          /* of FACT_NAMESPACE, which the engine reads too */
-    const struct nominee *nominee; /* of FACT_NOMINATED, which has the pod's name */
+    struct labels labels;             /* of FACT_NAMESPACE, which the engine reads too */
+    const struct nominee *nominee;    /* of FACT_NOMINATED, which has the pod's name */
+    const struct device_slice *slice; /* of FACT_DEVICE_SLICE */
+    const struct claim_record *claim; /* of FACT_DEVICE_CLAIM */
 };
 
 #define FACT_NAMESPACE "Namespace"

@@ -39,11 +39,12 @@ struct member {
     const char *name;
     const char *uid;
     uint32_t role;
-    const char *node;      /* NULL while it is unbound */
-    const char *nominated; /* the node that a scheduler means it to have, or NULL */
-    int64_t priority;      /* the pod's own, which may not be its gang's */
-    const char *obstacle;  /* why no node will do for now, or NULL */
-    const char *awaits;    /* a claim that must get its volume before the pod is bound, or NULL */
+    const char *node;          /* NULL while it is unbound */
+    const char *nominated;     /* the node that a scheduler means it to have, or NULL */
+    int64_t priority;          /* the pod's own, which may not be its gang's */
+    const char *obstacle;      /* why no node will do for now, or NULL */
+    const char *unmet_request; /* of a device claim, if that is the obstacle */
+    const char *awaits; /* a claim that must get its volume before the pod is bound, or NULL */
     struct open_claims claims; /* members of one role have claims that are alike */
 };
 

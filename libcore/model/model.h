@@ -12,6 +12,7 @@
 #include "model/amounts.h"
 #include "model/cluster.h"
 #include "model/config.h"
+#include "model/devices.h"
 #include "model/group.h"
 #include "model/labels.h"
 #include "model/layout.h"

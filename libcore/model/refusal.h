@@ -13,6 +13,7 @@
     ROW(NODE_AFFINITY, "node-affinity", "outside the node affinity",                               \
         "outside the node affinity on ")                                                           \
     ROW(VOLUME, "volume", "out of a volume's reach", "ruled out by volume ")                       \
+    ROW(DEVICE, "device", "short of devices", "short of devices for ")                             \
     ROW(CONSTRAINT, "constraint", "outside the constraint", "outside the constraint on ")          \
     ROW(QUEUE, "queue", "outside the queue", "outside queue ")                                     \
     ROW(CORDONED, "cordoned", "cordoned", NULL)                                                    \

@@ -1,5 +1,15 @@
 #include "model/request.h"
 
+bool tolerations_cover(const struct tolerations *tolerations, const struct taint *taint)
+{
+    LIST_EACH(toleration, tolerations)
+        if ((!toleration->key || text_equal(toleration->key, taint->key)) &&
+            (!toleration->value || text_equal(toleration->value, taint->value)) &&
+            (!toleration->effect || text_equal(toleration->effect, taint->effect)))
+            return true;
+    return false;
+}
+
 int64_t roles_members(const struct roles *roles)
 {
     int64_t members = 0;

@@ -19,6 +19,8 @@ struct tolerations {
     LIST_OF(struct toleration);
 };
 
+bool tolerations_cover(const struct tolerations *tolerations, const struct taint *taint);
+
 /* One test that a node must pass. A refusal counts the nodes that fail it under `code` and `key`.
  */
 struct node_rule {

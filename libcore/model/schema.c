@@ -6,6 +6,7 @@
  */
 #include "model/schema.h"
 
+#include "model/devices.h"
 #include "model/group.h"
 
 /* A row names its struct and its member. The compiler picks the type of a plain one. */
@@ -34,6 +35,7 @@ static const char *const match_policy_choices[] = {"unsaid",  "lonode", "hinode"
                                                    "hinodex", "pack",   "spread"};
 static const char *const queue_policy_choices[] = {"unsaid", "fcfs", "easy", "conservative"};
 static const char *const group_status_choices[] = {"allocated", "reserved", "pending"};
+static const char *const attribute_type_choices[] = {"unknown", "string", "int", "bool", "version"};
 static const char *const outcome_choices[] = {"unknown", "completed", "failed", "cancelled"};
 
 /* It holds a list of itself. */
@@ -197,12 +199,119 @@ static const struct codec_field inline_disk_fields[] = {
 };
 static const struct schema schema_inline_disk = {SCHEMA(inline_disk)};
 
+static const struct codec_field toleration_fields[] = {
+    [1] = {PLAIN(toleration, key)},
+    [2] = {PLAIN(toleration, value)},
+    [3] = {PLAIN(toleration, effect)},
+};
+static const struct schema schema_toleration = {SCHEMA(toleration)};
+
+static const struct codec_field device_attribute_fields[] = {
+    [1] = {PLAIN(device_attribute, name), REQUIRED},
+    [2] = {CHOICE(device_attribute, type, attribute_type_choices)},
+    [3] = {PLAIN(device_attribute, text), REQUIRED},
+};
+static const struct schema schema_device_attribute = {SCHEMA(device_attribute)};
+
+static const struct codec_field device_capacity_fields[] = {
+    [1] = {PLAIN(device_capacity, name), REQUIRED}, [2] = {PLAIN(device_capacity, text), REQUIRED},
+    [3] = {PLAIN(device_capacity, value)},          [4] = {PLAIN(device_capacity, usual)},
+    [5] = {PLAIN(device_capacity, least)},          [6] = {PLAIN(device_capacity, most)},
+    [7] = {PLAIN(device_capacity, step)},           [8] = {WORDS(device_capacity, sizes)},
+};
+static const struct schema schema_device_capacity = {SCHEMA(device_capacity)};
+
+static const struct codec_field device_fields[] = {
+    [1] = {PLAIN(device, name), REQUIRED},
+    [2] = {LIST(device, attributes, device_attribute)},
+    [3] = {LIST(device, capacities, device_capacity)},
+    [4] = {LIST(device, taints, taint)},
+    [5] = {LIST(device, counters, amount)},
+    [6] = {POINTER(device, nodes, filter)},
+    [7] = {PLAIN(device, shared)},
+    [8] = {PLAIN(device, binds_to_node)},
+};
+static const struct schema schema_device = {SCHEMA(device)};
+
+static const struct codec_field device_slice_fields[] = {
+    [1] = {PLAIN(device_slice, driver), REQUIRED},
+    [2] = {PLAIN(device_slice, pool), REQUIRED},
+    [3] = {PLAIN(device_slice, generation)},
+    [4] = {PLAIN(device_slice, pool_slices)},
+    [5] = {PLAIN(device_slice, node)},
+    [6] = {POINTER(device_slice, nodes, filter)},
+    [7] = {LIST(device_slice, counters, amount)},
+    [8] = {LIST(device_slice, devices, device)},
+    [9] = {PLAIN(device_slice, unsettled)},
+};
+static const struct schema schema_device_slice = {SCHEMA(device_slice)};
+
+static const struct codec_field device_slices_fields[] = {
+    [1] = {LIST(device_slices, items, device_slice)},
+};
+const struct schema schema_device_slices = {SCHEMA(device_slices)};
+
+static const struct codec_field device_ref_fields[] = {
+    [1] = {PLAIN(device_ref, driver)},
+    [2] = {PLAIN(device_ref, pool)},
+    [3] = {PLAIN(device_ref, name)},
+    [4] = {LIST(device_ref, capacities, amount)},
+};
+static const struct schema schema_device_ref = {SCHEMA(device_ref)};
+
+static const struct codec_field device_option_fields[] = {
+    [1] = {PLAIN(device_option, name), REQUIRED},
+    [2] = {PLAIN(device_option, class)},
+    [3] = {TEXTS(device_option, selectors)},
+    [4] = {PLAIN(device_option, count)},
+    [5] = {PLAIN(device_option, admin)},
+    [6] = {LIST(device_option, tolerations, toleration)},
+    [7] = {LIST(device_option, capacities, amount)},
+    [8] = {LIST(device_option, shunned, device_ref)},
+};
+static const struct schema schema_device_option = {SCHEMA(device_option)};
+
+static const struct codec_field device_request_fields[] = {
+    [1] = {PLAIN(device_request, name), REQUIRED},
+    [2] = {LIST(device_request, options, device_option)},
+    [3] = {PLAIN(device_request, fault)},
+};
+static const struct schema schema_device_request = {SCHEMA(device_request)};
+
+static const struct codec_field device_constraint_fields[] = {
+    [1] = {PLAIN(device_constraint, attribute), REQUIRED},
+    [2] = {PLAIN(device_constraint, distinct)},
+    [3] = {TEXTS(device_constraint, requests)},
+};
+static const struct schema schema_device_constraint = {SCHEMA(device_constraint)};
+
+static const struct codec_field device_claim_fields[] = {
+    [1] = {PLAIN(device_claim, name)},
+    [2] = {PLAIN(device_claim, by_name)},
+    [3] = {LIST(device_claim, requests, device_request)},
+    [4] = {LIST(device_claim, constraints, device_constraint)},
+};
+static const struct schema schema_device_claim = {SCHEMA(device_claim)};
+
+static const struct codec_field claim_record_fields[] = {
+    [1] = {PLAIN(claim_record, allocated)},       [2] = {PLAIN(claim_record, pinned)},
+    [3] = {PLAIN(claim_record, strangers)},       [4] = {LIST(claim_record, devices, device_ref)},
+    [5] = {POINTER(claim_record, nodes, filter)},
+};
+const struct schema schema_claim_record = {SCHEMA(claim_record)};
+
 static const struct codec_field traits_fields[] = {
-    [1] = {PLAIN(traits, namespace)},         [2] = {LIST(traits, labels, label)},
-    [3] = {LIST(traits, repels, peer_term)},  [4] = {LIST(traits, ports, port)},
-    [5] = {TEXTS(traits, sole_claims)},       [6] = {PLAIN(traits, terminating)},
-    [7] = {PLAIN(traits, permanent)},         [8] = {LIST(traits, mounts, volume_mount)},
-    [9] = {LIST(traits, disks, inline_disk)}, [10] = {PLAIN(traits, constraints)},
+    [1] = {PLAIN(traits, namespace)},
+    [2] = {LIST(traits, labels, label)},
+    [3] = {LIST(traits, repels, peer_term)},
+    [4] = {LIST(traits, ports, port)},
+    [5] = {TEXTS(traits, sole_claims)},
+    [6] = {PLAIN(traits, terminating)},
+    [7] = {PLAIN(traits, permanent)},
+    [8] = {LIST(traits, mounts, volume_mount)},
+    [9] = {LIST(traits, disks, inline_disk)},
+    [10] = {PLAIN(traits, constraints)},
+    [11] = {LIST(traits, device_claims, device_claim)},
 };
 const struct schema schema_traits = {SCHEMA(traits), .derive = derive_traits};
 
@@ -239,9 +348,10 @@ static const struct codec_field nominee_fields[] = {
 static const struct schema schema_nominee = {SCHEMA(nominee)};
 
 static const struct codec_field fact_fields[] = {
-    [1] = {PLAIN(fact, kind), REQUIRED}, [2] = {PLAIN(fact, namespace), REQUIRED},
-    [3] = {PLAIN(fact, name), REQUIRED}, [4] = {PLAIN(fact, text)},
-    [5] = {LIST(fact, labels, label)},   [6] = {POINTER(fact, nominee, nominee)},
+    [1] = {PLAIN(fact, kind), REQUIRED},        [2] = {PLAIN(fact, namespace), REQUIRED},
+    [3] = {PLAIN(fact, name), REQUIRED},        [4] = {PLAIN(fact, text)},
+    [5] = {LIST(fact, labels, label)},          [6] = {POINTER(fact, nominee, nominee)},
+    [7] = {POINTER(fact, slice, device_slice)}, [8] = {POINTER(fact, claim, claim_record)},
 };
 const struct schema schema_fact = {SCHEMA(fact)};
 
@@ -259,13 +369,6 @@ static const struct codec_field node_window_fields[] = {
     [7] = {PLAIN(node_window, is_expiration)},
 };
 const struct schema schema_node_window = {SCHEMA(node_window)};
-
-static const struct codec_field toleration_fields[] = {
-    [1] = {PLAIN(toleration, key)},
-    [2] = {PLAIN(toleration, value)},
-    [3] = {PLAIN(toleration, effect)},
-};
-static const struct schema schema_toleration = {SCHEMA(toleration)};
 
 static const struct codec_field node_rule_fields[] = {
     [1] = {PLAIN(node_rule, code), REQUIRED},

@@ -12,6 +12,8 @@ extern const struct schema schema_node;
 extern const struct schema schema_traits; /* without `hash` */
 extern const struct schema schema_pod;    /* without `traits` */
 extern const struct schema schema_fact;
+extern const struct schema schema_device_slices;
+extern const struct schema schema_claim_record;
 extern const struct schema schema_drain;
 extern const struct schema schema_node_window;
 extern const struct schema schema_role;

@@ -188,6 +188,7 @@ void defaults_apply(struct knowledge *knowledge, struct template *template)
         pin(template, arena);
     settle_tolerations(&role->tolerations, arena);
     role->resources = demand_total(&template->demand, arena);
+    devices_apply(knowledge, template);
     traits_seal(&template->traits);
     role->traits = &template->traits;
 }

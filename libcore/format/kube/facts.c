@@ -64,11 +64,15 @@ static struct fact *fact_slot(struct fact_sink *sink, const char *kind, const ch
 void fact_sink_add(struct fact_sink *sink, struct fields *fields, const struct fact_type *type,
                    const struct object *object)
 {
-    type->decode(fields, object);
+    const void *decoded = type->decode(fields, object);
     if (fields->failed || !object->name)
         return;
     struct fact *fact =
         fact_slot(sink, type->stored, type->namespaced ? object->namespace : "", object->name);
+    if (type == &fact_types[FACT_OF_DEVICE_SLICE]) {
+        device_slice_condense(decoded, fact, sink->arena);
+        return;
+    }
     struct buffer text = {0};
     write_kept(&text, NULL, object->json, type->keep);
     fact->text = arena_string(sink->arena, buffer_text(&text));

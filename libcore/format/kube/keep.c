@@ -37,6 +37,8 @@ static const struct keep pod_status[] = {
     ALL("startTime"),
     ALL("resize"),
     ALL("nominatedNodeName"),
+    ALL("resourceClaimStatuses"),
+    SOME("extendedResourceClaimStatus", ALL("resourceClaimName")),
     SOME("conditions", ALL("type"), ALL("status"), ALL("reason"), ALL("lastTransitionTime")),
     {"containerStatuses", container_status},
     {"initContainerStatuses", container_status},

@@ -2,6 +2,7 @@
 #ifndef FORMAT_KUBE_POD_H
 #define FORMAT_KUBE_POD_H
 
+#include "format/kube/devices/devices.h"
 #include "format/kube/volumes/volumes.h"
 
 #define ANNOTATION_MIRROR "kubernetes.io/config.mirror"
@@ -137,7 +138,8 @@ struct template
     uint64_t unmounted;            /* a hash of the role before its volumes; 0 if it has none */
     const char *obstacle;          /* why a claim will get no volume, or NULL */
     struct strings unchecked;
-    bool bound;    /* it is a pod that has its node already */
+    bool bound; /* it is a pod that has its node already */
+    struct device_uses device_uses;
     bool admitted; /* the API server has applied its defaults already */
 };
 

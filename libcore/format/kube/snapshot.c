@@ -62,6 +62,7 @@ static void placement_traits(struct fields *fields, const struct object *pod, st
         traits->repels = peer_terms_read(fields, affinity, "podAntiAffinity", &subject);
     traits->sole_claims = claims_read(fields, pod->spec);
     traits->disks = disks_read(fields, pod->spec);
+    traits->device_claims = devices_of_pod(fields, pod);
 }
 
 static const struct traits *keep_traits(struct kube_snapshot *reader, struct fields *fields,
@@ -387,6 +388,7 @@ void kube_snapshot_end(void *state, const struct input_report *report)
     }
     LIST_EACH(seen, &snapshot->pods)
         resolve_pod(reader, *seen);
+    devices_record(&knowledge, snapshot);
     owners_end(&reader->owners, &snapshot->workloads);
     completeness_end(&reader->completeness, report);
     extents_end(&reader->extents);

@@ -50,14 +50,6 @@ void template_set_topology(struct fields *fields, const json_t *request, struct 
         template->role.locality = locality_read(fields, request, &topology_fields);
 }
 
-static void note_unchecked(struct fields *fields, struct template *template, const char *format,
-                           const json_t *named)
-{
-    const char *name = text_or(field_text(fields, named, "name"), "");
-    *LIST_PUSH(fields->arena, &template->unchecked) =
-        arena_format(fields->arena, "%s%s", format, name);
-}
-
 /* A live object's revision labels would make it differ from its own manifest. */
 static void drop_labels(struct labels *labels, const char *const *unwanted)
 {
@@ -141,7 +133,6 @@ struct template *template_read(struct fields *fields, const struct object *pod,
     template->runtime_class = given_string(fields, pod->spec, "runtimeClassName");
     if (field_value(pod->spec, "volumes"))
         template_read_volumes(fields, pod, template);
-    ELEMENT_EACH(claim, fields, pod->spec, "resourceClaims")
-        note_unchecked(fields, template, "resourceClaims: ", claim);
+    template->device_uses = device_uses_read(fields, pod);
     return template;
 }

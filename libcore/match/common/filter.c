@@ -15,14 +15,7 @@ struct memo {
 
 static bool tolerated(const struct role *role, const struct taint *taint)
 {
-    if (!role)
-        return false;
-    LIST_EACH(toleration, &role->tolerations)
-        if ((!toleration->key || text_equal(toleration->key, taint->key)) &&
-            (!toleration->value || text_equal(toleration->value, taint->value)) &&
-            (!toleration->effect || text_equal(toleration->effect, taint->effect)))
-            return true;
-    return false;
+    return role && tolerations_cover(&role->tolerations, taint);
 }
 
 static enum reason_code taint_code(const struct taint *taint)

@@ -41,6 +41,7 @@ void board_open(struct board *board, const struct gang *gang, struct view *view)
         board->roles.items[number].number = number;
         board->roles.items[number].spec = gang->roles.items[number].spec;
     }
+    claims_open(board);
     ties_build(board);
     LIST_EACH(role, &board->roles)
         role->open = open_nodes(board, role);
@@ -126,7 +127,7 @@ int64_t slot_room(const struct board *board, const struct node_slot *slot,
         if (most > 1)
             most = number_min(most, slot->free[i] / amount);
     }
-    return most;
+    return claims_room(board, role, slot->position, most);
 }
 
 int64_t board_room(const struct board *board, const struct role_state *role, uint32_t position,
@@ -136,8 +137,10 @@ int64_t board_room(const struct board *board, const struct role_state *role, uin
     if (most == 0)
         return 0;
     const struct node_slot *slot = board_find_slot(board, position);
-    return slot ? slot_room(board, slot, role, most)
-                : view_room(board->view, position, &role->prepared->demand, most);
+    if (slot)
+        return slot_room(board, slot, role, most);
+    most = view_room(board->view, position, &role->prepared->demand, most);
+    return claims_room(board, role, position, most);
 }
 
 static void count_members(struct board *board, struct role_state *role, struct node_slot *slot,
@@ -167,6 +170,8 @@ void board_put(struct board *board, struct role_state *role, struct node_slot *s
 {
     *LIST_PUSH(&board->arena, &board->moves) = (struct move){slot, role, count};
     count_members(board, role, slot, count);
+    if (role->wish)
+        inventory_take(board->inventory, role->wish, slot->position, count);
 }
 
 int64_t board_offer(struct board *board, struct role_state *role, uint32_t position, int64_t most)
@@ -186,5 +191,7 @@ void board_undo(struct board *board, uint32_t moves)
     while (board->moves.count > moves) {
         const struct move *move = &board->moves.items[--board->moves.count];
         count_members(board, move->role, move->slot, -move->count);
+        if (move->role->wish)
+            inventory_undo(board->inventory);
     }
 }

@@ -3,6 +3,7 @@
 #ifndef MATCH_GANG_BOARD_H
 #define MATCH_GANG_BOARD_H
 
+#include "match/devices/devices.h"
 #include "match/gang/gang.h"
 
 /* Members that are placed already, on one node that is in the cluster. */
@@ -53,6 +54,9 @@ struct role_state {
     struct {
         LIST_OF(struct tie_link);
     } links;
+    const struct wish *wish; /* NULL unless it claims devices */
+    bool contends;           /* for devices, with another role or across nodes */
+    const char *fault;       /* in its claims, for which the scheduler would give it up; or NULL */
     int64_t per_node;
     int64_t least; /* the goal is from `least` to `most` members */
     int64_t most;
@@ -106,6 +110,8 @@ struct board {
     struct {
         LIST_OF(struct node_slot *);
     } slots;
+    struct inventory *inventory; /* NULL unless a role claims devices */
+    bool contended;              /* some role contends */
     struct moves moves;
     int64_t placed;
     int64_t least; /* over all roles */
@@ -123,6 +129,16 @@ void board_close(struct board *board);
 /* Sets the goal: so many copies of the gang, at their minimum or in full. */
 void board_aim(struct board *board, int64_t copies, bool full);
 bool board_met(const struct board *board);
+
+/* claims.c: gives the board its inventory, and the roles their wishes. */
+void claims_open(struct board *board);
+
+/* How many more members of the role a node has devices for, up to `most`. */
+static inline int64_t claims_room(const struct board *board, const struct role_state *role,
+                                  uint32_t position, int64_t most)
+{
+    return role->wish ? inventory_room(board->inventory, role->wish, position, most) : most;
+}
 
 /* NULL for a node that has no slot yet. */
 struct node_slot *board_find_slot(const struct board *board, uint32_t position);

@@ -12,6 +12,12 @@ static void count_nodes(struct board *board, const struct role_state *role, stru
     explain_count(board->gang->scope, reasons, code, role->spec->name, key, nodes);
 }
 
+/* A key that may be in the board's arena, for a reason that outlives it. */
+static const char *kept_key(const struct board *board, const char *key)
+{
+    return arena_string(board->gang->scope->arena, key);
+}
+
 /* Returns whether the gang's own members are what keeps another off the node. */
 static bool explain_slot(struct board *board, const struct role_state *role,
                          const struct node_slot *slot, struct reasons *reasons)
@@ -41,10 +47,16 @@ static void explain_node(struct board *board, const struct role_state *role, uin
     const struct node_slot *slot = board_find_slot(board, position);
     if (slot && role->prepared->must && slot_members(slot, role) > 0)
         return;
+    if (claims_room(board, role, position, 1) == 0) {
+        count_nodes(board, role, reasons, REASON_DEVICE,
+                    kept_key(board, inventory_lack(board->inventory)), 1);
+        return;
+    }
     if (slot && explain_slot(board, role, slot, reasons))
         return;
     const struct tie *tie = ties_blocker(role, position);
-    count_nodes(board, role, reasons, tie ? tie->code : REASON_PACKING, tie ? tie->key : NULL, 1);
+    count_nodes(board, role, reasons, tie ? tie->code : REASON_PACKING,
+                tie ? kept_key(board, tie->key) : NULL, 1);
 }
 
 /* The nodes that no bar rules out. Those that an `every_node` role leaves alone need no reason. */
@@ -58,7 +70,7 @@ static uint64_t *explain_role_bars(struct board *board, const struct role_state 
     LIST_EACH(bar, &role->bars) {
         struct bar *copy = LIST_PUSH(scope.arena, &bars);
         *copy = *bar;
-        copy->key = arena_string(scope.arena, bar->key);
+        copy->key = kept_key(board, bar->key);
     }
     if (prepared->must)
         scope.without = filter_invert(
@@ -115,6 +127,8 @@ static void add_role(struct board *board, const struct role_state *role, const c
     buffer_string(&lead, setting);
     if (role->least < role->most && role->placed < role->least)
         buffer_format(&lead, ", and it needs %" PRId64, fixed + role->least);
+    if (role->fault)
+        buffer_format(&lead, ", since %s", role->fault);
     refusal->message = explain_sentence(buffer_text(&lead), &reasons, arena);
     buffer_free(&lead);
     LIST_EACH(reason, &reasons)

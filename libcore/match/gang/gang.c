@@ -51,6 +51,8 @@ enum fit gang_place(struct gang *gang, struct view *view, bool least, struct hol
     enum fit fit = solve_gang(&board, least);
     if (fit == FIT_YES)
         *holds = holds_of(&board);
+    if (fit == FIT_NO && board.inventory && inventory_gave_up(board.inventory))
+        fit = FIT_UNKNOWN;
     board_close(&board);
     if (fit == FIT_YES && index_survey(gang->scope->index)->can.has_units)
         units_assign(gang->scope, view, holds);
@@ -93,6 +95,9 @@ bool gang_allows(struct gang *gang, struct view *view, const struct holds *holds
 
 bool gang_heeds_pods(const struct gang *gang)
 {
+    LIST_EACH(role, &gang->request->roles)
+        if (role_claims_devices(role))
+            return true;
     return ties_heed_pods(gang);
 }
 
@@ -119,7 +124,7 @@ static const uint64_t *candidates_of(struct board *board, const struct role_stat
     uint64_t *nodes = ARENA_NEW(board->gang->scope->arena, uint64_t, board->words);
     struct site_walk walk = walk_start(board, role, NULL, POLICY_LONODE);
     WALK_EACH(position, &walk)
-        if (ties_room(role, position, 1, true) > 0)
+        if (ties_room(role, position, 1, true) > 0 && claims_room(board, role, position, 1) > 0)
             bitmap_set(nodes, position);
     return nodes;
 }

@@ -79,6 +79,10 @@ static struct node_ranks in_order(struct board *board, const uint64_t *nodes, ui
 static uint64_t likeness(const struct board *board, const struct pool_node *node)
 {
     uint64_t hash = hash_bytes(node->room, board->roles.count * sizeof *node->room, 0);
+    /* A role's room does not tell which devices it would leave to the others. */
+    for (uint32_t i = 0; board->contended && i < board->roles.count; i++)
+        if (board->roles.items[i].contends && node->room[i] > 0)
+            hash = hash_number(hash + node->slot->position + 1);
     for (uint32_t i = 0; i < board->gang->columns.count; i++) {
         int64_t usable = 0;
         LIST_EACH(role, &board->roles)

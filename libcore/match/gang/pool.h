@@ -45,6 +45,9 @@ static inline int64_t pool_allows(const struct pool *pool, uint32_t role)
     return pool->quotas[role].most - pool->board->roles.items[role].placed;
 }
 
+/* claims.c: a bound on devices, for the whole pool. */
+bool claims_allow(const struct pool *pool);
+
 /* measures.c: bounds on amounts. */
 
 struct role_weight {

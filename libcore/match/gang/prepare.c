@@ -119,6 +119,18 @@ static int64_t gpus_of(const struct prepared_role *prepared)
     return 0;
 }
 
+/* A role with more selectors goes first, since the other may do with any device. */
+static int64_t device_selectors(const struct prepared_role *prepared)
+{
+    int64_t selectors = 0;
+    if (role_claims_devices(prepared->spec))
+        LIST_EACH(claim, &prepared->spec->traits->device_claims)
+            LIST_EACH(request, &claim->requests)
+                selectors +=
+                    1 + (request->options.count ? request->options.items[0].selectors.count : 0);
+    return selectors;
+}
+
 /* Roles that need a domain choose before others break the domains up, the largest first. */
 static int64_t domain_size(const struct prepared_role *prepared)
 {
@@ -134,6 +146,7 @@ static int hardest_first(const void *a, const void *b)
     const int orders[] = {
         NUMBER_ORDER(domain_size(second) > 0, domain_size(first) > 0),
         NUMBER_ORDER(second->spec->exclusive, first->spec->exclusive),
+        NUMBER_ORDER(device_selectors(second), device_selectors(first)),
         NUMBER_ORDER(gpus_of(second), gpus_of(first)),
         NUMBER_ORDER(amounts_get(&second->each, RESOURCE_CPU),
                      amounts_get(&first->each, RESOURCE_CPU)),
@@ -180,6 +193,9 @@ struct gang *gang_prepare(const struct scope *scope, const struct request *reque
         prepared->eligibility = filter_eligible(scope, request, spec);
         size_role(gang, prepared);
         ties_doubt(gang, spec, unchecked);
+        if (role_claims_devices(spec) && prepared->count > 0)
+            wish_doubt(scope->index, spec->traits, prepared->eligibility.now, unchecked,
+                       scope->arena);
     }
     sort_roles(gang);
     share_columns(gang);

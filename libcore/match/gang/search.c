@@ -126,6 +126,8 @@ static bool first_visit(struct gang_search *search)
     }
     search->states[search->place + 1] = state;
     uint64_t key = state + hash_number(~(uint64_t)search->place);
+    if (search->board->inventory)
+        key += hash_number(inventory_mark(search->board->inventory));
     if (map_find(&search->seen, key))
         return false;
     if (search->seen.count < MOST_STATES)
@@ -224,7 +226,8 @@ static enum fit search_pool(struct gang_search *search)
 {
     search->states = ARENA_NEW(&search->board->scratch, uint64_t, search->pool.count + 1);
     measures_take(&search->pool);
-    if (!measures_allow(&search->pool, 0) || !ties_allow(&search->pool, 0))
+    if (!measures_allow(&search->pool, 0) || !ties_allow(&search->pool, 0) ||
+        !claims_allow(&search->pool))
         return FIT_NO;
     return blend(search) ? FIT_YES : explore(search);
 }

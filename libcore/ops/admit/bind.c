@@ -123,8 +123,9 @@ static void blame_obstacle(struct admission *admission)
 {
     LIST_EACH(member, &admission->asked->notes.members) {
         if (member->obstacle) {
-            admission_refuse(admission, STATUS_BUSY, (struct reason){.code = REASON_VOLUME},
-                             member->obstacle);
+            struct reason reason = {member->unmet_request ? REASON_DEVICE : REASON_VOLUME,
+                                    .key = member->unmet_request};
+            admission_refuse(admission, STATUS_BUSY, reason, member->obstacle);
             return;
         }
     }

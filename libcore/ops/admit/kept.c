@@ -55,9 +55,9 @@ static struct candidate_sets usable_but_for_room(const struct attempt *attempt,
 
 static bool blames_other_pods(const struct refusal *refusal)
 {
-    static const enum reason_code codes[] = {REASON_HOST_PORT, REASON_POD_AFFINITY,
-                                             REASON_POD_ANTI_AFFINITY, REASON_SPREAD,
-                                             REASON_VOLUME};
+    static const enum reason_code codes[] = {
+        REASON_HOST_PORT, REASON_POD_AFFINITY, REASON_POD_ANTI_AFFINITY,
+        REASON_SPREAD,    REASON_VOLUME,       REASON_DEVICE};
     LIST_EACH(reason, &refusal->reasons)
         for (size_t i = 0; i < COUNT_OF(codes); i++)
             if (reason->code == codes[i])

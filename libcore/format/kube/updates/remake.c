@@ -182,6 +182,7 @@ struct request kube_remake_pod(const struct pod *pod, const struct fact_source *
     if (role->traits) {
         traits->sole_claims = role->traits->sole_claims;
         traits->mounts = role->traits->mounts;
+        traits->device_claims = role->traits->device_claims;
     }
     traits_seal(traits);
     role->traits = traits;

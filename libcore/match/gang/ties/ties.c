@@ -91,7 +91,7 @@ bool role_is_loose(const struct role_state *role)
     LIST_EACH(link, &role->links)
         if (!tie_is_slack(link->tie) && !tie_is_local(link->tie))
             return false;
-    return true;
+    return !role->contends;
 }
 
 void tie_add_peers(struct tie *tie, uint32_t domain, int64_t count)

@@ -1,4 +1,5 @@
-/* `within` and a role's locality: the subjects share one domain. */
+/* `within`, a role's locality, and a device claim that pods have in common: the subjects share one
+ * domain. */
 #include "match/gang/ties/kind.h"
 
 extern const struct tie_ops tie_together;
@@ -18,6 +19,17 @@ static struct tie *tie_of_set(struct tie_setup *setup, uint64_t set, const char 
     return tie;
 }
 
+static void add_common_claims(struct tie_setup *setup, struct role_state *role)
+{
+    struct common_claims claims = wish_common_claims(role->wish, &setup->board->arena);
+    LIST_EACH(claim, &claims) {
+        struct tie *tie = tie_of_set(setup, claim->key, LABEL_NAME, false);
+        tie->code = REASON_DEVICE;
+        tie->key = claim->request;
+        tie_confine(setup->board, tie, role);
+    }
+}
+
 static void together_add(struct tie_setup *setup, struct role_state *role)
 {
     const struct locality *locality = &role->spec->locality;
@@ -27,6 +39,8 @@ static void together_add(struct tie_setup *setup, struct role_state *role)
         return;
     if (whole)
         tie_confine(setup->board, whole, role);
+    if (role->wish)
+        add_common_claims(setup, role);
     uint64_t set = locality->set ? hash_string(locality->set, 0) : role->number;
     if (locality->key)
         tie_confine(setup->board, tie_of_set(setup, set, locality->key, locality->preferred), role);
