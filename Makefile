@@ -123,9 +123,10 @@ $(BUILD)/lint/%.tidy: %.c $(BUILD)/lint/%.clang .clang-tidy
 	@touch $@
 
 CONFORMANCE ?= ../shared
-conform: all ## replay the answers recorded from kube-scheduler and Fluxion, in CONFORMANCE
+conform: all ## replay the answers recorded from kube-scheduler, Fluxion and Slurm, in CONFORMANCE
 	python3 $(CONFORMANCE)/tools/conform.py \
-		$(CONFORMANCE)/conformance/kube/*/ $(CONFORMANCE)/conformance/flux/*/
+		$(CONFORMANCE)/conformance/kube/*/ $(CONFORMANCE)/conformance/flux/*/ \
+		$(CONFORMANCE)/conformance/slurm/*/
 
 e2e: all ## test against a real Kubernetes API server, from KUBE_BIN or PATH
 	t/e2e/run

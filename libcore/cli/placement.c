@@ -56,7 +56,8 @@ static const char *node_name(struct ledger *ledger, uint32_t id)
     return position == NO_POSITION ? ledger_node(ledger, id)->name : index_name(index, position);
 }
 
-static void write_entries(struct buffer *out, struct ledger *ledger, const struct tallies *entries)
+static void write_entries(struct buffer *out, struct ledger *ledger, const struct tallies *entries,
+                          bool sized)
 {
     jsonout_open(out, "placement", '[');
     LIST_EACH(entry, entries) {
@@ -64,6 +65,8 @@ static void write_entries(struct buffer *out, struct ledger *ledger, const struc
         jsonout_string(out, "role", role_of(entry->first));
         jsonout_string(out, "node", node_name(ledger, entry->first->node));
         jsonout_integer(out, "count", entry->count);
+        if (sized)
+            record_amounts(out, "resources", &entry->first->each);
         jsonout_close(out, '}');
     }
     jsonout_close(out, ']');
@@ -107,6 +110,15 @@ static const struct node *find_node(void *context, uint32_t id)
     return ledger_node(context, id);
 }
 
+/* Whether the members of one role may differ in size from node to node. */
+static bool has_uneven_members(struct ledger *ledger, const struct group *group)
+{
+    if (group->holds.count == 0)
+        return false;
+    struct capabilities can = index_survey(ledger_index(ledger))->can;
+    return !can.has_units && (!can.runs_pods || request_is_divided(&group->request));
+}
+
 void placement_write(struct buffer *out, struct ledger *ledger, const struct group *group,
                      struct arena *scratch)
 {
@@ -114,7 +126,7 @@ void placement_write(struct buffer *out, struct ledger *ledger, const struct gro
     struct tallies entries = {0};
     count_holds(&group->holds, &roles, &entries, scratch);
     if (group->status != GROUP_PENDING)
-        write_entries(out, ledger, &entries);
+        write_entries(out, ledger, &entries, has_uneven_members(ledger, group));
     bool has_units = group->holds.count > 0 && index_survey(ledger_index(ledger))->can.has_units;
     if (has_units)
         flux_write_allocation(out, "R", group, &(struct node_source){find_node, ledger}, scratch);

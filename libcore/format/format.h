@@ -1,7 +1,7 @@
 /* Formats: what users hand in, read into the model. One table, in readers.c, has a row for each.
  *
  *   snapshot_read(), snapshot_read_config(), snapshot_read_live()    before any transaction begins
- *   intake_read(), then intake_finish() if Kubernetes objects came   requests, in their order
+ *   intake_read(), then intake_finish() if intake_waits()            requests, in their order
  *   flux_write_allocation(), kube_write_binding()                    answers in a scheduler's form
  */
 #ifndef FORMAT_FORMAT_H
@@ -26,8 +26,8 @@ bool snapshot_read_config(const char *file, struct arena *arena, struct config *
 bool snapshot_read_live(const char *file, struct arena *arena, struct map *names, int64_t *modified,
                         struct error *error);
 
-/* Native requests and jobspecs are read as they come. From the first Kubernetes object on, all
- * requests wait for intake_finish(), so that they keep their order. */
+/* Native requests and jobspecs are read as they come. From the first Kubernetes object or batch
+ * script on, all requests wait for intake_finish(), so that they keep their order. */
 struct intake {
     struct kube_request_options options;
     struct arena arena;       /* owns the requests; `ready` may reset it, having emptied them */
@@ -42,10 +42,17 @@ struct intake {
     uint64_t documents;
     int64_t modified; /* as a snapshot's, once all is read */
     struct kube_requests *kube;
+    struct sbatch_reading scripts;
+    struct sbatch_flags flags; /* for the caller to set */
 };
 
+static inline bool intake_waits(const struct intake *intake)
+{
+    return intake->kube || intake->scripts.count > 0;
+}
+
 bool intake_read(struct intake *intake, const struct strings *files, struct error *error);
-/* Needed only if `kube` is set. Adds the Kubernetes requests. */
+/* Needed only if the intake waits. Adds the requests of Kubernetes objects and of scripts. */
 void intake_finish(struct intake *intake, const struct fact_source *facts);
 
 #endif

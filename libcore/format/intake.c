@@ -8,7 +8,7 @@ enum { BATCH_REQUESTS = 2048 };
 static bool hand_over(void *context, struct error *error)
 {
     struct intake *intake = context;
-    if (!intake->ready || intake->kube || intake->requests.count == 0)
+    if (!intake->ready || intake_waits(intake) || intake->requests.count == 0)
         return true;
     return intake->ready(intake, error);
 }
@@ -41,12 +41,14 @@ static bool take_document(void *context, const struct document *document, struct
 
 bool intake_read(struct intake *intake, const struct strings *files, struct error *error)
 {
+    sbatch_begin(&intake->scripts, &intake->requests, &intake->arena);
+    intake->scripts.lines.next = intake->lines;
     struct input_handler handler = {
         .document = take_document,
         .keep = intake->pods ? NULL : kube_request_keep,
         .wants = kube_wants,
         .idle = intake->ready ? hand_over : NULL,
-        .lines = intake->lines,
+        .lines = intake->pods ? intake->lines : &intake->scripts.lines,
         .context = intake,
         .live = intake->pods,
     };
@@ -62,15 +64,21 @@ bool intake_read(struct intake *intake, const struct strings *files, struct erro
 
 struct merge {
     struct intake *intake;
+    const struct fact_source *facts;
     struct requests others;
     uint32_t taken;
 };
 
 static void take_others(struct merge *merge, uint64_t count)
 {
-    for (; merge->taken < count; merge->taken++)
-        *LIST_PUSH(&merge->intake->arena, &merge->intake->requests) =
-            merge->others.items[merge->taken];
+    struct intake *intake = merge->intake;
+    for (; merge->taken < count; merge->taken++) {
+        const struct requests own = {&merge->others.items[merge->taken], 1, 0};
+        const struct requests *of_script =
+            sbatch_end(&intake->scripts, merge->taken, &intake->flags, merge->facts);
+        LIST_EACH(request, of_script ? of_script : &own)
+            *LIST_PUSH(&intake->arena, &intake->requests) = *request;
+    }
 }
 
 static void take_workload(void *context, const struct request *request, uint64_t order)
@@ -82,9 +90,10 @@ static void take_workload(void *context, const struct request *request, uint64_t
 
 void intake_finish(struct intake *intake, const struct fact_source *facts)
 {
-    struct merge merge = {intake, intake->requests, 0};
+    struct merge merge = {intake, facts, intake->requests, 0};
     intake->requests = (struct requests){0};
-    kube_requests_end(intake->kube, facts, take_workload, &merge);
+    if (intake->kube)
+        kube_requests_end(intake->kube, facts, take_workload, &merge);
     take_others(&merge, merge.others.count);
     intake->kube = NULL;
 }

@@ -63,6 +63,10 @@ static const struct format_reader rows[] = {
     {kube_knows, kube_snapshot_begin, kube_snapshot_keep, kube_snapshot_add, kube_snapshot_end,
      .knows_request = kube_knows, .gather_request = gather_object},
     {native_knows_window, .add = native_add_window},
+    {.begin = scontrol_begin,
+     .lines = scontrol_lines,
+     .end = scontrol_end,
+     .destroy = scontrol_destroy},
     {native_knows_record, .add = add_record, .knows_request = native_knows_request,
      native_read_request, .knows_config = native_knows_config, native_read_config},
 };

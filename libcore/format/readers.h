@@ -22,6 +22,9 @@ struct format_reader {
 
     bool (*knows_config)(const struct document *document);
     void (*read_config)(struct fields *fields, const json_t *object, struct config *config);
+
+    /* For a cluster in lines of text, in the place of `knows_cluster` and `add`. */
+    struct input_lines *(*lines)(void *state);
 };
 
 struct format_readers {

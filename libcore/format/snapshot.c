@@ -18,7 +18,8 @@ static bool refuse_document(const struct document *document, struct error *error
     return fail_input(error, "%s:%ld: %s", document->file, document->line,
                       request_reader(document)
                           ? "this is a request, not a cluster; give it to rm-match"
-                          : "not a cluster: expected Kubernetes objects, Flux R or JGF, or "
+                          : "not a cluster: expected Kubernetes objects, Flux R or JGF, "
+                            "the output of scontrol show, or "
                             "records with `group` and `R` or `placement`");
 }
 
@@ -95,6 +96,13 @@ bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struc
         reading.states[i] = rows[i].begin ? rows[i].begin(snapshot) : snapshot;
     struct input_handler handler = {read_document, keep_of, kube_wants, .context = &reading,
                                     .live = true};
+    for (uint32_t i = 0; i < format_readers.count; i++) {
+        if (rows[i].lines) {
+            struct input_lines *lines = rows[i].lines(reading.states[i]);
+            lines->next = handler.lines;
+            handler.lines = lines;
+        }
+    }
     struct input_report report = {.modified = TIME_NONE};
     bool read = input_read(files, &handler, &report, error);
     for (uint32_t i = 0; i < format_readers.count; i++) {
@@ -108,7 +116,7 @@ bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struc
         snapshot->empty_file =
             arena_format(&snapshot->arena,
                          "%s: empty, so the command that wrote it may have failed", report.empty);
-    if (read && reading.known == 0)
+    if (read && reading.known == 0 && !report.saw_lines)
         return fail_input(error, "%s: empty input: no nodes, pods or records", input_name(files));
     return read && check_names(snapshot, error);
 }

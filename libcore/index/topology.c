@@ -3,7 +3,7 @@
 
 #include "index/filter.h"
 
-enum division { BY_LABEL = 1, BY_NODE, UNDIVIDED };
+enum parting { BY_LABEL = 1, BY_NODE, UNDIVIDED };
 
 static void divide_by_label(struct topology *topology, uint32_t *domain_of, uint32_t nodes)
 {
@@ -16,7 +16,7 @@ static void divide_by_label(struct topology *topology, uint32_t *domain_of, uint
     }
 }
 
-static struct topology *divide(struct index *index, enum division division,
+static struct topology *divide(struct index *index, enum parting parting,
                                const struct postings *postings)
 {
     struct arena *arena = index_arena(index);
@@ -25,14 +25,14 @@ static struct topology *divide(struct index *index, enum division division,
     uint32_t *domain_of = ARENA_NEW(arena, uint32_t, nodes);
     uint64_t *outside = ARENA_NEW(arena, uint64_t, bitmap_words(nodes));
     *topology = (struct topology){postings, domain_of, outside, 1, false};
-    if (division == BY_LABEL)
+    if (parting == BY_LABEL)
         divide_by_label(topology, domain_of, nodes);
-    if (division == BY_NODE)
+    if (parting == BY_NODE)
         topology->domains = nodes;
 
     uint32_t inside = 0;
     for (uint32_t position = 0; position < nodes; position++) {
-        if (division == BY_NODE)
+        if (parting == BY_NODE)
             domain_of[position] = position;
         if (domain_of[position] == NO_DOMAIN)
             bitmap_set(outside, position);
@@ -44,17 +44,17 @@ static struct topology *divide(struct index *index, enum division division,
 }
 
 /* Labels that no node has share one entry, so requests cannot make the memo grow. */
-static const struct topology *recall(struct index *index, enum division division, const char *key)
+static const struct topology *recall(struct index *index, enum parting parting, const char *key)
 {
     const struct postings *postings = key ? index_postings(index, key) : NULL;
     struct buffer name = {0};
     buffer_string(&name, "topology");
-    buffer_byte(&name, (char)division);
+    buffer_byte(&name, (char)parting);
     if (postings)
         buffer_append(&name, key, strlen(key) + 1);
     struct topology *topology = *index_memo(index, name.data, name.size);
     if (!topology) {
-        topology = divide(index, division, postings);
+        topology = divide(index, parting, postings);
         *index_memo(index, name.data, name.size) = topology;
     }
     buffer_free(&name);

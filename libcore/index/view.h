@@ -18,8 +18,9 @@ struct window {
     int64_t start;
     int64_t duration; /* 0 for no limit */
     bool ignore_reservations;
-    bool ignore_windows; /* those for which nodes are set aside */
-    const char *inside;  /* the one of those that it may use, or NULL */
+    bool ignore_windows;              /* those for which nodes are set aside */
+    const char *inside;               /* the one of those that it may use, or NULL */
+    const struct strings *overlooked; /* others of those, which an estimate ignores; or NULL */
     /* Whose window it is, or 0 for a newcomer's. A group is no peer to itself, and of two that are
      * reserved for one start, the older comes first. */
     uint64_t group;

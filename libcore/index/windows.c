@@ -70,6 +70,9 @@ bool windows_closes(const struct index *index, const struct indexed_window *set_
 {
     if (window->ignore_windows || (window->plane != PLANE_NOW && !window->planned))
         return false;
+    for (uint32_t i = 0; window->overlooked && i < window->overlooked->count; i++)
+        if (text_equal(windows_name(index, set_aside), window->overlooked->items[i]))
+            return false;
     if (set_aside->is_expiration && window->duration == 0)
         return window->plane == PLANE_NOW && window->start >= set_aside->start;
     return window->start < set_aside->end && set_aside->start < window_end(window) &&

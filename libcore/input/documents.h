@@ -60,6 +60,8 @@ struct keep {
     const struct keep *below;
 };
 
+enum line_claim { CLAIM_NOT_YET, CLAIM_YES, CLAIM_NO };
+
 /* A format of plain lines, for a handler that reads one. */
 struct input_lines {
     /* Whether a file is in this format, from its first 256 bytes or more, where it has them. */
@@ -68,6 +70,10 @@ struct input_lines {
     bool (*line)(void *context, struct slice line, const char *file, long number,
                  struct error *error);
     void *context;
+    /* In the place of `claims`, where a file must not be waited for: asked of each line in turn,
+     * unless the file opens as JSON does. `memo` starts as 0. */
+    enum line_claim (*claims_line)(struct slice line, long number, unsigned *memo);
+    const struct input_lines *next; /* is asked about a file that this does not claim; or NULL */
 };
 
 /* Any callback but `document` may be NULL. One that returns false stops the reading. */
@@ -90,6 +96,7 @@ struct input_handler {
 
 struct input_report {
     int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
+    bool saw_lines;   /* a format of plain lines claimed a file */
     bool saw_logs;    /* the log markers of `kubectl cluster-info dump` were passed over */
     bool saw_errors;  /* so was a bundle's NAME-errors.json, with a list of messages in it */
     bool unverified;  /* the reading stopped where documents are so: believe none of the latest */

@@ -1,11 +1,12 @@
 #include "input/layers.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 #define TABLE "this is kubectl's table output, not JSON or YAML; run kubectl with -o json"
 #define MESSAGE "this is an error message, not JSON or YAML; the command that wrote it has failed"
 
-enum { CLAIM_BYTES = 256 };
+enum { CLAIM_BYTES = 256, CLAIM_LINES_BYTES = 1 << 20 };
 
 /* First lines that tell what went wrong. Some of them are valid YAML. */
 static const struct mistake {
@@ -149,10 +150,36 @@ static bool read_values(struct input_file *file, struct stream *stream, struct t
     return false;
 }
 
+static bool is_claimed_by_line(const struct input_lines *lines, struct stream *stream)
+{
+    unsigned memo = 0;
+    long number = 1;
+    bool start_blank = true; /* the line has only blanks so far */
+    for (size_t start = 0, end = 0; end < CLAIM_LINES_BYTES; end++) {
+        int byte = stream_peek(stream, end);
+        /* A shell's prompt may begin with a bracket too. */
+        start_blank = end == start || (start_blank && isblank(stream_peek(stream, end - 1)));
+        if (start_blank && (byte == '{' || (byte == '[' && !isalpha(stream_peek(stream, end + 1)))))
+            return false;
+        if (byte != '\n' && byte != '\r' && byte != STREAM_END)
+            continue;
+        struct slice line = {stream->data + stream->at + start, end - start};
+        enum line_claim claim =
+            end > 0 || byte != STREAM_END ? lines->claims_line(line, number++, &memo) : CLAIM_NO;
+        if (claim != CLAIM_NOT_YET || byte == STREAM_END)
+            return claim == CLAIM_YES;
+        end += byte == '\r' && stream_peek(stream, end + 1) == '\n';
+        start = end + 1;
+    }
+    return false;
+}
+
 static bool is_claimed(const struct input_lines *lines, struct stream *stream)
 {
     if (stream_starts(stream, STREAM_BOM))
         stream->at += strlen(STREAM_BOM);
+    if (lines->claims_line)
+        return is_claimed_by_line(lines, stream);
     stream_peek(stream, CLAIM_BYTES - 1);
     return lines->claims((struct slice){stream->data + stream->at, stream_available(stream)});
 }
@@ -181,7 +208,10 @@ static bool read_lines(struct input_file *file, struct stream *stream,
 bool text_read(struct input_file *file, struct stream *stream)
 {
     const struct input_lines *lines = file->reading->handler->lines;
-    if (lines && is_claimed(lines, stream)) {
+    while (lines && !is_claimed(lines, stream))
+        lines = lines->next;
+    if (lines) {
+        file->reading->report->saw_lines = true;
         struct arena *arena = values_use(NULL);
         bool done = read_lines(file, stream, lines);
         values_use(arena);

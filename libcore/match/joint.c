@@ -33,6 +33,8 @@ static void add_role(struct joint *joint, struct joint_part *part, const struct 
     struct role role = *given;
     role.name = joint_name(joint, part, given->name);
     role.rules.capacity = 0;
+    joint->looser |= role.division != NULL;
+    role.division = NULL;
     LIST_EACH(rule, &request->rules)
         *LIST_PUSH(arena, &role.rules) = *rule;
     if (part->queue)

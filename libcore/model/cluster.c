@@ -16,5 +16,6 @@ uint64_t workload_hash(const struct workload_ref *workload)
 struct capabilities node_capabilities(const struct node *node)
 {
     bool laid_out = node && node->layout;
-    return (struct capabilities){.runs_pods = !laid_out, .has_units = laid_out, .ranked = laid_out};
+    bool podless = laid_out || (node && node->podless);
+    return (struct capabilities){.runs_pods = !podless, .has_units = laid_out, .ranked = laid_out};
 }

@@ -15,6 +15,10 @@ struct taint {
     bool transient; /* a cordon or a node condition: it makes a request busy, not unsatisfiable */
 };
 
+/* Transient taints by which a node's own scheduler says so. */
+#define TAINT_DRAINED "drained"
+#define TAINT_RESERVED "reserved"
+
 struct taints {
     LIST_OF(struct taint);
 };
@@ -43,6 +47,7 @@ struct node {
     bool unready;
     bool gone; /* not in the cluster, and kept only while a pod or a hold names it */
     struct node_version version;
+    bool podless; /* it has no layout, and yet runs jobs, not pods */
 };
 
 struct nodes {

@@ -50,6 +50,7 @@
     ROW(UNREADABLE, "unreadable", NULL, NULL)                                                      \
     ROW(CONFLICT, "conflict", NULL, NULL)                                                          \
     ROW(TOGETHER, "together", NULL, NULL)                                                          \
+    ROW(ACCESS, "access", NULL, NULL)                                                              \
     ROW(DURATION, "duration", NULL, NULL)                                                          \
     ROW(UNKNOWN_QUEUE, "unknown-queue", NULL, NULL)                                                \
     ROW(UNKNOWN_PARENT, "unknown-parent", NULL, NULL)                                              \

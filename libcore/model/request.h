@@ -4,6 +4,7 @@
 
 #include "model/cluster.h"
 #include "model/config.h"
+#include "model/division.h"
 #include "model/member.h"
 #include "model/refusal.h"
 #include "model/update.h"
@@ -70,6 +71,7 @@ struct role {
     struct peer_terms attracts;  /* required affinity */
     struct spreads spreads;
     struct locality locality;
+    const struct division *division; /* only in a request of one role; or NULL */
 };
 
 struct roles {
@@ -137,7 +139,11 @@ struct request_notes {
     const char *origin; /* file:line */
     const char *error;  /* with file, place and field: the request is invalid */
     struct strings warnings;
-    const char *obstacle; /* why one of its claims will get no volume, or NULL */
+    const struct refusal *denial;    /* its own scheduler would not take it; or NULL */
+    const struct request *otherwise; /* another queue, or other rules, that would do; or NULL */
+    const char *follows;             /* it waits for this group too, if the state has it */
+    struct strings judged_at_once;   /* windows; see ways_estimate() */
+    const char *obstacle;            /* why one of its claims will get no volume, or NULL */
     /* Stands for the roles in the digest, if they depend on how far their claims have come. */
     uint64_t unmounted;
     struct members members;
@@ -171,6 +177,7 @@ struct request {
     int64_t startup;
     int64_t begin;      /* it starts no earlier; 0 for any time, and TIME_NEVER while it is held */
     const char *window; /* it runs only inside the window of this name, on its nodes */
+    bool outlasts_window; /* it need only start inside that */
 
     /* Either roles, with what follows them, or shapes with their rules. */
     struct roles roles;
@@ -194,6 +201,11 @@ struct request {
 struct requests {
     LIST_OF(struct request);
 };
+
+static inline bool request_is_divided(const struct request *request)
+{
+    return request->roles.count == 1 && request->roles.items[0].division;
+}
 
 bool request_counts_peers(const struct request *request);
 

@@ -135,6 +135,7 @@ static const struct codec_field node_fields[] = {
     [12] = {PLAIN(node, unready)},
     [13] = {PLAIN(node, gone)},
     [14] = {INSIDE(node, version, node_version)},
+    [15] = {PLAIN(node, podless)},
 };
 const struct schema schema_node = {SCHEMA(node)};
 
@@ -391,6 +392,25 @@ static const struct codec_field locality_fields[] = {
 };
 static const struct schema schema_locality = {SCHEMA(locality)};
 
+static const struct codec_field division_fields[] = {
+    [1] = {PLAIN(division, tasks)},
+    [2] = {PLAIN(division, node_tasks)},
+    [3] = {PLAIN(division, max_nodes)},
+    [4] = {PLAIN(division, widest)},
+    [5] = {PLAIN(division, pooled)},
+    [6] = {LIST(division, each_node, amount)},
+    [7] = {LIST(division, each_task, amount)},
+    [8] = {LIST(division, each_pooled, amount)},
+    [9] = {PLAIN(division, memory_per_cpu)},
+    [10] = {PLAIN(division, all_memory)},
+    [11] = {PLAIN(division, threads)},
+    [12] = {PLAIN(division, own_cores)},
+    [13] = {PLAIN(division, grain)},
+    [14] = {TEXTS(division, required)},
+    [15] = {LIST(division, known, requirement)},
+};
+static const struct schema schema_division = {SCHEMA(division)};
+
 static const struct codec_field role_fields[] = {
     [1] = {PLAIN(role, name), REQUIRED},
     [2] = {PLAIN(role, count)},
@@ -405,6 +425,7 @@ static const struct codec_field role_fields[] = {
     [11] = {LIST(role, attracts, peer_term)},
     [12] = {LIST(role, spreads, spread)},
     [13] = {INSIDE(role, locality, locality)},
+    [14] = {POINTER(role, division, division)},
 };
 const struct schema schema_role = {SCHEMA(role)};
 
@@ -449,6 +470,7 @@ static const struct codec_field request_fields[] = {
     [19] = {PLAIN(request, revision)},
     [20] = {PLAIN(request, begin)},
     [21] = {PLAIN(request, window)},
+    [22] = {PLAIN(request, outlasts_window)},
 };
 const struct schema schema_request = {SCHEMA(request)};
 

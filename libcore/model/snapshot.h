@@ -113,7 +113,24 @@ struct seen_record {
     enum record_state state;
     int64_t submitted; /* 0 if not given */
     enum outcome outcome;
+    /* Its times and amounts are those of the scheduler that runs it, and replace the state's. Its
+     * nodes may come with a later input. */
+    bool from_scheduler;
 };
+
+/* What is in use on a node, by the node's own account. */
+struct seen_usage {
+    const char *node;
+    struct amounts amounts;
+    struct amounts untold; /* what it does not account for, so that a job unknown may have it all */
+};
+
+struct seen_usages {
+    LIST_OF(struct seen_usage);
+};
+
+/* The group that holds what of that usage no job explains. */
+#define GROUP_UNLISTED "(unlisted)"
 
 /* Pods are many and large, so their list holds pointers. */
 struct seen_pods {
@@ -163,6 +180,11 @@ struct snapshot {
     bool lists_jobs;
     bool lists_windows;
     bool shows_expiration; /* it tells when the cluster ends, or that it does not */
+    struct seen_usages usage;
+    bool lists_queues; /* these two then replace the configuration's */
+    struct queues queues;
+    const char *default_queue;
+    enum queue_policy queue_policy; /* for a configuration that names none */
     struct facts facts;
     struct namesakes namesakes;
     struct strings warnings;

@@ -66,7 +66,7 @@ bool kube_resources(const struct strings *files, struct arena *arena, struct str
                     struct error *error)
 {
     struct served_reading reading = {.arena = arena};
-    struct input_lines lines = {claims_any, add_served, &reading};
+    struct input_lines lines = {claims_any, add_served, .context = &reading};
     if (files->count > 0 &&
         !input_read(files, &(struct input_handler){.lines = &lines}, NULL, error))
         return false;

@@ -56,7 +56,7 @@ static bool take_line(void *context, struct slice line, const char *file, long n
                       struct error *error)
 {
     struct script *script = context;
-    if (!script->intake.kube && script->intake.requests.count > 0)
+    if (!intake_waits(&script->intake) && script->intake.requests.count > 0)
         (void)take_batch(&script->intake, error);
     struct request request = {0};
     enum swf_line kind = swf_read_line(line, file, number, &script->scratch, &request);
@@ -68,7 +68,7 @@ static bool take_line(void *context, struct slice line, const char *file, long n
 
 bool script_read(struct script *script, const struct strings *files, struct error *error)
 {
-    const struct input_lines traces = {swf_knows, take_line, script};
+    const struct input_lines traces = {swf_knows, take_line, .context = script};
     script->intake.ready = take_batch;
     script->intake.context = script;
     script->intake.lines = &traces;
@@ -142,7 +142,7 @@ static int arrival_order(const void *a, const void *b)
 
 bool script_finish(struct script *script, const struct fact_source *facts, struct error *error)
 {
-    if (script->intake.kube)
+    if (intake_waits(&script->intake))
         intake_finish(&script->intake, facts);
     take_requests(script);
     arena_free(&script->intake.arena);

@@ -22,6 +22,10 @@ static enum reason_code taint_code(const struct taint *taint)
 {
     if (!taint->transient)
         return REASON_TAINT;
+    if (text_equal(taint->key, TAINT_DRAINED))
+        return REASON_DRAINED;
+    if (text_equal(taint->key, TAINT_RESERVED))
+        return REASON_RESERVED;
     return text_ends(taint->key, "/unschedulable") ? REASON_CORDONED : REASON_UNREADY;
 }
 

@@ -39,6 +39,7 @@ struct gang {
         LIST_OF(uint32_t);
     } columns; /* the index's columns that any role asks for */
     int64_t min_total;
+    struct divided *divided; /* takes the place of the board for a divided role; or NULL */
 };
 
 /* The ties count members in 32 bits. */

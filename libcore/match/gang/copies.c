@@ -4,6 +4,7 @@
  * roles, and the largest batch is found by halving. More batches follow where
  * copies differ from that: each has its own domain, or its own nodes.
  */
+#include "match/gang/divided.h"
 #include "match/gang/solve.h"
 
 /* What the search may spend on each size of batch. */
@@ -137,6 +138,9 @@ static int64_t count_copies(struct board *board)
 
 int64_t gang_copies(struct gang *gang, const struct window *window)
 {
+    if (gang->divided)
+        return divided_copies(gang->divided,
+                              view_open(gang->scope->index, window, gang->scope->arena));
     struct board board;
     board_open(&board, gang, view_open(gang->scope->index, window, gang->scope->arena));
     /* The count is the same in any order of nodes, and this is the cheapest. */

@@ -1,4 +1,5 @@
 /* Why a gang does not fit: which role, how many of it do, and what rules out one more. */
+#include "match/gang/divided.h"
 #include "match/gang/solve.h"
 
 #include <inttypes.h>
@@ -182,6 +183,8 @@ static void explain_together(struct board *board, struct refusal *refusal)
 
 struct refusal gang_explain(struct gang *gang, struct view *view)
 {
+    if (gang->divided)
+        return divided_explain(gang->divided, view);
     struct refusal refusal = {0};
     struct board board;
     board_open(&board, gang, view);

@@ -1,4 +1,5 @@
 /* Placing a prepared gang, and the questions that need no placement. */
+#include "match/gang/divided.h"
 #include "match/gang/solve.h"
 
 static int by_role_and_position(const void *a, const void *b)
@@ -44,7 +45,8 @@ static struct holds holds_of(struct board *board)
     return holds;
 }
 
-enum fit gang_place(struct gang *gang, struct view *view, bool least, struct holds *holds)
+static enum fit place_on_board(struct gang *gang, struct view *view, bool least,
+                               struct holds *holds)
 {
     struct board board;
     board_open(&board, gang, view);
@@ -54,6 +56,13 @@ enum fit gang_place(struct gang *gang, struct view *view, bool least, struct hol
     if (fit == FIT_NO && board.inventory && inventory_gave_up(board.inventory))
         fit = FIT_UNKNOWN;
     board_close(&board);
+    return fit;
+}
+
+enum fit gang_place(struct gang *gang, struct view *view, bool least, struct holds *holds)
+{
+    enum fit fit = gang->divided ? divided_place(gang->divided, view, least, holds)
+                                 : place_on_board(gang, view, least, holds);
     if (fit == FIT_YES && index_survey(gang->scope->index)->can.has_units)
         units_assign(gang->scope, view, holds);
     return fit;
@@ -90,7 +99,7 @@ bool gang_allows(struct gang *gang, struct view *view, const struct holds *holds
         allowed = allowed && put_hold(&board, hold, room);
     allowed = allowed && board_met(&board) && sequence_find(&board, &board.steps) != FIT_NO;
     board_close(&board);
-    return allowed;
+    return allowed && (!room || !gang->divided || divided_has_room(gang->divided, view, holds));
 }
 
 bool gang_heeds_pods(const struct gang *gang)
@@ -116,6 +125,8 @@ struct needs gang_needs(struct gang *gang)
         *LIST_PUSH(scope->arena, &needs) =
             (struct need){nodes, prepared->demand, single ? 1 : prepared->min, prepared->min};
     }
+    if (gang->divided)
+        divided_add_needs(gang->divided, &needs);
     return needs;
 }
 

@@ -1,4 +1,5 @@
 /* A request's roles in the cluster's terms, and in an order that is not the request's. */
+#include "match/gang/divided.h"
 #include "match/gang/ties/ties.h"
 
 /* A Flux cluster that lists none of these has them all the same. */
@@ -199,5 +200,6 @@ struct gang *gang_prepare(const struct scope *scope, const struct request *reque
     }
     sort_roles(gang);
     share_columns(gang);
+    gang->divided = divided_prepare(gang);
     return gang;
 }

@@ -1,5 +1,6 @@
 /* rm-grpcheck: would the request run, in the place of what the cluster has of it. */
 #include "ops/admit/admission.h"
+#include "ops/admit/ways.h"
 
 static struct candidates *name_candidates(struct attempt *attempt)
 {
@@ -47,7 +48,7 @@ static void check(struct admission *admission, const struct check_options *optio
     nominees_end(&nominees);
     enum decision decision = admission_decide(admission);
     if (decision == DECISION_NEEDS_ROOM)
-        answer->start = attempt_plan(attempt, session->now, TIME_NEVER);
+        answer->start = ways_estimate(attempt);
     if (options->eventually && answer->status == STATUS_BUSY)
         assume_withholds(session, &admission->terms, answer);
     if (decision != DECISION_START ||

@@ -5,6 +5,7 @@
 #include "match/common/common.h"
 #include "ops/admit/binder.h"
 #include "ops/admit/learn.h"
+#include "ops/admit/ways.h"
 
 #include <inttypes.h>
 
@@ -74,6 +75,7 @@ static bool remove_nodes(struct whatif *whatif, const struct strings *hostlists,
 struct answer admit_request(struct session *session, const struct request *request,
                             const struct admit_options *options)
 {
+    request = ways_choose(session, request, options->terms);
     if (options->mode == ADMIT_CHECK)
         return admit_check(session, request, options->terms, &options->check);
     if (options->mode == ADMIT_BIND)
@@ -220,12 +222,12 @@ static bool submit(struct submission *submission, struct error *error)
     struct intake *intake = &submission->intake;
     if (!intake_read(intake, &options->files, error)) {
         /* What came before the fault is answered, wherever the last batch happened to end. */
-        if (intake->ready && !intake->kube && intake->requests.count)
+        if (intake->ready && !intake_waits(intake) && intake->requests.count)
             (void)answer_batch(intake, error);
         return false;
     }
-    if (intake->kube && !ledger_transact(submission->command->store, ACCESS_READ, finish_workloads,
-                                         submission, error))
+    if (intake_waits(intake) && !ledger_transact(submission->command->store, ACCESS_READ,
+                                                 finish_workloads, submission, error))
         return false;
     if (options->overrides.group && intake->requests.count > 1)
         return fail_input(error, "--group names one request, and the input has %" PRIu32,
@@ -243,7 +245,11 @@ bool ops_admit(const struct command *command, const struct admit_options *option
 {
     struct submission submission = {.command = command, .options = options};
     struct intake *intake = &submission.intake;
+    const struct overrides *flags = &options->overrides;
     intake->context = &submission;
+    intake->flags = (struct sbatch_flags){
+        flags->user, flags->queue, flags->window,
+        flags->duration == 0 ? TIME_NEVER : number_max(flags->duration, 0), command_clock(command)};
     intake->options.namespace = text_or(options->namespace, "default");
     if (options->mode == ADMIT_BIND) {
         intake->options.scheduler_name = text_or(options->scheduler_name, DEFAULT_SCHEDULER_NAME);

@@ -149,7 +149,7 @@ static bool admit_jointly(struct set *set)
     /* Jobspecs are placed by a rule that never goes back on a choice, so its no is final. */
     bool by_rule = false;
     LIST_EACH(entry, set)
-        by_rule |= entry->request.shapes.count > 0;
+        by_rule |= entry->request.shapes.count > 0 || request_is_divided(&entry->request);
     if (ever == FIT_NO)
         refuse_the_failed(set, STATUS_UNSATISFIABLE, &refusal);
     else

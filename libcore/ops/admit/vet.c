@@ -172,6 +172,10 @@ bool vet_group(struct session *session, struct group *group, uint64_t replaced,
 {
     struct vetting vetting = {session, group, refusal};
     struct attempt arrival = {.session = session, .group = group};
+    if (group->request.notes.denial) {
+        *refusal = *group->request.notes.denial;
+        return false;
+    }
     if (gates_ask(GATE_ARRIVAL, &arrival, VERDICT_STARTS) != VERDICT_STARTS) {
         *refusal = arrival.refusal;
         return false;
@@ -179,6 +183,11 @@ bool vet_group(struct session *session, struct group *group, uint64_t replaced,
     if ((group->request.parent && !vet_parent(&vetting, replaced)) ||
         (replaced && !vet_ancestry(&vetting, replaced)))
         return false;
+    const char *leader = group->request.notes.follows;
+    if (leader && ledger_group_id(session->ledger, leader)) {
+        group->request.after.capacity = 0; /* the list is the caller's */
+        *LIST_PUSH(session->scratch, &group->request.after) = leader;
+    }
     if (group->request.after.count == 0)
         return true;
     struct map held_up = held_up_by(&vetting);

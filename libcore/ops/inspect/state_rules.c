@@ -88,11 +88,26 @@ static const char *fault_of_traits(const struct traits *traits)
     return NULL;
 }
 
+static const char *fault_of_division(const struct division *division)
+{
+    PASS(unless(within(division->tasks, 1, LIMIT_MEMBERS) &&
+                    division->node_tasks <= LIMIT_MEMBERS && division->max_nodes <= LIMIT_MEMBERS &&
+                    division->pooled <= LIMIT_MEMBERS &&
+                    within(division->memory_per_cpu, 0, LIMIT_AMOUNT),
+                "a count of a role's division is out of range"));
+    LIST_EACH(names, &division->known)
+        PASS(unless(names->key, "a role's division names no label"));
+    PASS(fault_of_amounts(&division->each_node));
+    PASS(fault_of_amounts(&division->each_task));
+    return fault_of_amounts(&division->each_pooled);
+}
+
 static const char *fault_of_role(const struct role *role)
 {
     PASS(unless(role->count <= LIMIT_MEMBERS && role->min <= role->count,
                 "a role's count is out of range"));
     PASS(unless(!role->locality.slice_key || role->locality.slice_size, "a slice has no size"));
+    PASS(role->division ? fault_of_division(role->division) : NULL);
     PASS(role->traits ? fault_of_traits(role->traits) : NULL);
     LIST_EACH(term, &role->attracts)
         PASS(fault_of_term(term));

@@ -56,6 +56,7 @@ struct window attempt_window(const struct attempt *attempt)
         .group = attempt->group->id,
         .ignore_reservations = attempt->group->goes_first,
         .inside = attempt->group->request.window,
+        .overlooked = attempt->overlooked,
     };
 }
 

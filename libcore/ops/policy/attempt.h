@@ -42,6 +42,7 @@ struct attempt {
     struct holds holds; /* of the last start or plan */
     bool pinned;        /* the caller chose those holds, so no gate may move them */
     struct refusal refusal;
+    const struct strings *overlooked; /* windows that its plans ignore; or NULL */
 
     /* For the gates. */
     struct window window; /* that they are asked about */

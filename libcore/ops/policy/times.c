@@ -20,7 +20,10 @@ static int64_t expiration_of(const struct attempt *attempt)
 struct start_range times_allowed(const struct attempt *attempt)
 {
     const struct indexed_window *named = named_window(attempt);
-    int64_t end = number_min(expiration_of(attempt), named ? named->end : TIME_NEVER);
+    int64_t end = named ? named->end : TIME_NEVER;
+    if (attempt->group->request.outlasts_window)
+        end = number_add(end, number_max(group_span(attempt->group) - 1, 0));
+    end = number_min(expiration_of(attempt), end);
     return (struct start_range){
         number_max(attempt->group->request.begin, named ? named->start : 0),
         last_start_before(attempt, end),

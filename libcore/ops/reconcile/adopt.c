@@ -69,6 +69,9 @@ static const struct node *node_of(const struct adoption *adoption, const struct 
         share->ranked ? map_find(&adoption->application->nodes.by_rank, share->rank) : NULL;
     if (share->node && (!entry || !text_equal(entry->node.name, share->node)))
         entry = nodes_find(&adoption->application->nodes, share->node, 0);
+    if (!entry && share->node && adoption->record->from_scheduler &&
+        strlen(share->node) <= LIMIT_NAME_BYTES)
+        entry = nodes_expect(&adoption->application->nodes, share->node);
     if (entry)
         return &entry->node;
     refuse(adoption,
@@ -272,6 +275,22 @@ static void warn_if_unsized(const struct adoption *adoption)
     }
 }
 
+/* A limit that was changed, a job that was requeued, or one that got other than what was held. */
+static void follow_scheduler(const struct adoption *adoption, const struct group *old,
+                             struct holds holds)
+{
+    struct group recorded = group_of_record(adoption);
+    struct group group = *old;
+    group.request.duration = recorded.request.duration;
+    group.request.duration_from = recorded.request.duration_from;
+    group.request.startup = 0;
+    group.clock_start = TIME_NONE;
+    group.seen_running = true;
+    life_enter(&group, GROUP_ALLOCATED, recorded.submitted, holds);
+    if (codec_hash(&schema_group, &group) != codec_hash(&schema_group, old))
+        life_change(adoption->application->session, old, &group);
+}
+
 static bool adopt_record(struct adoption *adoption)
 {
     struct session *session = adoption->application->session;
@@ -291,6 +310,8 @@ static bool adopt_record(struct adoption *adoption)
         LIST_EACH(hold, &holds)
             mark_hold(adoption, hold, false);
         mark_group(adoption, old, true);
+        if (adoption->record->from_scheduler)
+            follow_scheduler(adoption, old, holds);
         return true;
     }
 
@@ -308,6 +329,8 @@ static bool adopt_record(struct adoption *adoption)
     group.seen_running = true;
     if (old) {
         life_change(session, old, &group);
+        if (adoption->record->from_scheduler)
+            follow_scheduler(adoption, &group, holds);
     } else {
         group.parent = request->parent ? ledger_group_id(ledger, request->parent) : 0;
         life_begin(session, &group, NULL, NULL);

@@ -139,6 +139,7 @@ bool apply_snapshot(struct application *application, struct error *error)
         report_warning(session, "%s", *warning);
 
     ledger_suspend_index(session->ledger);
+    apply_queues(session, application->coverage->snapshot);
     if (!apply_nodes(application, error))
         return false;
     if (application->nodes.left_out > 0)
@@ -160,6 +161,7 @@ bool apply_snapshot(struct application *application, struct error *error)
     apply_groups(application);
     if (!runs_pods && !adopt_records(application, error))
         return false;
+    adopt_unlisted(application);
     adopt_waiting(application);
     if (runs_pods)
         apply_attachments(application);

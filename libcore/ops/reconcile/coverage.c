@@ -50,6 +50,8 @@ void coverage_take(struct coverage *coverage, struct snapshot *snapshot, int64_t
     LIST_EACH(record, &snapshot->records)
         if (record->state != RECORD_FINISHED)
             map_intern(&coverage->listed, &snapshot->arena, record->request.group);
+    if (snapshot->usage.count > 0)
+        map_intern(&coverage->listed, &snapshot->arena, GROUP_UNLISTED);
 }
 
 bool coverage_is_overtaken(const struct coverage *coverage, const struct counters *counters)

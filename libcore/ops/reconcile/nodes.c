@@ -26,7 +26,7 @@ static struct known_node *enter(struct known_nodes *known, const struct node *no
     *LIST_PUSH(known->arena, &known->all) = entry;
     *map_slot(&known->by_name, known->arena, hash_string(node->name, node->twin)) = entry;
     *map_slot(&known->by_id, known->arena, entry->node.id) = entry;
-    if (!known->can.has_units)
+    if (known->can.runs_pods)
         known->can = node_capabilities(node);
     return entry;
 }
@@ -88,6 +88,13 @@ uint32_t nodes_id(struct known_nodes *known, const char *name)
 {
     const struct known_node *entry = find(known, name, 0);
     return (entry ? entry : enter(known, &(struct node){.name = name, .gone = true}))->node.id;
+}
+
+const struct known_node *nodes_expect(struct known_nodes *known, const char *name)
+{
+    if (known->all.count > 0 && (known->can.runs_pods || known->can.has_units))
+        return NULL;
+    return enter(known, &(struct node){.name = name, .gone = true, .podless = true});
 }
 
 static bool layouts_differ(const struct layout *a, const struct layout *b)
@@ -195,9 +202,11 @@ bool nodes_update(struct known_nodes *known, const struct nodes *nodes, bool old
                   struct strings *newer, struct error *error)
 {
     LIST_EACH(node, nodes) {
-        if (known->all.count > 0 && known->can.has_units != node_capabilities(node).has_units)
+        struct capabilities can = node_capabilities(node);
+        if (known->all.count > 0 &&
+            (known->can.has_units != can.has_units || known->can.runs_pods != can.runs_pods))
             return fail_input(error,
-                              "node %s: Kubernetes and Flux nodes do not mix in one state; "
+                              "node %s: Kubernetes, Flux and Slurm nodes do not mix in one state; "
                               "keep a state for each cluster (--state)",
                               node->name);
         update_node(known, node, older, newer);

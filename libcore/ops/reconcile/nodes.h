@@ -59,4 +59,8 @@ uint32_t nodes_id(struct known_nodes *known, const char *name);
 struct holds nodes_translate(const struct known_nodes *known, const struct holds *holds,
                              struct arena *arena);
 
+/* Enters, as gone, a node that a job names and the state lacks. NULL on a cluster of another sort.
+ */
+const struct known_node *nodes_expect(struct known_nodes *known, const char *name);
+
 #endif

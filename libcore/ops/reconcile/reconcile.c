@@ -36,8 +36,8 @@ static bool check_not_empty(const struct coverage *coverage,
                             const struct reconcile_options *options, struct error *error)
 {
     const struct snapshot *snapshot = coverage->snapshot;
-    if (snapshot->pods.count > 0 || coverage->listed.count > 0 || options->allow_empty ||
-        snapshot->lists_jobs)
+    if (snapshot->pods.count > 0 || coverage->listed.count > (snapshot->usage.count > 0) ||
+        options->allow_empty || snapshot->lists_jobs)
         return true;
     if (options->live)
         return fail_input(error,
