@@ -1,5 +1,8 @@
 #include "base/quantity.h"
 
+#include "base/buffer.h"
+#include "base/number.h"
+
 #include "base/decimal.h"
 #include "base/limits.h"
 #include "base/memory.h"
@@ -47,4 +50,13 @@ bool quantity_parse(const char *text, bool thousandths, int64_t *value)
         return false;
     *value = any;
     return true;
+}
+
+void bytes_spell(struct buffer *out, double size)
+{
+    static const char *const units[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi"};
+    size_t unit = 0;
+    for (; size >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        size /= 1024;
+    buffer_format(out, "%.4g%s", size, units[unit]);
 }

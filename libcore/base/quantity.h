@@ -11,4 +11,9 @@ bool quantity_parse(const char *text, bool thousandths, int64_t *value);
 /* The same for one of any sign and size, which stops at the ends of 64 bits. */
 bool quantity_read(const char *text, bool thousandths, int64_t *value);
 
+struct buffer;
+
+/* To four figures, as in 1.5Gi. */
+void bytes_spell(struct buffer *out, double size);
+
 #endif

@@ -1,6 +1,10 @@
 /* A record's values as a person reads them, and the tables of answers and of events. */
 #include "cli/table.h"
 
+#include "model/model.h"
+
+#include <math.h>
+
 static void write_members(struct buffer *out, const json_t *object)
 {
     const char *key;
@@ -51,12 +55,7 @@ void cell_duration(struct buffer *out, const json_t *value)
 
 void cell_bytes(struct buffer *out, const json_t *value)
 {
-    static const char *const units[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi"};
-    double size = json_number_value(value);
-    size_t unit = 0;
-    for (; size >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-        size /= 1024;
-    buffer_format(out, "%.4g%s", size, units[unit]);
+    bytes_spell(out, json_number_value(value));
 }
 
 void cell_hostlist(struct buffer *out, const json_t *value)
@@ -104,6 +103,35 @@ static void cell_candidates(struct buffer *out, const json_t *candidates)
         buffer_format(out, "%s%s: %s", joint, role, json_array_size(nodes) ? "" : "none");
         cell_hostlist(out, nodes);
         joint = ", ";
+    }
+}
+
+static void write_amount(struct buffer *out, const char *resource, const json_t *value)
+{
+    double scale = text_equal(resource, RESOURCE_CPU) ? MILLICORES : 1;
+    amount_spell(out, resource, llround(json_number_value(value) * scale));
+}
+
+void cell_reasons(struct buffer *out, const json_t *reasons)
+{
+    buffer_string(out, json_array_size(reasons) ? "" : "has room");
+    for (size_t i = 0; i < json_array_size(reasons); i++) {
+        const json_t *reason = json_array_get(reasons, i);
+        const char *key = json_string_value(json_object_get(reason, "key"));
+        json_int_t nodes = json_integer_value(json_object_get(reason, "nodes"));
+        buffer_string(out, i > 0 ? ", " : "");
+        cell_plain(out, json_object_get(reason, "code"));
+        if (key)
+            buffer_format(out, " %s", key);
+        if (nodes > 0)
+            buffer_format(out, " on %lld node%s", nodes, nodes == 1 ? "" : "s");
+        if (!key || !json_object_get(reason, "want"))
+            continue;
+        buffer_string(out, " (");
+        write_amount(out, key, json_object_get(reason, "free"));
+        buffer_string(out, " of ");
+        write_amount(out, key, json_object_get(reason, "want"));
+        buffer_byte(out, ')');
     }
 }
 
@@ -166,5 +194,13 @@ static const struct table_column event_columns[] = {
     {"DETAIL", NULL, cell_remarks, false},     {0},
 };
 
+static const struct table_column miss_columns[] = {
+    {"NODE", "node", cell_plain, false},
+    {"ROLE", "role", cell_plain, false},
+    {"REASONS", "reasons", cell_reasons, false},
+    {0},
+};
+
+const struct table_form TABLES_OF_DETAILS[] = {{"explain", miss_columns, false}, {0}};
 const struct table_form TABLE_OF_ANSWERS = {"status", answer_columns, false};
 const struct table_form TABLE_OF_EVENTS = {"event", event_columns, false};

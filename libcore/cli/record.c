@@ -43,16 +43,50 @@ void record_flag(struct buffer *out, const char *key, bool flag)
         jsonout_bool(out, key, true);
 }
 
+static void write_amount(struct buffer *out, const char *key, const char *resource, int64_t value)
+{
+    if (text_equal(resource, RESOURCE_CPU))
+        jsonout_thousandths(out, key, value);
+    else
+        jsonout_integer(out, key, value);
+}
+
 void record_amounts(struct buffer *out, const char *key, const struct amounts *amounts)
 {
     jsonout_open(out, key, '{');
-    LIST_EACH(amount, amounts) {
-        if (text_equal(amount->name, RESOURCE_CPU))
-            jsonout_thousandths(out, amount->name, amount->value);
-        else
-            jsonout_integer(out, amount->name, amount->value);
+    LIST_EACH(amount, amounts)
+        write_amount(out, amount->name, amount->name, amount->value);
+    jsonout_close(out, '}');
+}
+
+static void write_cause(struct buffer *out, const struct miss_cause *cause)
+{
+    jsonout_open(out, NULL, '{');
+    jsonout_string(out, "code", reason_name(cause->code));
+    record_text(out, "key", cause->key);
+    if (cause->want > 0) {
+        write_amount(out, "want", cause->key, cause->want);
+        write_amount(out, "free", cause->key, cause->free);
     }
     jsonout_close(out, '}');
+}
+
+void record_explain(struct buffer *out, const struct misses *misses)
+{
+    if (misses->count == 0)
+        return;
+    jsonout_open(out, "explain", '[');
+    LIST_EACH(miss, misses) {
+        jsonout_open(out, NULL, '{');
+        record_text(out, "node", miss->node);
+        record_text(out, "role", miss->role);
+        jsonout_open(out, "reasons", '[');
+        LIST_EACH(cause, miss)
+            write_cause(out, cause);
+        jsonout_close(out, ']');
+        jsonout_close(out, '}');
+    }
+    jsonout_close(out, ']');
 }
 
 static void write_reason(struct buffer *out, const struct reason *reason)
@@ -287,6 +321,7 @@ void record_answer(struct buffer *out, struct ledger *ledger, const struct answe
         write_children(out, answer->group->request.children, NULL);
     if (answer->candidates)
         write_candidates(out, answer->candidates);
+    record_explain(out, &answer->explain);
     if (answer->copies >= 0)
         jsonout_integer(out, "copies", answer->copies);
     write_warnings(out, &answer->request->notes.warnings);

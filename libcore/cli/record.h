@@ -19,6 +19,8 @@ void placement_write(struct buffer *out, struct ledger *ledger, const struct gro
 /* `message` and `reasons`, where it has them. */
 void record_refusal(struct buffer *out, const struct refusal *refusal);
 
+void record_explain(struct buffer *out, const struct misses *misses);
+
 /* One member each. A NULL text, an empty list, a count of 0 and a false flag are left out, an
  * unknown or endless time is null, and cpu is in cores. */
 void record_text(struct buffer *out, const char *key, const char *text);

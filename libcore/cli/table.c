@@ -101,6 +101,19 @@ static void draw(struct drawing *drawing, struct buffer *out)
     arena_reset(&drawing->arena);
 }
 
+static void draw_details(struct drawing *drawing, const json_t *record, struct buffer *out)
+{
+    for (const struct table_form *detail = TABLES_OF_DETAILS; detail->key; detail++) {
+        const json_t *list = json_object_get(record, detail->key);
+        if (json_array_size(list) == 0)
+            continue;
+        draw(drawing, out);
+        drawing->grid.form = detail;
+        for (size_t i = 0; i < json_array_size(list); i++)
+            add_record(drawing, detail, json_array_get(list, i));
+    }
+}
+
 void table_render(struct buffer *out, struct slice records, const struct table_form *const *forms)
 {
     struct drawing drawing = {.grid.form = &table_of_fields};
@@ -113,6 +126,7 @@ void table_render(struct buffer *out, struct slice records, const struct table_f
             add_fields(&drawing, "", record);
         else
             add_record(&drawing, form, record);
+        draw_details(&drawing, record, out);
         json_decref(record);
     }
     draw(&drawing, out);

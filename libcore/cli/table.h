@@ -38,9 +38,14 @@ void cell_duration(struct buffer *out, const json_t *value);
 void cell_bytes(struct buffer *out, const json_t *value);
 /* An array of names. */
 void cell_hostlist(struct buffer *out, const json_t *value);
+/* An array of reasons, with their amounts or their counts of nodes. */
+void cell_reasons(struct buffer *out, const json_t *reasons);
 /* A whole record: its placement, error or message, and what else is worth a remark. */
 void cell_remarks(struct buffer *out, const json_t *record);
 
 extern const struct table_form TABLE_OF_ANSWERS, TABLE_OF_EVENTS;
+/* Each shows the list that any record has under its `key`, as a table below that record. The last
+ * has no key. */
+extern const struct table_form TABLES_OF_DETAILS[];
 
 #endif

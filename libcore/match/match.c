@@ -107,6 +107,15 @@ struct candidate_sets matcher_candidates(struct matcher *matcher, const struct w
                          : nest_candidates(matcher->nest, view);
 }
 
+struct misses matcher_misses(struct matcher *matcher, const struct window *window)
+{
+    struct view *view = open_view(matcher, window);
+    struct misses misses =
+        matcher->gang ? gang_misses(matcher->gang, view) : nest_misses(matcher->nest, view);
+    misses_sort(&misses);
+    return misses;
+}
+
 int64_t matcher_copies(struct matcher *matcher, const struct window *window)
 {
     return matcher->gang ? gang_copies(matcher->gang, window) : nest_copies(matcher->nest, window);

@@ -40,6 +40,8 @@ struct refusal matcher_explain(struct matcher *matcher, const struct window *win
 bool matcher_heeds_pods(const struct matcher *matcher);
 struct needs matcher_needs(struct matcher *matcher);
 struct candidate_sets matcher_candidates(struct matcher *matcher, const struct window *window);
+/* For each node and role, the nearest first. */
+struct misses matcher_misses(struct matcher *matcher, const struct window *window);
 int64_t matcher_copies(struct matcher *matcher, const struct window *window);
 
 /* The first start, from the window's to `latest`, at which a plan has room for the window's

@@ -43,3 +43,14 @@ bool resource_is_gpu(const char *name)
 {
     return text_equal(name, RESOURCE_GPU) || text_ends(name, "/gpu");
 }
+
+void amount_spell(struct buffer *out, const char *resource, int64_t value)
+{
+    if (text_equal(resource, RESOURCE_CPU))
+        buffer_format(out, "%.12g", (double)value / MILLICORES);
+    else if (text_equal(resource, RESOURCE_MEMORY) || text_ends(resource, "storage") ||
+             text_starts(resource, "hugepages-"))
+        bytes_spell(out, (double)value);
+    else
+        buffer_integer(out, value);
+}

@@ -35,6 +35,9 @@ int64_t *amounts_slot(struct amounts *amounts, struct arena *arena, const char *
 int64_t amounts_get(const struct amounts *amounts, const char *name);
 bool amounts_equal(const struct amounts *a, const struct amounts *b);
 
+/* For a message: cpu in cores, and bytes to four figures, as in 1.5Gi. */
+void amount_spell(struct buffer *out, const char *resource, int64_t value);
+
 bool resource_is_gpu(const char *name);
 
 #endif

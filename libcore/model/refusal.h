@@ -8,6 +8,7 @@
  * without a key and before one. */
 #define REASONS(ROW)                                                                               \
     ROW(INSUFFICIENT, "insufficient", "short of resources", "short of ")                           \
+    ROW(TOO_SMALL, "too-small", "too small", "too small in ")                                      \
     ROW(TAINT, "taint", "tainted", "tainted ")                                                     \
     ROW(SELECTOR, "selector", "outside the selector", "outside the selector on ")                  \
     ROW(NODE_AFFINITY, "node-affinity", "outside the node affinity",                               \

@@ -224,7 +224,7 @@ fields, statuses and reason codes.
 	What could change the answer and cannot be evaluated, such as a device claim
 	or a volume. The first word of an entry is its class, for *--assume*.
 
-*candidates*, *copies*
+*candidates*, *copies*, *explain*
 	See *rm-grpcheck*(1).
 
 *error*, *warnings*

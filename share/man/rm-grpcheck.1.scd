@@ -53,6 +53,10 @@ has *replaces*; see _ci-gate.md_.
 	List under *candidates*, by role and in order of name, each node that has
 	room for a member now.
 
+*--explain*
+	List under *explain*, for each *node* and *role*, all the *reasons* that keep
+	one member off it now, nearest miss first. A shortage has *want* and *free*.
+
 *--without* _NODES_
 	Judge as if the nodes of this hostlist were gone, for the groups that wait
 	ahead of the request too. It may be repeated. An unknown node is exit 2.

@@ -48,7 +48,7 @@ WANT_GPUS='.spec.containers[0].resources.limits["nvidia.com/gpu"]'
     request first 1 7 | rm-match
     run -1 rm-match < <(request g 3 4)
     same "$(field .status)" busy
-    same "$(field .message)" "worker: 2 of 3 fit; 2 nodes short of cpu"
+    same "$(field .message)" "worker: 2 of 3 fit; 2 nodes short of cpu; nearest is a, with 1 of 4 cpu"
     same "$(field .reasons)" '[{"code":"insufficient","role":"worker","key":"cpu","nodes":2}]'
     same "$(free_cpu)" "a=1 b=8"
 }

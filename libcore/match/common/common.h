@@ -7,7 +7,7 @@
 #ifndef MATCH_COMMON_COMMON_H
 #define MATCH_COMMON_COMMON_H
 
-#include "match/common/filter.h"
+#include "match/common/misses.h"
 
 /* Nodes in some order: each number has a key in its high half and a position in its low half. */
 struct node_ranks {
@@ -47,15 +47,21 @@ uint32_t walk_next(struct site_walk *walk);
 /* Counts the nodes that the bars rule out on a plane, and returns a new set of the rest. */
 uint64_t *explain_bars(const struct scope *scope, enum plane plane, const char *role,
                        const struct bars *bars, struct reasons *reasons);
+/* Counts those of `nodes` that lack an amount even when idle, and takes them out; unless all do, or
+ * the view is the idle one. */
+void explain_too_small(const struct scope *scope, struct view *view, const char *role,
+                       uint64_t *nodes, const struct demand *demand, struct reasons *reasons);
 /* Counts what keeps `nodes` from meeting the demand, and leaves in the set those that meet it. */
 void explain_shortages(const struct scope *scope, struct view *view, const char *role,
-                       uint64_t *nodes, const struct demand *demand, struct reasons *reasons);
+                       uint64_t *nodes, const struct demand *demand, struct reasons *reasons,
+                       struct nearest *nearest);
 
 /* Adds to the reason with the same code, role and key, if there is one. No nodes are no reason. */
 void explain_count(const struct scope *scope, struct reasons *reasons, enum reason_code code,
                    const char *role, const char *key, uint32_t nodes);
 
-/* "`lead`; 3 nodes short of nvidia.com/gpu, 1 node drained" */
-const char *explain_sentence(const char *lead, const struct reasons *reasons, struct arena *arena);
+/* "`lead`; 3 nodes short of nvidia.com/gpu, 1 node drained; nearest is g1, with ..." */
+const char *explain_sentence(const char *lead, const struct reasons *reasons,
+                             const struct nearest *nearest, struct arena *arena);
 
 #endif

@@ -73,9 +73,35 @@ static void explain_windows(const struct scope *scope, const struct window *wind
     }
 }
 
-void explain_shortages(const struct scope *scope, struct view *view, const char *role,
+void explain_too_small(const struct scope *scope, struct view *view, const char *role,
                        uint64_t *nodes, const struct demand *demand, struct reasons *reasons)
 {
+    if (view_window(view)->plane == PLANE_IDLE)
+        return;
+    struct view *idle =
+        view_open(scope->index, &(struct window){.plane = PLANE_IDLE}, scope->arena);
+    uint32_t blocks = index_survey(scope->index)->node_blocks;
+    uint32_t *counts = ARENA_NEW(scope->arena, uint32_t, demand->count);
+    uint64_t *able = filter_no_node(scope->index, scope->arena);
+    uint64_t any = 0;
+    for (uint32_t block = 0; block < blocks; block++)
+        any |= able[block] = nodes[block] ? view_fits(idle, block, nodes[block], demand) : 0;
+    for (uint32_t block = 0; any && block < blocks; block++) {
+        uint64_t small = nodes[block] & ~able[block];
+        for (uint32_t i = 0; small && i < demand->count; i++)
+            counts[i] += nodes_in(view_short(idle, block, small, demand->items[i]));
+        nodes[block] = able[block];
+    }
+    for (uint32_t i = 0; i < demand->count; i++)
+        explain_count(scope, reasons, REASON_TOO_SMALL, role,
+                      index_resource(scope->index, demand->items[i].column), counts[i]);
+}
+
+void explain_shortages(const struct scope *scope, struct view *view, const char *role,
+                       uint64_t *nodes, const struct demand *demand, struct reasons *reasons,
+                       struct nearest *nearest)
+{
+    uint64_t *short_nodes = filter_no_node(scope->index, scope->arena);
     uint32_t *short_of = ARENA_NEW(scope->arena, uint32_t, demand->count);
     uint32_t sealed = 0;
     uint32_t occupied = 0;
@@ -96,7 +122,9 @@ void explain_shortages(const struct scope *scope, struct view *view, const char 
             roomy &= ~lacking;
         }
         occupied += nodes_in(roomy);
+        short_nodes[block] = open & ~roomy;
     }
+    nearest_among(scope, view, demand, short_nodes, nearest);
     for (uint32_t i = 0; i < demand->count; i++)
         explain_count(scope, reasons, REASON_INSUFFICIENT, role,
                       index_resource(scope->index, demand->items[i].column), short_of[i]);
@@ -122,7 +150,8 @@ static void write_clause(struct buffer *text, const struct reason *reason)
     }
 }
 
-const char *explain_sentence(const char *lead, const struct reasons *reasons, struct arena *arena)
+const char *explain_sentence(const char *lead, const struct reasons *reasons,
+                             const struct nearest *nearest, struct arena *arena)
 {
     struct buffer text = {0};
     buffer_string(&text, lead);
@@ -137,6 +166,10 @@ const char *explain_sentence(const char *lead, const struct reasons *reasons, st
     }
     if (clauses > SENTENCE_REASONS)
         buffer_format(&text, ", and %u more", clauses - SENTENCE_REASONS);
+    if (nearest->words) {
+        buffer_string(&text, "; nearest is ");
+        buffer_string(&text, nearest->words);
+    }
     const char *sentence = arena_string(arena, buffer_text(&text));
     buffer_free(&text);
     return sentence;

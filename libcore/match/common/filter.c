@@ -29,13 +29,48 @@ static enum reason_code taint_code(const struct taint *taint)
     return text_ends(taint->key, "/unschedulable") ? REASON_CORDONED : REASON_UNREADY;
 }
 
+/* How many labels one bar names, and how many bars the rules of one role are divided into. */
+enum { NAMED_KEYS = 4, NAMED_TESTS = 32 };
+
+static void add_keys(const struct filter *filter, struct strings *keys, struct arena *arena)
+{
+    if (filter->kind == FILTER_RANK)
+        strings_add_once(keys, arena, "rank");
+    if (filter->kind == FILTER_LABEL)
+        strings_add_once(keys, arena, *filter->requirement.key ? filter->requirement.key : "name");
+    LIST_EACH(part, &filter->parts)
+        if (keys->count < NAMED_KEYS)
+            add_keys(part, keys, arena);
+}
+
+/* The labels or properties that a filter tests, joined by commas; NULL for none. */
+static const char *keys_of(const struct filter *filter, struct arena *arena)
+{
+    struct strings keys = {0};
+    const char *joined = NULL;
+    add_keys(filter, &keys, arena);
+    LIST_EACH(key, &keys)
+        joined = joined ? arena_format(arena, "%s,%s", joined, *key) : arena_string(arena, *key);
+    return joined;
+}
+
+/* A rule with no key is taken apart, so that a refusal can name the test that a node fails. */
 static void bar_rule(struct bars *bars, struct index *index, const struct node_rule *rule,
                      struct arena *arena)
 {
+    const struct filter *filter = &rule->filter;
+    bool divides = filter->kind == FILTER_ALL
+                       ? bars->count + filter->parts.count <= NAMED_TESTS
+                       : filter->kind == FILTER_ANY && filter->parts.count == 1;
+    if (!rule->key && divides) {
+        LIST_EACH(part, &filter->parts)
+            bar_rule(bars, index, &(struct node_rule){rule->code, NULL, *part}, arena);
+        return;
+    }
     *LIST_PUSH(arena, bars) = (struct bar){
         .code = reason_named(rule->code),
-        .key = arena_string(arena, rule->key),
-        .nodes = filter_invert(index, filter_nodes(index, &rule->filter, arena)),
+        .key = rule->key ? arena_string(arena, rule->key) : keys_of(filter, arena),
+        .nodes = filter_invert(index, filter_nodes(index, filter, arena)),
     };
 }
 

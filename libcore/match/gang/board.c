@@ -48,6 +48,13 @@ void board_open(struct board *board, const struct gang *gang, struct view *view)
     board_aim(board, 1, false);
 }
 
+void board_open_for_first(struct board *board, const struct gang *gang, struct view *view)
+{
+    board_open(board, gang, view);
+    LIST_EACH(tie, &board->ties)
+        (*tie)->settled = (*tie)->implied;
+}
+
 void board_close(struct board *board)
 {
     arena_free(&board->arena);

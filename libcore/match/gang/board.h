@@ -126,6 +126,8 @@ struct board {
 
 /* An empty board, aimed at one copy's minimum. */
 void board_open(struct board *board, const struct gang *gang, struct view *view);
+/* The same for one member alone, which what affinity implies for the whole gang does not bind. */
+void board_open_for_first(struct board *board, const struct gang *gang, struct view *view);
 void board_close(struct board *board);
 /* Sets the goal: so many copies of the gang, at their minimum or in full. */
 void board_aim(struct board *board, int64_t copies, bool full);

@@ -19,6 +19,18 @@ static const char *kept_key(const struct board *board, const char *key)
     return arena_string(board->gang->scope->arena, key);
 }
 
+static void try_slot(const struct board *board, const struct role_state *role,
+                     const struct node_slot *slot, struct nearest *nearest)
+{
+    const struct demand *demand = &role->prepared->demand;
+    int64_t free[LIMIT_RESOURCES] = {0};
+    for (uint32_t part = 0; part < demand->count; part++)
+        for (uint32_t i = 0; i < board->gang->columns.count; i++)
+            if (board->gang->columns.items[i] == demand->items[part].column)
+                free[part] = slot->free[i];
+    nearest_try(board->gang->scope, demand, slot->position, free, nearest);
+}
+
 /* Returns whether the gang's own members are what keeps another off the node. */
 static bool explain_slot(struct board *board, const struct role_state *role,
                          const struct node_slot *slot, struct reasons *reasons)
@@ -80,7 +92,8 @@ static uint64_t *explain_role_bars(struct board *board, const struct role_state 
                         reasons);
 }
 
-static struct reasons explain_role(struct board *board, const struct role_state *role)
+static struct reasons explain_role(struct board *board, const struct role_state *role,
+                                   struct nearest *nearest)
 {
     const struct prepared_role *prepared = role->prepared;
     struct reasons reasons = {0};
@@ -90,8 +103,14 @@ static struct reasons explain_role(struct board *board, const struct role_state 
         count_nodes(board, role, &reasons, REASON_INSUFFICIENT, prepared->missing, nodes);
         return reasons;
     }
+    if (!prepared->must)
+        explain_too_small(board->gang->scope, board->view, prepared->spec->name, rest,
+                          &prepared->demand, &reasons);
     explain_shortages(board->gang->scope, board->view, prepared->spec->name, rest,
-                      &prepared->demand, &reasons);
+                      &prepared->demand, &reasons, nearest);
+    LIST_EACH(slot, &board->slots)
+        if (!prepared->must && bitmap_test(rest, (*slot)->position))
+            try_slot(board, role, *slot, nearest);
     BITMAP_EACH(position, rest, board->nodes)
         explain_node(board, role, position, &reasons);
     return reasons;
@@ -115,7 +134,8 @@ static void add_role(struct board *board, const struct role_state *role, const c
     struct arena *arena = board->gang->scope->arena;
     const struct role *spec = role->spec;
     int64_t fixed = role->prepared->must ? 0 : spec->count - role->prepared->count;
-    struct reasons reasons = explain_role(board, role);
+    struct nearest nearest = {0};
+    struct reasons reasons = explain_role(board, role, &nearest);
     struct buffer lead = {0};
     if (refusal->message)
         buffer_format(&lead, "%s. ", refusal->message);
@@ -130,7 +150,7 @@ static void add_role(struct board *board, const struct role_state *role, const c
         buffer_format(&lead, ", and it needs %" PRId64, fixed + role->least);
     if (role->fault)
         buffer_format(&lead, ", since %s", role->fault);
-    refusal->message = explain_sentence(buffer_text(&lead), &reasons, arena);
+    refusal->message = explain_sentence(buffer_text(&lead), &reasons, &nearest, arena);
     buffer_free(&lead);
     LIST_EACH(reason, &reasons)
         *LIST_PUSH(arena, &refusal->reasons) = blame_claim(spec, *reason);
@@ -204,4 +224,43 @@ struct refusal gang_explain(struct gang *gang, struct view *view)
             (struct reason){.code = REASON_PACKING, .nodes = board.nodes};
     board_close(&board);
     return refusal;
+}
+
+static void add_misses(struct board *board, const struct role_state *role, struct misses *misses)
+{
+    const struct scope *scope = board->gang->scope;
+    const struct prepared_role *prepared = role->prepared;
+    struct bars bars = prepared->eligibility.bars;
+    bars.capacity = 0;
+    LIST_EACH(bar, &role->bars)
+        *LIST_PUSH(scope->arena, &bars) = (struct bar){bar->code, bar->key, bar->nodes, true};
+    uint32_t first = misses->count;
+    misses_add(scope, board->view, role->spec->name, &bars, &prepared->demand, misses);
+    for (struct miss *miss = misses->items + first; miss < misses->items + misses->count; miss++) {
+        const struct tie *tie = miss->count ? NULL : ties_blocker(role, miss->position);
+        if (tie && ties_room(role, miss->position, 1, true) == 0)
+            *LIST_PUSH(scope->arena, miss) =
+                (struct miss_cause){tie->code, arena_string(scope->arena, tie->key), 0, 0};
+        if (prepared->missing)
+            *LIST_PUSH(scope->arena, miss) =
+                (struct miss_cause){REASON_INSUFFICIENT, prepared->missing,
+                                    amounts_get(&role->spec->resources, prepared->missing), 0};
+        LIST_EACH(cause, miss) {
+            struct reason reason =
+                blame_claim(role->spec, (struct reason){cause->code, .key = cause->key});
+            cause->code = reason.code;
+            cause->key = reason.key;
+        }
+    }
+}
+
+struct misses gang_misses(struct gang *gang, struct view *view)
+{
+    struct misses misses = {0};
+    struct board board;
+    board_open_for_first(&board, gang, view);
+    LIST_EACH(role, &board.roles)
+        add_misses(&board, role, &misses);
+    board_close(&board);
+    return misses;
 }

@@ -145,10 +145,7 @@ struct candidate_sets gang_candidates(struct gang *gang, struct view *view)
     struct candidate_sets sets = {.count = gang->roles.count};
     sets.items = ARENA_NEW(gang->scope->arena, struct candidate_set, sets.count);
     struct board board;
-    board_open(&board, gang, view);
-    /* What affinity implies for the whole gang does not bind its first member. */
-    LIST_EACH(tie, &board.ties)
-        (*tie)->settled = (*tie)->implied;
+    board_open_for_first(&board, gang, view);
     LIST_EACH(role, &board.roles)
         sets.items[role->spec - gang->request->roles.items] =
             (struct candidate_set){role->spec->name, candidates_of(&board, role)};

@@ -51,6 +51,7 @@ struct refusal gang_explain(struct gang *gang, struct view *view);
 /* For views of PLANE_NOW. */
 struct needs gang_needs(struct gang *gang);
 struct candidate_sets gang_candidates(struct gang *gang, struct view *view);
+struct misses gang_misses(struct gang *gang, struct view *view);
 /* How many of the whole request fit together, each at its minimum, up to LIMIT_MEMBERS. */
 int64_t gang_copies(struct gang *gang, const struct window *window);
 

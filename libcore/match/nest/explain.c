@@ -10,6 +10,7 @@ struct diagnosis {
     struct view *view;
     const char *role;
     struct reasons reasons;
+    struct nearest nearest;
     uint32_t able;    /* nodes that could take what is asked of one */
     bool too_few;     /* and they are not enough, wherever they stand */
     const char *pool; /* the types that fell short above the nodes, or NULL */
@@ -96,8 +97,10 @@ static void ask_nodes(struct diagnosis *diagnosis, struct plan_step *step, int64
     const struct scope *scope = diagnosis->nest->scope;
     uint64_t *nodes = usable_nodes(diagnosis);
     uint32_t able = 0;
-    explain_shortages(scope, diagnosis->view, diagnosis->role, nodes, &step->each,
+    explain_too_small(scope, diagnosis->view, diagnosis->role, nodes, &step->each,
                       &diagnosis->reasons);
+    explain_shortages(scope, diagnosis->view, diagnosis->role, nodes, &step->each,
+                      &diagnosis->reasons, &diagnosis->nearest);
     BITMAP_EACH(position, nodes, index_survey(scope->index)->nodes) {
         if (!search_node(diagnosis->nest, step, position))
             blame_shape(diagnosis, step, position);
@@ -196,9 +199,38 @@ struct refusal nest_explain(struct nest *nest, struct view *view)
 {
     struct diagnosis diagnosis = {.nest = nest, .view = view};
     const char *lead = ask_why(&diagnosis);
-    const char *message = explain_sentence(lead, &diagnosis.reasons, nest->scope->arena);
+    const char *message =
+        explain_sentence(lead, &diagnosis.reasons, &diagnosis.nearest, nest->scope->arena);
     /* Every node would do, and there are too few: the lead says so already. */
     if (!diagnosis.reasons.count)
         blame(&diagnosis, REASON_INSUFFICIENT, TYPE_NODE, diagnosis.able);
     return (struct refusal){message, diagnosis.reasons};
+}
+
+/* `step` is what is asked of one node. */
+static void add_misses(struct nest *nest, struct view *view, struct plan_step *step,
+                       struct misses *misses)
+{
+    const struct shape *slot =
+        shapes_find(&(struct shapes){(struct shape *)step->shape, 1, 0}, TYPE_SLOT);
+    const struct plan_step *absent = nest->plan.absent;
+    uint32_t first = misses->count;
+    misses_add(nest->scope, view, slot ? slot->label : step->shape->type, &nest->eligibility.bars,
+               &step->each, misses);
+    search_begin(nest, view, true);
+    for (struct miss *miss = misses->items + first; miss < misses->items + misses->count; miss++) {
+        if (absent)
+            *LIST_PUSH(nest->scope->arena, miss) = (struct miss_cause){
+                REASON_INSUFFICIENT, absent->shape->type, absent->shape->count.min, 0};
+        else if (miss->count == 0 && !search_node(nest, step, miss->position))
+            LIST_PUSH(nest->scope->arena, miss)->code = REASON_SHAPE;
+    }
+}
+
+struct misses nest_misses(struct nest *nest, struct view *view)
+{
+    struct misses misses = {0};
+    LIST_EACH(step, &nest->plan.steps)
+        add_misses(nest, view, step->nodes ? step->nodes : step, &misses);
+    return misses;
 }

@@ -30,6 +30,7 @@ struct check_options {
     bool additional;
     bool candidates;
     bool copies;
+    bool explain;
     bool eventually; /* the caller takes `busy` for a yes */
     bool takes_room; /* a yes is recorded, until the caller's what-if ends */
 };

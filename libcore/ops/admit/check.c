@@ -43,6 +43,10 @@ static void check(struct admission *admission, const struct check_options *optio
     struct whatif nominees = nominees_begin(session, request);
     if (options->candidates)
         answer->candidates = name_candidates(attempt);
+    if (options->explain) {
+        struct window window = attempt_window(attempt);
+        answer->explain = matcher_misses(attempt->matcher, &window);
+    }
     if (options->copies)
         answer->copies = copies_count(attempt);
     nominees_end(&nominees);

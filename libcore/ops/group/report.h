@@ -9,6 +9,7 @@
 #define OPS_GROUP_REPORT_H
 
 #include "ledger/ledger.h"
+#include "match/match.h"
 
 enum status {
     STATUS_ALLOCATED,
@@ -52,6 +53,7 @@ struct answer {
     struct strings unchecked;
     const char *replaces;
     const struct candidates *candidates; /* NULL unless asked for */
+    struct misses explain;               /* empty unless asked for */
     int64_t copies;                      /* -1 unless asked for */
     /* Of a yes when binding: one for each of `notes.members`, and the volumes to ask for. */
     const struct pod_answer *pods;
