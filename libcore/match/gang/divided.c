@@ -349,6 +349,7 @@ static const char *describe_shortfall(const struct auction *auction)
 
 struct refusal divided_explain(const struct divided *divided, struct view *view)
 {
+    struct nearest nearest = {0};
     const struct scope *scope = divided->scope;
     const struct prepared_role *role = divided->role;
     const char *name = role->spec->name;
@@ -366,7 +367,7 @@ struct refusal divided_explain(const struct divided *divided, struct view *view)
         explain_count(scope, &reasons, REASON_INSUFFICIENT, name, role->missing,
                       bitmap_count_range(rest, 0, node_count(divided)));
     } else {
-        explain_shortages(scope, view, name, rest, &role->demand, &reasons);
+        explain_shortages(scope, view, name, rest, &role->demand, &reasons, &nearest);
         explain_bids(&auction, rest, &reasons);
     }
     const char *lead = describe_shortfall(&auction);
@@ -374,7 +375,7 @@ struct refusal divided_explain(const struct divided *divided, struct view *view)
     if (lacking != NO_POSITION)
         lead = arena_format(scope->arena, "node %s, which it names, cannot take it",
                             index_name(scope->index, lacking));
-    const char *message = explain_sentence(lead, &reasons, scope->arena);
+    const char *message = explain_sentence(lead, &reasons, &nearest, scope->arena);
     if (reasons.count == 0)
         explain_count(scope, &reasons, REASON_PACKING, name, NULL, node_count(divided));
     return (struct refusal){message, reasons};
