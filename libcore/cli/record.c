@@ -286,6 +286,20 @@ static void write_candidates(struct buffer *out, const struct candidates *candid
     jsonout_close(out, '}');
 }
 
+static void write_stranded(struct buffer *out, const struct stranded_pods *pods)
+{
+    if (pods->count == 0)
+        return;
+    jsonout_open(out, "stranded", '[');
+    LIST_EACH(stranded, pods) {
+        jsonout_open(out, NULL, '{');
+        jsonout_string(out, "pod", stranded->pod);
+        record_refusal(out, &(struct refusal){.reasons = stranded->reasons});
+        jsonout_close(out, '}');
+    }
+    jsonout_close(out, ']');
+}
+
 static void write_warnings(struct buffer *out, const struct strings *warnings)
 {
     if (warnings->count == 0)
@@ -316,6 +330,7 @@ void record_answer(struct buffer *out, struct ledger *ledger, const struct answe
         record_refusal(out, &answer->refusal);
     record_flag(out, "existing", answer->existing);
     record_text(out, "replaces", answer->replaces);
+    write_stranded(out, &answer->stranded);
     record_texts(out, "unchecked", &answer->unchecked);
     if (answer->group)
         write_children(out, answer->group->request.children, NULL);

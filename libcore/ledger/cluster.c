@@ -294,6 +294,12 @@ struct listing_times ledger_listing_times(struct ledger *ledger, struct arena *a
     return times;
 }
 
+int64_t ledger_listing_time(struct ledger *ledger, const char *kind, struct arena *arena)
+{
+    struct facts found = find_facts(ledger, FACT_LISTED, "", kind, arena);
+    return found.count ? listing_time_of(&found.items[0]) : TIME_NONE;
+}
+
 void ledger_put_listing_time(struct ledger *ledger, const struct listing_time *listed,
                              struct arena *arena)
 {

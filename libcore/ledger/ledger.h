@@ -115,6 +115,8 @@ struct listing_times {
 };
 
 struct listing_times ledger_listing_times(struct ledger *ledger, struct arena *arena);
+/* Of one kind, in the whole cluster; or TIME_NONE. */
+int64_t ledger_listing_time(struct ledger *ledger, const char *kind, struct arena *arena);
 void ledger_put_listing_time(struct ledger *ledger, const struct listing_time *listed,
                              struct arena *arena);
 void ledger_delete_listing_time(struct ledger *ledger, const struct listing_time *listed);

@@ -1,5 +1,6 @@
 #include "ops/admit/admission.h"
 
+#include "ops/admit/rollout/rollout.h"
 #include "ops/admit/zones.h"
 
 struct whatif *admission_whatif(struct admission *admission)
@@ -16,6 +17,18 @@ void admission_refuse(struct admission *admission, enum status status, struct re
     admission->answer.refusal = refusal_of(admission->session->scratch, reason, message);
 }
 
+void admission_doubt_cluster(const struct admission *admission, struct strings *unchecked)
+{
+    struct arena *arena = admission->session->scratch;
+    const struct admit_terms *terms = &admission->terms;
+    unchecked->capacity = 0; /* the list is the caller's */
+    if (terms->snapshot_doubt)
+        *LIST_PUSH(arena, unchecked) = terms->snapshot_doubt;
+    if (terms->recovery)
+        LIST_EACH(entry, &terms->recovery->unchecked)
+            strings_add_once(unchecked, arena, *entry);
+}
+
 bool admission_open(struct admission *admission, struct session *session,
                     const struct request *request, struct admit_terms terms)
 {
@@ -27,10 +40,7 @@ bool admission_open(struct admission *admission, struct session *session,
     if (asked->notes.error)
         return false;
     request_apply_defaults(ledger_config(session->ledger), asked, arena);
-    if (terms.snapshot_doubt) {
-        asked->unchecked.capacity = 0; /* the list is the caller's */
-        *LIST_PUSH(arena, &asked->unchecked) = terms.snapshot_doubt;
-    }
+    admission_doubt_cluster(admission, &asked->unchecked);
     admission->answer.unchecked = asked->unchecked;
     admission->group = ARENA_NEW(arena, struct group, 1);
     *admission->group = group_of(asked, session->now);

@@ -73,6 +73,8 @@ struct answer admission_close(struct admission *admission);
 
 void admission_refuse(struct admission *admission, enum status status, struct reason reason,
                       const char *message);
+/* Adds what is unchecked whatever the request. */
+void admission_doubt_cluster(const struct admission *admission, struct strings *unchecked);
 /* Begun on first use, which spares most requests its cost. */
 struct whatif *admission_whatif(struct admission *admission);
 

@@ -18,12 +18,13 @@
 
 struct admit_terms {
     enum match_policy policy;
-    struct strings assume;         /* the classes of what may stay unchecked in a yes */
-    bool strict;                   /* none may, whatever `assume` and the configuration say */
-    bool assumes_all;              /* the caller promises nothing, or withholds the yes itself */
-    const char *snapshot_doubt;    /* unchecked in every request; or NULL */
-    const struct holds *placement; /* found for the request beside others; or NULL */
-    struct binder *binder;         /* when binding; ops_admit() provides it */
+    struct strings assume;           /* the classes of what may stay unchecked in a yes */
+    bool strict;                     /* none may, whatever `assume` and the configuration say */
+    bool assumes_all;                /* the caller promises nothing, or withholds the yes itself */
+    const char *snapshot_doubt;      /* unchecked in every request; or NULL */
+    const struct recovery *recovery; /* of the pods of the nodes that are taken away; or NULL */
+    const struct holds *placement;   /* found for the request beside others; or NULL */
+    struct binder *binder;           /* when binding; ops_admit() provides it */
 };
 
 struct check_options {
@@ -31,8 +32,9 @@ struct check_options {
     bool candidates;
     bool copies;
     bool explain;
-    bool eventually; /* the caller takes `busy` for a yes */
-    bool takes_room; /* a yes is recorded, until the caller's what-if ends */
+    bool eventually;         /* the caller takes `busy` for a yes */
+    bool takes_room;         /* a yes is recorded, until the caller's what-if ends */
+    struct rollout *rollout; /* beside `additional`: one that the caller has begun; or NULL */
 };
 
 struct submit_options {

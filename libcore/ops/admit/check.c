@@ -1,5 +1,5 @@
 /* rm-grpcheck: would the request run, in the place of what the cluster has of it. */
-#include "ops/admit/admission.h"
+#include "ops/admit/rollout/rollout.h"
 #include "ops/admit/ways.h"
 
 static struct candidates *name_candidates(struct attempt *attempt)
@@ -29,34 +29,93 @@ static void take_room(struct admission *admission)
     admission->group = copy;
 }
 
+static void survey(struct admission *admission, const struct check_options *options)
+{
+    struct whatif nominees = nominees_begin(admission->session, &admission->group->request);
+    if (options->candidates)
+        admission->answer.candidates = name_candidates(&admission->attempt);
+    if (options->explain) {
+        struct window window = attempt_window(&admission->attempt);
+        admission->answer.explain = matcher_misses(admission->attempt.matcher, &window);
+    }
+    if (options->copies)
+        admission->answer.copies = copies_count(&admission->attempt);
+    nominees_end(&nominees);
+}
+
+/* Candidates and copies are counted with all the old pods gone. So is an update that sticks judged
+ * at first, since no strategy helps pods that have no room even then. */
+static bool judge_without_old_pods(struct admission *admission, const struct rollout *rollout,
+                                   const struct check_options *options, bool decides)
+{
+    admission_whatif(admission); /* the decision may need it, and it must end after this one */
+    struct whatif whatif = whatif_begin(admission->session);
+    rollout_lift(rollout, &whatif);
+    bool prepared = admission_prepare(admission);
+    if (prepared)
+        survey(admission, options);
+    if (prepared && decides && admission_decide(admission) == DECISION_START)
+        admission->answer.status = STATUS_FITS;
+    whatif_undo(&whatif);
+    return prepared;
+}
+
+/* False if the answer is made. Otherwise the attempt has the placement that the update ends in. */
+static bool roll(struct admission *admission, struct rollout *rollout,
+                 const struct check_options *options)
+{
+    if (!rollout_play(rollout, admission)) {
+        if (judge_without_old_pods(admission, rollout, options, true))
+            rollout_explain(rollout, admission);
+        return false;
+    }
+    if (options->candidates || options->copies || options->explain)
+        judge_without_old_pods(admission, rollout, options, false);
+    rollout_finish(rollout, admission);
+    if (!admission_prepare(admission))
+        return false;
+    /* Pods that stay where they are have shown that they run. */
+    if (admission->terms.placement->count == 0) {
+        admission->answer.unchecked = (struct strings){0};
+        admission_doubt_cluster(admission, &admission->answer.unchecked);
+    }
+    return true;
+}
+
+/* True if it starts. */
+static bool judge(struct admission *admission, const struct check_options *options)
+{
+    struct session *session = admission->session;
+    struct request *request = &admission->group->request;
+    struct rollout *rollout = options->rollout;
+    admission_make_way(admission);
+    if (!options->additional && existing_suspected(session, request))
+        rollout = rollout_begin(admission_whatif(admission), request, &admission->answer.replaces);
+    if (rollout ? !roll(admission, rollout, options) : !admission_prepare(admission))
+        return false;
+    if (rollout)
+        rollout_warn(rollout, admission->asked, session->scratch);
+    else
+        survey(admission, options);
+    enum decision decision = admission_decide(admission);
+    if (decision == DECISION_NEEDS_ROOM)
+        admission->answer.start = ways_estimate(&admission->attempt);
+    return decision == DECISION_START;
+}
+
 static void check(struct admission *admission, const struct check_options *options)
 {
     struct session *session = admission->session;
-    struct attempt *attempt = &admission->attempt;
     struct answer *answer = &admission->answer;
-    struct request *request = &admission->group->request;
-    admission_make_way(admission);
-    if (!options->additional && existing_suspected(session, request))
-        answer->replaces = existing_lift(admission_whatif(admission), request);
-    if (!admission_prepare(admission))
-        return;
-    struct whatif nominees = nominees_begin(session, request);
-    if (options->candidates)
-        answer->candidates = name_candidates(attempt);
-    if (options->explain) {
-        struct window window = attempt_window(attempt);
-        answer->explain = matcher_misses(attempt->matcher, &window);
-    }
-    if (options->copies)
-        answer->copies = copies_count(attempt);
-    nominees_end(&nominees);
-    enum decision decision = admission_decide(admission);
-    if (decision == DECISION_NEEDS_ROOM)
-        answer->start = ways_estimate(attempt);
+    if (judge(admission, options))
+        answer->status = STATUS_FITS;
+    /* What withholds a yes for a whole set of requests does so once, at its end. */
+    if (!admission->terms.assumes_all)
+        recovery_withhold(admission->terms.recovery, answer, session->scratch);
     if (options->eventually && answer->status == STATUS_BUSY)
         assume_withholds(session, &admission->terms, answer);
-    if (decision != DECISION_START ||
-        !admission_accept(admission, GROUP_ALLOCATED, session->now, attempt->holds))
+    if (answer->status != STATUS_FITS ||
+        !admission_accept(admission, GROUP_ALLOCATED, session->now, admission->attempt.holds))
         return;
     answer->status = STATUS_FITS;
     admission->accepted = options->takes_room;

@@ -122,6 +122,17 @@ struct pods existing_pods(struct session *session, const struct request *request
     return pods;
 }
 
+bool existing_has_pods(struct session *session, const struct request *request)
+{
+    LIST_EACH(workload, &request->workloads) {
+        struct pod_walk walk;
+        ledger_pods(session->ledger, workload, &walk);
+        if (pod_walk_next(&walk, session->scratch))
+            return true;
+    }
+    return false;
+}
+
 static bool is_of_other_incarnation(const struct request *request, const struct pod *pod)
 {
     LIST_EACH(workload, &request->workloads)
@@ -198,7 +209,28 @@ static bool lift_surplus(struct whatif *whatif, struct request *request, struct 
     }
 }
 
-const char *existing_lift(struct whatif *whatif, struct request *request)
+/* As whatif_lift_pods(). With a list to add them to, the pods that stay are not lifted. */
+static int64_t lift_pods(struct whatif *whatif, const struct workload_ref *workload,
+                         struct pods *staying)
+{
+    if (!staying)
+        return whatif_lift_pods(whatif, workload);
+    struct session *session = whatif->session;
+    int64_t count = -1;
+    struct pod_walk walk;
+    ledger_pods(session->ledger, workload, &walk);
+    while (pod_walk_next(&walk, session->scratch)) {
+        count += (count < 0) + !walk.pod.traits->terminating;
+        if (walk.pod.traits->terminating)
+            whatif_lift_pod(whatif, &walk.pod);
+        else
+            *LIST_PUSH(session->scratch, staying) = walk.pod;
+    }
+    return count;
+}
+
+const char *existing_lift_holds(struct whatif *whatif, struct request *request,
+                                struct pods *staying)
 {
     struct session *session = whatif->session;
     const char *replaced = NULL;
@@ -208,7 +240,7 @@ const char *existing_lift(struct whatif *whatif, struct request *request)
         *map_slot(&asked, session->scratch, workload_hash(workload)) = workload;
     LIST_EACH(workload, &request->workloads) {
         bool had_groups = lift_groups(whatif, request, &asked, workload);
-        int64_t pods = whatif_lift_pods(whatif, workload);
+        int64_t pods = lift_pods(whatif, workload, staying);
         live += pods > 0 ? pods : 0;
         if (!replaced && (had_groups || pods >= 0 || request->notes.known_workload))
             replaced = arena_format(session->scratch, "%s/%s", workload->namespace, workload->name);
@@ -229,6 +261,7 @@ const char *existing_lift(struct whatif *whatif, struct request *request)
     for (uint32_t i = 0; request->notes.count_omitted && i < request->workloads.count; i++)
         replicas += ledger_waiting(session->ledger, &request->workloads.items[i], session->scratch);
     if (request->notes.count_omitted && replicas > 0 && request->roles.count == 1) {
+        replicas = number_max(replicas, request->notes.least_replicas);
         request->roles.items =
             arena_copy(session->scratch, request->roles.items, sizeof(struct role));
         request->roles.items[0].count = (uint32_t)number_min(replicas, LIMIT_MEMBERS);
@@ -236,4 +269,9 @@ const char *existing_lift(struct whatif *whatif, struct request *request)
     }
     request->notes.runs_already |= live > 0;
     return replaced;
+}
+
+const char *existing_lift(struct whatif *whatif, struct request *request)
+{
+    return existing_lift_holds(whatif, request, NULL);
 }

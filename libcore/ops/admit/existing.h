@@ -20,6 +20,8 @@ bool existing_had_namesake(const struct group *group, const struct workload_ref 
 /* The stored pods of the request's workloads that no other group has. `standing` may be NULL. */
 struct pods existing_pods(struct session *session, const struct request *request,
                           const struct group *standing);
+/* Whether the state has any pod of its workloads, in whatever group. */
+bool existing_has_pods(struct session *session, const struct request *request);
 /* Those of them that can be its members: of this incarnation, staying, and as large as their role.
  */
 struct pods existing_members(const struct request *request, const struct pods *pods,
@@ -29,6 +31,9 @@ struct pods existing_members(const struct request *request, const struct pods *p
  * Gives the name of what it replaces, or NULL. A request that gave no count gets that of the live
  * pods. */
 const char *existing_lift(struct whatif *whatif, struct request *request);
+/* The same, but the pods that are not on their way out stay, and are listed in `staying`. */
+const char *existing_lift_holds(struct whatif *whatif, struct request *request,
+                                struct pods *staying);
 /* Whether existing_lift() could find anything. */
 bool existing_suspected(struct session *session, const struct request *request);
 

@@ -5,6 +5,7 @@
 #include "match/common/common.h"
 #include "ops/admit/binder.h"
 #include "ops/admit/learn.h"
+#include "ops/admit/rollout/rollout.h"
 #include "ops/admit/ways.h"
 
 #include <inttypes.h>
@@ -162,9 +163,9 @@ static void bind_requests(struct session *session, const struct submission *subm
     arena_free(&binder.arena);
 }
 
-static void answer_requests(struct session *session, const struct submission *submission)
+static void answer_requests(struct session *session, const struct submission *submission,
+                            const struct admit_options *options)
 {
-    const struct admit_options *options = submission->options;
     if (options->mode == ADMIT_BIND)
         bind_requests(session, submission);
     else if (options->together)
@@ -180,13 +181,17 @@ static bool decide_batch(struct session *session, void *context, struct error *e
     if (!check_age(session, options->max_age, error))
         return false;
     if (options->without.count == 0) {
-        answer_requests(session, submission);
+        answer_requests(session, submission, options);
         return true;
     }
     struct whatif whatif = whatif_begin(session);
     bool removed = remove_nodes(&whatif, &options->without, error);
-    if (removed)
-        answer_requests(session, submission);
+    if (removed) {
+        struct recovery recovery = recovery_play(&whatif);
+        struct admit_options after_loss = *options;
+        after_loss.terms.recovery = &recovery;
+        answer_requests(session, submission, &after_loss);
+    }
     whatif_undo(&whatif);
     return removed;
 }

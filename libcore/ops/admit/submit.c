@@ -135,6 +135,45 @@ static enum decision submit(struct admission *admission, const struct submit_opt
     return decision;
 }
 
+/* A retry was judged when it was first made, and another request under its name is a conflict. */
+static bool may_roll(const struct admission *admission, bool replace)
+{
+    const struct request *asked = admission->asked;
+    const struct group *standing = admission->standing;
+    const struct update *update = asked->notes.update;
+    if (!update)
+        return false;
+    if (standing && is_retry(admission, standing))
+        return standing->request.revision != asked->revision && !update->unchanged;
+    return !standing || replace || !standing->has_request;
+}
+
+/* A workload that has pods gets no yes unless its update can finish. False if the answer is made.
+ */
+static bool meet_rollout(struct admission *admission, const struct request *request,
+                         const struct submit_options *options)
+{
+    struct session *session = admission->session;
+    if (!may_roll(admission, options->replace))
+        return true;
+    struct pods pods = existing_pods(session, admission->asked, admission->standing);
+    if (pods.count == 0 && !admission->asked->notes.update->changed)
+        return true;
+    struct admit_terms terms = admission->terms;
+    terms.assumes_all = true;
+    terms.placement = NULL;
+    struct answer answer = admit_check(session, request, terms, &(struct check_options){0});
+    /* What waits for room of its own, beside its old pods, needs none of theirs. */
+    bool waits = (options->enqueue || options->reserve) && answer.status == STATUS_BUSY &&
+                 existing_members(admission->asked, &pods, session->scratch).count == 0;
+    if (answer.group || waits)
+        return true;
+    answer.name = admission->answer.name;
+    answer.replaces = NULL;
+    admission->answer = answer;
+    return false;
+}
+
 struct answer admit_submit(struct session *session, const struct request *request,
                            struct admit_terms terms, const struct submit_options *options)
 {
@@ -143,8 +182,9 @@ struct answer admit_submit(struct session *session, const struct request *reques
         return admission.answer;
     admission.group->queued = options->enqueue;
     admission.skips_line = options->reserve;
-    if (admission_standing(&admission, false) ? !meet_standing(&admission, options->replace)
-                                              : !admission_vet(&admission))
+    const struct group *standing = admission_standing(&admission, false);
+    if (!meet_rollout(&admission, request, options) ||
+        (standing ? !meet_standing(&admission, options->replace) : !admission_vet(&admission)))
         return admission.answer;
     enum decision decision = submit(&admission, options);
     struct answer answer = admission_close(&admission);

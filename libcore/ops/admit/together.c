@@ -1,41 +1,155 @@
 /* The requests are first admitted in turn. If one then finds no room, the fault may be in where the
  * earlier ones went, or in their order, so all are placed again as one gang before the answer is
  * no.
+ *
+ * A chart has phases. Helm's hooks come before the rest or after it, one at a time. Among the rest,
+ * what takes room for good goes ahead of a rollout that needs it for a time, since it may get there
+ * first; and what is refused is tried again once a rollout has freed some.
  */
 #include "ops/admit/admit.h"
 
 #include "ops/admit/assume.h"
 #include "ops/admit/existing.h"
+#include "ops/admit/rollout/rollout.h"
 #include "ops/admit/vet.h"
 #include "ops/policy/policy.h"
 
+/* In the order in which they are admitted. */
+enum stage {
+    STAGE_HOOK_BEFORE,
+    STAGE_NEW, /* none of its pods stays meanwhile */
+    STAGE_GROWING,
+    STAGE_ROLLING,
+    STAGE_HOOK_AFTER,
+};
+
 struct set_request {
     struct request request;
+    enum stage stage;
     const char *replaces;
+    struct rollout *rollout;
     struct answer answer;
     const struct holds *placement;
     bool emptied; /* the group that it replaces has given up its holds */
+    bool joins;   /* it has a part in the joint gang */
 };
 
 struct set {
     struct session *session;
     struct admit_options options;
+    bool keeps_pods; /* a check is of one more copy of each workload */
     LIST_OF(struct set_request);
+    struct set_request **turns; /* the same, by stage */
 };
+
+static bool is_hook(const struct set_request *entry)
+{
+    return entry->stage == STAGE_HOOK_BEFORE || entry->stage == STAGE_HOOK_AFTER;
+}
+
+static int turn_order(const void *first, const void *second)
+{
+    const struct set_request *a = *(struct set_request *const *)first;
+    const struct set_request *b = *(struct set_request *const *)second;
+    int order = NUMBER_ORDER(a->stage, b->stage);
+    order =
+        order ? order : NUMBER_ORDER(a->request.notes.hook.weight, b->request.notes.hook.weight);
+    if (order == 0 && is_hook(a))
+        order = strcmp(text_or(a->request.group, ""), text_or(b->request.group, ""));
+    return order ? order : NUMBER_ORDER(a, b);
+}
+
+static void sort_turns(struct set *set)
+{
+    set->turns = ARENA_NEW(set->session->scratch, struct set_request *, set->count);
+    bool sorted = true;
+    for (uint32_t i = 0; i < set->count; i++) {
+        set->turns[i] = &set->items[i];
+        sorted &= set->items[i].stage == STAGE_NEW;
+    }
+    if (!sorted)
+        qsort((void *)set->turns, set->count, sizeof *set->turns, turn_order);
+}
+
+/* A hook that runs to its end leaves its room to what follows, so even rm-match holds none. */
+static void admit_hook(struct set *set, struct set_request *entry)
+{
+    struct admit_options options = set->options;
+    options.terms.placement = NULL;
+    options.check.additional = set->keeps_pods;
+    options.check.rollout = NULL;
+    options.check.takes_room = entry->request.notes.hook.stays;
+    if (!options.check.takes_room)
+        options.mode = ADMIT_CHECK;
+    entry->answer = admit_request(set->session, &entry->request, &options);
+}
+
+static void admit_entry(struct set *set, struct set_request *entry)
+{
+    set->options.terms.placement = entry->placement;
+    set->options.check.rollout = entry->rollout;
+    entry->answer = admit_request(set->session, &entry->request, &set->options);
+    entry->answer.replaces = entry->replaces;
+}
+
+/* Admits all but the hooks that have no yes so far. True if another round may admit more. */
+static bool admit_round(struct set *set)
+{
+    bool refused = false;
+    bool freed = false;
+    for (uint32_t i = 0; i < set->count; i++) {
+        struct set_request *entry = set->turns[i];
+        if (is_hook(entry) || entry->answer.group)
+            continue;
+        admit_entry(set, entry);
+        freed |= refused && entry->answer.group && entry->rollout;
+        refused |= !entry->answer.group;
+    }
+    return freed;
+}
 
 /* True if every answer is a yes; otherwise the ledger is as it was. */
 static bool admit_in_turn(struct set *set)
 {
     struct whatif whatif = whatif_begin(set->session);
+    LIST_EACH(entry, set)
+        if (entry->stage != STAGE_HOOK_BEFORE)
+            entry->answer.group = NULL;
+    while (admit_round(set))
+        continue;
     bool all = true;
-    LIST_EACH(entry, set) {
-        set->options.terms.placement = entry->placement;
-        entry->answer = admit_request(set->session, &entry->request, &set->options);
-        entry->answer.replaces = entry->replaces;
-        all &= entry->answer.group != NULL;
+    for (uint32_t i = 0; i < set->count; i++) {
+        struct set_request *entry = set->turns[i];
+        if (entry->stage == STAGE_HOOK_AFTER)
+            admit_hook(set, entry);
+        all &= entry->stage == STAGE_HOOK_BEFORE || entry->answer.group;
     }
     whatif_end(&whatif, all);
     return all;
+}
+
+/* True if they all run. One that runs again afterwards moves on to that stage. */
+static bool admit_first_hooks(struct set *set)
+{
+    bool all = true;
+    sort_turns(set);
+    for (uint32_t i = 0; i < set->count && set->turns[i]->stage == STAGE_HOOK_BEFORE; i++) {
+        struct set_request *entry = set->turns[i];
+        const struct hook *hook = &entry->request.notes.hook;
+        admit_hook(set, entry);
+        all &= entry->answer.group != NULL;
+        if (entry->answer.group && hook->after && !hook->stays)
+            entry->stage = STAGE_HOOK_AFTER;
+    }
+    return all;
+}
+
+static bool has_reason(const struct answer *answer, enum reason_code code)
+{
+    LIST_EACH(reason, &answer->refusal.reasons)
+        if (reason->code == code)
+            return true;
+    return false;
 }
 
 /* Whether another placement of the others could turn this answer into a yes. */
@@ -43,10 +157,9 @@ static bool lacks_only_room(const struct answer *answer)
 {
     static const enum reason_code others[] = {REASON_LIMIT, REASON_QUEUED, REASON_AFTER,
                                               REASON_INCOMPLETE};
-    LIST_EACH(reason, &answer->refusal.reasons)
-        for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-            if (reason->code == others[i])
-                return false;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (has_reason(answer, others[i]))
+            return false;
     if (answer->status == STATUS_BUSY || answer->status == STATUS_UNDECIDED)
         return true;
     /* The pods that it must be near may be later in the input. */
@@ -70,6 +183,29 @@ static struct request joined(const struct joint_parts *parts, struct arena *aren
     return whole;
 }
 
+/* The hooks that come after run one at a time, so the gang makes room for the first that had none.
+ */
+static void choose_parts(struct set *set)
+{
+    bool has_hook = false;
+    for (uint32_t i = 0; i < set->count; i++) {
+        struct set_request *entry = set->turns[i];
+        entry->joins = !is_hook(entry) && !entry->answer.existing;
+        if (entry->stage == STAGE_HOOK_AFTER && !entry->answer.group && !has_hook)
+            entry->joins = has_hook = true;
+    }
+}
+
+/* Now, a rollout's old pods are in place, and its part is the room that it needs beside them. */
+static const struct request *part_of(const struct set_request *entry, enum plane plane,
+                                     struct arena *arena)
+{
+    if (!entry->rollout || plane == PLANE_IDLE)
+        return entry->answer.request;
+    struct request headroom = rollout_headroom(entry->rollout, entry->answer.request, arena);
+    return arena_copy(arena, &headroom, sizeof headroom);
+}
+
 static enum fit place_jointly(struct set *set, enum plane plane, struct refusal *refusal)
 {
     struct session *session = set->session;
@@ -77,10 +213,10 @@ static enum fit place_jointly(struct set *set, enum plane plane, struct refusal 
     struct window window = {
         .plane = plane, .now = session->now, .start = session->now, .duration = 1};
     LIST_EACH(entry, set) {
-        const struct request *request = entry->answer.request;
-        struct group timed = group_of(request, session->now);
-        if (entry->answer.existing)
+        if (!entry->joins)
             continue;
+        const struct request *request = part_of(entry, plane, session->scratch);
+        struct group timed = group_of(request, session->now);
         *LIST_PUSH(session->scratch, &parts) = (struct joint_part){
             .request = request,
             .queue = config_queue(ledger_config(session->ledger), request->queue),
@@ -95,8 +231,20 @@ static enum fit place_jointly(struct set *set, enum plane plane, struct refusal 
     nominees_end(&nominees);
     const struct joint_part *part = parts.items;
     LIST_EACH(entry, set)
-        if (fit == FIT_YES && plane == PLANE_NOW && !entry->answer.existing)
+        if (fit == FIT_YES && plane == PLANE_NOW && entry->joins)
             entry->placement = &part++->holds;
+    return fit;
+}
+
+static enum fit place_jointly_when_idle(struct set *set)
+{
+    struct refusal unused;
+    struct whatif whatif = whatif_begin(set->session);
+    LIST_EACH(entry, set)
+        if (entry->rollout)
+            rollout_lift(entry->rollout, &whatif);
+    enum fit fit = place_jointly(set, PLANE_IDLE, &unused);
+    whatif_undo(&whatif);
     return fit;
 }
 
@@ -105,8 +253,9 @@ static void refuse_the_failed(struct set *set, enum status status, const struct 
     LIST_EACH(entry, set) {
         struct answer *answer = &entry->answer;
         answer->start = TIME_NONE;
-        if (answer->group ||
-            (answer->status == STATUS_UNSATISFIABLE && status == STATUS_UNSATISFIABLE))
+        if (answer->group || entry->stage == STAGE_HOOK_BEFORE ||
+            (answer->status == STATUS_UNSATISFIABLE && status == STATUS_UNSATISFIABLE) ||
+            (has_reason(answer, REASON_ROLLOUT) && status != STATUS_UNSATISFIABLE))
             continue;
         answer->status = status;
         if (status == STATUS_UNSATISFIABLE)
@@ -124,7 +273,7 @@ static bool starts_afresh(struct set *set)
 {
     LIST_EACH(entry, set) {
         struct request request = *entry->answer.request;
-        if (set->options.mode == ADMIT_CHECK || entry->answer.existing)
+        if (set->options.mode == ADMIT_CHECK || entry->answer.existing || is_hook(entry))
             continue;
         const struct group *standing = existing_group(set->session, &request, false);
         if ((standing && !entry->emptied) || existing_pods(set->session, &request, standing).count)
@@ -136,16 +285,17 @@ static bool starts_afresh(struct set *set)
 static bool admit_jointly(struct set *set)
 {
     LIST_EACH(entry, set)
-        if (!entry->answer.group && !lacks_only_room(&entry->answer))
+        if (entry->stage != STAGE_HOOK_BEFORE && !entry->answer.group &&
+            !lacks_only_room(&entry->answer))
             return false;
     if (set->count < 2 || !starts_afresh(set))
         return false;
     struct refusal refusal;
-    struct refusal unused;
+    choose_parts(set);
     enum fit now = place_jointly(set, PLANE_NOW, &refusal);
     if (now == FIT_YES)
         return admit_in_turn(set);
-    enum fit ever = place_jointly(set, PLANE_IDLE, &unused);
+    enum fit ever = place_jointly_when_idle(set);
     /* Jobspecs are placed by a rule that never goes back on a choice, so its no is final. */
     bool by_rule = false;
     LIST_EACH(entry, set)
@@ -180,7 +330,7 @@ static bool admit_or_replace_jointly(struct set *set)
         return admit_jointly(set);
     struct whatif whatif = whatif_begin(set->session);
     LIST_EACH(entry, set)
-        entry->emptied = empty_replaced(set->session, entry);
+        entry->emptied = !is_hook(entry) && empty_replaced(set->session, entry);
     bool all = admit_in_turn(set) || admit_jointly(set);
     whatif_end(&whatif, all);
     return all;
@@ -227,29 +377,64 @@ static void withdraw(struct set *set)
 static bool withhold(struct set *set, const struct admit_options *options)
 {
     bool any = false;
-    LIST_EACH(entry, set)
+    LIST_EACH(entry, set) {
+        recovery_withhold(options->terms.recovery, &entry->answer, set->session->scratch);
         if (entry->answer.group ||
             (options->check.eventually && entry->answer.status == STATUS_BUSY))
             any |= assume_withholds(set->session, &options->terms, &entry->answer);
+    }
     return any;
+}
+
+/* Of two requests for one workload, the second is one more copy. */
+static bool is_repeated(const struct request *request, const struct map *rolling)
+{
+    bool repeated = false;
+    LIST_EACH(workload, &request->workloads)
+        repeated |= map_find(rolling, workload_hash(workload)) != NULL;
+    return repeated;
+}
+
+/* All that goes in any case comes out first, since one workload may grow into what another frees.
+ */
+static void begin_updates(struct set *set, struct whatif *whatif)
+{
+    struct map rolling = {0};
+    LIST_EACH(entry, set) {
+        struct request *request = &entry->request;
+        if (is_hook(entry) || set->keeps_pods || request->notes.error || (rolling.count && is_repeated(request, &rolling)))
+            continue;
+        if (set->options.mode == ADMIT_CHECK)
+            entry->rollout = rollout_begin(whatif, request, &entry->replaces);
+        if (entry->rollout) {
+            entry->stage = rollout_grows(entry->rollout, request) ? STAGE_GROWING : STAGE_ROLLING;
+            *map_slot(&rolling, set->session->scratch, workload_hash(request->workloads.items)) = entry;
+        } else if (set->options.mode == ADMIT_SUBMIT && request->notes.update &&
+                 existing_has_pods(set->session, request)) {
+            entry->stage = STAGE_ROLLING;
+        }
+    }
+    sort_turns(set);
 }
 
 void admit_together(struct session *session, const struct requests *requests,
                     const struct admit_options *options)
 {
-    struct set set = {.session = session, .options = *options};
+    struct set set = {session, *options, .keeps_pods = options->check.additional};
     struct whatif whatif = whatif_begin(session);
     set.options.terms.assumes_all = true;
     set.options.check.takes_room = true;
     set.options.check.additional = true;
-    /* All that is replaced comes out first, since one workload may grow into what another frees. */
     LIST_EACH(request, requests) {
-        struct set_request *entry = LIST_PUSH(session->scratch, &set);
-        entry->request = *request;
-        if (options->mode == ADMIT_CHECK && !options->check.additional && !request->notes.error)
-            entry->replaces = existing_lift(&whatif, &entry->request);
+        const struct hook *hook = &request->notes.hook;
+        *LIST_PUSH(session->scratch, &set) =
+            (struct set_request){*request, .stage = hook->before  ? STAGE_HOOK_BEFORE
+                                                    : hook->after ? STAGE_HOOK_AFTER
+                                                                  : STAGE_NEW};
     }
-    bool all = admit_in_turn(&set) || admit_or_replace_jointly(&set);
+    bool all = admit_first_hooks(&set);
+    begin_updates(&set, &whatif);
+    all &= admit_in_turn(&set) || admit_or_replace_jointly(&set);
     all &= !withhold(&set, options);
     whatif_end(&whatif, all && options->mode != ADMIT_CHECK);
     if (!all && options->mode != ADMIT_CHECK)

@@ -40,6 +40,16 @@ struct pod_answer {
     const char *waits; /* why it gets no Binding; NULL if it gets one */
 };
 
+/* A pod of a lost node that no other node can take. */
+struct stranded_pod {
+    const char *pod; /* namespace/name */
+    struct reasons reasons;
+};
+
+struct stranded_pods {
+    LIST_OF(struct stranded_pod);
+};
+
 /* The answer to one request, or news of a group that a dispatch changed. */
 struct answer {
     enum status status;
@@ -52,6 +62,7 @@ struct answer {
     int64_t start;          /* of a busy request: the earliest, or TIME_NONE */
     struct strings unchecked;
     const char *replaces;
+    struct stranded_pods stranded;
     const struct candidates *candidates; /* NULL unless asked for */
     struct misses explain;               /* empty unless asked for */
     int64_t copies;                      /* -1 unless asked for */

@@ -32,6 +32,18 @@ void whatif_lift_group(struct whatif *whatif, const struct group *group)
     life_remove(whatif->session, group);
 }
 
+void whatif_lift_pod(struct whatif *whatif, const struct pod *pod)
+{
+    ledger_change_pod(whatif->session->ledger, pod, NULL);
+    whatif->session->reservations = (struct reservations_known){0};
+}
+
+void whatif_put_pod(struct whatif *whatif, const struct pod *pod)
+{
+    ledger_change_pod(whatif->session->ledger, NULL, pod);
+    whatif->session->reservations = (struct reservations_known){0};
+}
+
 int64_t whatif_lift_pods(struct whatif *whatif, const struct workload_ref *workload)
 {
     struct session *session = whatif->session;
@@ -41,8 +53,7 @@ int64_t whatif_lift_pods(struct whatif *whatif, const struct workload_ref *workl
     ledger_pods(session->ledger, workload, &walk);
     while (pod_walk_next(&walk, session->scratch)) {
         staying += (staying < 0) + !walk.pod.traits->terminating;
-        ledger_change_pod(session->ledger, &walk.pod, NULL);
-        session->reservations = (struct reservations_known){0};
+        whatif_lift_pod(whatif, &walk.pod);
         arena_rewind(session->scratch, mark);
     }
     return staying;
@@ -85,6 +96,11 @@ void whatif_take_room(struct whatif *whatif, const struct group *group)
 void whatif_take_pod(struct whatif *whatif, const struct pod *pod)
 {
     usage_count_pod(index_of(whatif), pod, 1);
+}
+
+void whatif_free_pod(struct whatif *whatif, const struct pod *pod)
+{
+    usage_count_pod(index_of(whatif), pod, -1);
 }
 
 void whatif_count_holds(struct whatif *whatif, enum plane plane, const struct holds *holds,

@@ -32,6 +32,9 @@ void whatif_undo(struct whatif *whatif);
 void whatif_lift_group(struct whatif *whatif, const struct group *group);
 /* Gives how many of the workload's pods were not on their way out already; -1 if it has none. */
 int64_t whatif_lift_pods(struct whatif *whatif, const struct workload_ref *workload);
+/* Takes one stored pod out, or stores one. */
+void whatif_lift_pod(struct whatif *whatif, const struct pod *pod);
+void whatif_put_pod(struct whatif *whatif, const struct pod *pod);
 /* Gives each node an id, and builds the index again, which costs as much as a snapshot does.
  * Positions change, so it comes before whatif_remove_nodes() and before any matcher is prepared. */
 void whatif_add_nodes(struct whatif *whatif, struct nodes *nodes);
@@ -44,8 +47,9 @@ void whatif_remove_nodes(struct whatif *whatif, const uint64_t *nodes);
 void whatif_free_room(struct whatif *whatif, const struct group *group);
 /* Takes the room of a group that is not stored. */
 void whatif_take_room(struct whatif *whatif, const struct group *group);
-/* The same for a pod. */
+/* The same for a pod, and the reverse. */
 void whatif_take_pod(struct whatif *whatif, const struct pod *pod);
+void whatif_free_pod(struct whatif *whatif, const struct pod *pod);
 /* In one plane alone: takes the holds if `sign` is 1, and frees them if it is -1. */
 void whatif_count_holds(struct whatif *whatif, enum plane plane, const struct holds *holds,
                         int sign);

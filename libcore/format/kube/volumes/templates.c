@@ -23,6 +23,7 @@ const struct keep pod_volume_keep[] = {
     ALL("awsElasticBlockStore"),
     ALL("rbd"),
     ALL("iscsi"),
+    ALL("ephemeral"),
     {0},
 };
 
