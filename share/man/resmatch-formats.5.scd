@@ -212,7 +212,11 @@ fields, statuses and reason codes.
 	there before this request.
 
 *replaces*
-	The running workload that a check took out first.
+	The running workload of which a check judged the request to be an update.
+
+*stranded*
+	Under *--without*, each *pod* of those nodes that no other node can take,
+	with its *reasons*.
 
 *message*, *reasons*
 	Why it does not run, as a sentence and as a list. Each reason has a *code*,

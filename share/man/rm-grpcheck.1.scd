@@ -20,8 +20,9 @@ the earliest *start* when that is known, and *unsatisfiable* if the request
 cannot run even on the idle cluster. Both count the nodes that each cause rules
 out.
 
-A workload that already runs is checked as an upgrade of itself, and the record
-has *replaces*; see _ci-gate.md_.
+A workload that already runs is checked as an upgrade of itself, step by step
+under its own strategy, and the record has *replaces*. An update that sticks has
+the reason *rollout*, and its message names the cure. See _rollouts.md_.
 
 # OPTIONS
 
@@ -59,7 +60,9 @@ has *replaces*; see _ci-gate.md_.
 
 *--without* _NODES_
 	Judge as if the nodes of this hostlist were gone, for the groups that wait
-	ahead of the request too. It may be repeated. An unknown node is exit 2.
+	ahead of the request too. Their pods that a controller would make again are
+	placed first. If some cannot be, the request is at best *busy*, and lists
+	them under *stranded*. It may be repeated. An unknown node is exit 2.
 
 *--deadlocks*
 	Read no request, and look for parents that wait on children who cannot start
@@ -67,7 +70,8 @@ has *replaces*; see _ci-gate.md_.
 	short and whom to *cancel*, and makes the exit 1. See _families.md_.
 
 *--together*
-	Judge the requests as one: they fit only if all fit at once.
+	Judge the requests as one: they fit only if all fit at once. Helm's hooks
+	count only in their phase.
 
 *--match-policy* _P_, *--assume* _CLASSES_, *--strict*,
 *-n*, *--namespace* _NS_, *--group* _NAME_,
@@ -94,7 +98,7 @@ holds no request; 3 for trouble with the state or the system; 4 if one is
 Gate a chart in CI:
 
 ```
-helm template . |
+helm template prod . -n shop |
     rm-grpcheck -n shop --cluster prod.json.gz --together -o junit >fit.xml
 ```
 

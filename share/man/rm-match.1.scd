@@ -24,6 +24,9 @@ The same group with the same request returns the standing record, with
 *"existing":true*, so a retry is safe. A different request under that name is a
 *conflict*.
 
+A workload that already runs is refused if its update would stick. See
+_rollouts.md_.
+
 A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 *busy* where an enqueued one would have to wait. See _queues.md_.
 

@@ -43,6 +43,7 @@ struct admission {
     struct holds kept;
     struct bindings unheard; /* the standing group's, of pods that the input lacks */
     struct seating seating;
+    const struct group *updated; /* for rm-match: as its update would leave it, or NULL */
 
     struct whatif whatif; /* what a refusal must undo; it has a session once it has begun */
 };

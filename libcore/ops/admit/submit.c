@@ -1,5 +1,5 @@
 /* rm-match: hold the request's room now, reserve it, or queue it. A retry changes nothing. */
-#include "ops/admit/admission.h"
+#include "ops/admit/rollout/rollout.h"
 
 static void answer_as_existing(struct admission *admission, const struct group *standing)
 {
@@ -112,6 +112,26 @@ static void enqueue(struct admission *admission, bool needs_room)
     admission_accept(admission, GROUP_PENDING, TIME_NONE, (struct holds){0});
 }
 
+/* The update has been played to its end, so its old pods are all that is in the way. */
+static bool start_in_place(struct admission *admission)
+{
+    struct session *session = admission->session;
+    const struct group *updated = admission->updated;
+    struct holds growth;
+    /* The play has lifted every group of the workload, and only the standing one is lifted now. */
+    if (!updated || admission->answer.status == STATUS_INVALID ||
+        ledger_groups_of(session->ledger, admission->asked->workloads.items, session->scratch).count)
+        return false;
+    struct pods old = existing_pods(session, admission->asked, admission->standing);
+    if (!rollout_growth(session, &updated->holds, &old, &growth))
+        return false;
+    admission->group->request.roles = updated->request.roles;
+    admission->attempt.holds = growth;
+    admission->fixed = (struct holds){0};
+    admission->own_pods = (struct pods){0};
+    return true;
+}
+
 static enum decision submit(struct admission *admission, const struct submit_options *options)
 {
     struct attempt *attempt = &admission->attempt;
@@ -120,6 +140,8 @@ static enum decision submit(struct admission *admission, const struct submit_opt
     admission_make_way(admission);
     enum decision decision =
         admission_prepare(admission) ? admission_decide(admission) : DECISION_REFUSE;
+    if (decision != DECISION_START && start_in_place(admission))
+        decision = DECISION_START;
     /* Waiting would give up what it holds now, or queue a part of a gang. */
     bool may_wait = !admission->fixed.count && !admission->asked->notes.missing &&
                     !(admission->standing && admission->standing->status == GROUP_ALLOCATED);
@@ -157,7 +179,7 @@ static bool meet_rollout(struct admission *admission, const struct request *requ
     if (!may_roll(admission, options->replace))
         return true;
     struct pods pods = existing_pods(session, admission->asked, admission->standing);
-    if (pods.count == 0 && !admission->asked->notes.update->changed)
+    if (pods.count == 0 && (request->notes.renamed || !request->notes.update->changed))
         return true;
     struct admit_terms terms = admission->terms;
     terms.assumes_all = true;
@@ -166,6 +188,7 @@ static bool meet_rollout(struct admission *admission, const struct request *requ
     /* What waits for room of its own, beside its old pods, needs none of theirs. */
     bool waits = (options->enqueue || options->reserve) && answer.status == STATUS_BUSY &&
                  existing_members(admission->asked, &pods, session->scratch).count == 0;
+    admission->updated = answer.group;
     if (answer.group || waits)
         return true;
     answer.name = admission->answer.name;

@@ -402,15 +402,17 @@ static void begin_updates(struct set *set, struct whatif *whatif)
     struct map rolling = {0};
     LIST_EACH(entry, set) {
         struct request *request = &entry->request;
-        if (is_hook(entry) || set->keeps_pods || request->notes.error || (rolling.count && is_repeated(request, &rolling)))
+        if (is_hook(entry) || set->keeps_pods || request->notes.error ||
+            (rolling.count && is_repeated(request, &rolling)))
             continue;
         if (set->options.mode == ADMIT_CHECK)
             entry->rollout = rollout_begin(whatif, request, &entry->replaces);
         if (entry->rollout) {
             entry->stage = rollout_grows(entry->rollout, request) ? STAGE_GROWING : STAGE_ROLLING;
-            *map_slot(&rolling, set->session->scratch, workload_hash(request->workloads.items)) = entry;
+            *map_slot(&rolling, set->session->scratch, workload_hash(request->workloads.items)) =
+                entry;
         } else if (set->options.mode == ADMIT_SUBMIT && request->notes.update &&
-                 existing_has_pods(set->session, request)) {
+                   existing_has_pods(set->session, request)) {
             entry->stage = STAGE_ROLLING;
         }
     }
