@@ -120,7 +120,8 @@ static bool start_in_place(struct admission *admission)
     struct holds growth;
     /* The play has lifted every group of the workload, and only the standing one is lifted now. */
     if (!updated || admission->answer.status == STATUS_INVALID ||
-        ledger_groups_of(session->ledger, admission->asked->workloads.items, session->scratch).count)
+        ledger_groups_of(session->ledger, admission->asked->workloads.items, session->scratch)
+            .count)
         return false;
     struct pods old = existing_pods(session, admission->asked, admission->standing);
     if (!rollout_growth(session, &updated->holds, &old, &growth))

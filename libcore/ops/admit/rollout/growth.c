@@ -15,7 +15,8 @@ static struct node_credit *credit_of(struct map *credits, uint32_t node, struct 
     return slot_value(map_slot(credits, arena, node), arena, sizeof(struct node_credit));
 }
 
-static struct amounts beyond(const struct amounts *needed, struct amounts *credit, struct arena *arena)
+static struct amounts beyond(const struct amounts *needed, struct amounts *credit,
+                             struct arena *arena)
 {
     struct amounts rest = {0};
     LIST_EACH(amount, needed) {
@@ -36,7 +37,8 @@ static bool has_slots(struct session *session, uint32_t node, int64_t members)
     uint32_t position = index_position(index, node);
     struct window window = {PLANE_NOW, session->now, .start = session->now};
     return column < 0 || position == NO_POSITION ||
-           view_free(view_open(index, &window, session->scratch), position, (uint32_t)column) >= members;
+           view_free(view_open(index, &window, session->scratch), position, (uint32_t)column) >=
+               members;
 }
 
 bool rollout_growth(struct session *session, const struct holds *placement, const struct pods *old,

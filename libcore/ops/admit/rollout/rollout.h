@@ -38,8 +38,8 @@ void rollout_finish(const struct rollout *rollout, struct admission *admission);
 /* The answer must be that to the request with all its old pods lifted, and they must be back. */
 void rollout_explain(const struct rollout *rollout, struct admission *admission);
 
-/* The holds that keep a finished update's placement free, while its `old` pods still count. False if
- * there are none such. */
+/* The holds that keep a finished update's placement free, while its `old` pods still count. False
+ * if there are none such. */
 bool rollout_growth(struct session *session, const struct holds *placement, const struct pods *old,
                     struct holds *growth);
 
