@@ -64,7 +64,7 @@ static bool judge_without_old_pods(struct admission *admission, const struct rol
 static bool roll(struct admission *admission, struct rollout *rollout,
                  const struct check_options *options)
 {
-    if (!rollout_play(rollout, admission)) {
+    if (!rollout_play(rollout, admission, options->explain)) {
         if (judge_without_old_pods(admission, rollout, options, true))
             rollout_explain(rollout, admission);
         return false;

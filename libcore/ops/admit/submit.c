@@ -124,7 +124,7 @@ static bool start_in_place(struct admission *admission)
             .count)
         return false;
     struct pods old = existing_pods(session, admission->asked, admission->standing);
-    if (!rollout_growth(session, &updated->holds, &old, &growth))
+    if (!rollout_growth(session, updated, &old, &growth))
         return false;
     admission->group->request.roles = updated->request.roles;
     admission->attempt.holds = growth;

@@ -106,6 +106,23 @@ bool course_place_role(struct course *course, struct role role, uint32_t count)
     return course_place(course, only(role, count, course->session->scratch), NULL);
 }
 
+struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32_t node,
+                          struct arena *arena)
+{
+    struct pod again = *pod;
+    again.node = node;
+    again.group = 0;
+    again.amounts = role->resources;
+    /* The devices that its claims have now are on its old node. */
+    if (pod->traits->device_claims.count > 0) {
+        struct traits *traits = arena_copy(arena, pod->traits, sizeof *traits);
+        traits->device_claims = role->traits->device_claims;
+        traits_seal(traits);
+        again.traits = traits;
+    }
+    return again;
+}
+
 bool course_place_old(struct course *course, const struct pod *like, struct role role,
                       uint32_t count, uint32_t replica)
 {
@@ -115,10 +132,10 @@ bool course_place_old(struct course *course, const struct pod *like, struct role
         return false;
     LIST_EACH(hold, &step->holds) {
         for (uint32_t i = 0; i < hold->count; i++) {
-            struct old_pod old = {*like, replica, .made = true};
+            struct old_pod old = {pod_made_again(like, &role, hold->node, arena), replica,
+                                  .made = true};
             /* No real pod has a slash in its name. */
             old.pod.name = arena_format(arena, "%s/%u", like->workload.name, course->old.count);
-            old.pod.node = hold->node;
             old.pod.created = INT64_MAX;
             if (course->plane == PLANE_IDLE)
                 show_on_idle(course, &old.pod);
@@ -131,14 +148,17 @@ bool course_place_old(struct course *course, const struct pod *like, struct role
     return true;
 }
 
-static struct refusal last_refusal(struct course *course)
+static void note_cause(struct course *course, bool by_node)
 {
     struct attempt *attempt = &course->attempt;
+    course->cause = attempt->refusal;
     if (!waits_for_room(course->verdict))
-        return attempt->refusal;
+        return;
     struct window window = course->plane == PLANE_IDLE ? (struct window){.plane = PLANE_IDLE}
                                                        : attempt_window(attempt);
-    return matcher_explain(attempt->matcher, &window);
+    course->cause = matcher_explain(attempt->matcher, &window);
+    if (by_node)
+        course->misses = matcher_misses(attempt->matcher, &window);
 }
 
 bool course_play(struct course *course, const struct rollout *rollout, const struct group *group,
@@ -164,7 +184,7 @@ bool course_play(struct course *course, const struct rollout *rollout, const str
     struct whatif nominees = nominees_begin(session, &group->request);
     bool ends = controllers[update.identity](course);
     if (!ends)
-        course->cause = last_refusal(course);
+        note_cause(course, rollout->explains && course == &rollout->course);
     nominees_end(&nominees);
     whatif_undo(&course->whatif);
     return ends;

@@ -37,13 +37,15 @@ struct course {
     struct attempt attempt;
     enum verdict verdict;
     const char *stuck_at; /* the pod or the node, where pods have an identity */
-    struct refusal cause; /* once the course has ended */
+    struct refusal cause; /* these two once the course has ended */
+    struct misses misses;
 };
 
 struct rollout {
     struct update update;
     struct old_pods old;
     bool blocked;         /* by a pod that waits, and that the controller does not replace */
+    bool explains;        /* a course that sticks says what each node lacks */
     struct course course; /* as rollout_play() left it */
 };
 
@@ -76,6 +78,11 @@ bool course_place_old(struct course *course, const struct pod *like, struct role
 bool roll_replicas(struct course *course);
 bool roll_ordinals(struct course *course);
 bool roll_nodes(struct course *course);
+
+/* A stored pod as its controller makes it again on `node`, by the role that kube_remake_pod() gave.
+ */
+struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32_t node,
+                          struct arena *arena);
 
 /* Sorts the pods into the order in which a ReplicaSet removes them. Where that is
  * left to chance, the pod whose room is of least use to the request goes first. */

@@ -41,11 +41,15 @@ static bool has_slots(struct session *session, uint32_t node, int64_t members)
                members;
 }
 
-bool rollout_growth(struct session *session, const struct holds *placement, const struct pods *old,
+bool rollout_growth(struct session *session, const struct group *updated, const struct pods *old,
                     struct holds *growth)
 {
     struct arena *arena = session->scratch;
     struct map credits = {0};
+    /* A device cannot be held in part. */
+    LIST_EACH(role, &updated->request.roles)
+        if (role_claims_devices(role))
+            return false;
     LIST_EACH(pod, old) {
         struct node_credit *credit = credit_of(&credits, pod->node, arena);
         LIST_EACH(amount, &pod->amounts) {
@@ -54,7 +58,7 @@ bool rollout_growth(struct session *session, const struct holds *placement, cons
         }
     }
     *growth = (struct holds){0};
-    LIST_EACH(hold, placement) {
+    LIST_EACH(hold, &updated->holds) {
         struct node_credit *credit = credit_of(&credits, hold->node, arena);
         credit->members += hold->count;
         if (hold->exclusive || !has_slots(session, hold->node, credit->members))

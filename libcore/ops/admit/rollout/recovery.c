@@ -6,7 +6,7 @@
  * for.
  */
 #include "format/format.h"
-#include "ops/admit/rollout/rollout.h"
+#include "ops/admit/rollout/course.h"
 
 #include <inttypes.h>
 
@@ -92,12 +92,11 @@ static void move_pods(struct whatif *whatif, struct batch *batch, const struct h
     struct arena *arena = whatif->session->scratch;
     LIST_EACH(hold, holds) {
         for (uint32_t i = 0; i < hold->count; i++) {
-            struct pod pod = batch->pods.items[batch->placed++];
+            const struct pod *pod = &batch->pods.items[batch->placed++];
+            struct pod again = pod_made_again(pod, batch->request.roles.items, hold->node, arena);
             *LIST_PUSH(arena, &recovery->moves) =
-                (struct pod_move){full_name(&pod, arena), pod.node, hold->node};
-            pod.node = hold->node;
-            pod.group = 0;
-            whatif_put_pod(whatif, &pod);
+                (struct pod_move){full_name(pod, arena), pod->node, hold->node};
+            whatif_put_pod(whatif, &again);
         }
     }
 }

@@ -163,8 +163,9 @@ struct request rollout_headroom(const struct rollout *rollout, const struct requ
     return headroom;
 }
 
-bool rollout_play(struct rollout *rollout, struct admission *admission)
+bool rollout_play(struct rollout *rollout, struct admission *admission, bool explains)
 {
+    rollout->explains = explains;
     return !rollout->blocked && course_play(&rollout->course, rollout, admission->group,
                                             admission->session, rollout->update, PLANE_NOW);
 }

@@ -32,15 +32,16 @@ bool rollout_grows(const struct rollout *rollout, const struct request *request)
 struct request rollout_headroom(const struct rollout *rollout, const struct request *request,
                                 struct arena *arena);
 
-/* Each takes an admission that is vetted. True if the update ends. */
-bool rollout_play(struct rollout *rollout, struct admission *admission);
+/* Each takes an admission that is vetted. True if the update ends. With `explains`, the answer
+ * to one that sticks says what each node lacks at that step. */
+bool rollout_play(struct rollout *rollout, struct admission *admission, bool explains);
 void rollout_finish(const struct rollout *rollout, struct admission *admission);
 /* The answer must be that to the request with all its old pods lifted, and they must be back. */
 void rollout_explain(const struct rollout *rollout, struct admission *admission);
 
 /* The holds that keep a finished update's placement free, while its `old` pods still count. False
  * if there are none such. */
-bool rollout_growth(struct session *session, const struct holds *placement, const struct pods *old,
+bool rollout_growth(struct session *session, const struct group *updated, const struct pods *old,
                     struct holds *growth);
 
 struct pod_move {

@@ -149,6 +149,8 @@ void rollout_explain(const struct rollout *rollout, struct admission *admission)
     }
     if (!fits_alone && answer->status != STATUS_BUSY)
         return;
+    if (fits_alone && rollout->course.misses.count)
+        answer->explain = rollout->course.misses;
     struct inquiry inquiry = {rollout, admission, session->scratch,
                               roles_members(&admission->group->request.roles),
                               fits_alone ? PLANE_NOW : PLANE_IDLE};
