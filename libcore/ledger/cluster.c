@@ -107,6 +107,10 @@ void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struc
         usage_count_pod(ledger_index(ledger), old, -1);
     if (counts && pod)
         usage_count_pod(ledger_index(ledger), pod, 1);
+    if (counts && old)
+        charges_count_pod(ledger, old, -1);
+    if (counts && pod)
+        charges_count_pod(ledger, pod, 1);
     if (pod)
         put_pod(ledger, pod);
     else if (old)
@@ -206,7 +210,8 @@ static bool has_placed(void *context, const struct workload_ref *workload)
 
 struct fact_source ledger_fact_source(struct ledger *ledger)
 {
-    return (struct fact_source){find_facts, has_group, has_placed, ledger, search_facts};
+    return (struct fact_source){find_facts, has_group,    has_placed,
+                                ledger,     search_facts, ledger->config.admission_plugins};
 }
 
 struct facts ledger_facts(struct ledger *ledger, struct arena *arena)
@@ -221,12 +226,18 @@ struct facts ledger_facts_of_kind(struct ledger *ledger, const char *kind, struc
 
 void ledger_put_fact(struct ledger *ledger, const struct fact *fact)
 {
+    if (fact->quota)
+        ledger->quotas = (struct map){0};
+    if (fact->pod && ledger->charged_kinds.count)
+        ledger->charged_kinds = (struct map){0};
     ledger_put(ledger, TABLE_FACTS, FACT_KEY(fact->kind, fact->namespace, fact->name), &schema_fact,
                fact);
 }
 
 void ledger_delete_fact(struct ledger *ledger, const struct fact *fact)
 {
+    if (fact->quota)
+        ledger->quotas = (struct map){0};
     store_delete(ledger->store, TABLE_FACTS, FACT_KEY(fact->kind, fact->namespace, fact->name));
 }
 

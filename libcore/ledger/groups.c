@@ -135,8 +135,10 @@ static void derive_standing(struct ledger *ledger, const struct group *group, in
     }
     lines_count_group(ledger, group, sign);
     bookings_count_group(ledger, group, sign);
-    if (!ledger->index_suspended)
-        usage_count_group(ledger_index(ledger), group, sign);
+    if (ledger->index_suspended)
+        return;
+    usage_count_group(ledger_index(ledger), group, sign);
+    ledger_charge_group(ledger, group, sign);
 }
 
 void ledger_derive_group(struct ledger *ledger, const struct group *group)

@@ -16,6 +16,7 @@
 
 #include "index/index.h"
 #include "ledger/bookings.h"
+#include "ledger/charges.h"
 #include "ledger/lines.h"
 #include "store/store.h"
 

@@ -73,6 +73,9 @@ uint64_t shape_of(const struct request *request)
         .shapes = request->shapes,
         .rules = request->rules,
         .children = request->children,
+        .debits = request->debits,
+        .local_queue = request->local_queue,
+        .cluster_queue = request->cluster_queue,
         .user = request->children ? request->user : NULL,
     };
     return codec_hash(&schema_request, &shape);

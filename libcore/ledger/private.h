@@ -22,6 +22,8 @@ struct ledger {
     struct map nodes;
     struct map traits;
     struct map traits_written;
+    struct map quotas;        /* for ledger_quotas() */
+    struct map charged_kinds; /* whether there may be a fact of each kind that is charged */
 };
 
 void ledger_put(struct ledger *ledger, enum table table, struct slice key,
@@ -44,6 +46,11 @@ void ledger_derive_endings(struct ledger *ledger);
 /* Counts a group into its line, the reservations and its user's totals, or out of them. */
 void lines_count_group(struct ledger *ledger, const struct group *group, int sign);
 void bookings_count_group(struct ledger *ledger, const struct group *group, int sign);
+void charges_count_pod(struct ledger *ledger, const struct pod *pod, int sign);
+/* For a rebuild, which adds pods and facts up in memory, and posts the sums once. */
+void charges_add_pod(struct bill *bill, const struct pod *pod);
+void charges_add_facts(struct ledger *ledger, struct bill *bill);
+void charges_post(struct ledger *ledger, struct bill *bill, enum charged column, int sign);
 /* Makes ledger_take_review() true. */
 void lines_note_new_nodes(struct ledger *ledger);
 

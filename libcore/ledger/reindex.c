@@ -18,14 +18,19 @@ static void count_pods(struct rebuild *rebuild)
 {
     struct ledger *ledger = rebuild->ledger;
     struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct bill bill = {.arena = &ledger->arena};
     struct pod_walk walk;
     ledger_pods(ledger, NULL, &walk);
     while (pod_walk_next(&walk, &ledger->scratch)) {
         *map_slot(&rebuild->named_traits, &ledger->arena, walk.pod.traits->hash) = rebuild;
         name_node(rebuild, walk.pod.node);
         usage_count_pod(ledger->index, &walk.pod, 1);
+        charges_add_pod(&bill, &walk.pod);
         arena_rewind(&ledger->scratch, mark);
     }
+    charges_add_facts(ledger, &bill);
+    charges_post(ledger, &bill, CHARGED_SHOWN, 1);
+    arena_rewind(&ledger->scratch, mark);
 }
 
 static void count_groups(struct rebuild *rebuild)

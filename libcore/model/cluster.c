@@ -19,3 +19,8 @@ struct capabilities node_capabilities(const struct node *node)
     bool podless = laid_out || (node && node->podless);
     return (struct capabilities){.runs_pods = !podless, .has_units = laid_out, .ranked = laid_out};
 }
+
+const char *workload_path(const struct workload_ref *workload, struct arena *arena)
+{
+    return arena_format(arena, "%s/%s/%s", workload->namespace, workload->kind, workload->name);
+}

@@ -4,6 +4,7 @@
 
 #include "model/labels.h"
 #include "model/layout.h"
+#include "model/quota.h"
 #include "model/storage.h"
 #include "model/window.h"
 
@@ -125,6 +126,8 @@ struct workload_refs {
 
 /* Of namespace, kind and name: the same for each incarnation. */
 uint64_t workload_hash(const struct workload_ref *workload);
+/* The same as a text: namespace/kind/name. */
+const char *workload_path(const struct workload_ref *workload, struct arena *arena);
 
 /* A bound, unfinished pod. Its namespace is its workload's. */
 struct pod {
@@ -141,6 +144,7 @@ struct pod {
     bool controlled; /* by an object of no known kind, so it is its own workload but not bare */
     struct amounts amounts;
     const struct traits *traits; /* never NULL; stored once, under its hash */
+    const struct charge *charge; /* NULL if quotas see no more of it than `amounts` */
 };
 
 /* An unbound pod for which its scheduler keeps room on a node, as after a preemption. */
@@ -163,6 +167,11 @@ struct fact {
     const struct nominee *nominee;    /* of FACT_NOMINATED, which has the pod's name */
     const struct device_slice *slice; /* of FACT_DEVICE_SLICE */
     const struct claim_record *claim; /* of FACT_DEVICE_CLAIM */
+    struct quota *quota;
+    /* Of a fact that is charged. Its namespace is then the workload_path() of the pod's workload.
+     */
+    const struct pod *pod;
+    const struct debit *debit;
 };
 
 #define FACT_NAMESPACE "Namespace"
@@ -191,6 +200,7 @@ struct fact_source {
     bool (*has_placed)(void *context, const struct workload_ref *workload);
     void *context;
     struct facts (*search)(void *context, const struct fact_query *query, struct arena *arena);
+    struct strings admission_plugins; /* as configured */
 };
 
 /* An operator's order to keep new work off the nodes of a name. */

@@ -57,7 +57,8 @@ struct config {
     struct limits limits;
     int64_t default_duration; /* for a request with none; 0 leaves that to the limit */
     struct queues queues;
-    struct strings assume; /* the classes of what may stay unchecked in a yes */
+    struct strings assume;            /* the classes of what may stay unchecked in a yes */
+    struct strings admission_plugins; /* those that the API server runs beyond its default ones */
 };
 
 #define ASSUME_ALL "all"

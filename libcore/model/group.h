@@ -20,6 +20,8 @@ struct hold {
      * No two running holds overlap in `taken`, not even in one group. */
     struct bits taken;
     struct bits granted;
+    /* What the whole placement takes of a ClusterQueue. life_enter() makes that the group's. */
+    const struct debit *debit;
 };
 
 struct holds {
@@ -62,6 +64,7 @@ struct group {
     uint64_t digest;        /* of the request as submitted, for retries */
     enum match_policy policy;
     struct holds holds;
+    const struct debit *debit; /* what it was given of a ClusterQueue, or NULL */
 
     int64_t submitted;
     int64_t start;    /* when the allocation was made or is planned; TIME_NONE if unknown */

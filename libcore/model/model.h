@@ -16,6 +16,7 @@
 #include "model/group.h"
 #include "model/labels.h"
 #include "model/layout.h"
+#include "model/quota.h"
 #include "model/refusal.h"
 #include "model/request.h"
 #include "model/schema.h"

@@ -37,6 +37,8 @@
     ROW(SHAPE, "shape", "without the shape", "without room for a ")                                \
     ROW(NO_NODES, "no-nodes", NULL, NULL)                                                          \
     ROW(LIMIT, "limit", NULL, NULL)                                                                \
+    ROW(QUOTA, "quota", NULL, NULL)                                                                \
+    ROW(ADMISSION, "admission", NULL, NULL)                                                        \
     ROW(MANAGERS, "managers", NULL, NULL)                                                          \
     ROW(ROLLOUT, "rollout", NULL, NULL)                                                            \
     ROW(STRANDED, "stranded", NULL, NULL)                                                          \

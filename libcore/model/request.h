@@ -57,6 +57,26 @@ struct locality {
     uint32_t slice_size;
 };
 
+/* One of Kueue's kinds of node, and what it adds to a pod that is given it. */
+struct flavor {
+    const char *name;
+    struct labels labels;
+    struct tolerations tolerations;
+    bool minds_room; /* it has a topology, so Kueue gives it only where its nodes have room */
+};
+
+/* Resources that a role gets in one flavor, and the flavors that it may have, in Kueue's order. */
+struct flavor_group {
+    struct strings resources;
+    struct {
+        LIST_OF(struct flavor);
+    } flavors;
+};
+
+struct flavor_groups {
+    LIST_OF(struct flavor_group);
+};
+
 struct role {
     const char *name;
     uint32_t count;
@@ -72,6 +92,8 @@ struct role {
     struct spreads spreads;
     struct locality locality;
     const struct division *division; /* only in a request of one role; or NULL */
+    const struct charge *charge;  /* NULL for a member that is no pod */
+    struct flavor_groups flavors; /* in the request's ClusterQueue */
 };
 
 struct roles {
@@ -151,8 +173,11 @@ struct request_notes {
     const struct update *update;        /* NULL unless it is one workload that has a strategy */
     struct replica_roles replica_roles; /* where a workload's replicas are split into roles */
     struct hook hook;
-    uint32_t least_replicas; /* by an autoscaler, for when `count_omitted` */
-    uint32_t missing;        /* pods that the gang's minimum still lacks */
+    uint32_t least_replicas;       /* by an autoscaler, for when `count_omitted` */
+    uint32_t missing;              /* pods that the gang's minimum still lacks */
+    const struct quotas *quotas;   /* of the input, which prevail over the cluster's; or NULL */
+    const struct refusal *refused; /* why it is never admitted, or NULL */
+    bool additional;               /* it is one more copy, so the workload's pods are not its own */
     bool well_formed;    /* a live cluster holds its pods, so `error` is no fault of the input */
     bool runs_already;   /* a check has found its pods, or its allocation */
     bool begun;          /* when binding: an earlier run gave it a volume, or room that is lost */
@@ -193,7 +218,10 @@ struct request {
     struct workload_refs workloads; /* the objects whose pods are its members */
     const char *gang;               /* namespace/name of its pod group, if it has one */
     struct strings unchecked;
-    uint64_t revision; /* the digest of its pod template, beside `notes.update`; else 0 */
+    uint64_t revision;       /* the digest of its pod template, beside `notes.update`; else 0 */
+    struct debits debits;    /* the objects that come with it, where a quota counts them */
+    const char *local_queue; /* these two are Kueue's */
+    const char *cluster_queue;
 
     struct request_notes notes;
 };

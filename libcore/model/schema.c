@@ -324,6 +324,44 @@ static const struct codec_field workload_ref_fields[] = {
 };
 static const struct schema schema_workload_ref = {SCHEMA(workload_ref)};
 
+static const struct codec_field charge_fields[] = {
+    [1] = {LIST(charge, limits, amount)},  [2] = {LIST(charge, objects, amount)},
+    [3] = {PLAIN(charge, priority_class)}, [4] = {PLAIN(charge, has_deadline)},
+    [5] = {PLAIN(charge, best_effort)},    [6] = {PLAIN(charge, crosses_namespaces)},
+    [7] = {PLAIN(charge, queue)},
+};
+const struct schema schema_charge = {SCHEMA(charge)};
+
+static const struct codec_field debit_fields[] = {
+    [1] = {PLAIN(debit, namespace)}, [2] = {PLAIN(debit, name), REQUIRED},
+    [3] = {PLAIN(debit, kind)},      [4] = {PLAIN(debit, class)},
+    [5] = {PLAIN(debit, with_pods)}, [6] = {LIST(debit, amounts, amount)},
+};
+const struct schema schema_debit = {SCHEMA(debit)};
+
+static const struct codec_field ceiling_fields[] = {
+    [1] = {PLAIN(ceiling, resource), REQUIRED},
+    [2] = {PLAIN(ceiling, flavor)},
+    [3] = {PLAIN(ceiling, most)},
+    [4] = {PLAIN(ceiling, borrows)},
+    [5] = {PLAIN(ceiling, lends)},
+    [6] = {PLAIN(ceiling, reported)},
+    [7] = {PLAIN(ceiling, unseen)},
+};
+static const struct schema schema_ceiling = {SCHEMA(ceiling)};
+
+static const struct codec_field quota_fields[] = {
+    [1] = {PLAIN(quota, kind), REQUIRED},
+    [2] = {PLAIN(quota, namespace), REQUIRED},
+    [3] = {PLAIN(quota, name), REQUIRED},
+    [4] = {LIST(quota, ceilings, ceiling)},
+    [5] = {LIST(quota, scopes, requirement)},
+    [6] = {PLAIN(quota, parent)},
+    [7] = {PLAIN(quota, closed)},
+    [8] = {PLAIN(quota, borrows_last)},
+};
+const struct schema schema_quota = {SCHEMA(quota)};
+
 static const struct codec_field pod_fields[] = {
     [1] = {PLAIN(pod, name), REQUIRED},
     [2] = {PLAIN(pod, uid)},
@@ -336,6 +374,7 @@ static const struct codec_field pod_fields[] = {
     [9] = {PLAIN(pod, lasting)},
     [10] = {PLAIN(pod, created)},
     [11] = {PLAIN(pod, controlled)},
+    [12] = {POINTER(pod, charge, charge)},
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 
@@ -353,6 +392,8 @@ static const struct codec_field fact_fields[] = {
     [3] = {PLAIN(fact, name), REQUIRED},        [4] = {PLAIN(fact, text)},
     [5] = {LIST(fact, labels, label)},          [6] = {POINTER(fact, nominee, nominee)},
     [7] = {POINTER(fact, slice, device_slice)}, [8] = {POINTER(fact, claim, claim_record)},
+    [9] = {POINTER(fact, quota, quota)},        [10] = {POINTER(fact, pod, pod)},
+    [11] = {POINTER(fact, debit, debit)},
 };
 const struct schema schema_fact = {SCHEMA(fact)};
 
@@ -410,6 +451,19 @@ static const struct codec_field division_fields[] = {
     [15] = {LIST(division, known, requirement)},
 };
 static const struct schema schema_division = {SCHEMA(division)};
+static const struct codec_field flavor_fields[] = {
+    [1] = {PLAIN(flavor, name), REQUIRED},
+    [2] = {LIST(flavor, labels, label)},
+    [3] = {LIST(flavor, tolerations, toleration)},
+    [4] = {PLAIN(flavor, minds_room)},
+};
+static const struct schema schema_flavor = {SCHEMA(flavor)};
+
+static const struct codec_field flavor_group_fields[] = {
+    [1] = {TEXTS(flavor_group, resources)},
+    [2] = {LIST(flavor_group, flavors, flavor), REQUIRED},
+};
+static const struct schema schema_flavor_group = {SCHEMA(flavor_group)};
 
 static const struct codec_field role_fields[] = {
     [1] = {PLAIN(role, name), REQUIRED},
@@ -426,6 +480,8 @@ static const struct codec_field role_fields[] = {
     [12] = {LIST(role, spreads, spread)},
     [13] = {INSIDE(role, locality, locality)},
     [14] = {POINTER(role, division, division)},
+    [15] = {POINTER(role, charge, charge)},
+    [16] = {LIST(role, flavors, flavor_group)},
 };
 const struct schema schema_role = {SCHEMA(role)};
 
@@ -471,6 +527,9 @@ static const struct codec_field request_fields[] = {
     [20] = {PLAIN(request, begin)},
     [21] = {PLAIN(request, window)},
     [22] = {PLAIN(request, outlasts_window)},
+    [23] = {LIST(request, debits, debit)},
+    [24] = {PLAIN(request, local_queue)},
+    [25] = {PLAIN(request, cluster_queue)},
 };
 const struct schema schema_request = {SCHEMA(request)};
 
@@ -500,6 +559,7 @@ static const struct codec_field config_fields[] = {
     [7] = {PLAIN(config, default_duration)},
     [8] = {LIST(config, queues, queue)},
     [9] = {TEXTS(config, assume)},
+    [10] = {TEXTS(config, admission_plugins)},
 };
 const struct schema schema_config = {SCHEMA(config)};
 
@@ -550,6 +610,7 @@ static const struct codec_field group_fields[] = {
     [29] = {PLAIN(group, stale_since)},
     [30] = {PLAIN(group, blocked_at)},
     [31] = {PLAIN(group, parked)},
+    [32] = {POINTER(group, debit, debit)},
 };
 
 /* Only a group that has a request is stored with a digest. */

@@ -11,6 +11,9 @@ extern const struct schema schema_layout;
 extern const struct schema schema_node;
 extern const struct schema schema_traits; /* without `hash` */
 extern const struct schema schema_pod;    /* without `traits` */
+extern const struct schema schema_charge;
+extern const struct schema schema_debit;
+extern const struct schema schema_quota;
 extern const struct schema schema_fact;
 extern const struct schema schema_device_slices;
 extern const struct schema schema_claim_record;

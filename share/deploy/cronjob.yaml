@@ -18,7 +18,8 @@ metadata:
 rules:
   # All that `rm-list kinds` names. A rule for what the cluster does not serve does nothing.
   - apiGroups: [""]
-    resources: [nodes, pods, replicationcontrollers, namespaces, limitranges, persistentvolumes, persistentvolumeclaims]
+    resources: [nodes, pods, replicationcontrollers, namespaces, limitranges, resourcequotas, persistentvolumes,
+      persistentvolumeclaims]
     verbs: [list]
   - apiGroups: [apps]
     resources: [replicasets, deployments, statefulsets, daemonsets]
@@ -45,7 +46,7 @@ rules:
     resources: [pytorchjobs, tfjobs, mpijobs]
     verbs: [list]
   - apiGroups: [kueue.x-k8s.io]
-    resources: [workloads, workloadpriorityclasses]
+    resources: [workloads, workloadpriorityclasses, localqueues, clusterqueues, cohorts, resourceflavors]
     verbs: [list]
   - apiGroups: [leaderworkerset.x-k8s.io]
     resources: [leaderworkersets]
@@ -69,7 +70,7 @@ rules:
     resources: [podgroups]
     verbs: [list]
   - apiGroups: [scheduling.volcano.sh]
-    resources: [podgroups]
+    resources: [podgroups, queues]
     verbs: [list]
   - apiGroups: [scheduling.x-k8s.io]
     resources: [podgroups]

@@ -1,5 +1,5 @@
 /* What the API server and the scheduler would add to a pod, from the cluster's facts. */
-#include "format/kube/facts.h"
+#include "format/kube/admission/admission.h"
 
 /* Sorted as toleration_order() would. */
 static struct toleration default_tolerations[] = {
@@ -7,12 +7,9 @@ static struct toleration default_tolerations[] = {
     {"node.kubernetes.io/unreachable", NULL, "NoExecute"},
 };
 
-static const struct {
-    const char *name;
-    int64_t value;
-} system_priorities[] = {
-    {"system-cluster-critical", 2000000000},
-    {"system-node-critical", 2000001000},
+static const struct priority_class system_priorities[] = {
+    {"system-cluster-critical", 2000000000, false},
+    {"system-node-critical", 2000001000, false},
 };
 
 static int optional_order(const char *a, const char *b)
@@ -57,109 +54,6 @@ static void settle_tolerations(struct tolerations *tolerations, struct arena *ar
     tolerations->count = kept;
 }
 
-static const struct amount *amount_find(const struct amounts *amounts, const char *name)
-{
-    LIST_EACH(amount, amounts)
-        if (text_equal(amount->name, name))
-            return amount;
-    return NULL;
-}
-
-/* The API server would refuse the pod, so no node will do. */
-static void forbid(struct template *template, struct arena *arena, const struct limit_range *range,
-                   const char *resource, const char *fault)
-{
-    const char *key = arena_format(arena, "LimitRange %s: %s %s", range->name, resource, fault);
-    rules_add(&template->role.rules, arena, REASON_CONSTRAINT, key,
-              (struct filter){.kind = FILTER_ANY});
-}
-
-static bool check_bounds(struct template *template, struct arena *arena,
-                         const struct limit_range *range, const struct bounds *bounds,
-                         const struct container *asked)
-{
-    LIST_EACH(most, &bounds->max) {
-        if (amounts_get(&asked->requests, most->name) > most->value ||
-            amounts_get(&asked->limits, most->name) > most->value) {
-            forbid(template, arena, range, most->name, "above max");
-            return false;
-        }
-    }
-    LIST_EACH(least, &bounds->min) {
-        if (amounts_get(&asked->requests, least->name) < least->value) {
-            forbid(template, arena, range, least->name, "below min");
-            return false;
-        }
-    }
-    return true;
-}
-
-static void check_limit_range(struct template *template, struct arena *arena,
-                              const struct limit_range *range)
-{
-    LIST_EACH(container, &template->demand.containers)
-        if (!check_bounds(template, arena, range, &range->container, container))
-            return;
-    if (range->pod.min.count == 0 && range->pod.max.count == 0)
-        return;
-    struct pod_demand bare = template->demand;
-    bare.overhead = (struct amounts){0};
-    struct container whole = {.requests = demand_total(&bare, arena)};
-    LIST_EACH(container, &bare.containers)
-        if (container->kind != CONTAINER_INIT)
-            amounts_add(&whole.limits, arena, &container->limits, 1);
-    check_bounds(template, arena, range, &range->pod, &whole);
-}
-
-static void fill_container(struct template *template, struct arena *arena,
-                           const struct limit_range *range, struct container *container)
-{
-    amounts_fill(&container->requests, arena, &range->requests);
-    /* The server refuses a request above its limit, unless a webhook has raised the limit. */
-    LIST_EACH(limit, &range->limits)
-        if (!amount_find(&container->limits, limit->name) &&
-            amounts_get(&container->requests, limit->name) > limit->value)
-            strings_add_once(&template->unchecked, arena,
-                             arena_format(arena,
-                                          "LimitRange %s: %s request above the default limit",
-                                          range->name, limit->name));
-    amounts_fill(&container->limits, arena, &range->limits);
-}
-
-static void apply_limit_ranges(struct knowledge *knowledge, struct template *template)
-{
-    const struct decoded_facts *ranges =
-        knowledge_list(knowledge, FACT_OF_LIMIT_RANGE, template->traits.namespace);
-    LIST_EACH(range, ranges)
-        LIST_EACH(container, &template->demand.containers)
-            fill_container(template, knowledge->arena, *range, container);
-    LIST_EACH(range, ranges)
-        check_limit_range(template, knowledge->arena, *range);
-}
-
-static void apply_runtime_class(struct knowledge *knowledge, struct template *template)
-{
-    struct arena *arena = knowledge->arena;
-    const struct runtime_class *class =
-        knowledge_find(knowledge, FACT_OF_RUNTIME_CLASS, "", template->runtime_class);
-    if (!class) {
-        *LIST_PUSH(arena, &template->unchecked) =
-            arena_format(arena, "runtimeClass %s: not in the snapshot", template->runtime_class);
-        return;
-    }
-    if (template->demand.overhead.count == 0)
-        template->demand.overhead = class->overhead;
-    LIST_EACH(label, &class->selector) {
-        const char *own = labels_get(&template->selector, label->key);
-        if (!own)
-            labels_set(&template->selector, arena, label->key, label->value);
-        else if (!text_equal(own, label->value))
-            rules_add_selector(&template->role.rules, arena, &(struct labels){label, 1, 0});
-    }
-    LIST_EACH(toleration, &class->tolerations)
-        *LIST_PUSH(arena, &template->role.tolerations) = *toleration;
-}
-
 /* Such a pod never meets the scheduler, and the kubelet minds no NoSchedule taint. */
 static void pin(struct template *template, struct arena *arena)
 {
@@ -172,11 +66,8 @@ void defaults_apply(struct knowledge *knowledge, struct template *template)
 {
     struct arena *arena = knowledge->arena;
     struct role *role = &template->role;
-    if (!template->admitted) {
-        apply_limit_ranges(knowledge, template);
-        if (template->runtime_class)
-            apply_runtime_class(knowledge, template);
-    }
+    if (!template->admitted)
+        admission_apply(knowledge, template);
     if (template->selector.count > 0) {
         struct node_rules others = role->rules;
         role->rules = (struct node_rules){0};
@@ -189,6 +80,8 @@ void defaults_apply(struct knowledge *knowledge, struct template *template)
     settle_tolerations(&role->tolerations, arena);
     role->resources = demand_total(&template->demand, arena);
     devices_apply(knowledge, template);
+    charge_total(&template->demand, &template->admission->charge, arena);
+    role->charge = &template->admission->charge;
     traits_seal(&template->traits);
     role->traits = &template->traits;
 }
@@ -221,6 +114,15 @@ static const struct priority_class *default_priority(struct knowledge *knowledge
     return lowest;
 }
 
+const struct priority_class *priority_class_find(struct knowledge *knowledge, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(system_priorities); i++)
+        if (text_equal(name, system_priorities[i].name))
+            return &system_priorities[i];
+    return name ? knowledge_find(knowledge, FACT_OF_PRIORITY, "", name)
+                : default_priority(knowledge);
+}
+
 int64_t priority_of(struct knowledge *knowledge, const struct terms *terms)
 {
     const struct priority_class *class = NULL;
@@ -230,11 +132,6 @@ int64_t priority_of(struct knowledge *knowledge, const struct terms *terms)
         return class->value;
     if (terms->has_priority)
         return terms->priority;
-    for (size_t i = 0; i < COUNT_OF(system_priorities); i++)
-        if (text_equal(terms->priority_class, system_priorities[i].name))
-            return system_priorities[i].value;
-    class = terms->priority_class
-                ? knowledge_find(knowledge, FACT_OF_PRIORITY, "", terms->priority_class)
-                : default_priority(knowledge);
+    class = priority_class_find(knowledge, terms->priority_class);
     return class ? class->value : 0;
 }

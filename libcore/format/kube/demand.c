@@ -170,17 +170,18 @@ static void add_container(struct fields *fields, const json_t *spec, struct resi
     demand_add(fields, json, demand, container);
 }
 
-/* The larger of what runs for good, and of each init container beside the sidecars before it. */
-static struct amounts containers_total(const struct containers *containers, struct arena *arena)
+struct amounts containers_total(const struct containers *containers, bool limits,
+                                struct arena *arena)
 {
     struct amounts lasting = {0};
     struct amounts peak = {0};
     LIST_EACH(container, containers) {
+        const struct amounts *own = limits ? &container->limits : &container->requests;
         if (container->kind != CONTAINER_INIT) {
-            amounts_add(&lasting, arena, &container->requests, 1);
+            amounts_add(&lasting, arena, own, 1);
             continue;
         }
-        LIST_EACH(amount, &container->requests) {
+        LIST_EACH(amount, own) {
             int64_t *value = amounts_slot(&peak, arena, amount->name);
             int64_t beside = amounts_get(&lasting, amount->name);
             *value = number_max(*value, number_add(amount->value, beside));
@@ -190,22 +191,36 @@ static struct amounts containers_total(const struct containers *containers, stru
     return lasting;
 }
 
+static bool is_pod_level(const char *name)
+{
+    return text_equal(name, RESOURCE_CPU) || text_equal(name, RESOURCE_MEMORY) ||
+           text_starts(name, "hugepages-");
+}
+
 /* A pod-level limit without a request stands in for it, unless the containers ask for some. */
 static void pod_level_read(struct fields *fields, const json_t *resources,
                            struct pod_demand *demand)
 {
     struct amounts stated = amounts_read(fields, resources, "requests");
     struct amounts limits = amounts_read(fields, resources, "limits");
+    LIST_EACH(amount, &stated)
+        if (!is_pod_level(amount->name))
+            demand->pod_level_stray = amount->name;
+    LIST_EACH(amount, &limits) {
+        if (is_pod_level(amount->name))
+            *LIST_PUSH(fields->arena, &demand->pod_limits) = *amount;
+        else
+            demand->pod_level_stray = amount->name;
+    }
     if (limits.count > 0) {
-        struct amounts total = containers_total(&demand->containers, fields->arena);
+        struct amounts total = containers_total(&demand->containers, false, fields->arena);
         LIST_EACH(amount, &total)
             if (!text_starts(amount->name, "hugepages-"))
                 amounts_fill(&stated, fields->arena, &(struct amounts){amount, 1, 0});
         amounts_fill(&stated, fields->arena, &limits);
     }
     LIST_EACH(amount, &stated)
-        if (text_equal(amount->name, RESOURCE_CPU) || text_equal(amount->name, RESOURCE_MEMORY) ||
-            text_starts(amount->name, "hugepages-"))
+        if (is_pod_level(amount->name))
             *LIST_PUSH(fields->arena, &demand->pod_level) = *amount;
 }
 
@@ -228,7 +243,7 @@ struct pod_demand demand_read(struct fields *fields, const json_t *spec, const j
 
 struct amounts demand_total(const struct pod_demand *demand, struct arena *arena)
 {
-    struct amounts total = containers_total(&demand->containers, arena);
+    struct amounts total = containers_total(&demand->containers, false, arena);
     LIST_EACH(amount, &demand->pod_level)
         *amounts_slot(&total, arena, amount->name) = amount->value;
     amounts_add(&total, arena, &demand->overhead, 1);

@@ -67,6 +67,7 @@ static const char *const troubleshoot_files[] = {
     "cluster-resources/statefulsets/*.json",
     "cluster-resources/daemonsets/*.json",
     "cluster-resources/limitranges/*.json",
+    "cluster-resources/resource-quota/*.json",
     "cluster-resources/pvcs/*.json",
     NULL,
 };

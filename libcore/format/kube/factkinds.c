@@ -1,38 +1,5 @@
 /* The kinds of fact: which fields of each are kept, and what they mean. */
-#include "format/kube/facts.h"
-
-static const void *namespace_decode(struct fields *fields, const struct object *object)
-{
-    struct labels *labels = ARENA_NEW(fields->arena, struct labels, 1);
-    *labels = labels_read(fields, object->labels);
-    return labels;
-}
-
-static struct bounds bounds_read(struct fields *fields, const json_t *item)
-{
-    return (struct bounds){amounts_read(fields, item, "min"), amounts_read(fields, item, "max")};
-}
-
-static const void *limit_range_decode(struct fields *fields, const struct object *object)
-{
-    struct limit_range *range = ARENA_NEW(fields->arena, struct limit_range, 1);
-    range->name = text_or(object->name, "");
-    ELEMENT_EACH(item, fields, object->spec, "limits") {
-        const char *type = field_text(fields, item, "type");
-        if (text_equal(type, "Pod"))
-            range->pod = bounds_read(fields, item);
-        if (!text_equal(type, "Container"))
-            continue;
-        /* The API server's defaults for a LimitRange itself, which a manifest lacks. */
-        range->container = bounds_read(fields, item);
-        range->limits = amounts_read(fields, item, "default");
-        amounts_fill(&range->limits, fields->arena, &range->container.max);
-        range->requests = amounts_read(fields, item, "defaultRequest");
-        amounts_fill(&range->requests, fields->arena, &range->limits);
-        amounts_fill(&range->requests, fields->arena, &range->container.min);
-    }
-    return range;
-}
+#include "format/kube/admission/admission.h"
 
 static const void *runtime_class_decode(struct fields *fields, const struct object *object)
 {
@@ -49,6 +16,7 @@ static const void *runtime_class_decode(struct fields *fields, const struct obje
 static const void *priority_decode(struct fields *fields, const struct object *object)
 {
     struct priority_class class = {
+        .name = object->name,
         .value = field_integer(fields, object->json, "value", INT32_MIN, INT32_MAX, 0),
         .is_default = field_bool(fields, object->json, "globalDefault", false),
     };
@@ -93,12 +61,9 @@ static const void *pod_groups_decode(struct fields *fields, const struct object 
 #define NAMED SOME("metadata", ALL("name"), ALL("namespace"))
 
 const struct fact_type fact_types[] = {
-    [FACT_OF_NAMESPACE] = {FACT_NAMESPACE, "Namespace", GROUPS(""), false,
-                           KEEP(SOME("metadata", ALL("name"), ALL("labels"))), namespace_decode},
-    [FACT_OF_LIMIT_RANGE] = {"LimitRange", "LimitRange", GROUPS(""), true,
-                             KEEP(NAMED, SOME("spec",
-                                              SOME("limits", ALL("type"), ALL("default"),
-                                                   ALL("defaultRequest"), ALL("min"), ALL("max")))),
+    [FACT_OF_NAMESPACE] = {FACT_NAMESPACE, "Namespace", GROUPS(""), false, namespace_keep,
+                           namespace_decode},
+    [FACT_OF_LIMIT_RANGE] = {"LimitRange", "LimitRange", GROUPS(""), true, limit_range_keep,
                              limit_range_decode},
     [FACT_OF_RUNTIME_CLASS] = {"RuntimeClass", "RuntimeClass", GROUPS("node.k8s.io"), false,
                                KEEP(NAMED, ALL("overhead"), ALL("scheduling")),
@@ -137,6 +102,24 @@ const struct fact_type fact_types[] = {
                             GROUPS("autoscaling"), true, autoscaler_keep, autoscaler_decode},
     [FACT_OF_SCALED_OBJECT] = {"ScaledObject", "ScaledObject", GROUPS("keda.sh"), true,
                                scaled_object_keep, scaled_object_decode},
+    [FACT_OF_RESOURCE_QUOTA] = {FACT_RESOURCE_QUOTA, "ResourceQuota", GROUPS(""), true,
+                                resource_quota_keep, resource_quota_decode, .has_quota = true},
+    [FACT_OF_SERVICE] = {"Service", "Service", GROUPS(""), true, service_keep, service_decode,
+                         .unasked = true},
+    [FACT_OF_CONFIG_MAP] = {"ConfigMap", "ConfigMap", GROUPS(""), true, KEEP(NAMED),
+                            bare_object_decode, .unasked = true},
+    [FACT_OF_SECRET] = {"Secret", "Secret", GROUPS(""), true, KEEP(NAMED), bare_object_decode,
+                        .unasked = true},
+    [FACT_OF_LOCAL_QUEUE] = {FACT_LOCAL_QUEUE, "LocalQueue", GROUPS("kueue.x-k8s.io"), true,
+                             local_queue_keep, local_queue_decode, .has_quota = true},
+    [FACT_OF_CLUSTER_QUEUE] = {FACT_CLUSTER_QUEUE, "ClusterQueue", GROUPS("kueue.x-k8s.io"), false,
+                               cluster_queue_keep, cluster_queue_decode, .has_quota = true},
+    [FACT_OF_COHORT] = {FACT_COHORT, "Cohort", GROUPS("kueue.x-k8s.io"), false, cluster_queue_keep,
+                        cohort_decode, .has_quota = true},
+    [FACT_OF_RESOURCE_FLAVOR] = {"ResourceFlavor", "ResourceFlavor", GROUPS("kueue.x-k8s.io"),
+                                 false, resource_flavor_keep, resource_flavor_decode},
+    [FACT_OF_VOLCANO_QUEUE] = {FACT_VOLCANO_QUEUE, "Queue", GROUPS("scheduling.volcano.sh"), false,
+                               volcano_queue_keep, volcano_queue_decode, .has_quota = true},
     [FACT_OF_POD_GROUP] = {"PodGroup", "PodGroup",
                            GROUPS("scheduling.x-k8s.io", "scheduling.sigs.k8s.io",
                                   "scheduling.volcano.sh", "scheduling.k8s.io"),

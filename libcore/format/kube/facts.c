@@ -77,10 +77,11 @@ void fact_sink_add(struct fact_sink *sink, struct fields *fields, const struct f
     write_kept(&text, NULL, object->json, type->keep);
     fact->text = arena_string(sink->arena, buffer_text(&text));
     buffer_free(&text);
-    if (type == &fact_types[FACT_OF_NAMESPACE]) {
-        struct fields lasting = {fields->document, sink->arena, fields->error, false};
+    struct fields lasting = {fields->document, sink->arena, fields->error, false};
+    if (type == &fact_types[FACT_OF_NAMESPACE])
         fact->labels = *(const struct labels *)type->decode(&lasting, object);
-    }
+    if (type->has_quota)
+        fact->quota = codec_copy(&schema_quota, type->decode(fields, object), sink->arena);
 }
 
 static const char *workload_fact(struct arena *arena, const struct workload_ref *ref)

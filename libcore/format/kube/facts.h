@@ -28,21 +28,17 @@ enum fact_kind {
     FACT_OF_KUEUE_PRIORITY,
     FACT_OF_AUTOSCALER,
     FACT_OF_SCALED_OBJECT,
+    FACT_OF_RESOURCE_QUOTA,
+    FACT_OF_SERVICE,
+    FACT_OF_CONFIG_MAP,
+    FACT_OF_SECRET,
+    FACT_OF_LOCAL_QUEUE,
+    FACT_OF_CLUSTER_QUEUE,
+    FACT_OF_COHORT,
+    FACT_OF_RESOURCE_FLAVOR,
+    FACT_OF_VOLCANO_QUEUE,
     FACT_OF_POD_GROUP,
     FACT_OF_POD_GROUPS, /* Kubernetes 1.35's Workload */
-};
-
-struct bounds {
-    struct amounts min;
-    struct amounts max;
-};
-
-struct limit_range {
-    const char *name;
-    struct amounts requests; /* a container's defaults */
-    struct amounts limits;
-    struct bounds container;
-    struct bounds pod;
 };
 
 struct runtime_class {
@@ -52,6 +48,7 @@ struct runtime_class {
 };
 
 struct priority_class {
+    const char *name;
     int64_t value;
     bool is_default;
 };
@@ -77,6 +74,8 @@ struct fact_type {
     bool namespaced;
     const struct keep *keep;
     const void *(*decode)(struct fields *fields, const struct object *object);
+    bool has_quota; /* what `decode` gives begins with one, which the fact keeps too */
+    bool unasked;   /* it is read where a snapshot has it, but is not among the kinds to list */
 };
 
 extern const struct fact_type fact_types[]; /* by enum fact_kind */
@@ -84,6 +83,10 @@ extern const size_t fact_type_count;
 
 /* NULL for an object that is no fact. */
 const struct fact_type *fact_type_find(const char *api_version, const char *spelled);
+
+/* As the API server names a kind's resource: `deployments.apps`. */
+const char *resource_name(const char *kind, const char *group, struct arena *arena);
+const char *resource_of_kind(const struct kind *kind, struct arena *arena);
 
 /* Gathers facts. Of two with one name the later counts. */
 struct fact_sink {
@@ -143,6 +146,8 @@ void defaults_apply(struct knowledge *knowledge, struct template *template);
 /* NULL if `membership` is, or if neither the input nor the cluster has its PodGroup. */
 const struct pod_group *pod_group_of(struct knowledge *knowledge, const char *namespace,
                                      const struct membership *membership);
+/* The class of that name, or the default one if `name` is NULL. NULL if there is none. */
+const struct priority_class *priority_class_find(struct knowledge *knowledge, const char *name);
 int64_t priority_of(struct knowledge *knowledge, const struct terms *terms);
 
 #endif

@@ -1,5 +1,5 @@
 /* One request from the objects of a gang: its name, its workloads and its terms. */
-#include "format/kube/gang.h"
+#include "format/kube/admission/admission.h"
 
 static int name_order(const struct kube_entry *a, const struct kube_entry *b)
 {
@@ -231,4 +231,6 @@ void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struc
     if (!request->notes.error)
         roles_finish(&drafts, arena, request);
     update_settle(knowledge, gang, request);
+    if (!request->notes.error)
+        admission_finish(knowledge, gang, request);
 }

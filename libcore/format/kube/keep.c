@@ -45,10 +45,17 @@ static const struct keep pod_status[] = {
     {0},
 };
 
+/* A preference matters only to a quota on terms that reach into other namespaces. */
+static const struct keep peer_terms[] = {
+    ALL(REQUIRED),
+    SOME(PREFERRED, SOME("podAffinityTerm", ALL("namespaces"), ALL("namespaceSelector"))),
+    {0},
+};
+
 static const struct keep snapshot_pod[] = {
-    SOME("spec", POD_SPEC, ALL("priority"), {"volumes", pod_volume_keep},
-         SOME("affinity", SOME("podAntiAffinity", ALL(REQUIRED)),
-              SOME("podAffinity", ALL(REQUIRED)), SOME("nodeAffinity", ALL(REQUIRED))),
+    SOME("spec", POD_SPEC, ALL("priority"), ALL("priorityClassName"), {"volumes", pod_volume_keep},
+         SOME("affinity", {"podAntiAffinity", peer_terms}, {"podAffinity", peer_terms},
+              SOME("nodeAffinity", ALL(REQUIRED))),
          ALL("nodeSelector"),
          SOME("tolerations", ALL("key"), ALL("operator"), ALL("value"), ALL("effect")),
          ALL("topologySpreadConstraints"), ALL("resourceClaims")),

@@ -28,6 +28,11 @@ void kube_snapshot_end(void *state, const struct input_report *report);
 bool kube_resources(const struct strings *files, struct arena *arena, struct strings *names,
                     struct error *error);
 
+/* For each ceiling of a ResourceQuota, the part that the objects among the facts take, pods aside.
+ */
+int64_t *kube_count_objects(const struct fact_source *facts, const struct quota *quota,
+                            struct arena *arena);
+
 struct kube_request_options {
     const char *namespace; /* for objects that name none */
     /* If set, the requests are the gangs and the single pods that wait for this scheduler, in the
@@ -75,6 +80,9 @@ struct amounts kube_attachments_of_node(struct kube_attachments *count, const st
 /* The request, of one member, for the pod that a controller would make in a stored pod's place. */
 struct request kube_remake_pod(const struct pod *pod, const struct fact_source *facts,
                                struct arena *arena);
+
+/* Then charges those requests for the input's objects that make no pods. */
+void kube_requests_add_objects(struct kube_requests *reader, struct requests *requests);
 
 /* Why a pod waits. */
 struct kube_event {

@@ -59,6 +59,8 @@ struct containers {
 struct pod_demand {
     struct containers containers; /* init containers and sidecars in their order, then the rest */
     struct amounts pod_level;     /* overrides the containers' total */
+    struct amounts pod_limits;
+    const char *pod_level_stray; /* a resource that cannot be set for the whole pod, or NULL */
     struct amounts overhead;
     struct ports ports;
     struct amounts names; /* of the containers after the first, to bound their number */
@@ -82,10 +84,14 @@ void demand_add(struct fields *fields, const json_t *json, struct pod_demand *de
                 struct container container);
 /* `status` tells of resizes, and is NULL for a template. */
 struct pod_demand demand_read(struct fields *fields, const json_t *spec, const json_t *status);
+/* The larger of what runs for good, and of each init container beside the sidecars before it. */
+struct amounts containers_total(const struct containers *containers, bool limits,
+                                struct arena *arena);
 /* The pod's effective request, without zeros. */
 struct amounts demand_total(const struct pod_demand *demand, struct arena *arena);
 
 #define REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
+#define PREFERRED "preferredDuringSchedulingIgnoredDuringExecution"
 
 /* The pod whose terms are read: a term may default to its namespace and refer to its labels. */
 struct term_subject {
@@ -126,6 +132,7 @@ struct template
     struct role role;
     struct traits traits;
     struct pod_demand demand;
+    struct pod_admission *admission;
     const struct membership *membership; /* or NULL */
     const char *container;               /* the first one's name */
     struct labels selector;

@@ -3,7 +3,7 @@
  * Each object is read as it arrives. Only at the end is it known which are one
  * gang, which belong to another object of the input, and what the facts add.
  */
-#include "format/kube/gang.h"
+#include "format/kube/admission/admission.h"
 
 struct kube_requests {
     struct kube_request_options options;
@@ -20,6 +20,7 @@ struct kube_requests {
     struct {
         LIST_OF(struct kube_gang *);
     } gangs;
+    struct chart_objects others;
     bool has_shadows;
 };
 
@@ -123,6 +124,8 @@ static bool read_other(struct kube_requests *reader, struct fields *fields, cons
         fact_sink_add(&reader->facts, fields, fact, &object);
     else if (!reader->options.scheduler_name)
         refuse_unknown_kind(fields, document->value, document->api_version, spelled);
+    if (!reader->options.scheduler_name && !fields->failed)
+        chart_objects_add(&reader->others, fields, &object, fact);
     entry->workload.ref = (struct workload_ref){object.namespace, NULL, object.name, NULL};
     entry->is_pod_group = text_equal(spelled, "PodGroup");
     return fields->failed;
@@ -486,4 +489,10 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
     binding_sort(&waiting);
     LIST_EACH(gang, &waiting)
         take(context, &gang->request, gang->order);
+}
+
+void kube_requests_add_objects(struct kube_requests *reader, struct requests *requests)
+{
+    if (!reader->options.scheduler_name)
+        chart_objects_end(&reader->knowledge, &reader->others, requests);
 }

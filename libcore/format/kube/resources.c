@@ -16,7 +16,7 @@ struct resources {
 };
 
 /* As the API server and kubebuilder name them. The group makes `podgroups` unambiguous. */
-static const char *resource_name(const char *kind, const char *group, struct arena *arena)
+const char *resource_name(const char *kind, const char *group, struct arena *arena)
 {
     bool ies = text_ends(kind, "y") && !text_ends(kind, "ay");
     const char *plural = text_ends(kind, "s") ? "es" : "s";
@@ -25,6 +25,11 @@ static const char *resource_name(const char *kind, const char *group, struct are
     for (char *letter = name; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     return name;
+}
+
+const char *resource_of_kind(const struct kind *kind, struct arena *arena)
+{
+    return resource_name(text_or(kind->spelled, kind->name), kind->group, arena);
 }
 
 static void add_resource(struct resources *resources, const char *kind, const char *group)
@@ -79,7 +84,8 @@ bool kube_resources(const struct strings *files, struct arena *arena, struct str
     KIND_EACH(kind)
         add_resource(&resources, text_or(kind->spelled, kind->name), kind->group);
     for (size_t i = 0; i < fact_type_count; i++)
-        for (const char *const *group = fact_types[i].groups; *group; group++)
+        for (const char *const *group = fact_types[i].groups; *group && !fact_types[i].unasked;
+             group++)
             add_resource(&resources, fact_types[i].spelled, *group);
     *names = resources.names;
     return !resources.lacking ||

@@ -3,6 +3,7 @@
  * Each document is read into scratch memory; only what the snapshot keeps is
  * copied out, and what pods have in common is stored once.
  */
+#include "format/kube/admission/admission.h"
 #include "format/kube/cluster.h"
 
 enum { WARNINGS_MOST = 100 };
@@ -23,6 +24,7 @@ struct kube_snapshot {
     struct owners owners;
     struct completeness completeness;
     struct extent_reader extents;
+    struct admission_signs signs;
     struct map traits;
     struct map pods;         /* by namespace and name */
     struct map shadow_names; /* by `pod_key`: the Kueue Workload that a pod names */
@@ -44,6 +46,7 @@ void *kube_snapshot_begin(struct snapshot *snapshot)
     reader->owners = (struct owners){&reader->interner, &reader->chains, .facts = &reader->facts};
     reader->completeness = (struct completeness){snapshot, .interner = &reader->interner};
     reader->extents.snapshot = snapshot;
+    reader->signs = (struct admission_signs){.snapshot = snapshot, .interner = &reader->interner};
     return reader;
 }
 
@@ -102,6 +105,7 @@ static void usage_read(struct kube_snapshot *reader, struct fields *fields,
     };
     placement_traits(fields, object, &traits);
     pod->amounts = intern_amounts(&reader->interner, &total);
+    pod->charge = signs_charge(&reader->signs, fields, object, &demand);
     pod->traits = keep_traits(reader, fields, object, &traits);
 }
 
@@ -220,7 +224,9 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
     usage_read(reader, fields, object, descent.permanent, &seen.pod);
     nomination_read(reader, fields, object, &seen);
     completeness_add_pod(&reader->completeness, fields->document, seen.pod.workload.namespace);
-    note_provisional(reader, fields, object, keep_pod(reader, &seen));
+    struct seen_pod *kept = keep_pod(reader, &seen);
+    note_provisional(reader, fields, object, kept);
+    signs_add_pod(&reader->signs, fields, object, kept);
 }
 
 static void add_node(struct kube_snapshot *reader, struct fields *fields,
@@ -239,6 +245,8 @@ static void add_workload(struct kube_snapshot *reader, struct fields *fields,
     struct fields aside = fields_aside(fields, &error);
     struct object object = object_read(&aside, fields->document->value, DEFAULT_NAMESPACE);
     owners_add(&reader->owners, &aside, kind, &object);
+    if (kind->is_a_shadow)
+        signs_add_shadow(&reader->signs, &aside, &object);
     fields_rejoin(fields, &aside, ODD_UNREADABLE);
 }
 
@@ -389,6 +397,7 @@ void kube_snapshot_end(void *state, const struct input_report *report)
     LIST_EACH(seen, &snapshot->pods)
         resolve_pod(reader, *seen);
     devices_record(&knowledge, snapshot);
+    signs_end(&reader->signs, &knowledge);
     owners_end(&reader->owners, &snapshot->workloads);
     completeness_end(&reader->completeness, report);
     extents_end(&reader->extents);

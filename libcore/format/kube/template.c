@@ -1,5 +1,5 @@
 /* A pod template, or a pod, as far as it can be read without the cluster's facts. */
-#include "format/kube/pod.h"
+#include "format/kube/admission/admission.h"
 
 /* Kueue's topology request has two spellings. */
 struct topology_keys {
@@ -127,6 +127,7 @@ struct template *template_read(struct fields *fields, const struct object *pod,
     template->traits.namespace = pod->namespace;
     template->traits.ports = template->demand.ports;
     template->membership = membership_read(fields, pod);
+    admission_read(fields, pod, template);
     template->container =
         given_string(fields, json_array_get(field_value(pod->spec, "containers"), 0), "name");
     template->node_name = given_string(fields, pod->spec, "nodeName");

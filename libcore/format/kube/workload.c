@@ -298,8 +298,13 @@ static void terms_read(struct workload *workload)
 
     struct field_spot queue = spot_at(fields, object->json, kind->queue);
     terms->queue = name_fitted(fields, queue, NULL, given_string(fields, queue.parent, queue.key));
+    const char *label = object_label(fields, object, "kueue.x-k8s.io/queue-name");
+    terms->kueue_queue = kind->is_a_shadow ? text_or(terms->queue, label) : label;
+    terms->volcano_queue =
+        text_or(kind->default_queue ? terms->queue : NULL,
+                object_annotation(fields, object, "scheduling.volcano.sh/queue-name"));
     if (!terms->queue || text_equal(terms->queue, kind->default_queue))
-        terms->queue = object_label(fields, object, "kueue.x-k8s.io/queue-name");
+        terms->queue = label;
     wishes_read(workload, object->annotations);
 }
 

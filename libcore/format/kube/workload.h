@@ -42,6 +42,8 @@ struct terms {
     const char *priority_class;
     const char *kueue_priority_class;
     const char *queue;
+    const char *kueue_queue; /* the same, apart by whose queue it is */
+    const char *volcano_queue;
     const struct wishes *wishes; /* NULL if it has no resmatch/ annotation */
 };
 

@@ -2,8 +2,8 @@
 #include "format/native/native.h"
 
 static const char *const config_keys[] = {
-    "match_policy", "queue_policy", "queue_depth",      "default_queue", "exclude",
-    "limits",       "queues",       "default_duration", "assume",        NULL,
+    "match_policy", "queue_policy",     "queue_depth", "default_queue",     "exclude", "limits",
+    "queues",       "default_duration", "assume",      "admission_plugins", NULL,
 };
 static const char *const queue_keys[] = {
     "requires", "limits", "queue_policy", "default_duration", NULL,
@@ -130,6 +130,7 @@ void native_read_config(struct fields *fields, const json_t *object, struct conf
     config->limits = read_limits(fields, object, 0);
     config->default_duration = field_duration(fields, object, "default_duration", 0);
     config->assume = read_assume(fields, object);
+    config->admission_plugins = native_strings(fields, object, "admission_plugins");
     config->queues = read_queues(fields, object);
     if (config->default_queue && config->queues.count &&
         !config_queue(config, config->default_queue))

@@ -34,9 +34,9 @@ static int64_t set_quotas(struct pool *pool)
         most += role->most;
     }
     int64_t members = 0;
-    pool->quotas = ARENA_NEW(&board->scratch, struct quota, board->roles.count);
+    pool->quotas = ARENA_NEW(&board->scratch, struct role_range, board->roles.count);
     LIST_EACH(role, &board->roles) {
-        struct quota *quota = &pool->quotas[role->number];
+        struct role_range *quota = &pool->quotas[role->number];
         quota->least = number_max(role->least, board->least - (most - role->most));
         quota->most = number_min(role->most, role->least + number_max(0, board->least - least));
         if (more_may_help(board, role))

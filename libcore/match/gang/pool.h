@@ -16,7 +16,7 @@ struct pool_node {
 };
 
 /* A role's part in the search. */
-struct quota {
+struct role_range {
     int64_t least; /* the role's, or more where the board's total needs that */
     int64_t most;  /* no more can help */
     bool loose;
@@ -25,7 +25,7 @@ struct quota {
 struct pool {
     struct board *board;
     LIST_OF(struct pool_node); /* in the policy's order */
-    struct quota *quotas;      /* by role */
+    struct role_range *quotas; /* by role */
     struct {
         LIST_OF(struct measure);
     } measures;

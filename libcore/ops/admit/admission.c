@@ -177,6 +177,8 @@ bool admission_accept(struct admission *admission, enum group_status status, int
         return false;
     if (admission->fixed.count)
         holds = members_joined(&admission->fixed, &holds, admission->session->scratch);
+    if (admission->continued && holds.count && holds.items[holds.count - 1].debit)
+        group->debit = holds.items[holds.count - 1].debit;
     if (admission->continued)
         group->holds = holds;
     else

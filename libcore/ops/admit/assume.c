@@ -6,6 +6,11 @@ static const struct label cures[] = {
     {"volume", "give the snapshot the storage classes, claims, volumes and CSI objects"},
     {"resourceClaims", "give the snapshot the device classes, resource slices and claims"},
     {"runtimeClass", "give the snapshot the runtime classes"},
+    {"priorityClassName", "give the snapshot the priority classes"},
+    {"quota", "give the snapshot the objects of the kinds that the quota counts"},
+    {"queueName", "give the snapshot Kueue's local queues"},
+    {"clusterQueue", "give the snapshot Kueue's cluster queues"},
+    {"flavors", "give the snapshot Kueue's resource flavors"},
     {"namespace", "give the snapshot the namespaces"},
     {"podGroup", "add the PodGroup to the input"},
 };
@@ -15,10 +20,18 @@ static const char *class_of(const char *entry, struct arena *arena)
     return arena_substring(arena, entry, strcspn(entry, " :"));
 }
 
+/* A field's name may be given without its Name, as runtimeClass is. */
+static bool is_class(const char *name, const char *class)
+{
+    size_t length = strlen(class) - (text_ends(class, "Name") ? strlen("Name") : 0);
+    return strncmp(name, class, length) == 0 &&
+           (!name[length] || text_equal(name + length, "Name"));
+}
+
 static bool names_class(const struct strings *classes, const char *class)
 {
     LIST_EACH(name, classes)
-        if (text_equal(*name, class) || text_equal(*name, ASSUME_ALL))
+        if (is_class(*name, class) || text_equal(*name, ASSUME_ALL))
             return true;
     return false;
 }

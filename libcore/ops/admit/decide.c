@@ -111,6 +111,15 @@ static void count_own(struct admission *admission, struct whatif *whatif)
     whatif_overlook(whatif, &absent.holds);
 }
 
+static enum verdict place_more(struct attempt *attempt, const struct window *window)
+{
+    enum verdict verdict = quotas_gate(attempt, VERDICT_STARTS);
+    if (verdict == VERDICT_STARTS)
+        verdict = verdict_of_fit(matcher_place(attempt->matcher, window, &attempt->holds),
+                                 VERDICT_NO_ROOM);
+    return quotas_gate_holds(attempt, verdict);
+}
+
 static enum verdict place(struct admission *admission)
 {
     struct attempt *attempt = &admission->attempt;
@@ -118,12 +127,11 @@ static enum verdict place(struct admission *admission)
     enum verdict verdict = VERDICT_STARTS;
     bool placed = start_where_held(admission);
     struct holds held = attempt->holds;
-    /* No gate can hold back a group that runs already. */
+    /* No gate but a quota can hold back a group that runs already. */
     if (!admission->continued)
         verdict = attempt_start(attempt, placed ? &held : admission->terms.placement);
     else if (!placed)
-        verdict = verdict_of_fit(matcher_place(attempt->matcher, &window, &attempt->holds),
-                                 VERDICT_NO_ROOM);
+        verdict = place_more(attempt, &window);
     admission->answer.refusal =
         waits_for_room(verdict) ? matcher_explain(attempt->matcher, &window) : attempt->refusal;
     return verdict == VERDICT_STARTS && admission->terms.binder ? seating_settle(admission)

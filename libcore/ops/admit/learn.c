@@ -165,6 +165,7 @@ void learn_pods(struct session *session, const struct command *command,
             learn_pod(session, &dates, &lessons, *seen);
     }
     nominees_learn(session, &news);
+    unbound_forget(session, pods);
     LIST_EACH(lesson, &lessons)
         life_change(session, lesson->old, lesson->group);
 }

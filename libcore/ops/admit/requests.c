@@ -218,6 +218,13 @@ static bool finish_workloads(struct ledger *ledger, void *context, struct error 
     (void)error;
     pods_overrule_guesses(&submission->seen.pods, &facts, &submission->seen.arena);
     intake_finish(&submission->intake, &facts);
+    const struct quotas *quotas = NULL;
+    LIST_EACH(request, &submission->intake.requests) {
+        request->notes.additional = submission->options->check.additional;
+        quotas = quotas ? quotas : request->notes.quotas;
+    }
+    if (quotas)
+        recount_input(ledger, quotas, &submission->intake.arena);
     return true;
 }
 

@@ -20,11 +20,26 @@ static uint64_t least_members(const struct request *request)
     return members > request->min_total ? members : request->min_total;
 }
 
+/* A state of an earlier format has no charges in its roles, or in their digests. */
+static void match_charges(struct request *asked, const struct request *standing,
+                          struct arena *arena)
+{
+    if (standing->roles.count == 0 || standing->roles.items[0].charge || asked->roles.count == 0)
+        return;
+    asked->roles.items =
+        arena_copy(arena, asked->roles.items, asked->roles.count * sizeof(struct role));
+    LIST_EACH(role, &asked->roles)
+        role->charge = NULL;
+}
+
 /* The manifest may by now carry a deadline that was edited, and that a snapshot has shown. */
 static bool is_retry(const struct admission *admission, const struct group *standing)
 {
     struct request first = *admission->asked;
     if (standing->digest == admission->group->digest)
+        return true;
+    match_charges(&first, &standing->request, admission->session->scratch);
+    if (standing->digest == vet_digest(&first, admission->session->scratch))
         return true;
     if (first.duration != standing->request.duration)
         return false;

@@ -156,7 +156,7 @@ static bool has_reason(const struct answer *answer, enum reason_code code)
 static bool lacks_only_room(const struct answer *answer)
 {
     static const enum reason_code others[] = {REASON_LIMIT, REASON_QUEUED, REASON_AFTER,
-                                              REASON_INCOMPLETE};
+                                              REASON_INCOMPLETE, REASON_QUOTA};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (has_reason(answer, others[i]))
             return false;

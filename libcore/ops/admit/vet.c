@@ -31,6 +31,15 @@ uint64_t vet_digest(const struct request *request, struct arena *arena)
     same.revision = 0;
     same.unchecked = (struct strings){0};
     same.workloads = (struct workload_refs){0};
+    /* These follow from the cluster's quotas, and from which of its objects exist by now. */
+    same.debits = (struct debits){0};
+    same.local_queue = same.cluster_queue = NULL;
+    if (request->cluster_queue) {
+        same.roles.items =
+            arena_copy(arena, same.roles.items, same.roles.count * sizeof(struct role));
+        LIST_EACH(role, &same.roles)
+            role->flavors = (struct flavor_groups){0};
+    }
     LIST_EACH(workload, &request->workloads)
         *LIST_PUSH(arena, &same.workloads) =
             (struct workload_ref){workload->namespace, workload->kind, workload->name, NULL};

@@ -16,6 +16,7 @@
 #include "ops/group/members.h"
 #include "ops/group/nominees.h"
 #include "ops/group/overcommit.h"
+#include "ops/group/unbound.h"
 #include "ops/group/whatif.h"
 
 #endif

@@ -13,6 +13,10 @@ static void write_group(struct session *session, const struct group *old, const 
 
 void life_enter(struct group *draft, enum group_status status, int64_t start, struct holds holds)
 {
+    /* A reservation that is kept comes with its stored holds, which have no debit. */
+    const struct debit *given = holds.count ? holds.items[holds.count - 1].debit : NULL;
+    if (given || holds.count == 0)
+        draft->debit = given;
     draft->status = status;
     draft->holds = holds;
     draft->goes_first &= status != GROUP_ALLOCATED;

@@ -44,6 +44,15 @@ void whatif_put_pod(struct whatif *whatif, const struct pod *pod)
     whatif->session->reservations = (struct reservations_known){0};
 }
 
+void whatif_lift_charges(struct whatif *whatif, const struct workload_ref *workload)
+{
+    struct session *session = whatif->session;
+    struct arena_mark mark = arena_mark(session->scratch);
+    struct facts facts = ledger_charged_facts(session->ledger, workload, session->scratch);
+    ledger_drop_charged_facts(session->ledger, &facts);
+    arena_rewind(session->scratch, mark);
+}
+
 int64_t whatif_lift_pods(struct whatif *whatif, const struct workload_ref *workload)
 {
     struct session *session = whatif->session;
@@ -56,6 +65,7 @@ int64_t whatif_lift_pods(struct whatif *whatif, const struct workload_ref *workl
         whatif_lift_pod(whatif, &walk.pod);
         arena_rewind(session->scratch, mark);
     }
+    whatif_lift_charges(whatif, workload);
     return staying;
 }
 
@@ -86,11 +96,13 @@ void whatif_remove_nodes(struct whatif *whatif, const uint64_t *nodes)
 void whatif_free_room(struct whatif *whatif, const struct group *group)
 {
     usage_count_group(index_of(whatif), group, -1);
+    ledger_charge_group(whatif->session->ledger, group, -1);
 }
 
 void whatif_take_room(struct whatif *whatif, const struct group *group)
 {
     usage_count_group(index_of(whatif), group, 1);
+    ledger_charge_group(whatif->session->ledger, group, 1);
 }
 
 void whatif_take_pod(struct whatif *whatif, const struct pod *pod)

@@ -35,6 +35,9 @@ int64_t whatif_lift_pods(struct whatif *whatif, const struct workload_ref *workl
 /* Takes one stored pod out, or stores one. */
 void whatif_lift_pod(struct whatif *whatif, const struct pod *pod);
 void whatif_put_pod(struct whatif *whatif, const struct pod *pod);
+/* Frees the quota of its unbound pods, and what Kueue has reserved for it. Lifting its pods does
+ * that too. */
+void whatif_lift_charges(struct whatif *whatif, const struct workload_ref *workload);
 /* Gives each node an id, and builds the index again, which costs as much as a snapshot does.
  * Positions change, so it comes before whatif_remove_nodes() and before any matcher is prepared. */
 void whatif_add_nodes(struct whatif *whatif, struct nodes *nodes);
@@ -43,11 +46,11 @@ void whatif_add_nodes(struct whatif *whatif, struct nodes *nodes);
 
 /* Nothing more is placed on the set of nodes, in any plane. What is on them stays. */
 void whatif_remove_nodes(struct whatif *whatif, const uint64_t *nodes);
-/* Frees what a stored group holds or has reserved. */
+/* Frees what a stored group holds or has reserved, its quota too. */
 void whatif_free_room(struct whatif *whatif, const struct group *group);
-/* Takes the room of a group that is not stored. */
+/* Takes the room and the quota of a group that is not stored. */
 void whatif_take_room(struct whatif *whatif, const struct group *group);
-/* The same for a pod, and the reverse. */
+/* Takes the room alone of a pod, or frees it. */
 void whatif_take_pod(struct whatif *whatif, const struct pod *pod);
 void whatif_free_pod(struct whatif *whatif, const struct pod *pod);
 /* In one plane alone: takes the holds if `sign` is 1, and frees them if it is -1. */

@@ -40,6 +40,20 @@ static const char *fault_of_amounts(const struct amounts *amounts)
     return NULL;
 }
 
+static const char *fault_of_charge(const struct charge *charge)
+{
+    PASS(charge ? fault_of_amounts(&charge->limits) : NULL);
+    return charge ? fault_of_amounts(&charge->objects) : NULL;
+}
+
+static const char *fault_of_debit(const struct debit *debit)
+{
+    if (debit)
+        LIST_EACH(amount, &debit->amounts)
+            PASS(unless(amount->value >= 0, "an amount is out of range"));
+    return NULL;
+}
+
 static const char *fault_of_idset(const struct idset *set)
 {
     int64_t last = -1;
@@ -114,6 +128,7 @@ static const char *fault_of_role(const struct role *role)
     LIST_EACH(spread, &role->spreads)
         PASS(fault_of_term(&spread->term));
     PASS(fault_of_rules(&role->rules));
+    PASS(fault_of_charge(role->charge));
     return fault_of_amounts(&role->resources);
 }
 
@@ -143,6 +158,8 @@ static const char *fault_of_request(const struct request *request)
             PASS(fault_of_role(role));
         PASS(fault_of_shapes(&request->shapes));
         PASS(fault_of_rules(&request->rules));
+        LIST_EACH(debit, &request->debits)
+            PASS(fault_of_debit(debit));
     }
     return NULL;
 }
@@ -214,12 +231,27 @@ const char *fault_of_pod(const void *record)
     const struct pod *pod = record;
     PASS(unless(is_time(pod->shown) && is_time(pod->created), "a time is out of range"));
     PASS(fault_of_traits(pod->traits));
+    PASS(fault_of_charge(pod->charge));
     return fault_of_amounts(&pod->amounts);
+}
+
+static const char *fault_of_quota(const struct quota *quota)
+{
+    LIST_EACH(ceiling, &quota->ceilings)
+        PASS(unless(ceiling->most >= 0 && ceiling->reported >= 0 && ceiling->unseen >= 0 &&
+                        ceiling->borrows >= NO_CEILING && ceiling->lends >= NO_CEILING,
+                    "a quota is out of range"));
+    return fault_of_selector(&quota->scopes);
 }
 
 const char *fault_of_fact(const void *record)
 {
-    const struct nominee *nominee = ((const struct fact *)record)->nominee;
+    const struct fact *fact = record;
+    const struct nominee *nominee = fact->nominee;
+    PASS(fact->quota ? fault_of_quota(fact->quota) : NULL);
+    PASS(fact->pod ? fault_of_amounts(&fact->pod->amounts) : NULL);
+    PASS(fact->pod ? fault_of_charge(fact->pod->charge) : NULL);
+    PASS(fault_of_debit(fact->debit));
     PASS(nominee ? fault_of_traits(nominee->traits) : NULL);
     return nominee ? fault_of_amounts(&nominee->amounts) : NULL;
 }
@@ -257,6 +289,7 @@ const char *fault_of_group(const void *record)
         PASS(fault_of_hold(hold));
     LIST_EACH(vacancy, &group->vacancies)
         PASS(fault_of_hold(vacancy));
+    PASS(fault_of_debit(group->debit));
     return fault_of_request(&group->request);
 }
 

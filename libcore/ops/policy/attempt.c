@@ -3,6 +3,7 @@
 #include "format/format.h"
 
 #include "ops/policy/gates.h"
+#include "ops/policy/quotas.h"
 #include "ops/policy/times.h"
 
 /* Only a snapshot changes the facts, and it builds a new index. */
@@ -43,6 +44,8 @@ bool attempt_begin(struct attempt *attempt, struct session *session, const struc
     };
     attempt->matcher =
         matcher_prepare(&attempt->scope, &group->request, &attempt->unchecked, error);
+    if (attempt->matcher)
+        quotas_prepare(attempt);
     return attempt->matcher != NULL;
 }
 
@@ -100,10 +103,13 @@ enum verdict attempt_when_idle(struct attempt *attempt)
 {
     struct window idle = {.plane = PLANE_IDLE};
     struct matcher *matcher = attempt->matcher;
-    if (attempt->scope.fixed) {
+    const struct request *request = quotas_when_idle(attempt);
+    if (!request)
+        return VERDICT_NEVER;
+    if (attempt->scope.fixed || attempt->allowed || request != &attempt->group->request) {
         struct scope afresh = attempt->scope;
         afresh.fixed = NULL;
-        matcher = matcher_prepare_quietly(&afresh, &attempt->group->request);
+        matcher = matcher_prepare_quietly(&afresh, request);
     }
     enum fit fit = matcher_fits(matcher, &idle);
     if (fit != FIT_YES)

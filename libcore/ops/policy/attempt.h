@@ -17,6 +17,7 @@ enum verdict {
     VERDICT_UNDECIDED,      /* the bounded search ran out of steps */
     VERDICT_RESERVED_AHEAD, /* it would take what a reserved group needs, other than room */
     VERDICT_OVER_LIMIT,     /* until another group of its user ends */
+    VERDICT_OVER_QUOTA,     /* until something under the same quota ends */
     VERDICT_UNSAFE,         /* until a manager ends */
     VERDICT_EARLY,          /* until its time, or its window, has come */
     VERDICT_NEVER,          /* on these nodes, under this configuration */
@@ -48,6 +49,8 @@ struct attempt {
     struct window window; /* that they are asked about */
     int64_t later;        /* from one that refuses a plan: the next start to try, or TIME_NEVER */
     uint32_t refusals;    /* of the last plan */
+    /* What quotas last made of the request, and `matcher` is for; or NULL if it is as it came. */
+    const struct request *allowed;
 };
 
 /* The setting of a request in this session. */

@@ -2,9 +2,11 @@
 
 #include "ops/policy/chain.h"
 #include "ops/policy/limits.h"
+#include "ops/policy/quotas.h"
 
-/* Each manager's safety depends on those before it, so they are admitted one by one. */
-enum { MANAGERS_MOST = 10000 };
+/* A manager's safety, and the flavor that Kueue gives, depend on the copies before. So those are
+ * admitted one by one. */
+enum { IN_TURN_MOST = 10000 };
 
 static bool admit_copy(const struct attempt *original, const struct request *request)
 {
@@ -23,7 +25,7 @@ static bool admit_copy(const struct attempt *original, const struct request *req
     return true;
 }
 
-static int64_t count_managers(const struct attempt *attempt, int64_t most)
+static int64_t count_in_turn(const struct attempt *attempt, int64_t most)
 {
     struct session *session = attempt->session;
     const struct request *least = chain_at_minimum(&attempt->group->request, session->scratch);
@@ -39,7 +41,9 @@ int64_t copies_count(struct attempt *attempt)
 {
     const struct request *request = &attempt->group->request;
     struct window window = attempt_window(attempt);
-    int64_t room = number_min(matcher_copies(attempt->matcher, &window),
-                              limits_room(attempt->session, request));
-    return request->children ? count_managers(attempt, number_min(room, MANAGERS_MOST)) : room;
+    int64_t room = number_min(limits_room(attempt->session, request), quotas_room(attempt));
+    if (!request->cluster_queue)
+        room = number_min(room, matcher_copies(attempt->matcher, &window));
+    bool in_turn = request->children || request->cluster_queue;
+    return in_turn ? count_in_turn(attempt, number_min(room, IN_TURN_MOST)) : room;
 }

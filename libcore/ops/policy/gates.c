@@ -3,6 +3,7 @@
 #include "ops/policy/family.h"
 #include "ops/policy/limits.h"
 #include "ops/policy/peers.h"
+#include "ops/policy/quotas.h"
 #include "ops/policy/slots.h"
 #include "ops/policy/times.h"
 
@@ -16,14 +17,18 @@ static const struct gate {
     {.stage = GATE_BEFORE_PLACING, .ask = times_gate_start},
     {.stage = GATE_BEFORE_PLACING, .ask = limits_gate_user},
     {.stage = GATE_BEFORE_PLACING, .ask = slots_gate},
+    {.stage = GATE_BEFORE_PLACING, .ask = quotas_gate},
     {.stage = GATE_AFTER_PLACING, .ask = family_gate_safety},
     {.stage = GATE_AFTER_PLACING, .ask = peers_gate},
+    {.stage = GATE_AFTER_PLACING, .ask = quotas_gate_holds},
     {.stage = GATE_PLAN, .ask = times_gate_start},
+    {.stage = GATE_PLAN, .ask = quotas_gate_plan},
     {.stage = GATE_PLAN, .ask = slots_gate},
     {.stage = GATE_PLAN, .ask = family_gate_plan},
     {.stage = GATE_PLAN, .ask = peers_gate},
     {.stage = GATE_OPEN_PLAN, .ask = times_gate_open},
     {.stage = GATE_OPEN_PLAN, .ask = slots_gate_open},
+    {.stage = GATE_OPEN_PLAN, .ask = quotas_gate},
     {.stage = GATE_IDLE, .ask = times_gate_ever},
     {.stage = GATE_IDLE, .ask = family_gate_child},
 };

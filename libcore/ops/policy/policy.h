@@ -14,7 +14,10 @@
 #include "ops/policy/copies.h"
 #include "ops/policy/cover.h"
 #include "ops/policy/deadlocks.h"
+#include "ops/policy/flavors.h"
 #include "ops/policy/gates.h"
 #include "ops/policy/limits.h"
+#include "ops/policy/quotas.h"
+#include "ops/policy/recount.h"
 
 #endif

@@ -24,7 +24,8 @@ static const struct request *without_peers(const struct request *request, struct
 static bool must_park(struct session *session, const struct group *group)
 {
     const struct config *config = ledger_config(session->ledger);
-    const struct request *request = without_peers(&group->request, session->scratch);
+    const struct request *request =
+        without_peers(flavors_any(&group->request, session->scratch), session->scratch);
     struct scope scope = attempt_scope(session, request, group->policy);
     if (config->queues.count && request->queue && !scope.queue)
         return false;

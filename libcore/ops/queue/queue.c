@@ -112,7 +112,7 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
                 ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
             enum verdict obstacle = obstacle_of(session, first);
             counts = obstacle != VERDICT_OVER_LIMIT && obstacle != VERDICT_UNSAFE &&
-                     obstacle != VERDICT_RESERVED_AHEAD &&
+                     obstacle != VERDICT_RESERVED_AHEAD && obstacle != VERDICT_OVER_QUOTA &&
                      !(obstacle == VERDICT_NEVER && first->request.children);
         }
         if (counts)

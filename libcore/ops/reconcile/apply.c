@@ -51,11 +51,13 @@ static void apply_groups(struct application *application)
     struct seen_pods pods = runs_pods ? pods_sift(application) : snapshot->pods;
     struct observations observations = observations_gather(
         session->ledger, snapshot, &pods, runs_pods, application->arena, session->scratch);
-    if (runs_pods)
+    if (runs_pods) {
         pods_store(application, &pods, observations.of_pod);
-    else if (pods.count > 0)
+        charges_store(application, &pods);
+    } else if (pods.count > 0) {
         report_warning(session, "pods name no cores, so on a Flux cluster they only show which "
                                 "groups are alive, and are not counted as usage");
+    }
 
     struct purges purges = follow_groups(application, &observations.groups);
     purge_stale(application, &purges);
@@ -108,6 +110,7 @@ static void apply_to_room(struct application *application)
     struct ids unclaimed = ids_copy(application->unclaimed, session->scratch);
     arena_free(application->arena);
     ledger_reindex(session->ledger);
+    recount_stored(session->ledger, session->scratch);
     queue_review_parking(session);
     struct arena_mark mark = arena_mark(session->scratch);
     LIST_EACH(id, &yielding) {

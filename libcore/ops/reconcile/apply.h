@@ -35,6 +35,13 @@ void apply_open(struct application *application);
 bool apply_snapshot(struct application *application, struct error *error);
 
 void apply_facts(struct application *application);
+/* Whether the input is the latest and whole list of the namespace's pods. */
+bool replaces_pods(const struct application *application, const char *namespace);
+
+/* The facts that quotas are charged for: first the old ones go, and after pods_sift() the new come.
+ */
+void charges_drop_stale(struct application *application);
+void charges_store(struct application *application, const struct seen_pods *pods);
 
 /* Removes the stored pods that have gone, and gives those of the input that are still news. */
 struct seen_pods pods_sift(struct application *application);

@@ -33,7 +33,7 @@ static const char *object_kind(const struct fact *fact)
 static bool is_the_states_own(const struct fact *fact)
 {
     return text_equal(fact->kind, FACT_LISTED) || text_equal(fact->kind, FACT_WAITING) ||
-           text_equal(fact->kind, FACT_NOMINATED);
+           text_equal(fact->kind, FACT_NOMINATED) || fact->pod;
 }
 
 /* Input with no fact of a kind may never have asked for that kind, so those facts stay. One about
@@ -84,7 +84,7 @@ static void put_fact(struct application *application, const struct fact *fact)
     arena_rewind(session->scratch, mark);
 }
 
-static bool replaces_pods(const struct application *application, const char *namespace)
+bool replaces_pods(const struct application *application, const char *namespace)
 {
     return reach_has(&application->coverage->pods, namespace) &&
            !doubt_of_pods(application->coverage, namespace, "") &&
@@ -148,6 +148,7 @@ void apply_facts(struct application *application)
 {
     if (application->coverage->complete)
         drop_stale_facts(application);
+    charges_drop_stale(application);
     LIST_EACH(fact, &application->coverage->snapshot->facts)
         put_fact(application, fact);
     follow_nominees(application);

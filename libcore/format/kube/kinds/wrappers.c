@@ -9,6 +9,7 @@ static void inherit(struct terms *terms, const struct terms *inner)
 {
     terms->priority_class = text_or(terms->priority_class, inner->priority_class);
     terms->queue = text_or(terms->queue, inner->queue);
+    terms->volcano_queue = text_or(terms->volcano_queue, inner->volcano_queue);
     if (!terms->wishes)
         terms->wishes = inner->wishes;
 }

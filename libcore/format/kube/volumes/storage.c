@@ -29,8 +29,9 @@ const struct keep claim_keep[] = {
     SOME("metadata", IDENTITY, ALL("namespace"),
          SOME("ownerReferences", ALL("uid"), ALL("controller")),
          SOME("annotations", ALL(OLD_CLASS), ALL(BIND_COMPLETED), ALL(ANNOTATION_SELECTED_NODE))),
-    SOME("spec", TERMS, ALL("volumeName"), ALL("selector"), SOME("dataSource", ALL("name")),
-         SOME("dataSourceRef", ALL("name")), SOME("resources", SOME("requests", ALL("storage")))),
+    SOME("spec", TERMS, ALL("volumeName"), ALL("volumeAttributesClassName"), ALL("selector"),
+         SOME("dataSource", ALL("name")), SOME("dataSourceRef", ALL("name")),
+         SOME("resources", SOME("requests", ALL("storage")))),
     SOME("status", ALL("phase")),
     {0},
 };
@@ -175,6 +176,7 @@ const void *claim_decode(struct fields *fields, const struct object *object)
         .terms = terms_read(fields, object, "resources.requests"),
         .selector = selector_read(fields, field_object(fields, object->spec, "selector")),
         .volume = given_string(fields, object->spec, "volumeName"),
+        .attributes_class = given_string(fields, object->spec, "volumeAttributesClassName"),
         .selected_node = given_string(fields, object->annotations, ANNOTATION_SELECTED_NODE),
         .has_source =
             field_value(object->spec, "dataSource") || field_value(object->spec, "dataSourceRef"),

@@ -35,9 +35,10 @@ struct volume_claim {
     const char *volume;        /* NULL until it is bound, or asks for one by name */
     const char *selected_node; /* for which its volume is to be made, or was */
     const char *controller;    /* the uid of its owner */
-    bool sole;                 /* ReadWriteOncePod */
-    bool live;                 /* it comes from the API server, and not from a manifest */
-    bool has_source;           /* it is to be filled from a snapshot or another claim */
+    const char *attributes_class;
+    bool sole;       /* ReadWriteOncePod */
+    bool live;       /* it comes from the API server, and not from a manifest */
+    bool has_source; /* it is to be filled from a snapshot or another claim */
     bool pending;
     bool lost;
     bool leaving;

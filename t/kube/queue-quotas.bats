@@ -1,0 +1,251 @@
+#!/usr/bin/env bats
+# The quotas of Kueue's ClusterQueues and of Volcano's queues.
+
+load ../lib/common
+load ../lib/kube
+load ../lib/quota
+
+KUEUE=kueue.x-k8s.io/v1beta2
+QUEUED='.metadata.labels["kueue.x-k8s.io/queue-name"] = "q"'
+
+# flavor NAME [SPEC]
+flavor() {
+    object $KUEUE ResourceFlavor "$1" "${2:-null}"
+}
+
+# cluster_queue NAME FLAVORS [JQ]: FLAVORS is [[flavor, cores, cores in use, more fields]...].
+cluster_queue() {
+    object $KUEUE ClusterQueue "$1" "{namespaceSelector: {}, resourceGroups: [{coveredResources: [\"cpu\"],
+        flavors: ($2 | map({name: .[0], resources: [{name: \"cpu\", nominalQuota: .[1]} + .[3]]}))}]}" \
+        ".status.flavorsReservation = ($2 | map({name: .[0], resources: [{name: \"cpu\", total: (.[2] // 0)}]}))
+        | ${3:-.}"
+}
+
+# queues FLAVORS [JQ]: the LocalQueue q, its ClusterQueue main, and the flavor any.
+queues() {
+    object $KUEUE LocalQueue q '{clusterQueue: "main"}' && flavor any && cluster_queue main "$@"
+}
+
+# queued PODS [JQ]: a Job of one-core pods in the queue q.
+queued() {
+    job j "$1" 1 "$QUEUED | ${2:-.}"
+}
+
+# pools: the nodes b and c, and a flavor for each.
+pools() {
+    node b 4 '.metadata.labels.pool = "spot" | .spec.taints = [{key: "spot", effect: "NoSchedule"}]'
+    node c 4 '.metadata.labels.pool = "firm"'
+    flavor spot '{nodeLabels: {pool: "spot"}, tolerations: [{key: "spot", operator: "Exists"}]}'
+    flavor firm '{nodeLabels: {pool: "firm"}}'
+}
+
+# admitted JOB CORES: the Workload of a Job, for which Kueue has reserved that much of `any`.
+admitted() {
+    object $KUEUE Workload "job-$1" "{queueName: \"q\", podSets: [{name: \"main\", count: $2, template: t(1)}]}" \
+        "$(owned_by batch/v1 Job "$1") | .status.admission = {clusterQueue: \"main\", podSetAssignments: [
+            {name: \"main\", count: $2, flavors: {cpu: \"any\"}, resourceUsage: {cpu: \"$2\"}}]}"
+}
+
+# volcano_queue NAME SPEC [JQ]
+volcano_queue() {
+    object scheduling.volcano.sh/v1beta1 Queue "$1" "$2" "${3:-.}"
+}
+
+# volcano_job NAME PODS QUEUE
+volcano_job() {
+    object batch.volcano.sh/v1alpha1 Job "$1" "{queue: \"$3\", tasks: [{name: \"w\", replicas: $2, template: t(1)}]}"
+}
+
+@test "with none of Kueue's or Volcano's objects, a queue is only a name" {
+    roomy </dev/null
+    same "$({ queued 4 && volcano_job v 4 ml; } | verdict --strict)" "fits;fits"
+}
+
+@test "a ClusterQueue admits what its quota has left" {
+    queues '[["any", 6, 2]]' | roomy
+    same "$(queued 4 | verdict)" fits
+    same "$(queued 5 | verdict)" "busy quota cpu"
+    same "$(queued 7 | verdict)" "unsatisfiable quota cpu"
+    same "$(queued 1 | copies) $(job j 7 1 | verdict)" "4 fits"
+    same "$(queued 1 '.spec.template.spec.containers[0].resources.requests.memory = 1' | verdict)" \
+        "unsatisfiable quota memory"
+    run -0 place < <(queued 8 '.metadata.annotations["kueue.x-k8s.io/job-min-parallelism"] = "2"')
+    same "$(roles)" main=4
+}
+
+@test "a LocalQueue named default takes the workloads that name none" {
+    { queues '[["any", 2]]' && object $KUEUE LocalQueue default '{clusterQueue: "main"}'; } | roomy
+    same "$(job j 3 1 | verdict)" "unsatisfiable quota cpu"
+}
+
+@test "a missing queue or flavor is a no beside others of its kind, and unchecked otherwise" {
+    queues '[["gone", 4]]' | roomy
+    same "$(queued 1 | verdict)" "unsatisfiable admission ResourceFlavor gone"
+    same "$(queued 1 '.metadata.namespace = "other"' | verdict)" "unsatisfiable admission LocalQueue other/q"
+    rm "$RM_STATE"
+    object $KUEUE LocalQueue q '{clusterQueue: "main"}' | roomy
+    same "$(queued 1 | verdict)" "undecided unchecked clusterQueue main: not in the snapshot"
+    cluster_queue other '[["any", 4]]' | roomy
+    same "$(queued 1 | verdict)" "unsatisfiable admission ClusterQueue main"
+}
+
+@test "a ClusterQueue takes only the namespaces that it selects" {
+    local by_team='.spec.namespaceSelector.matchLabels.team = "ml"'
+    queues '[["any", 4]]' 'del(.spec.namespaceSelector)' | roomy
+    same "$(queued 1 | verdict)" "unsatisfiable admission ClusterQueue main"
+    queues '[["any", 4]]' "$by_team" | roomy
+    same "$(queued 1 | verdict)" "undecided unchecked namespace default: labels not known"
+    object v1 Namespace default null '.metadata.labels.team = "web"' | roomy
+    same "$(queued 1 | verdict)" "unsatisfiable admission ClusterQueue main"
+    object v1 Namespace default null '.metadata.labels.team = "ml"' | roomy
+    same "$(queued 1 | verdict)" fits
+}
+
+@test "a stopped queue is busy, and what waits in it starts once it opens" {
+    queues '[["any", 4]]' '.spec.stopPolicy = "Hold"' | roomy
+    same "$(queued 1 | verdict)" "busy quota ClusterQueue main"
+    run rm-match --enqueue < <(queued 1)
+    { queues '[["any", 4]]' && object $KUEUE LocalQueue q '{clusterQueue: "main", stopPolicy: "HoldAndDrain"}'; } | roomy
+    same "$(queued 1 '.metadata.name = "k"' | verdict)$(rm-dispatch)" "busy quota LocalQueue default/q"
+    queues '[["any", 4]]' | roomy
+    same "$(rm-dispatch | jq -r .status) $(queued 1 '.metadata.name = "k"' | copies)" "allocated 3"
+}
+
+@test "the first flavor with quota gives the pods its labels and tolerations" {
+    { pools && queues '[["spot", 2], ["firm", 3]]'; } | roomy
+    run -0 rm-match < <(queued 2)
+    same "$(field '.placement[].node')" b
+    same "$(queued 1 '.metadata.name = "k"' | candidates)" c
+    run -0 rm-match < <(queued 2 '.metadata.name = "k"')
+    same "$(field '.placement[].node')" c
+    same "$(queued 2 '.metadata.name = "l"' | verdict)" "busy quota cpu"
+    run -0 rm-match < <(queued 2)
+    rm-state check
+    rm-cancel default/j
+    same "$(queued 1 | copies)" 3
+}
+
+@test "a flavor is passed over for the pod's selector or for a taint, but not for lack of room" {
+    { pools && pod full b 4 && queues '[["spot", 4], ["firm", 4]]'; } >base
+    roomy <base
+    has "$(queued 1 | verdict)" busy
+    same "$(queued 1 '.spec.template.spec.nodeSelector.pool = "firm"' | candidates)" c
+    same "$(queued 1 '.spec.template.spec.nodeSelector.pool = "x"' | verdict)" "unsatisfiable admission ClusterQueue main"
+    { cat base && flavor spot '{nodeTaints: [{key: "spot", effect: "NoSchedule"}]}'; } | roomy
+    same "$(queued 1 | candidates)" c
+}
+
+@test "a flavor with a topology is passed over for lack of room" {
+    {
+        pools && pod full c 4 && queues '[["firm", 4], ["any", 4]]'
+        flavor firm '{nodeLabels: {pool: "firm"}, topologyName: "t"}' && flavor any '{topologyName: "t"}'
+    } | roomy
+    same "$(queued 1 | candidates)" a
+}
+
+@test "a queue borrows what its cohort lends, within both limits" {
+    borrowing() {
+        {
+            queues "[[\"any\", 2, 0, $1]]" '.spec.cohortName = "all"'
+            cluster_queue other "[[\"any\", 10, 3, $2]]" '.spec.cohort = "all"'
+            cluster_queue apart '[["any", 20]]'
+        } | roomy
+        queued 1 | copies
+    }
+    same "$(borrowing {} {})" 9
+    same "$(borrowing '{borrowingLimit: 3}' {})" 5
+    same "$(borrowing {} '{lendingLimit: 4}')" 6
+    same "$(queued 7 | verdict)" "unsatisfiable quota cpu"
+    same "$(borrowing {} '{lendingLimit: 9}')" 9
+    same "$(queued 10 | verdict)" "busy quota cpu"
+}
+
+@test "what a cohort has lent is not left for its owner, and cohorts nest" {
+    { queues '[["any", 4]]' '.spec.cohortName = "a"' && cluster_queue other '[["any", 1, 4]]' '.spec.cohortName = "a"'; } | roomy
+    same "$(queued 1 | copies)" 1
+    {
+        object $KUEUE Cohort a '{parentName: "root"}'
+        cluster_queue root '[["any", 5]]' '.kind = "Cohort"'
+    } | roomy
+    same "$(queued 1 | copies)" 6
+}
+
+@test "a queue that borrows last takes a later flavor first" {
+    lender() { cluster_queue other '[["spot", 4]]' '.spec.cohortName = "all"'; }
+    { pools && lender && queues '[["spot", 0], ["firm", 4]]' '.spec.cohortName = "all"'; } | roomy
+    same "$(queued 1 | candidates)" b
+    { pools && lender && queues '[["spot", 0], ["firm", 4]]' '.spec.cohortName = "all"
+        | .spec.flavorFungibility.whenCanBorrow = "TryNextFlavor"'; } | roomy
+    same "$(queued 1 | candidates)" c
+}
+
+@test "a hold counts once as Kueue admits it and as its pods come" {
+    left() { queued 1 '.metadata.name = "probe"' | copies; }
+    snapshot() { { node a 64 && cat; } | list | at "$1" rm-reconcile --whole --allow-empty >/dev/null && rm-state check >/dev/null; }
+    queues '[["any", 8, 1]]' | snapshot 0
+    queued 3 | at 1 rm-match
+    same "$(left)" 4
+    { queues '[["any", 8, 4]]' && queued 3 && admitted j 3; } | snapshot 2
+    same "$(left)" 4
+    { queues '[["any", 8, 4]]' && queued 3 && job_pod j j-0 a 1; } | snapshot 3
+    same "$(left)" 4
+    queues '[["any", 8, 1]]' | snapshot 1000
+    same "$(left)" 7
+}
+
+@test "a workload that Kueue has admitted needs no more quota for itself" {
+    { queues '[["any", 4, 4]]' && queued 3 && admitted j 3; } | roomy
+    same "$(queued 3 | verdict) $(queued 4 | verdict)" "fits busy quota cpu"
+    same "$(queued 3 | verdict --additional)" "busy quota cpu"
+    queued 3 | rm-match
+}
+
+@test "admission checks and a strict line cannot be judged" {
+    queues '[["any", 4]]' '.spec.admissionChecksStrategy.admissionChecks = [{name: "provision"}]' | roomy
+    has "$(queued 1 | verdict)" "undecided unchecked admissionChecks provision"
+    queues '[["any", 4]]' '.spec.queueingStrategy = "StrictFIFO" | .status.pendingWorkloads = 1' | roomy
+    has "$(queued 1 | verdict)" "undecided unchecked queueingStrategy main"
+}
+
+@test "a faulty ClusterQueue stops no snapshot, and its workloads get no yes" {
+    { node a 8 && queues '[["any", "lots"]]'; } | list >cluster.json
+    run -0 --separate-stderr rm-load cluster.json
+    has "$stderr" nominalQuota
+    has "$(queued 1 | verdict)" "undecided unchecked clusterQueue main"
+}
+
+@test "a Volcano queue's capability counts its pods and the holds" {
+    {
+        volcano_queue ml '{capability: {cpu: 6, memory: 0}}' '.status.allocated.cpu = 3'
+        pod runs a 1 '.metadata.labels["volcano.sh/queue-name"] = "ml"'
+        pod grouped a 1 '.metadata.annotations["scheduling.k8s.io/group-name"] = "g"'
+        object scheduling.volcano.sh/v1beta1 PodGroup g '{queue: "ml"}'
+    } | roomy
+    same "$(volcano_job v 4 ml | verdict) $(volcano_job v 7 ml | verdict)" "busy quota cpu unsatisfiable quota cpu"
+    volcano_job v 2 ml | rm-match
+    same "$(volcano_job w 1 ml | copies)" 1
+    same "$(job j 1 1 '.spec.template.metadata.annotations["scheduling.volcano.sh/queue-name"] = "ml"' | copies)" 1
+    same "$(pod grouped "" 2 '.metadata.annotations["scheduling.k8s.io/group-name"] = "g"' | verdict)" fits
+    rm-state check
+}
+
+@test "a Volcano queue must exist, be open and be a leaf, and its parent's capability holds too" {
+    {
+        volcano_queue top '{capability: {cpu: 4}}' && volcano_queue default '{capability: {cpu: 1}}'
+        volcano_queue x '{parent: "top"}' && volcano_queue y '{parent: "top"}'
+        volcano_queue shut '{}' '.status.state = "Closed"'
+    } | roomy
+    same "$(volcano_job v 1 nope | verdict)" "unsatisfiable admission Queue nope"
+    same "$(volcano_job v 1 top | verdict)" "unsatisfiable admission Queue top"
+    same "$(volcano_job v 1 shut | verdict)" "busy quota Queue shut"
+    same "$({ volcano_job v 3 x && volcano_job w 2 y; } | verdict --together)" "fits;busy quota cpu"
+    same "$(job j 2 1 '.spec.template.spec.schedulerName = "volcano"' | verdict) $(job j 2 1 | verdict)" \
+        "unsatisfiable quota cpu fits"
+}
+
+@test "binding keeps to a Volcano queue's capability" {
+    local member='.spec.schedulerName = "resmatch" | .metadata.annotations["scheduling.volcano.sh/queue-name"] = "ml"'
+    volcano_queue ml '{capability: {cpu: 1}}' | roomy
+    run -1 --separate-stderr rm-match -o bindings < <({ pod x "" 1 "$member" && pod y "" 1 "$member"; } | list)
+    same "$(field .metadata.name)" x
+}
