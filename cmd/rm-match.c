@@ -16,6 +16,8 @@ static const struct flag flags[] = {
      .help = "bind the pods of this scheduler (default resmatch)", .needs = "output=bindings"},
     {"claims", 0, "FILE", &VALUE_FILE, (void *)&request_options.claims,
      .help = "write here where new volumes go, for kubectl apply", .needs = "output=bindings"},
+    {"allocations", 0, "FILE", &VALUE_FILE, (void *)&request_options.allocations,
+     .help = "write here which devices claims get, for their status", .needs = "claims"},
     {"events", 0, "FILE", &VALUE_FILE, (void *)&request_options.events,
      .help = "write here why each pod waits, for kubectl apply", .needs = "output=bindings"},
     {0},

@@ -2,7 +2,6 @@
 
 #include "cli/console.h"
 #include "cli/record.h"
-#include "format/kube/kube.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,14 +22,21 @@ bool bindings_open(struct binding_output *output, struct error *error)
         return fail_input(error, "--claims and --events each need a file: stdout is for Bindings");
     if (output->claims.path && text_equal(output->claims.path, output->events.path))
         return fail_input(error, "--claims and --events name the same file");
-    return side_open(&output->claims, error) && side_open(&output->events, error);
+    const char *allocations = output->allocations.path;
+    if (allocations &&
+        (text_equal(allocations, "-") || text_equal(allocations, output->claims.path) ||
+         text_equal(allocations, output->events.path)))
+        return fail_input(error, "--allocations needs a file of its own");
+    return side_open(&output->claims, error) && side_open(&output->allocations, error) &&
+           side_open(&output->events, error);
 }
 
 static void tell_owner(struct output *output, const struct member *member, const char *message,
-                       bool refused)
+                       const struct pod_answer *pod)
 {
     struct binding_output *binding = &output->binding;
-    struct kube_event event = {binding->scheduler, message, refused, output->command->now};
+    struct kube_event event = {binding->scheduler, message, !pod || !pod->node,
+                               output->command->now, pod && pod->waits_for_devices};
     if (binding->events.path && !member->node)
         kube_write_event(&binding->events.lines, member, &event, &output->scratch);
 }
@@ -48,7 +54,10 @@ static void take_yes(struct output *output, const struct answer *answer)
             kube_write_binding(&output->records, member, pod->node);
         if (!pod->waits)
             continue;
-        tell_owner(output, member, pod->waits, !pod->node);
+        tell_owner(output, member, pod->waits, pod);
+        if (pod->reserves)
+            kube_reserve_devices(&output->binding.reservations, member, pod->node, &pod->devices,
+                                 &output->scratch);
         if (!pod->node && !member->obstacle)
             roomless++;
         else if (!other)
@@ -77,7 +86,7 @@ static void take_no(struct output *output, const struct answer *answer)
     if (!invalid)
         console_note(&output->notes, message);
     LIST_EACH(member, &notes->members)
-        tell_owner(output, member, text_or(member->obstacle, message), true);
+        tell_owner(output, member, text_or(member->obstacle, message), NULL);
 }
 
 void bindings_take_answer(struct output *output, const struct answer *answer, bool yes)
@@ -89,7 +98,10 @@ void bindings_take_answer(struct output *output, const struct answer *answer, bo
 void bindings_discard(struct binding_output *output)
 {
     output->claims.lines.size = 0;
+    output->allocations.lines.size = 0;
     output->events.lines.size = 0;
+    json_decref(output->reservations);
+    output->reservations = NULL;
 }
 
 static bool side_flush(struct side_file *file, struct error *error)
@@ -100,7 +112,10 @@ static bool side_flush(struct side_file *file, struct error *error)
 
 bool bindings_flush(struct binding_output *output, struct error *error)
 {
-    return side_flush(&output->claims, error) && side_flush(&output->events, error);
+    kube_write_reservations(output->reservations, &output->allocations.lines,
+                            &output->claims.lines);
+    return side_flush(&output->allocations, error) && side_flush(&output->claims, error) &&
+           side_flush(&output->events, error);
 }
 
 /* The standard streams are always open, so no file has one of their numbers. */
@@ -114,5 +129,7 @@ static void side_close(struct side_file *file)
 void bindings_close(struct binding_output *output)
 {
     side_close(&output->claims);
+    side_close(&output->allocations);
     side_close(&output->events);
+    json_decref(output->reservations);
 }

@@ -1,8 +1,9 @@
-/* The output of binding: Bindings for stdout, and for two files what else the cluster is to hear.
+/* The output of binding: Bindings for stdout, and for three files what else the cluster is to hear.
  */
 #ifndef CLI_BINDINGS_H
 #define CLI_BINDINGS_H
 
+#include "format/kube/kube.h"
 #include "ops/ops.h"
 
 struct side_file {
@@ -14,7 +15,9 @@ struct side_file {
 struct binding_output {
     const char *scheduler;
     struct side_file claims;
+    struct side_file allocations;
     struct side_file events;
+    json_t *reservations; /* of devices, which are written last; or NULL */
 };
 
 /* Empties the files, so that none is left from an earlier run. */

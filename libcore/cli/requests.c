@@ -39,9 +39,11 @@ static bool begin_binding(struct cli *cli, struct error *error)
 {
     struct admit_options *admit = &request_options.admit;
     admit->mode = ADMIT_BIND;
+    admit->chooses_devices = request_options.allocations != NULL;
     admit->chooses_volumes = request_options.claims != NULL;
     cli->output.binding = (struct binding_output){
         .scheduler = text_or(admit->scheduler_name, DEFAULT_SCHEDULER_NAME),
+        .allocations.path = request_options.allocations,
         .claims.path = request_options.claims,
         .events.path = request_options.events,
     };

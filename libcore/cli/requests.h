@@ -9,6 +9,7 @@ struct request_options {
     struct admit_options admit;
     struct load_options cluster; /* if it has files, they stand in for the state */
     const char *claims;          /* the files that binding writes, or NULL */
+    const char *allocations;
     const char *events;
 };
 

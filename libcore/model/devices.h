@@ -59,8 +59,11 @@ struct device {
     struct taints taints;
     struct amounts counters;    /* that it takes of its pool's while it is in use */
     const struct filter *nodes; /* that reach it, where its slice does not say; or NULL */
-    bool shared;                /* by as many claims as its capacities allow */
-    bool binds_to_node;         /* once allocated, it serves that node alone */
+    /* That its claim must show before a pod is bound, and that tell when it never will. */
+    struct strings conditions;
+    struct strings failures;
+    bool shared;        /* by as many claims as its capacities allow */
+    bool binds_to_node; /* once allocated, it serves that node alone */
 };
 
 struct devices {
@@ -134,6 +137,8 @@ struct device_constraints {
 struct device_claim {
     const char *name; /* in the pod's namespace; NULL if each pod gets its own */
     bool by_name;     /* as for a pod that exists: it has what the cluster's record says */
+    /* The extended resource that it stands for, in a cluster where no node offers that; or NULL. */
+    const char *resource;
     struct device_requests requests;
     struct device_constraints constraints;
 };
@@ -145,6 +150,19 @@ struct claim_record {
     uint32_t strangers; /* the consumers that are no such pods */
     struct device_refs devices;
     const struct filter *nodes; /* that can use them; NULL for all */
+};
+
+/* One device for one of a pod's claims. */
+struct device_choice {
+    uint32_t claim; /* its place among the pod's */
+    const struct device_option *option;
+    const struct device_slice *slice;
+    const struct device *device;
+    struct amounts shares; /* of a shared device's capacities */
+};
+
+struct device_choices {
+    LIST_OF(struct device_choice);
 };
 
 static inline bool role_claims_devices(const struct role *role)

@@ -34,6 +34,19 @@ struct open_claims {
     LIST_OF(struct open_claim);
 };
 
+/* A claim for devices that a scheduler has yet to reserve for the pod, and perhaps to allocate. */
+struct open_devices {
+    struct object_ref ref;
+    uint32_t number; /* among the claims of the pod's role; none of them if it is allocated */
+    /* The claim, and its classes by name. Only the reader that wrote these knows their meaning. */
+    const char *text;
+    struct labels classes;
+};
+
+struct open_device_claims {
+    LIST_OF(struct open_devices);
+};
+
 struct member {
     const char *namespace;
     const char *name;
@@ -46,6 +59,8 @@ struct member {
     const char *unmet_request; /* of a device claim, if that is the obstacle */
     const char *awaits; /* a claim that must get its volume before the pod is bound, or NULL */
     struct open_claims claims; /* members of one role have claims that are alike */
+    struct open_device_claims devices;
+    const char *awaits_devices; /* a claim that is open, or whose devices are not ready; or NULL */
 };
 
 struct members {

@@ -231,6 +231,8 @@ static const struct codec_field device_fields[] = {
     [6] = {POINTER(device, nodes, filter)},
     [7] = {PLAIN(device, shared)},
     [8] = {PLAIN(device, binds_to_node)},
+    [9] = {TEXTS(device, conditions)},
+    [10] = {TEXTS(device, failures)},
 };
 static const struct schema schema_device = {SCHEMA(device)};
 
@@ -291,6 +293,7 @@ static const struct codec_field device_claim_fields[] = {
     [2] = {PLAIN(device_claim, by_name)},
     [3] = {LIST(device_claim, requests, device_request)},
     [4] = {LIST(device_claim, constraints, device_constraint)},
+    [5] = {PLAIN(device_claim, resource)},
 };
 static const struct schema schema_device_claim = {SCHEMA(device_claim)};
 

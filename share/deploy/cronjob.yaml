@@ -88,6 +88,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
     verbs: [patch]
+  # To allocate a claim's devices, and reserve it for its pod. The last is new in Kubernetes 1.36.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims, resourceclaims/status, resourceclaims/binding]
+    verbs: [patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
@@ -143,12 +147,14 @@ spec:
                   kubectl get "$(kubectl api-resources -o name | rm-list kinds -)" -A -o json >cluster.json
                   rm-reconcile --whole --allow-empty cluster.json >/dev/null
                   status=0
-                  rm-match --max-age 2m -o bindings --claims claims.json --events events.json \
-                      cluster.json >bindings.json || status=$?
+                  rm-match --max-age 2m -o bindings --claims claims.json --allocations allocations.json \
+                      --events events.json cluster.json >bindings.json || status=$?
                   # A gang that is refused, undecided or invalid does not keep the others from being bound.
                   case $status in 0 | 1 | 4) status=0 ;; 2) ;; *) exit "$status" ;; esac
                   # To validate, kubectl would also have to list CRDs.
                   [ ! -s bindings.json ] || kubectl create --validate=false -f bindings.json || status=1
+                  [ ! -s allocations.json ] || kubectl apply --validate=false --server-side --force-conflicts \
+                      --field-manager=resmatch --subresource=status -f allocations.json || status=1
                   for file in claims.json events.json; do
                       [ ! -s $file ] || kubectl apply --validate=false --server-side --force-conflicts \
                           --field-manager=resmatch -f $file || status=1

@@ -60,6 +60,12 @@ A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 	consumer, and write the changes to claims and volumes here. Without it, their
 	pods are *undecided*.
 
+*--allocations* _FILE_
+	With *--claims*, choose devices for the ResourceClaims of pods that have room,
+	and write each claim's status here. Apply it with *--subresource=status*, before
+	the file of *--claims*, which has their finalizers. Without it, their pods are
+	*undecided*.
+
 *--events* _FILE_
 	With *-o bindings*, write here an Event for each pod that waits, with the cause.
 

@@ -138,6 +138,36 @@ is_served() {
     run -0 run_cronjob
 }
 
+claims_are() {
+    [ "$(kubectl get resourceclaims -o json | jq -r '[.items[] | .status.allocation.devices.results[0].device // "-"] | sort | join(" ")')" = "$1" ]
+}
+
+@test "the CronJob allocates and reserves claims, binds their pods, and the cluster frees them" {
+    gojq -nc '{apiVersion: "resource.k8s.io/v1"} + (
+        {requests: [{name: "gpu", exactly: {deviceClassName: "gpu"}}]} as $devices
+        | {config: [{opaque: {driver: "gpu.io", parameters: {a: 1}}}]} as $config
+        | {kind: "DeviceClass", metadata: {name: "gpu"}, spec: $config},
+          {kind: "ResourceClaimTemplate", metadata: {name: "one"}, spec: {spec: {devices: ($devices + $config)}}},
+          {kind: "ResourceClaim", metadata: {name: "common"}, spec: {devices: $devices}},
+          {kind: "ResourceSlice", metadata: {name: "b"}, spec: {driver: "gpu.io", nodeName: "b",
+              pool: {name: "b", generation: 1, resourceSliceCount: 1}, devices: [{name: "x"}, {name: "y"}]}})' | lend
+    local common='.spec.resourceClaims = [{name: "gpu", resourceClaimName: "common"}]'
+    { waiting own 1 '.spec.resourceClaims = [{name: "gpu", resourceClaimTemplateName: "one"}]' && waiting p 1 "$common"; } | create
+    eventually shows pod/own '.status.resourceClaimStatuses[0].name' gpu
+    run -0 run_cronjob
+    claims_are "x y"
+    same "$(placed)" ""
+    has "$(events_of own)" WaitingForDevices
+
+    waiting q 1 "$common" | create
+    run -0 run_cronjob
+    same "$(placed)" "own=b p=b"
+    run -0 run_recipe
+    same "$(placed)" "own=b p=b q=b"
+    clear_workloads
+    eventually claims_are -
+}
+
 @test "the CronJob binds nothing if a listing fails, and needs each of its rights to write" {
     local verb resource tried=0
     kubectl get clusterrole resmatch -o json | jq '{apiVersion, kind, metadata: {name: "resmatch"}, rules}' >role.json
@@ -166,7 +196,7 @@ is_served() {
     while read -r verb resource; do
         has "$output" "cannot $verb resource \"$resource\""
         tried=$((tried + 1))
-    done < <(jq -r '.rules[] | "\(.verbs[]) \(.resources[])"' role.json | grep -v '^list \|^create events')
+    done < <(jq -r '.rules[] | "\(.verbs[]) \(.resources[])"' role.json | grep -v '^list \|^create events\|resourceclaims')
     same "$tried" 4
 }
 

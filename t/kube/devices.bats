@@ -267,17 +267,14 @@ verdict() {
     same "$(field .status)" busy
 }
 
-@test "a pod is bound only once its claim is allocated and reserved, and only where that is" {
-    bound_with() { { node a 8 && node b 8 && class && slice b 1 && waiting p 1 "$(given c)" && cat; } | afresh; }
-    same "$(allocated c b gpu-0 p | bound_with)" p=b
-    same "$(allocated c b gpu-0 other | bound_with)" ""
-    has "$(told p)" "ResourceClaim default/c is not reserved for the pod"
-    same "$(resource_claim c | bound_with)" ""
-    has "$(told p)" "ResourceClaim default/c is not allocated"
-    same "$(bound_with </dev/null)" ""
-    same "$(bind_pods --assume all <objects.json)" ""
-    local attaching='.status.allocation.devices.results[0].bindingConditions = ["Attached"]'
-    same "$(allocated c b gpu-0 p "$attaching" | bound_with)" ""
-    same "$(allocated c b gpu-0 p "$attaching"' | .status.devices = [{driver: "gpu.io", pool: "b", device: "gpu-0",
-        conditions: [{type: "Attached", status: "True"}]}]' | bound_with)" p=b
+@test "a class may stand for an extended resource that no node offers" {
+    local two='.spec.template.spec.containers[0].resources.limits["gpu.io/gpu"] = 2'
+    { slice a 3 && slice b 4 && class | gojq -c '.spec.extendedResourceName = "gpu.io/gpu"'; } >devices.json
+    equip <devices.json
+    same "$(job j 1 1 "$two" | copies)" 3
+    same "$(job j 1 1 '.spec.template.spec.containers[0].resources.limits["deviceclass.resource.kubernetes.io/gpu"] = 1' | copies)" 7
+    rm-match < <(job j 3 1 "$two")
+    same "$(room)" 1
+    { cat devices.json && node c 8 '.status.allocatable["gpu.io/gpu"] = "2"'; } | equip
+    same "$(job j 1 1 "$two" | candidates)" c
 }

@@ -266,6 +266,17 @@ bool knowledge_in_input(const struct knowledge *knowledge, enum fact_kind kind,
     return position_of(knowledge->input, fact_types[kind].stored, namespace, name) != NULL;
 }
 
+const char *knowledge_text(struct knowledge *knowledge, enum fact_kind kind, const char *namespace,
+                           const char *name)
+{
+    const char *stored = fact_types[kind].stored;
+    const uint32_t *position = position_of(knowledge->input, stored, namespace, name);
+    if (position)
+        return knowledge->input->facts->items[*position].text;
+    struct facts found = cluster_facts(knowledge, stored, namespace, name);
+    return found.count ? found.items[0].text : NULL;
+}
+
 void **knowledge_memo(struct knowledge *knowledge, uint64_t key)
 {
     return map_slot(&knowledge->answers, knowledge->arena, key);

@@ -130,6 +130,9 @@ bool knowledge_lists(struct knowledge *knowledge, enum fact_kind kind);
 /* Whether it is the input that has the object, as opposed to the cluster alone. */
 bool knowledge_in_input(const struct knowledge *knowledge, enum fact_kind kind,
                         const char *namespace, const char *name);
+/* The text of the fact, the input's before the cluster's; or NULL. */
+const char *knowledge_text(struct knowledge *knowledge, enum fact_kind kind, const char *namespace,
+                           const char *name);
 /* The value that was worked out for `key`, which a caller hashes from a text of its own; NULL at
  * first. The slot is valid until the next question. */
 void **knowledge_memo(struct knowledge *knowledge, uint64_t key);

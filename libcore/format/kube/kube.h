@@ -83,6 +83,12 @@ struct request kube_remake_pod(const struct pod *pod, const struct fact_source *
 
 /* Then charges those requests for the input's objects that make no pods. */
 void kube_requests_add_objects(struct kube_requests *reader, struct requests *requests);
+/* Reserves the member's open claims for it, and gives those that have no devices the chosen ones.
+ * `updates` gathers one object for each claim. It is NULL at first, and the caller's to free. */
+void kube_reserve_devices(json_t **updates, const struct member *member, const char *node,
+                          const struct device_choices *choices, struct arena *arena);
+/* Appends two lines for each claim, both for a server-side apply: to its status, and then to it. */
+void kube_write_reservations(json_t *updates, struct buffer *statuses, struct buffer *finalizers);
 
 /* Why a pod waits. */
 struct kube_event {
@@ -90,6 +96,7 @@ struct kube_event {
     const char *message;
     bool refused; /* else it has its room, and waits for a volume */
     int64_t time;
+    bool for_devices; /* in place of a volume */
 };
 
 /* Each appends an object and a newline. A Binding is to be created. The others are for a

@@ -147,7 +147,8 @@ struct template
     struct strings unchecked;
     bool bound; /* it is a pod that has its node already */
     struct device_uses device_uses;
-    bool admitted; /* the API server has applied its defaults already */
+    bool has_devices; /* binding has given it its device claims */
+    bool admitted;    /* the API server has applied its defaults already */
 };
 
 /* `added` are the labels that the controller puts on each pod. `workload` is the controller's name,

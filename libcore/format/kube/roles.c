@@ -131,7 +131,8 @@ static void draft_pod(struct drafting *drafting, const struct kube_gang *gang,
         volumes = binding_claims(drafting->knowledge, entry, &drafting->claimed, &member,
                                  drafting->request);
     if (gang->binding)
-        devices_apply_to_member(drafting->knowledge, workload->sets.items[0].template, &member);
+        drafting->request->notes.begun |=
+            devices_apply_to_member(drafting->knowledge, workload->sets.items[0].template, &member);
     struct draft draft = draft_of(drafting, entry, &workload->sets.items[0]);
     member.role =
         gang->entries.count > 1 ? fold(drafting, &draft, volumes) : add_draft(drafting, &draft);

@@ -115,7 +115,8 @@ void kube_write_event(struct buffer *out, const struct member *member,
     jsonout_close(out, '}');
     write_reference(out, "involvedObject", "Pod", pod_ref(member));
     jsonout_string(out, "type", event->refused ? "Warning" : "Normal");
-    jsonout_string(out, "reason", event->refused ? "FailedScheduling" : "WaitingForVolume");
+    const char *waiting = event->for_devices ? "WaitingForDevices" : "WaitingForVolume";
+    jsonout_string(out, "reason", event->refused ? "FailedScheduling" : waiting);
     jsonout_string(out, "message", shortened(event->message, arena));
     jsonout_open(out, "source", '{');
     jsonout_string(out, "component", event->scheduler);

@@ -31,8 +31,7 @@ static bool fail(struct allocation *allocation, const struct wish_option *option
     return false;
 }
 
-/* What the option takes of one capacity, or -1 if the device's policy forbids that. */
-static int64_t share_of(const struct device_capacity *capacity, const struct amounts *asked)
+int64_t allocate_share(const struct device_capacity *capacity, const struct amounts *asked)
 {
     int64_t share = -1;
     LIST_EACH(amount, asked)
@@ -54,7 +53,7 @@ static bool has_capacity(const struct inventory_device *device, const struct amo
     uint32_t known = 0;
     for (uint32_t i = 0; (asked->count || device->left) && i < capacities->count; i++) {
         const struct device_capacity *capacity = &capacities->items[i];
-        int64_t share = share_of(capacity, asked);
+        int64_t share = allocate_share(capacity, asked);
         if (share < 0 || share > (device->left ? device->left[i] : capacity->value))
             return false;
         LIST_EACH(amount, asked)
@@ -160,7 +159,7 @@ static bool take(struct inventory *inventory, struct device_pick pick)
         inventory_add(inventory, &device->sealed, 1);
     for (uint32_t i = 0; device->left && i < capacities->count; i++)
         inventory_add(inventory, &device->left[i],
-                      -share_of(&capacities->items[i], &pick.option->spec->capacities));
+                      -allocate_share(&capacities->items[i], &pick.option->spec->capacities));
     return inventory_use(inventory, device);
 }
 

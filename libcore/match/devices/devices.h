@@ -23,6 +23,8 @@
 struct inventory;
 struct wish;
 
+/* Whether the pod's claim stands for the resource, which no node offers. */
+bool wish_replaces(const struct traits *traits, const char *resource);
 /* `nodes` are those where a pod of these traits may go. */
 void wish_doubt(struct index *index, const struct traits *traits, const uint64_t *nodes,
                 struct strings *unchecked, struct arena *arena);
@@ -40,6 +42,14 @@ void inventory_take(struct inventory *inventory, const struct wish *wish, uint32
                     int64_t count);
 void inventory_undo(struct inventory *inventory);
 
+/* An inventory for allocating in earnest. It overlooks held members, and so stays good while only
+ * groups change. Its claims are those among the facts, and then those of the index. */
+struct inventory *inventory_of_allocations(struct index *index, const struct facts *newer,
+                                           struct arena *arena);
+/* A move for one member, if it has room. The choices borrow from the wish's claims. */
+bool inventory_choose(struct inventory *inventory, const struct wish *wish, uint32_t position,
+                      struct device_choices *choices);
+
 /* The request that the last inventory_room() to fall short could not meet. */
 const char *inventory_lack(const struct inventory *inventory);
 /* Whether an allocation ran out of steps, so that a room may have been too small. */
@@ -47,6 +57,7 @@ bool inventory_gave_up(const struct inventory *inventory);
 /* A hash of what the moves have taken that other nodes could have had. */
 uint64_t inventory_mark(const struct inventory *inventory);
 
+bool wish_is_empty(const struct wish *wish);
 /* Whether members on different nodes may want the same devices. */
 bool wish_is_wide(const struct wish *wish);
 

@@ -177,7 +177,7 @@ static void count_breed(struct inventory *inventory, struct inventory_node *node
                         wish_named(inventory, devices_claim_key(traits->namespace, claim->name)),
                         pods);
     const struct wish *wish = wish_of(inventory, traits);
-    if (wish->count > 0)
+    if (wish->count > 0 && !inventory->overlooks_held)
         *LIST_PUSH(arena, &node->held) = (struct wish_count){wish, pods};
 }
 
@@ -312,6 +312,24 @@ struct inventory *inventory_open(struct index *index, const struct window *windo
     return inventory;
 }
 
+struct inventory *inventory_of_allocations(struct index *index, const struct facts *newer,
+                                           struct arena *arena)
+{
+    struct inventory *inventory =
+        inventory_open(index, &(struct window){.plane = PLANE_NOW}, arena);
+    inventory->overlooks_held = true;
+    LIST_EACH(fact, newer) {
+        if (!fact->claim)
+            continue;
+        struct named_claim *named =
+            wish_named(inventory, devices_claim_key(fact->namespace, fact->name));
+        named->record = fact->claim;
+        if (named->record->allocated)
+            count_claim(inventory, named);
+    }
+    return inventory;
+}
+
 const struct wish *inventory_wish(struct inventory *inventory, const struct traits *traits)
 {
     struct arena *arena = inventory->query.arena;
@@ -349,6 +367,29 @@ void inventory_take(struct inventory *inventory, const struct wish *wish, uint32
     const struct inventory_node *node = inventory_node(inventory, position);
     *LIST_PUSH(inventory->query.arena, &inventory->moves) = inventory->changes.count;
     allocate(inventory, wish, node, position, count);
+}
+
+bool inventory_choose(struct inventory *inventory, const struct wish *wish, uint32_t position,
+                      struct device_choices *choices)
+{
+    struct arena *arena = inventory->query.arena;
+    const struct inventory_node *node = inventory_node(inventory, position);
+    uint32_t changes = inventory->changes.count;
+    *choices = (struct device_choices){0};
+    inventory->steps = INVENTORY_STEPS;
+    if (!allocate_member(inventory, wish, node, position))
+        return false;
+    *LIST_PUSH(arena, &inventory->moves) = changes;
+    LIST_EACH(pick, &inventory->picks) {
+        const struct catalog_device *listed = pick->device->listed;
+        struct device_choice choice = {pick->request->claim, pick->option->spec, listed->slice,
+                                       .device = listed->spec};
+        LIST_EACH(capacity, &listed->spec->capacities)
+            *amounts_slot(&choice.shares, arena, capacity->name) =
+                allocate_share(capacity, &choice.option->capacities);
+        *LIST_PUSH(arena, choices) = choice;
+    }
+    return true;
 }
 
 void inventory_undo(struct inventory *inventory)

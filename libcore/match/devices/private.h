@@ -123,7 +123,8 @@ struct inventory {
     struct map devices;  /* by pool and name */
     struct map counters; /* what is left, by pool and name */
     struct map claims;   /* by key */
-    bool has_all;        /* every node's pods and members have been counted */
+    bool overlooks_held;
+    bool has_all; /* every node's pods and members have been counted */
     struct {
         LIST_OF(struct inventory_change);
     } changes;
@@ -152,7 +153,9 @@ struct named_claim *wish_named(struct inventory *inventory, uint64_t key);
 /* Of the claims that a pod of these traits has yet to get. */
 struct wish *wish_of(struct inventory *inventory, const struct traits *traits);
 
-/* allocate.c: devices for one member, which are then in `picks`. False changes nothing. */
+/* allocate.c: what a claim takes of one capacity, or -1 if the device's policy forbids that. */
+int64_t allocate_share(const struct device_capacity *capacity, const struct amounts *asked);
+/* Devices for one member, which are then in `picks`. False changes nothing. */
 bool allocate_member(struct inventory *inventory, const struct wish *wish,
                      const struct inventory_node *node, uint32_t position);
 

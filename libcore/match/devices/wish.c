@@ -35,15 +35,33 @@ static void add_claim(struct inventory *inventory, struct wish *wish,
     wish->wide |= added.wide;
 }
 
+bool wish_replaces(const struct traits *traits, const char *resource)
+{
+    LIST_EACH(claim, &traits->device_claims)
+        if (text_equal(claim->resource, resource))
+            return true;
+    return false;
+}
+
+static bool is_wanted(const struct index *index, const struct device_claim *claim)
+{
+    return !claim->by_name && !(claim->resource && index_column(index, claim->resource) >= 0);
+}
+
 struct wish *wish_of(struct inventory *inventory, const struct traits *traits)
 {
     struct wish *wish = ARENA_NEW(inventory->query.arena, struct wish, 1);
     LIST_EACH(claim, &traits->device_claims) {
         uint64_t key = devices_claim_key(traits->namespace, claim->name);
-        if (!claim->by_name)
+        if (is_wanted(inventory->query.index, claim))
             add_claim(inventory, wish, claim, claim->name ? wish_named(inventory, key) : NULL);
     }
     return wish;
+}
+
+bool wish_is_empty(const struct wish *wish)
+{
+    return wish->count == 0;
 }
 
 bool wish_is_wide(const struct wish *wish)
@@ -131,7 +149,7 @@ void wish_doubt(struct index *index, const struct traits *traits, const uint64_t
             claim->name
                 ? devices_claim(index, devices_claim_key(traits->namespace, claim->name), arena)
                 : NULL;
-        if (record && record->pinned)
+        if ((record && record->pinned) || !is_wanted(index, claim))
             continue;
         allocates = true;
         doubt_requests(index, claim, nodes, unchecked, arena);

@@ -40,7 +40,10 @@ void claims_open(struct board *board)
             board->inventory =
                 inventory_open(board->index, view_window(board->view), &board->arena);
         role->wish = inventory_wish(board->inventory, role->spec->traits);
-        board->contended |= ++claimants > 1 || wish_is_wide(role->wish);
+        if (wish_is_empty(role->wish))
+            role->wish = NULL;
+        else
+            board->contended |= ++claimants > 1 || wish_is_wide(role->wish);
     }
     for (uint32_t i = 0; claimants > 0 && i < board->roles.count; i++) {
         struct role_state *role = &board->roles.items[i];

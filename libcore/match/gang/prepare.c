@@ -31,6 +31,9 @@ static bool resolve_amounts(const struct scope *scope, struct prepared_role *pre
             continue;
         if (column == AMBIGUOUS_COLUMN)
             return fail_ambiguous(scope, amount->name, error);
+        if (column == NO_COLUMN && role_claims_devices(prepared->spec) &&
+            wish_replaces(prepared->spec->traits, amount->name))
+            continue;
         if (column == NO_COLUMN) {
             if (has_units && may_go_undescribed(amount->name))
                 strings_add_once(unchecked, scope->arena, amount->name);

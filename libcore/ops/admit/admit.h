@@ -78,6 +78,7 @@ struct admit_options {
     const char *namespace;      /* NULL for default */
     const char *scheduler_name; /* when binding; NULL for resmatch */
     bool chooses_volumes;       /* when binding: the caller passes an answer's `choices` on */
+    bool chooses_devices;       /* and its pods' `devices` */
     int64_t max_age;            /* TIME_NONE for any */
     struct strings without;     /* hostlists */
 };

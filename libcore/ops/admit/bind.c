@@ -118,6 +118,22 @@ static void doubt_open_claims(struct admission *admission)
     }
 }
 
+static void doubt_open_devices(struct admission *admission)
+{
+    struct arena *arena = admission->session->scratch;
+    struct request *request = &admission->group->request;
+    request->unchecked.capacity = 0;
+    LIST_EACH(member, &request->notes.members) {
+        if (member->devices.count == 0)
+            continue;
+        *LIST_PUSH(arena, &request->unchecked) = arena_format(
+            arena,
+            "resourceClaims %s/%s: not reserved for its pod, and none is without --allocations",
+            member->namespace, member->devices.items[0].ref.name);
+        return;
+    }
+}
+
 /* A pod whose claim is stuck fits nowhere, but the claim may yet be mended. */
 static void blame_obstacle(struct admission *admission)
 {
@@ -131,20 +147,35 @@ static void blame_obstacle(struct admission *admission)
     }
 }
 
-/* The claim that the whole gang waits for, since it is no gang without the pod; or NULL. */
-static const char *claim_awaited(const struct admission *admission)
+static bool awaits_claim(const struct member *member)
+{
+    return member->awaits || member->awaits_devices;
+}
+
+/* The pod whose claim the whole gang waits for, since it is no gang without the pod; or NULL. */
+static const struct member *member_awaited(const struct admission *admission)
 {
     const struct request *request = &admission->group->request;
     uint32_t *absent = ARENA_NEW(admission->session->scratch, uint32_t, request->roles.count);
-    const char *claim = NULL;
+    const struct member *first = NULL;
     for (uint32_t i = 0; i < request->notes.members.count; i++) {
         const struct member *member = &request->notes.members.items[i];
-        if (admission->seating.seats[i] && member->awaits) {
+        if (admission->seating.seats[i] && awaits_claim(member)) {
             absent[member->role]++;
-            claim = text_or(claim, member->awaits);
+            first = first ? first : member;
         }
     }
-    return claim && !seating_has_minimum(request, &admission->group->holds, absent) ? claim : NULL;
+    return first && !seating_has_minimum(request, &admission->group->holds, absent) ? first : NULL;
+}
+
+static void tell_awaited(struct pod_answer *pod, const struct member *awaited, bool has_devices,
+                         struct arena *arena)
+{
+    const char *devices = has_devices ? "the devices of" : "free devices for";
+    pod->waits_for_devices = !awaited->awaits;
+    pod->waits = arena_format(arena, "it has room on %s, and waits for %s %s/%s", pod->node,
+                              awaited->awaits ? "volume" : devices, awaited->namespace,
+                              text_or(awaited->awaits, awaited->awaits_devices));
 }
 
 /* Gives each member its answer, and the group the Bindings to remember. */
@@ -154,21 +185,23 @@ static const struct pod_answer *answer_pods(struct admission *admission)
     struct group *group = admission->group;
     const struct members *members = &group->request.notes.members;
     struct pod_answer *pods = ARENA_NEW(session->scratch, struct pod_answer, members->count);
-    const char *awaited = claim_awaited(admission);
+    const struct member *awaited = member_awaited(admission);
+    struct binder *binder = admission->terms.binder;
+    bool has_devices =
+        !binder->chooses_devices ||
+        allocations_choose(&binder->allocator, &group->request, admission->seating.seats, pods);
     for (uint32_t i = 0; i < members->count; i++) {
         const struct member *member = &members->items[i];
         const struct hold *seat = admission->seating.seats[i];
-        const char *claim = text_or(member->awaits, awaited);
         if (!seat) {
             if (!member->node)
                 pods[i].waits = text_or(member->obstacle, "no room for it beside the others");
             continue;
         }
         pods[i].node = ledger_node(session->ledger, seat->node)->name;
-        if (claim)
-            pods[i].waits =
-                arena_format(session->scratch, "it has room on %s, and waits for volume %s/%s",
-                             pods[i].node, member->namespace, claim);
+        if (awaited || awaits_claim(member))
+            tell_awaited(&pods[i], awaits_claim(member) ? member : awaited, has_devices,
+                         session->scratch);
         else
             *LIST_PUSH(session->scratch, &group->bindings) =
                 (struct binding){member->name, member->uid, seat->node, seat->role, session->now};
@@ -185,6 +218,8 @@ static bool find_room(struct admission *admission)
         offer_nominations(admission);
     if (!admission->terms.binder->chooses_volumes)
         doubt_open_claims(admission);
+    if (!admission->terms.binder->chooses_devices)
+        doubt_open_devices(admission);
     admission_make_way(admission);
     if (!admission_prepare(admission))
         return false;

@@ -6,6 +6,7 @@
 #ifndef OPS_ADMIT_BINDER_H
 #define OPS_ADMIT_BINDER_H
 
+#include "ops/admit/allocations.h"
 #include "ops/admit/kept.h"
 #include "ops/admit/volumes.h"
 
@@ -14,9 +15,11 @@ struct binder {
     const struct seen_pods *pods; /* all those of the input */
     struct map pods_by_name;      /* made on first use */
     bool chooses_volumes;
+    bool chooses_devices;
     bool out_of_turn; /* the gang is ahead of its turn, so it keeps nothing if it must wait */
     struct kept_room kept;
     struct volume_stock stock;
+    struct allocator allocator;
 };
 
 #endif

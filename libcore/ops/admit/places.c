@@ -131,7 +131,7 @@ static struct role *role_named(const struct roles *roles, const char *name)
 }
 
 struct roles places_roles(const struct group *standing, const struct request *request,
-                          const struct holds *kept, struct arena *arena)
+                          struct holds *kept, struct arena *arena)
 {
     struct roles roles = {0};
     LIST_EACH(role, &request->roles)
@@ -139,9 +139,15 @@ struct roles places_roles(const struct group *standing, const struct request *re
     LIST_EACH(hold, kept) {
         struct role *role = role_named(&roles, hold->role);
         const struct role *planned = role_named(&standing->request.roles, hold->role);
+        /* The pods' own claims have their devices by now, but those of the absent have not. */
+        if (role && planned && role_claims_devices(planned) && !role_claims_devices(role)) {
+            hold->role = arena_format(arena, "%s-to-come", hold->role);
+            role = role_named(&roles, hold->role);
+        }
         if (!role && planned) {
             role = LIST_PUSH(arena, &roles);
             *role = *planned;
+            role->name = hold->role;
             role->count = role->min = 0;
         }
         if (role)

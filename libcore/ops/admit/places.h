@@ -14,9 +14,9 @@ struct holds places_fixed(struct session *session, const struct request *request
 void places_divide(const struct group *standing, const struct request *request,
                    const struct bindings *unheard, struct holds *offered, struct holds *kept,
                    struct arena *arena);
-/* The request's roles, grown by the kept members. */
+/* The request's roles, grown by the kept members, whose holds may get a role of their own. */
 struct roles places_roles(const struct group *standing, const struct request *request,
-                          const struct holds *kept, struct arena *arena);
+                          struct holds *kept, struct arena *arena);
 
 /* For each member that is neither bound nor `seated`, the hold among `placed` that has a place for
  * it, or NULL. One that `standing` has a Binding for comes first, and gets the same node. */

@@ -149,9 +149,12 @@ static void bind_requests(struct session *session, const struct submission *subm
 {
     struct admit_options options = *submission->options;
     struct binder binder = {.pods = &submission->seen.pods,
-                            .chooses_volumes = options.chooses_volumes};
+                            .chooses_volumes = options.chooses_volumes,
+                            .chooses_devices = options.chooses_devices};
     binder.kept.arena = binder.stock.arena = &binder.arena;
     binder.stock.index = ledger_index(session->ledger);
+    binder.allocator =
+        (struct allocator){binder.stock.index, &binder.arena, .input = &submission->seen.facts};
     options.terms.binder = &binder;
     learn_pods(session, submission->command, binder.pods, submission->intake.modified);
     struct requests waiting =

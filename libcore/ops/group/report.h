@@ -38,6 +38,9 @@ struct candidates {
 struct pod_answer {
     const char *node;  /* where it has room, or NULL */
     const char *waits; /* why it gets no Binding; NULL if it gets one */
+    bool waits_for_devices;
+    bool reserves; /* its open claims for devices are to be reserved for it, with these */
+    struct device_choices devices;
 };
 
 /* A pod of a lost node that no other node can take. */

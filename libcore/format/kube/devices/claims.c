@@ -5,10 +5,11 @@
 enum { MOST_REQUESTS = 32, MOST_ALTERNATIVES = 8, MOST_SELECTORS = 32, MOST_CONSTRAINTS = 32 };
 
 const struct keep resource_claim_keep[] = {
-    SOME("metadata", ALL("name"), ALL("namespace"), ALL("uid"), ALL("deletionTimestamp")),
-    SOME("spec", SOME("devices", ALL("requests"), ALL("constraints"))),
-    SOME("status", ALL("reservedFor"),
-         SOME("allocation", ALL("nodeSelector"), SOME("devices", ALL("results"))),
+    ALL("apiVersion"),
+    SOME("metadata", ALL("name"), ALL("namespace"), ALL("uid"), ALL("resourceVersion"),
+         ALL("deletionTimestamp")),
+    ALL("spec"),
+    SOME("status", ALL("reservedFor"), ALL("allocation"),
          SOME("devices", ALL("driver"), ALL("pool"), ALL("device"),
               SOME("conditions", ALL("type"), ALL("status")))),
     {0},
@@ -28,7 +29,9 @@ static struct strings selectors_read(struct fields *fields, const json_t *parent
 
 const void *device_class_decode(struct fields *fields, const struct object *object)
 {
-    struct device_class class = {selectors_read(fields, object->spec)};
+    struct device_class class = {object->name, selectors_read(fields, object->spec),
+                                 given_string(fields, object->spec, "extendedResourceName"),
+                                 field_time(fields, object->metadata, "creationTimestamp")};
     return arena_copy(fields->arena, &class, sizeof class);
 }
 
@@ -115,7 +118,8 @@ static struct resource_claim *spec_read(struct fields *fields, const struct obje
     struct resource_claim *read = ARENA_NEW(fields->arena, struct resource_claim, 1);
     struct device_claim *claim = &read->spec;
     const json_t *devices = field_object(fields, spec, "devices");
-    read->live = object->uid != NULL;
+    read->ref = (struct object_ref){object->namespace, object->name, object->uid,
+                                    given_string(fields, object->metadata, "resourceVersion")};
     if (!within_limit(fields, devices, "requests", MOST_REQUESTS) ||
         !within_limit(fields, devices, "constraints", MOST_CONSTRAINTS))
         return read;

@@ -114,7 +114,7 @@ static bool resolve_option(struct resolving *resolving, const struct device_opti
         request->fault = arena_format(arena, "DeviceClass %s does not exist", given->class);
     }
     /* A claim that the server has was let in already, but those of a template are yet to be. */
-    if (given->admin && !(resolving->given->live && resolving->given->spec.name))
+    if (given->admin && !(resolving->given->ref.uid && resolving->given->spec.name))
         request->fault = text_or(request->fault, fault_of_admin(resolving));
     *LIST_PUSH(arena, &request->options) = option;
     return true;

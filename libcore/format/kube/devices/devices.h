@@ -15,7 +15,10 @@ struct knowledge;
 struct template;
 
 struct device_class {
+    const char *name;
     struct strings selectors;
+    const char *resource; /* the extended one that its devices stand for, or NULL */
+    int64_t created;
 };
 
 struct device_taint_rule {
@@ -32,10 +35,10 @@ struct claim_consumers {
 
 /* A ResourceClaim or a ResourceClaimTemplate. Its options have only their own selectors. */
 struct resource_claim {
+    struct object_ref ref;    /* with no uid in a manifest */
     struct device_claim spec; /* with no name in a template */
     struct claim_record record;
     struct claim_consumers consumers;
-    bool live; /* it comes from the API server, and not from a manifest */
     bool leaving;
     bool preparing; /* one of its devices has a binding condition that is not yet true */
 };
@@ -63,10 +66,12 @@ struct device_uses {
 
 struct device_uses device_uses_read(struct fields *fields, const struct object *pod);
 
-/* Puts the template's claims in its traits, and notes what cannot be checked. */
+/* Once the role has its resources: puts the template's claims in its traits, and notes what cannot
+ * be checked. */
 void devices_apply(struct knowledge *knowledge, struct template *template);
-/* In its place, for a member of a gang that is being bound. */
-void devices_apply_to_member(struct knowledge *knowledge, struct template *template,
+/* Before it, for a member of a gang that is being bound. True if the pod waits, and has a claim
+ * that is reserved for it already. */
+bool devices_apply_to_member(struct knowledge *knowledge, struct template *template,
                              struct member *member);
 
 /* The claims of a snapshot's pod, by name. */

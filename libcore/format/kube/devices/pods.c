@@ -117,10 +117,50 @@ static void apply_use(struct knowledge *knowledge, struct template *template,
         add_claim(knowledge->arena, template, hopeless(knowledge->arena, NULL, use->name, fault));
 }
 
+/* Of several classes for one resource the newest counts, and at equal ages the first by name. */
+static const char *class_for(struct knowledge *knowledge, const char *resource)
+{
+    static const char implicit[] = "deviceclass.resource.kubernetes.io/";
+    if (text_starts(resource, implicit))
+        return resource + strlen(implicit);
+    const struct device_class *newest = NULL;
+    const struct decoded_facts *classes = knowledge_list(knowledge, FACT_OF_DEVICE_CLASS, "");
+    LIST_EACH(item, classes) {
+        const struct device_class *class = *item;
+        if (text_equal(class->resource, resource) &&
+            (!newest || class->created > newest->created ||
+             (class->created == newest->created && strcmp(class->name, newest->name) < 0)))
+            newest = class;
+    }
+    return newest ? newest->name : NULL;
+}
+
+/* The scheduler makes a claim for an extended resource that a class stands for. */
+static void apply_resource(struct knowledge *knowledge, struct template *template,
+                           const struct amount *amount)
+{
+    struct arena *arena = knowledge->arena;
+    const char *class = strchr(amount->name, '/') ? class_for(knowledge, amount->name) : NULL;
+    if (!class)
+        return;
+    struct resource_claim *claim = ARENA_NEW(arena, struct resource_claim, 1);
+    struct device_request request = {.name = amount->name};
+    *LIST_PUSH(arena, &request.options) = (struct device_option){
+        amount->name, class, .count = (uint32_t)number_min(amount->value, CLAIM_MOST_DEVICES + 1)};
+    *LIST_PUSH(arena, &claim->spec.requests) = request;
+    add_resolved(knowledge, template, &(struct device_use){.name = amount->name}, claim, false);
+    struct device_claims *claims = &template->traits.device_claims;
+    claims->items[claims->count - 1].resource = amount->name;
+}
+
 void devices_apply(struct knowledge *knowledge, struct template *template)
 {
+    if (template->has_devices)
+        return;
     LIST_EACH(use, &template->device_uses)
         apply_use(knowledge, template, use);
+    LIST_EACH(amount, &template->role.resources)
+        apply_resource(knowledge, template, amount);
 }
 
 static bool is_reserved_for(const struct resource_claim *claim, const struct member *member)
@@ -131,51 +171,95 @@ static bool is_reserved_for(const struct resource_claim *claim, const struct mem
     return false;
 }
 
-/* Why the kubelet would not start the pod with this claim, or NULL. */
-static const char *unreadiness(const struct resource_claim *claim, const struct member *member)
+/* Why no choice of a node would make the claim ready for the pod, or NULL. What the state has of a
+ * claim may be out of date, so only one in the input is written on. */
+static const char *obstacle_of(struct knowledge *knowledge, const struct device_use *use,
+                               const struct resource_claim *claim, const struct member *member)
 {
-    if (claim->leaving)
-        return "is being deleted";
-    if (!claim->record.allocated)
-        return "is not allocated";
-    if (!is_reserved_for(claim, member))
-        return "is not reserved for the pod";
-    return claim->preparing ? "has a device that is not ready" : NULL;
+    const char *cause = NULL;
+    if (!use->claim)
+        return arena_format(knowledge->arena, "resourceClaims: %s has no claim yet", use->name);
+    if (claim && claim->leaving)
+        cause = "is being deleted";
+    else if (claim && claim->record.allocated && is_reserved_for(claim, member))
+        return NULL;
+    else if (!claim ||
+             !knowledge_in_input(knowledge, FACT_OF_RESOURCE_CLAIM, member->namespace, use->claim))
+        cause = "is not in the input";
+    else if (claim->consumers.count >= CLAIM_MOST_PODS)
+        cause = "has as many pods as it may";
+    return cause ? arena_format(knowledge->arena, "ResourceClaim %s/%s %s", member->namespace,
+                                use->claim, cause)
+                 : NULL;
 }
 
-/* Gives the obstacle, if there is one. */
-static const char *apply_to_member(struct knowledge *knowledge, struct template *template,
-                                   const struct device_use *use, const struct member *member,
-                                   const struct resource_claim *claim)
+static void open_claim(struct knowledge *knowledge, struct template *template,
+                       const struct device_use *use, const struct resource_claim *claim,
+                       struct member *member)
 {
     struct arena *arena = knowledge->arena;
-    const char *lack = claim ? unreadiness(claim, member) : "is not in the input or the state";
-    if (!use->claim)
-        return arena_format(arena, "resourceClaims: %s has no claim yet", use->name);
-    if (lack)
-        return arena_format(arena, "ResourceClaim %s/%s %s", member->namespace, use->claim, lack);
-    if (claim->record.nodes)
-        rules_add(&template->role.rules, arena, REASON_DEVICE, first_request(use, claim),
-                  *claim->record.nodes);
-    return NULL;
+    LIST_EACH(earlier, &member->devices)
+        if (text_equal(earlier->ref.name, use->claim))
+            return;
+    struct open_devices open = {
+        claim->ref, UINT32_MAX,
+        .text = knowledge_text(knowledge, FACT_OF_RESOURCE_CLAIM, member->namespace, use->claim)};
+    if (!claim->record.allocated) {
+        open.number = template->traits.device_claims.count;
+        add_resolved(knowledge, template, use, claim, !use->template);
+        LIST_EACH(request, &claim->spec.requests)
+            LIST_EACH(option, &request->options)
+                labels_set(&open.classes, arena, option->class,
+                           knowledge_text(knowledge, FACT_OF_DEVICE_CLASS, "", option->class));
+    }
+    *LIST_PUSH(arena, &member->devices) = open;
 }
 
-/* No assumption lets such a pod be bound. Its claims hold their devices, so its role needs none. */
-void devices_apply_to_member(struct knowledge *knowledge, struct template *template,
+/* An assumption may pass a claim that asks for less than it says, but must not allocate one. */
+static const char *obstacle_to_allocating(struct knowledge *knowledge,
+                                          const struct resource_claim *claim)
+{
+    const struct resolved_claim *resolved = claim_resolve(knowledge, claim->ref.namespace, claim);
+    LIST_EACH(request, &resolved->claim.requests)
+        if (request->fault)
+            return request->fault;
+    return resolved->unchecked.count ? resolved->unchecked.items[0] : NULL;
+}
+
+/* A claim that is allocated holds its devices itself, so the role only has to be near them. */
+static bool apply_to_member(struct knowledge *knowledge, struct template *template,
+                            const struct device_use *use, struct member *member)
+{
+    static const struct filter nowhere = {.kind = FILTER_ANY};
+    const struct resource_claim *claim =
+        find(knowledge, FACT_OF_RESOURCE_CLAIM, template, use->claim);
+    const char *obstacle = obstacle_of(knowledge, use, claim, member);
+    if (!obstacle && claim && !claim->record.allocated)
+        obstacle = obstacle_to_allocating(knowledge, claim);
+    const struct filter *nodes = obstacle || !claim ? &nowhere : claim->record.nodes;
+    if (nodes)
+        rules_add(&template->role.rules, knowledge->arena, REASON_DEVICE, first_request(use, claim),
+                  *nodes);
+    if (obstacle && !member->obstacle) {
+        member->obstacle = obstacle;
+        member->unmet_request = first_request(use, claim);
+    }
+    if (obstacle || !claim)
+        return false;
+    bool reserved = claim->record.allocated && is_reserved_for(claim, member);
+    if (!reserved)
+        open_claim(knowledge, template, use, claim, member);
+    if (!reserved || claim->preparing)
+        member->awaits_devices = text_or(member->awaits_devices, use->claim);
+    return reserved;
+}
+
+bool devices_apply_to_member(struct knowledge *knowledge, struct template *template,
                              struct member *member)
 {
-    for (uint32_t i = 0; !member->node && i < template->device_uses.count; i++) {
-        const struct device_use *use = &template->device_uses.items[i];
-        const struct resource_claim *claim =
-            find(knowledge, FACT_OF_RESOURCE_CLAIM, template, use->claim);
-        const char *obstacle = apply_to_member(knowledge, template, use, member, claim);
-        if (!obstacle)
-            continue;
-        rules_add(&template->role.rules, knowledge->arena, REASON_DEVICE, first_request(use, claim),
-                  (struct filter){.kind = FILTER_ANY});
-        if (!member->obstacle)
-            member->unmet_request = first_request(use, claim);
-        member->obstacle = text_or(member->obstacle, obstacle);
-    }
-    template->device_uses.count = 0;
+    bool begun = false;
+    template->has_devices = true;
+    for (uint32_t i = 0; !member->node && i < template->device_uses.count; i++)
+        begun |= apply_to_member(knowledge, template, &template->device_uses.items[i], member);
+    return begun;
 }

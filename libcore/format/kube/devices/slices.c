@@ -4,7 +4,9 @@
 #include <inttypes.h>
 
 const struct keep device_spec_keep[] = {
-    SOME("metadata", ALL("name"), ALL("namespace"), ALL("uid")), ALL("spec"), {0}};
+    SOME("metadata", ALL("name"), ALL("namespace"), ALL("uid"), ALL("creationTimestamp")),
+    ALL("spec"),
+    {0}};
 
 const char *device_name_read(struct fields *fields, const json_t *parent, const char *key)
 {
@@ -136,6 +138,8 @@ static struct device device_read(struct fields *fields, const json_t *json)
         struct filter filter = filter_label_is(arena, LABEL_NAME, node);
         device.nodes = arena_copy(arena, &filter, sizeof filter);
     }
+    device.conditions = field_strings(fields, json, "bindingConditions");
+    device.failures = field_strings(fields, json, "bindingFailureConditions");
     device.shared = field_bool(fields, json, "allowMultipleAllocations", false);
     device.binds_to_node = node || field_bool(fields, json, "bindsToNode", false);
     return device;
