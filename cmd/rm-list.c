@@ -6,6 +6,7 @@ static struct strings files;
 static const struct flag flags[] = {
     {"tree", .type = &VALUE_SWITCH, .help = "show families, with counts of each one's children",
      .verbs = "groups"},
+    FLAG_KINDS("kinds"),
     {0},
 };
 

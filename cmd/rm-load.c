@@ -7,6 +7,7 @@ static const struct flag flags[] = {
     {"config", 0, "FILE", &VALUE_FILE, (void *)&options.config,
      .help = "replace the configuration; with no FILE, read no stdin"},
     FLAG_WHOLE(&options.whole),
+    FLAG_KINDS(NULL),
     {0},
 };
 

@@ -23,6 +23,7 @@ static const struct flag flags[] = {
      .help = "believe a snapshot with no pods, or an empty --live"},
     {"force", 0, NULL, &VALUE_SWITCH, &options.force,
      .help = "believe input that cannot show that it is whole"},
+    FLAG_KINDS(NULL),
     {0},
 };
 

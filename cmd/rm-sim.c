@@ -17,6 +17,7 @@ static const struct flag flags[] = {
     {"report", 0, "FILE", &VALUE_FILE, (void *)&given.report,
      .help = "write a page of plots, in HTML"},
     {"summary", 0, NULL, &VALUE_SWITCH, &given.summary_only, .help = "print the summary alone"},
+    FLAG_KINDS(NULL),
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include "cli/arguments.h"
 #include "cli/version.h"
+#include "format/format.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@ static const int exit_codes[] = {
     [EXIT_INVALID] = 2,
     [EXIT_UNDECIDED] = 4,
 };
+
+struct strings cli_kind_files;
 
 bool cli_given(const struct cli *cli, const char *condition)
 {
@@ -49,7 +52,7 @@ static bool run(struct cli *cli, const struct arguments *arguments, struct error
     };
     cli->output.format = choose_format(arguments);
     cli->output.tables = program->tables ? program->tables : usual_tables;
-    bool done = program->run(cli, error);
+    bool done = kube_kinds_from_files(&cli_kind_files, error) && program->run(cli, error);
     store_destroy(cli->command.store);
     return done;
 }

@@ -233,7 +233,8 @@ static const struct table_form *const tables[][2] = {
 static bool list_kinds(struct cli *cli, const struct strings *files, struct error *error)
 {
     struct strings names;
-    if (!kube_resources(files, &cli->arena, &names, error))
+    if (!command_learn_kinds(&cli->command, error) ||
+        !kube_resources(files, &cli->arena, &names, error))
         return false;
     cli->output.format = FORMAT_JSON;
     for (uint32_t i = 0; i < names.count; i++)

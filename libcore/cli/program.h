@@ -52,4 +52,12 @@ bool cli_given(const struct cli *cli, const char *condition);
         .help = "the listing succeeded, for all namespaces and kinds"                              \
     }
 
+/* A row for the commands that read Kubernetes objects. */
+extern struct strings cli_kind_files;
+#define FLAG_KINDS(for_verbs)                                                                      \
+    {                                                                                              \
+        .name = "kinds", .value = "FILE", .type = &VALUE_FILES, .target = &cli_kind_files,         \
+        .help = "add or override kinds of workload by the rows of this file", .verbs = (for_verbs) \
+    }
+
 #endif

@@ -32,6 +32,7 @@ const struct flag REQUEST_FLAGS[] = {
      .help = "run inside this window, on its nodes"},
     {"startup", 0, "D", &VALUE_DURATION, ADMIT(overrides.startup),
      .help = "lengthen the hold by the time a gang may need to come up"},
+    FLAG_KINDS(NULL),
     {0},
 };
 

@@ -18,7 +18,7 @@ extern const struct flag REQUEST_FLAGS[];
 /* As conditions. */
 #define REQUEST_FLAG_NAMES                                                                         \
     "together match-policy assume strict namespace group user queue priority parent duration "     \
-    "startup"
+    "startup kinds"
 
 bool requests_match(struct cli *cli, struct error *error);
 bool requests_check(struct cli *cli, struct error *error);

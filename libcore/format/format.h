@@ -34,6 +34,8 @@ struct intake {
     struct requests requests; /* read, and not yet taken by the caller */
     /* Called, if set, when many requests have gathered or the input would wait. */
     bool (*ready)(struct intake *intake, struct error *error);
+    /* Called, if set, before the first Kubernetes object is read. */
+    bool (*prepare)(struct intake *intake, struct error *error);
     void *context;
     const struct input_lines *lines; /* a reader of plain text, or NULL */
 

@@ -42,6 +42,8 @@ static bool add_record(void *state, const struct document *document, struct erro
 static bool gather_object(struct intake *intake, const struct document *document,
                           struct error *error)
 {
+    if (!intake->kube && intake->prepare && !intake->prepare(intake, error))
+        return false;
     if (intake->pods && !kube_snapshot_add(intake->pods, document, error))
         return false;
     if (!intake->kube)

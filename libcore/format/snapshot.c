@@ -143,6 +143,8 @@ static bool read_config(void *context, const struct document *document, struct e
         field_fail(&fields, document->value, "queues", "over the limit of %d queues", LIMIT_QUEUES);
     else
         reader->read_config(&fields, document->value, reading->config);
+    if (reader == native)
+        reading->config->kinds = kube_kinds_read(&fields, document->value);
     return !fields.failed;
 }
 

@@ -7,12 +7,6 @@
 
 #include <stdlib.h>
 
-/* Visits the keys of an object, which may be NULL. */
-#define KEY_EACH(key, object)                                                                      \
-    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object))); key;        \
-         key = json_object_iter_key(                                                               \
-             json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))
-
 /* Visits the values of an array, which may be NULL. */
 #define VALUE_EACH(value, array)                                                                   \
     for (const json_t *value##_array = (array), *value; value##_array; value##_array = NULL)       \

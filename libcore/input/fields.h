@@ -11,6 +11,12 @@
 
 #include "input/documents.h"
 
+/* Visits the keys of an object, which may be NULL. */
+#define KEY_EACH(key, object)                                                                      \
+    for (const char *key = json_object_iter_key(json_object_iter((json_t *)(object))); key;        \
+         key = json_object_iter_key(                                                               \
+             json_object_iter_next((json_t *)(object), json_object_key_to_iter(key))))
+
 struct fields {
     const struct document *document;
     struct arena *arena;

@@ -17,5 +17,6 @@
 
 #include "input/documents.h"
 #include "input/fields.h"
+#include "input/trees.h"
 
 #endif

@@ -229,3 +229,26 @@ void ledger_keep(struct ledger *ledger, const struct ledger_mark *mark)
     store_keep(ledger->store, mark->store);
     chunks_keep(index_chunks(mark->index), mark->chunks);
 }
+
+struct config_call {
+    struct arena *arena;
+    struct config *config;
+};
+
+static bool read_config(struct store *store, void *context, struct error *error)
+{
+    const struct config_call *call = context;
+    (void)error;
+    *call->config = (struct config){0};
+    if (store_count(store, TABLE_META) > 1)
+        ledger_decode(&(struct ledger){.store = store}, &schema_config,
+                      store_get(store, TABLE_META, CONFIG_KEY), call->arena, call->config);
+    return true;
+}
+
+bool ledger_read_config(struct store *store, struct arena *arena, struct config *config,
+                        struct error *error)
+{
+    return store_transact(store, ACCESS_TRY, read_config, &(struct config_call){arena, config},
+                          error);
+}

@@ -35,6 +35,10 @@ bool ledger_transact(struct store *store, enum access access,
                      bool (*work)(struct ledger *ledger, void *context, struct error *error),
                      void *context, struct error *error);
 
+/* The configuration alone, in a transaction of its own that needs no index and no file. */
+bool ledger_read_config(struct store *store, struct arena *arena, struct config *config,
+                        struct error *error);
+
 struct store *ledger_store(struct ledger *ledger);
 struct counters *ledger_counters(struct ledger *ledger);
 /* Under ACCESS_REPLACE: moves the next group id past all that the old state gave out. */

@@ -59,6 +59,7 @@ struct config {
     struct queues queues;
     struct strings assume;            /* the classes of what may stay unchecked in a yes */
     struct strings admission_plugins; /* those that the API server runs beyond its default ones */
+    struct strings kinds; /* the users' rows, each as a text that only its reader knows */
 };
 
 #define ASSUME_ALL "all"

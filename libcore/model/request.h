@@ -178,6 +178,9 @@ struct request_notes {
     const struct quotas *quotas;   /* of the input, which prevail over the cluster's; or NULL */
     const struct refusal *refused; /* why it is never admitted, or NULL */
     bool additional;               /* it is one more copy, so the workload's pods are not its own */
+    /* Pods of the workload that run before or after those of `roles`. Each must fit by itself. */
+    const struct requests *stages;
+    bool takes_turns;    /* when binding: its pods may need the room that is held for later ones */
     bool well_formed;    /* a live cluster holds its pods, so `error` is no fault of the input */
     bool runs_already;   /* a check has found its pods, or its allocation */
     bool begun;          /* when binding: an earlier run gave it a volume, or room that is lost */

@@ -563,6 +563,7 @@ static const struct codec_field config_fields[] = {
     [8] = {LIST(config, queues, queue)},
     [9] = {TEXTS(config, assume)},
     [10] = {TEXTS(config, admission_plugins)},
+    [11] = {TEXTS(config, kinds)},
 };
 const struct schema schema_config = {SCHEMA(config)};
 

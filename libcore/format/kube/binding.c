@@ -149,6 +149,13 @@ static bool asks_for_latecomers(const struct request *request)
     return !request->notes.error && roles_members(&request->roles) > request->notes.members.count;
 }
 
+static bool takes_turns(const struct kube_gang *gang)
+{
+    const struct kind *kind = kind_of(&gang->entries.items[0]->descent.outer);
+    return !gang->labelled &&
+           ((kind && kind->runs_steps) || (gang->owner && gang->owner->workload.stages.count > 0));
+}
+
 void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
                  const struct map *owners, struct kube_gang *gang)
 {
@@ -174,6 +181,7 @@ void binding_add(struct waiting_gangs *waiting, struct knowledge *knowledge,
     if (!waits && !asks_for_latecomers(&added.request))
         return;
     added.request.notes.begun |= regains;
+    added.request.notes.takes_turns = takes_turns(gang);
     /* The owners of a faulty gang's pods are told too. */
     if (added.request.notes.members.count == 0)
         LIST_EACH(entry, &gang->entries)

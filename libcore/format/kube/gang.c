@@ -89,7 +89,7 @@ static void list_workloads(const struct kube_gang *gang, struct arena *arena,
         const struct workload *workload = &(*item)->workload;
         const struct workload_ref *outer = &(*item)->descent.outer;
         if (alone || !outer->kind) {
-            bool grouped = gang->labelled && workload->kind->group_label;
+            bool grouped = gang->labelled && workload->kind->group_label && !(*item)->is_one_group;
             if (!grouped)
                 add_ref(request, arena, &seen, &workload->ref);
             for (uint32_t i = 0; grouped && i < workload->groups; i++) {
@@ -223,6 +223,9 @@ void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struc
     list_workloads(gang, arena, request);
     take_terms(knowledge, gang, pod_group, request);
     struct drafts drafts = roles_draft(knowledge, gang, request);
+    LIST_EACH(entry, &gang->entries)
+        LIST_EACH(text, &(*entry)->workload.unchecked)
+            strings_add_once(&request->unchecked, arena, *text);
     if (drafts.count <= LIMIT_ROLES)
         minimums_settle(knowledge, gang, pod_group, &drafts, request);
     request->notes.unmounted = roles_unmounted(gang, &drafts);

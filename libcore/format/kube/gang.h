@@ -12,6 +12,7 @@ struct kube_entry {
     uint64_t order;         /* as given to kube_requests_add() */
     uint32_t position;      /* in the input */
     const char *origin;
+    const struct document *document; /* kept for a second reading, or NULL */
     const char *error;
     const char *unreadable; /* when binding: the cause, in an object that the server has taken */
     const char *node;       /* of a pod that is bound */
@@ -27,6 +28,7 @@ struct kube_entry {
     bool gated;        /* it is `over` for now, since it may not be bound yet */
     bool spoken_for;   /* another object of the input asks for its pods */
     bool is_pod_group; /* a faulty one; its workload has no kind, as for any faulty non-workload */
+    bool is_one_group; /* its ref is that of one group of a kind that has several */
     bool known;        /* the cluster has this workload */
 };
 
@@ -106,6 +108,9 @@ void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
 /* Sorts the entries, and drops the repeated and those that are over. False if none is left. */
 bool gang_sift(struct kube_gang *gang, struct arena *arena);
 void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struct request *request);
+/* The same for a gang of any kind: it calls gang_build() for each stage, if there are stages. */
+void stages_build(struct knowledge *knowledge, const struct kube_gang *gang,
+                  struct request *request);
 
 /* The pod as a member, but for its role and its claims. */
 struct member binding_member(const struct kube_entry *pod);

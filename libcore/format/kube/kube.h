@@ -23,6 +23,15 @@ bool kube_snapshot_add(void *state, const struct document *document, struct erro
 /* Settles what depends on several objects: duplicates, owners of owners, a dump's namespaces. */
 void kube_snapshot_end(void *state, const struct input_report *report);
 
+/* The users' rows of kinds hold for the whole process. Give them before any object is read; those
+ * of files prevail over the configuration's. */
+bool kube_kinds_from_files(const struct strings *files, struct error *error);
+/* In the place of those of an earlier call. `rows` are a configuration's `kinds`. */
+bool kube_kinds_from_config(const struct strings *rows, struct error *error);
+/* Checks the list under `kinds`, and gives the text of each row. */
+struct strings kube_kinds_read(struct fields *fields, const json_t *parent);
+bool kube_kind_is_sound(const char *row);
+
 /* The resources that a snapshot should list, as kubectl names them. With `files`, which hold the
  * output of `kubectl api-resources -o name`, only those that the cluster serves. */
 bool kube_resources(const struct strings *files, struct arena *arena, struct strings *names,

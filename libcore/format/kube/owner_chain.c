@@ -6,12 +6,6 @@
 /* Owners may form a cycle in hand-written input. */
 enum { GENERATIONS = 8 };
 
-/* Spelled as kubectl does, KIND.GROUP, so that it is never taken for a known kind. */
-static const char *foreign_kind(struct arena *arena, const char *api_version, const char *spelled)
-{
-    return arena_format(arena, "%s.%.*s", spelled, (int)strcspn(api_version, "/"), api_version);
-}
-
 /* Gives the row of `descent->owner`, or NULL. */
 static const struct kind *owner_read(struct fields *fields, const struct object *object,
                                      struct descent *descent)
@@ -27,7 +21,7 @@ static const struct kind *owner_read(struct fields *fields, const struct object 
         if (!kind && name && spelled && api_version && strchr(api_version, '/') &&
             json_is_true(field_value(entry, "controller")))
             descent->foreign = (struct workload_ref){
-                object->namespace, foreign_kind(fields->arena, api_version, spelled), name, NULL};
+                object->namespace, kind_full_name(fields->arena, api_version, spelled), name, NULL};
         if (!kind || !name || (descent->owner.kind && !field_bool(fields, entry, "controller", 0)))
             continue;
         descent->owner = (struct workload_ref){object->namespace, kind->name, name,
@@ -67,15 +61,18 @@ static inline const char *first_label(struct fields *fields, const struct object
 }
 
 /* The first kind whose labels the pod has gives the workload; the first with a role, the role. */
-static void labels_follow(struct label_claim claim, const char *name, struct descent *descent)
+static void labels_follow(struct label_claim claim, struct descent *descent)
 {
     struct fields *fields = claim.fields;
     const struct object *pod = claim.pod;
     const struct kind *kind = claim.kind;
-    struct workload_ref ref = {pod->namespace, kind->name, name, NULL};
     claim.role = first_label(fields, pod, kind->role_labels);
+    if (kind->mark.key &&
+        !text_equal(given_text(fields, pod->labels, kind->mark.key), kind->mark.value))
+        return;
     if (kind->claims && !kind->claims(&claim))
         return;
+    struct workload_ref ref = {pod->namespace, kind->name, claim.name, NULL};
     /* A Ray head keeps that role inside any other kind. */
     bool is_head = text_equal(given_text(fields, pod->labels, "ray.io/node-type"), "head");
     descent->role = is_head ? "head" : claim.role;
@@ -103,14 +100,15 @@ struct descent descent_of_pod(struct fields *fields, const struct object *pod)
     }
     descent.permanent |=
         (owner && owner->permanent) || field_value(pod->annotations, ANNOTATION_MIRROR);
-    KIND_EACH(kind) {
+    struct labelled_walk walk = {0};
+    for (const struct kind *kind;
+         !descent.role && (kind = kind_next_labelled(pod->labels, &walk));) {
         /* Users put a Job's labels on pods of any kind, so a known owner overrules those labels. */
-        if (!kind->name_labels[0] || !pod->labels || descent.role ||
-            (owner && kind->runs_for_others))
+        if (owner && kind->runs_for_others)
             continue;
         const char *name = first_label(fields, pod, kind->name_labels);
         if (name)
-            labels_follow((struct label_claim){fields, pod, kind, owner, NULL}, name, &descent);
+            labels_follow((struct label_claim){fields, pod, kind, owner, name, NULL}, &descent);
     }
     if (owner && owner->owned_role)
         descent.role = owner->owned_role;
@@ -127,7 +125,11 @@ struct descent descent_of_pod(struct fields *fields, const struct object *pod)
 struct descent descent_of_workload(struct fields *fields, const struct object *object)
 {
     struct descent descent = {0};
-    bool owned = owner_read(fields, object, &descent);
+    const struct kind *owned = owner_read(fields, object, &descent);
+    if (owned && owned->owns_only_pods) {
+        descent.owner = (struct workload_ref){0};
+        owned = NULL;
+    }
     descent.outer = descent.owner;
     /* The workers of a group are owned by their leader pod, and a wrapper may set no owner. */
     KIND_EACH(kind) {
@@ -213,7 +215,8 @@ struct workload_ref owner_chains_resolve(struct owner_chains *chains, const stru
     struct workload_ref ref = descent->outer;
     bool found = descent->owner.kind && find_link(chains, &descent->owner);
     /* The owner of a revision was a guess, which the revision's own object settles. */
-    if (found && kind_of(&ref)->rolls)
+    const struct kind *named = found ? kind_of(&ref) : NULL;
+    if (named && (named->rolls || named->is_guessed))
         ref = descent->owner;
     for (int generation = 0; generation < GENERATIONS; generation++) {
         const struct owner_link *link = find_link(chains, &ref);

@@ -30,6 +30,7 @@ static void outline(struct owners *owners, const struct workload *workload, stru
     const struct membership *membership = workload_membership(workload);
     struct seen_workload *seen = &owner->seen;
     seen->members = (uint32_t)number_min((int64_t)workload_members(workload), UINT32_MAX);
+    seen->members_unknown = workload->size_unknown;
     owner->by_spec = seen->members;
     owner->spent = workload->spent;
     LIST_EACH(set, &workload->sets)
@@ -175,6 +176,8 @@ static void settle_members(struct owner *owner)
     const struct kind *kind = owner->kind;
     struct seen_workload *seen = &owner->seen;
     int64_t members = seen->members;
+    if (kind->sized_by_child && owner->owned.active > 0)
+        seen->members_unknown = false;
     if (!owner->listed)
         seen->members_unknown |= !kind->namesake && !kind->recurs && !kind->rolls;
     else if (kind->recurs)
@@ -205,6 +208,9 @@ static void report_to_owner(struct owners *owners, const struct owner *child)
     const struct kind *kind = kind_of(&ref);
     /* A Kueue Workload only mirrors its owner, and no StatefulSet is a whole LeaderWorkerSet. */
     if (child->kind->is_a_shadow || kind->is_pod || kind->group_label)
+        return;
+    /* A service's Jobs prepare it or clean up after it, and tell nothing of its size or its end. */
+    if (kind->serves && child->kind->runs_for_others)
         return;
     struct owner *outer = map_find(&owners->positions, workload_hash(&ref));
     if (!outer) {

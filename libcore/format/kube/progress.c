@@ -10,12 +10,15 @@ static const struct {
     {"Terminated", WORKLOAD_FAILED},   {"Complete", WORKLOAD_COMPLETED},
     {"Completed", WORKLOAD_COMPLETED}, {"Succeeded", WORKLOAD_COMPLETED},
     {"Finished", WORKLOAD_COMPLETED},  {"JobFinished", WORKLOAD_COMPLETED},
-    {"Aborted", WORKLOAD_SUSPENDED},
+    {"Aborted", WORKLOAD_SUSPENDED},   {"Error", WORKLOAD_FAILED},
+    {"COMPLETED", WORKLOAD_COMPLETED}, {"FAILED", WORKLOAD_FAILED},
 };
 
 /* Where the kinds keep the start of their deadline's clock, and their end. */
-static const char *const start_fields[] = {"startTime", "controllerfirstdispatchtimestamp"};
-static const char *const end_fields[] = {"completionTime", "endTime", "state.lastTransitionTime"};
+static const char *const start_fields[] = {"startTime", "controllerfirstdispatchtimestamp",
+                                           "startedAt"};
+static const char *const end_fields[] = {"completionTime", "endTime", "state.lastTransitionTime",
+                                         "finishedAt", "terminationTime"};
 
 enum phase pod_phase(struct fields *fields, const struct object *pod)
 {

@@ -21,6 +21,7 @@ struct kube_requests {
         LIST_OF(struct kube_gang *);
     } gangs;
     struct chart_objects others;
+    struct map workloads; /* for second readings: the struct workload of each ref */
     bool has_shadows;
 };
 
@@ -98,6 +99,12 @@ static void read_workload(struct kube_requests *reader, struct object_reading *r
     entry->over = workload_is_finished(&progress);
     entry->clock_start = progress.clock_start;
     reader->has_shadows |= kind->is_a_shadow;
+    const struct document *document = reading->fields->document;
+    if (workload->reads_again || workload->differs_by_group)
+        entry->document = tree_keep_document(reader->arena, document);
+    if (kind->is_fact)
+        fact_sink_add(&reader->facts, reading->fields,
+                      fact_type_find(document->api_version, document->kind), &reading->object);
     if (!workload->ref.name)
         return;
     owner_chains_add(&reader->chains, &workload->ref, &entry->descent.outer);
@@ -122,8 +129,6 @@ static bool read_other(struct kube_requests *reader, struct fields *fields, cons
         document->oddity->any_sign = true;
     if (fact)
         fact_sink_add(&reader->facts, fields, fact, &object);
-    else if (!reader->options.scheduler_name)
-        refuse_unknown_kind(fields, document->value, document->api_version, spelled);
     if (!reader->options.scheduler_name && !fields->failed)
         chart_objects_add(&reader->others, fields, &object, fact);
     entry->workload.ref = (struct workload_ref){object.namespace, NULL, object.name, NULL};
@@ -152,6 +157,8 @@ static bool read_entry(struct kube_requests *reader, struct fields *fields,
     const struct document *document = fields->document;
     const char *spelled = document_kind(document);
     const struct kind *kind = kind_find(document->api_version, spelled);
+    if (!kind && !reader->options.scheduler_name && !fact_type_find(document->api_version, spelled))
+        kind = kind_of_unknown(document->value, document->api_version, spelled);
     if (!kind)
         return read_other(reader, fields, spelled, entry);
     struct object_reading reading = {
@@ -164,6 +171,41 @@ static bool read_entry(struct kube_requests *reader, struct fields *fields,
         return read_pod(reader, &reading, kind, entry);
     read_workload(reader, &reading, kind, entry);
     return true;
+}
+
+static void note_faults(struct kube_entry *entry, const struct fields *fields,
+                        const struct oddity *oddity)
+{
+    entry->error = fields->failed ? arena_string(fields->arena, fields->error->text) : NULL;
+    entry->unreadable = !fields->failed && oddity->level == ODD_UNREADABLE ? oddity->text : NULL;
+    if (!fields->failed && oddity->level == ODD_HARMLESS && !entry->node)
+        *LIST_PUSH(fields->arena, &entry->workload.warnings) = oddity->text;
+}
+
+/* Reads a kept object now that all the facts and workloads are known. `group` may be NULL. */
+static void read_again(struct kube_requests *reader, struct kube_entry *entry,
+                       const uint32_t *group)
+{
+    if (reader->workloads.count == 0)
+        LIST_EACH(other, &reader->entries)
+            if ((*other)->workload.kind && (*other)->workload.ref.name && !(*other)->error)
+                *map_slot(&reader->workloads, reader->arena,
+                          workload_hash(&(*other)->workload.ref)) = &(*other)->workload;
+    struct error fault;
+    struct oddity oddity = {0};
+    struct document document = *entry->document;
+    document.oddity = reader->options.scheduler_name ? &oddity : NULL;
+    struct fields fields = {&document, reader->arena, &fault, false};
+    struct object_reading reading = {
+        .fields = &fields,
+        .object = object_read(&fields, document.value, reader->options.namespace),
+        .facts = &reader->facts,
+        .knowledge = &reader->knowledge,
+        .workloads = &reader->workloads,
+        .group = group,
+    };
+    workload_read(&entry->workload, entry->workload.kind, &reading);
+    note_faults(entry, &fields, &oddity);
 }
 
 bool kube_requests_add(struct kube_requests *reader, const struct document *document,
@@ -185,12 +227,7 @@ bool kube_requests_add(struct kube_requests *reader, const struct document *docu
     if (!read_entry(reader, &fields, &entry))
         return true;
     entry.origin = origin_of(reader->arena, document);
-    if (fields.failed)
-        entry.error = arena_string(reader->arena, fault.text);
-    else if (oddity.level == ODD_UNREADABLE)
-        entry.unreadable = oddity.text;
-    else if (oddity.level == ODD_HARMLESS && !entry.node)
-        *LIST_PUSH(reader->arena, &entry.workload.warnings) = oddity.text;
+    note_faults(&entry, &fields, &oddity);
     struct kube_entry *kept = arena_copy(reader->arena, &entry, sizeof entry);
     *LIST_PUSH(reader->arena, &reader->entries) = kept;
     if (reader->options.scheduler_name && entry.workload.kind && !entry_is_pod(kept))
@@ -222,6 +259,9 @@ static const char *label_of(struct kube_requests *reader, const struct kube_entr
     const struct workload *workload = &entry->workload;
     if (!workload->kind)
         return entry->is_pod_group ? workload->ref.name : NULL;
+    /* A pod group of steps that never run together would never start. */
+    if (workload->kind->runs_steps)
+        return NULL;
     const struct membership *membership = workload_membership(workload);
     if (!membership)
         return NULL;
@@ -235,16 +275,23 @@ static bool has_groups(const struct workload *workload)
     return workload->kind && workload->kind->group_label;
 }
 
-static void join_each_group(struct kube_requests *reader, const struct kube_entry *set)
+/* Each group is a gang of its own, unless `label` names one for them all. */
+static void join_each_group(struct kube_requests *reader, const struct kube_entry *set,
+                            const char *label)
 {
     for (uint32_t i = 0; i < set->workload.groups; i++) {
         struct kube_entry *entry = arena_copy(reader->arena, set, sizeof *set);
         struct workload *workload = &entry->workload;
+        if (workload->differs_by_group)
+            read_again(reader, entry, &i);
         workload->ref = group_ref(reader->arena, &set->workload.ref, i);
+        workload->surplus = set->workload.surplus;
         workload->groups = 1;
         workload->count_omitted = false;
-        join(reader, entry, NULL,
-             (struct kube_gang){workload->ref.namespace, .name = workload->ref.name});
+        entry->is_one_group = true;
+        join(reader, entry, label ? "" : NULL,
+             (struct kube_gang){workload->ref.namespace, text_or(label, workload->ref.name),
+                                .labelled = label != NULL});
     }
 }
 
@@ -286,7 +333,10 @@ static void assign(struct kube_requests *reader, struct kube_entry *entry)
     const struct workload_ref *outer = &entry->descent.outer;
     const char *label = label_of(reader, entry);
     struct kube_gang gang = {.namespace = workload->ref.namespace, .name = workload->ref.name};
-    if (label) {
+    bool in_groups = !entry->error && has_groups(workload) && workload->groups > 0;
+    if (label && in_groups && workload->differs_by_group) {
+        join_each_group(reader, entry, label);
+    } else if (label) {
         gang.name = label;
         gang.labelled = true;
         join(reader, entry, "", gang);
@@ -294,8 +344,8 @@ static void assign(struct kube_requests *reader, struct kube_entry *entry)
         gang.name = outer->name;
         gang.is_workload = true;
         join(reader, entry, outer->kind, gang);
-    } else if (!entry->error && has_groups(workload) && workload->groups > 0) {
-        join_each_group(reader, entry);
+    } else if (in_groups) {
+        join_each_group(reader, entry, NULL);
     } else {
         /* Overlapping listings may show a pod twice, and it can be bound only once. */
         join(reader, entry, reader->options.scheduler_name ? KIND_POD : NULL, gang);
@@ -387,6 +437,8 @@ static void form_gangs(struct kube_requests *reader)
 {
     bool binding = reader->options.scheduler_name;
     LIST_EACH(entry, &reader->entries) {
+        if ((*entry)->workload.reads_again)
+            read_again(reader, *entry, NULL);
         if ((*entry)->descent.outer.kind)
             resolve_owner(reader, *entry);
         if (binding && entry_is_pod(*entry))
@@ -483,7 +535,7 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
             continue;
         }
         struct request request;
-        gang_build(&reader->knowledge, gang, &request);
+        stages_build(&reader->knowledge, gang, &request);
         take(context, &request, gang->order);
     }
     binding_sort(&waiting);

@@ -16,25 +16,37 @@ struct resources {
 };
 
 /* As the API server and kubebuilder name them. The group makes `podgroups` unambiguous. */
-const char *resource_name(const char *kind, const char *group, struct arena *arena)
+static const char *plural_of(const char *kind, struct arena *arena)
 {
-    bool ies = text_ends(kind, "y") && !text_ends(kind, "ay");
-    const char *plural = text_ends(kind, "s") ? "es" : "s";
-    char *name = arena_format(arena, "%.*s%s%s%s", (int)strlen(kind) - ies, kind,
-                              ies ? "ies" : plural, *group ? "." : "", group);
+    int length = (int)strlen(kind);
+    if (length > 1 && text_ends(kind, "y") && !strchr("aeiou", kind[length - 2]))
+        return arena_format(arena, "%.*sies", length - 1, kind);
+    return arena_format(
+        arena, "%s%s", kind,
+        text_ends(kind, "s") || text_ends(kind, "x") || text_ends(kind, "ch") ? "es" : "s");
+}
+
+static const char *qualified(const char *plural, const char *group, struct arena *arena)
+{
+    char *name = arena_format(arena, "%s%s%s", plural, *group ? "." : "", group);
     for (char *letter = name; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     return name;
 }
 
-const char *resource_of_kind(const struct kind *kind, struct arena *arena)
+const char *resource_name(const char *kind, const char *group, struct arena *arena)
 {
-    return resource_name(text_or(kind->spelled, kind->name), kind->group, arena);
+    return qualified(plural_of(kind, arena), group, arena);
 }
 
-static void add_resource(struct resources *resources, const char *kind, const char *group)
+const char *resource_of_kind(const struct kind *kind, struct arena *arena)
 {
-    const char *name = resource_name(kind, group, resources->arena);
+    return kind->plural ? qualified(kind->plural, kind->group, arena)
+                        : resource_name(text_or(kind->spelled, kind->name), kind->group, arena);
+}
+
+static void add_name(struct resources *resources, const char *name)
+{
     if (map_find_string(&resources->added, name))
         return;
     map_intern(&resources->added, resources->arena, name);
@@ -42,6 +54,11 @@ static void add_resource(struct resources *resources, const char *kind, const ch
         *LIST_PUSH(resources->arena, &resources->names) = name;
     else if (!resources->lacking && is_one_of(group, groups_always_served))
         resources->lacking = name;
+}
+
+static void add_resource(struct resources *resources, const char *kind, const char *group)
+{
+    add_name(resources, resource_name(kind, group, resources->arena));
 }
 
 static bool claims_any(struct slice start)
@@ -82,7 +99,7 @@ bool kube_resources(const struct strings *files, struct arena *arena, struct str
         if (kind->is_pod)
             add_resource(&resources, kind->name, kind->group);
     KIND_EACH(kind)
-        add_resource(&resources, text_or(kind->spelled, kind->name), kind->group);
+        add_name(&resources, resource_of_kind(kind, arena));
     for (size_t i = 0; i < fact_type_count; i++)
         for (const char *const *group = fact_types[i].groups; *group && !fact_types[i].unasked;
              group++)

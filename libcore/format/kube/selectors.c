@@ -3,6 +3,7 @@
 
 const char *const revision_labels[] = {
     "pod-template-hash",
+    "rollouts-pod-template-hash",
     "controller-revision-hash",
     "pod-template-generation",
     "controller-uid",
@@ -180,7 +181,7 @@ static bool selector_has(const struct selector *selector, const char *key, enum 
 static void note_index_label(struct arena *arena, const struct term_subject *subject,
                              const char *key)
 {
-    if (subject->revision && is_one_of(key, index_labels))
+    if (subject->revision && is_one_of(key, index_labels) && !labels_get(subject->labels, key))
         strings_add_once(subject->unchecked, arena,
                          arena_format(arena, "label %s: differs from pod to pod", key));
 }

@@ -283,6 +283,8 @@ static void add_object(struct kube_snapshot *reader, struct fields *fields)
         add_fact(reader, fields, fact);
     else if (kind && !is_pod)
         add_workload(reader, fields, kind);
+    if (kind && kind->is_fact)
+        add_fact(reader, fields, fact_type_find(document->api_version, spelled));
     if (!is_pod && !is_node)
         return;
     struct object object = object_read(fields, document->value, DEFAULT_NAMESPACE);
@@ -401,6 +403,7 @@ void kube_snapshot_end(void *state, const struct input_report *report)
     owners_end(&reader->owners, &snapshot->workloads);
     completeness_end(&reader->completeness, report);
     extents_end(&reader->extents);
+    hypernodes_label(&knowledge, snapshot);
     if (reader->odd_objects > WARNINGS_MOST)
         *LIST_PUSH(&snapshot->arena, &snapshot->warnings) =
             arena_format(&snapshot->arena, "and %u more objects with odd values",

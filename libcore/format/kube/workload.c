@@ -6,41 +6,6 @@
 #define WISH "resmatch/"
 #define KUEUE_TIME_LIMIT "kueue.x-k8s.io/max-exec-time-seconds"
 
-/* Their objects quote pod specs, as patterns, schemas or history, and run none. */
-static const char *const quoting_groups[] = {
-    "apiextensions.k8s.io",
-    "kyverno.io",
-    "metrics.k8s.io",
-    "mutations.gatekeeper.sh",
-};
-
-static bool holds_pod_spec(const json_t *json)
-{
-    const json_t *first = json_array_get(json_object_get(json, "containers"), 0);
-    if (json_object_get(first, "image") || json_object_get(first, "resources") ||
-        json_object_get(first, "name"))
-        return true;
-    KEY_EACH(key, json)
-        if (holds_pod_spec(json_object_get(json, key)))
-            return true;
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (holds_pod_spec(json_array_get(json, i)))
-            return true;
-    return false;
-}
-
-void refuse_unknown_kind(struct fields *fields, const json_t *json, const char *api_version,
-                         const char *kind)
-{
-    for (size_t i = 0; api_version && i < COUNT_OF(quoting_groups); i++)
-        if (in_group(api_version, quoting_groups[i]))
-            return;
-    if (!text_equal(kind, "ControllerRevision") && holds_pod_spec(json))
-        field_fail(fields, json, "kind",
-                   "%s (%s) holds a pod template, but is not a known kind of workload",
-                   text_or(kind, "this object"), text_or(api_version, "no apiVersion"));
-}
-
 /* An annotation's text as JSON, or NULL with a fault. The caller releases it. */
 static json_t *embedded_json(struct fields *fields, const json_t *annotations, const char *key)
 {

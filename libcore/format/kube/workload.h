@@ -69,6 +69,10 @@ struct object_reading {
      * and may have been given no pod specs. */
     struct fact_sink *facts;
     unsigned depth; /* of wrappers around it */
+    /* Only in a second reading, which a shape may ask for and which comes once all input is in. */
+    struct knowledge *knowledge;
+    const struct map *workloads; /* the input's, by workload_hash() */
+    const uint32_t *group;       /* the one group to read, of a kind that has several; or NULL */
 };
 
 /* Whether it is of a live cluster's listing, as opposed to a manifest. */
@@ -76,6 +80,15 @@ static inline bool reading_is_live(const struct object_reading *reading)
 {
     return reading->fields->document->oddity;
 }
+
+/* Some of a workload's pod sets, by their indexes, that run at the same time. */
+struct stage {
+    LIST_OF(uint32_t);
+};
+
+struct stages {
+    LIST_OF(struct stage);
+};
 
 struct workload {
     struct object_reading *reading; /* NULL once the object is read */
@@ -95,6 +108,11 @@ struct workload {
     struct terms terms;
     struct workload_refs wrapped;
     struct strings warnings;
+    struct strings unchecked; /* beside that of its templates */
+    struct stages stages;     /* none if all its sets run together */
+    bool reads_again;         /* it needs other objects, which only a second reading can have */
+    bool differs_by_group;    /* each group needs a second reading of its own */
+    bool size_unknown;        /* it may want more pods than `sets` has */
 };
 
 void workload_read(struct workload *workload, const struct kind *kind,
@@ -132,9 +150,5 @@ void pod_times(struct fields *fields, const struct object *pod, struct seen_pod 
 /* Fills only `state`, `clock_start` and `finished`. */
 struct seen_workload workload_progress(struct fields *fields, const struct object *object,
                                        const struct workload *workload);
-
-/* Fails the reading if an object of an unknown kind holds a pod template. */
-void refuse_unknown_kind(struct fields *fields, const json_t *json, const char *api_version,
-                         const char *kind);
 
 #endif

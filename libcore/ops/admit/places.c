@@ -114,6 +114,8 @@ void places_divide(const struct group *standing, const struct request *request,
     }
     /* A member that was bound elsewhere than planned has no more use for its place. */
     int64_t absent = (int64_t)members_held(&standing->holds) - members->count - kept->count;
+    if (request->notes.takes_turns)
+        absent = 0;
     LIST_EACH(hold, &open) {
         hold->count = (uint32_t)number_max(number_min(hold->count, absent), 0);
         absent -= hold->count;

@@ -7,6 +7,7 @@
 #include "ops/admit/learn.h"
 #include "ops/admit/rollout/rollout.h"
 #include "ops/admit/ways.h"
+#include "ops/admit/stages.h"
 
 #include <inttypes.h>
 
@@ -77,6 +78,9 @@ struct answer admit_request(struct session *session, const struct request *reque
                             const struct admit_options *options)
 {
     request = ways_choose(session, request, options->terms);
+    struct answer refused;
+    if (request->notes.stages && stages_refuse(session, request, options, &refused))
+        return refused;
     if (options->mode == ADMIT_CHECK)
         return admit_check(session, request, options->terms, &options->check);
     if (options->mode == ADMIT_BIND)
@@ -231,6 +235,11 @@ static bool finish_workloads(struct ledger *ledger, void *context, struct error 
     return true;
 }
 
+static bool learn_kinds(struct intake *intake, struct error *error)
+{
+    return command_learn_kinds(((const struct submission *)intake->context)->command, error);
+}
+
 static bool submit(struct submission *submission, struct error *error)
 {
     const struct admit_options *options = submission->options;
@@ -265,6 +274,7 @@ bool ops_admit(const struct command *command, const struct admit_options *option
     intake->flags = (struct sbatch_flags){
         flags->user, flags->queue, flags->window,
         flags->duration == 0 ? TIME_NEVER : number_max(flags->duration, 0), command_clock(command)};
+    intake->prepare = learn_kinds;
     intake->options.namespace = text_or(options->namespace, "default");
     if (options->mode == ADMIT_BIND) {
         intake->options.scheduler_name = text_or(options->scheduler_name, DEFAULT_SCHEDULER_NAME);

@@ -1,5 +1,7 @@
 #include "ops/group/session.h"
 
+#include "format/format.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -38,6 +40,16 @@ bool command_transact(const struct command *command, enum access access,
     if (!done)
         command->report.discard(command->report.context);
     return done && command->report.flush(command->report.context, error);
+}
+
+bool command_learn_kinds(const struct command *command, struct error *error)
+{
+    struct arena arena = {0};
+    struct config config;
+    bool learned = ledger_read_config(command->store, &arena, &config, error) &&
+                   kube_kinds_from_config(&config.kinds, error);
+    arena_free(&arena);
+    return learned;
 }
 
 void session_set_time(struct session *session, int64_t now)

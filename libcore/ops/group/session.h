@@ -61,6 +61,10 @@ bool command_transact(const struct command *command, enum access access,
                       bool (*work)(struct session *session, void *context, struct error *error),
                       void *context, struct error *error);
 
+/* Gives the readers the rows of kinds that the state's configuration has. Call it outside any
+ * transaction, before Kubernetes objects are read. */
+bool command_learn_kinds(const struct command *command, struct error *error);
+
 /* For a simulation, whose one transaction spans many instants. */
 void session_set_time(struct session *session, int64_t now);
 

@@ -1,6 +1,8 @@
 /* The invariants of single records: ranges that keep arithmetic safe, and sound layouts. */
 #include "ops/inspect/state_rules.h"
 
+#include "format/format.h"
+
 /* Returns the fault, if there is one. */
 #define PASS(check)                                                                                \
     do {                                                                                           \
@@ -213,6 +215,8 @@ const char *fault_of_config(const void *record)
         PASS(fault_of_filter(&queue->requires));
         PASS(fault_of_limits(&queue->limits, queue->default_duration));
     }
+    LIST_EACH(row, &config->kinds)
+        PASS(unless(kube_kind_is_sound(*row), "a row of `kinds` cannot be read"));
     PASS(config->exclude ? fault_of_filter(config->exclude) : NULL);
     return fault_of_limits(&config->limits, config->default_duration);
 }

@@ -56,6 +56,9 @@ static bool read_input(struct loading *loading, struct error *error)
         return false;
     if (options->config && options->files.count == 0)
         return true;
+    if (options->config ? !kube_kinds_from_config(&loading->config.kinds, error)
+                        : !command_learn_kinds(loading->command, error))
+        return false;
     if (!snapshot_read(&options->files, snapshot, error))
         return false;
     /* A bundle that records a failed listing is still the best that there is of its cluster. */

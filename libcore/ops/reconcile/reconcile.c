@@ -182,7 +182,8 @@ static bool read_input(struct reconciliation *reconciliation, struct error *erro
         !snapshot_read_live(options->live, &snapshot->arena, &coverage->listed, &modified, error))
         return false;
     if (!options->live || options->files.count > 0) {
-        if (!snapshot_read(&options->files, snapshot, error))
+        if (!command_learn_kinds(reconciliation->command, error) ||
+            !snapshot_read(&options->files, snapshot, error))
             return false;
         /* Beside a list of names, an R that is never rewritten must not date the snapshot. */
         if (!options->live || snapshot->pods.count > 0)

@@ -1,6 +1,6 @@
 /* Kubernetes' own kinds of workload. */
+#include "format/kube/kinds/roles.h"
 #include "format/kube/owner_chain.h"
-#include "format/kube/workload.h"
 
 #define KIND_CRONJOB "CronJob"
 #define KIND_DEPLOYMENT "Deployment"
@@ -130,7 +130,7 @@ static void shape_stateful(struct workload *workload, const json_t *spec)
                    "over the limit of %d claims of all replicas", LIMIT_MEMBERS);
 }
 
-static void shape_daemons(struct workload *workload, const json_t *spec)
+void shape_daemons(struct workload *workload, const json_t *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct template *template = workload_add_set(workload, spec, "template", 1, NULL)->template;
@@ -152,7 +152,7 @@ static void count_daemons(struct fields *fields, const json_t *status, struct se
 }
 
 /* Suspending a CronJob stops no run that has begun. */
-static void count_runs(struct fields *fields, const json_t *status, struct seen_workload *seen)
+void count_runs(struct fields *fields, const json_t *status, struct seen_workload *seen)
 {
     int64_t runs = (int64_t)json_array_size(field_array(fields, status, "active"));
     seen->members = (uint32_t)number_min(runs * seen->members, UINT32_MAX);
@@ -160,13 +160,17 @@ static void count_runs(struct fields *fields, const json_t *status, struct seen_
         seen->state = WORKLOAD_ACTIVE;
 }
 
-/* A ReplicaSet's name is its Deployment's, and the hash that its pods have as a label. */
+/* A ReplicaSet's name is its Deployment's or Rollout's, and the hash that its pods have as a label.
+ */
 static void guess_deployment(struct fields *fields, const struct object *pod,
                              struct workload_ref *ref)
 {
     const char *hash = given_text(fields, pod->labels, "pod-template-hash");
     if (hash && text_equal(name_suffix(ref->name), hash))
         *ref = ref_shortened(fields->arena, ref, KIND_DEPLOYMENT, strlen(hash));
+    else if ((hash = given_text(fields, pod->labels, LABEL_ROLLOUT_HASH)) &&
+             text_equal(name_suffix(ref->name), hash))
+        *ref = ref_shortened(fields->arena, ref, KIND_ROLLOUT, strlen(hash));
 }
 
 /* A CronJob names each Job after the minute that it was due; a date such as 20260101 is lower. */

@@ -1,6 +1,6 @@
 /* The Flux Operator's MiniCluster, which has no pod template: its pods are built from its fields.
  */
-#include "format/kube/workload.h"
+#include "format/kube/kinds/roles.h"
 
 /* A map from a label to its allowed values. */
 static void affinity_read(struct fields *fields, const json_t *map, struct node_rules *rules)
@@ -66,7 +66,8 @@ static void shape_minicluster(struct workload *workload, const json_t *spec)
     workload_label(workload, &added, workload->kind->name_labels[0], workload->ref.name);
     workload_label(workload, &added, "app", "flux-operator");
     struct template *template = add_pods(workload, pod, size, &added)->template;
-    affinity_read(fields, field_object(fields, pod, "nodeAffinity"), &template->role.rules);
+    if (!field_bool(fields, field_object(fields, spec, "network"), "disableAffinity", false))
+        affinity_read(fields, field_object(fields, pod, "nodeAffinity"), &template->role.rules);
     struct container view =
         container_read(fields, object_at(fields, spec, "flux.container.resources"), CONTAINER_INIT);
     *LIST_PUSH(fields->arena, &template->demand.containers) = view;

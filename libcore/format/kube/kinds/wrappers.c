@@ -1,6 +1,6 @@
 /* AppWrappers. One is judged by the pods that its wrapped objects would really make; what it
  * declares about them only earns a warning where it differs, unless nothing else tells of them. */
-#include "format/kube/facts.h"
+#include "format/kube/kinds/roles.h"
 
 #define LABEL_CODEFLARE "workload.codeflare.dev/appwrapper"
 #define LABEL_MCAD "appwrapper.mcad.ibm.com"
@@ -14,8 +14,7 @@ static void inherit(struct terms *terms, const struct terms *inner)
         terms->wishes = inner->wishes;
 }
 
-/* A wrapper is dispatched whole, whatever minimum a wrapped object states. */
-static void absorb(struct workload *wrapper, struct workload *inner)
+void workload_absorb(struct workload *wrapper, const struct workload *inner)
 {
     struct arena *arena = wrapper->reading->fields->arena;
     LIST_EACH(set, &inner->sets) {
@@ -24,6 +23,26 @@ static void absorb(struct workload *wrapper, struct workload *inner)
         copy->count = (uint32_t)number_min((int64_t)set->count * inner->groups, INT32_MAX);
         copy->min = copy->count;
         copy->min_is_own = false;
+    }
+    LIST_EACH(text, &inner->unchecked)
+        strings_add_once(&wrapper->unchecked, arena, *text);
+    wrapper->reads_again |= inner->reads_again;
+    wrapper->size_unknown |= inner->size_unknown;
+}
+
+/* A wrapper is dispatched whole, whatever minimum a wrapped object states. */
+static void absorb(struct workload *wrapper, struct workload *inner, struct object_reading reading)
+{
+    struct arena *arena = wrapper->reading->fields->arena;
+    if (!inner->differs_by_group)
+        workload_absorb(wrapper, inner);
+    for (uint32_t i = 0;
+         inner->differs_by_group && i < inner->groups && wrapper->sets.count <= LIMIT_ROLES; i++) {
+        struct workload group;
+        reading.group = &i;
+        workload_read(&group, inner->kind, &reading);
+        group.groups = 1;
+        workload_absorb(wrapper, &group);
     }
     if (inner->ref.name)
         *LIST_PUSH(arena, &wrapper->wrapped) = inner->ref;
@@ -47,6 +66,16 @@ static void span_apply(const struct wrapped_deadline *span, struct terms *terms)
     terms->deadline_from = span->from;
 }
 
+struct object_reading reading_inside(const struct workload *wrapper, struct fields *fields,
+                                     const json_t *json)
+{
+    struct object_reading reading = *wrapper->reading;
+    reading.fields = fields;
+    reading.object = object_read(fields, json, wrapper->ref.namespace);
+    reading.depth++;
+    return reading;
+}
+
 /* False if the object is no workload of a known kind. */
 static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_deadline *span)
 {
@@ -54,8 +83,7 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_de
     struct fields *fields = outer->fields;
     const char *api_version = given_text(fields, json, "apiVersion");
     const char *spelled = given_text(fields, json, "kind");
-    struct object_reading reading = {fields, object_read(fields, json, wrapper->ref.namespace),
-                                     outer->facts, outer->depth + 1};
+    struct object_reading reading = reading_inside(wrapper, fields, json);
     const struct kind *kind = kind_find(api_version, spelled);
     if (!kind) {
         const struct fact_type *fact = fact_type_find(api_version, spelled);
@@ -69,7 +97,7 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_de
     }
     struct workload inner;
     workload_read(&inner, kind, &reading);
-    absorb(wrapper, &inner);
+    absorb(wrapper, &inner, reading);
     span->open |= inner.terms.deadline == 0;
     if (inner.terms.deadline > span->seconds) {
         span->seconds = inner.terms.deadline;
@@ -78,12 +106,19 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_de
     return true;
 }
 
-static void refuse_wrapped(struct workload *wrapper, const json_t *json)
+void workload_doubt_unknown(struct workload *wrapper, const json_t *json)
 {
     struct fields *fields = wrapper->reading->fields;
-    if (!reading_is_live(wrapper->reading))
-        refuse_unknown_kind(fields, json, given_text(fields, json, "apiVersion"),
-                            given_text(fields, json, "kind"));
+    const char *api_version = given_text(fields, json, "apiVersion");
+    const char *spelled = given_text(fields, json, "kind");
+    const struct kind *kind =
+        fact_type_find(api_version, spelled) ? NULL : kind_of_unknown(json, api_version, spelled);
+    if (!kind)
+        return;
+    struct workload inner;
+    struct object_reading reading = reading_inside(wrapper, fields, json);
+    workload_read(&inner, kind, &reading);
+    workload_absorb(wrapper, &inner);
 }
 
 static const char *amount_text(struct arena *arena, const char *name, int64_t value)
@@ -148,7 +183,7 @@ static bool is_built_in(const char *api_version)
     return api_version && !strchr(api_version, '.');
 }
 
-/* A custom kind with no pod template, such as a SparkApplication, may still make pods. */
+/* A custom kind with no row, or whose spec is left out, may still make pods. */
 static void add_declared(struct workload *wrapper, const json_t *item,
                          struct wrapped_deadline *span)
 {
@@ -185,10 +220,12 @@ static void shape_mcad(struct workload *workload, const json_t *spec)
         uint32_t first_set = workload->sets.count;
         if (!json) {
             field_fail(fields, item, "generictemplate", "missing");
-        } else if (wrap(workload, json, &span)) {
+        } else if ((field_value(json, "spec") ||
+                    !is_custom(given_text(fields, json, "apiVersion"))) &&
+                   wrap(workload, json, &span)) {
             compare_declared(workload, item, first_set);
         } else {
-            refuse_wrapped(workload, json);
+            workload_doubt_unknown(workload, json);
             if (!is_built_in(given_text(fields, json, "apiVersion")))
                 add_declared(workload, item, &span);
         }
@@ -199,34 +236,14 @@ static void shape_mcad(struct workload *workload, const json_t *spec)
         (uint32_t)number_min(workload->minimum, (int64_t)workload_members(workload));
 }
 
-/* Follows a path such as template.spec.workers[1].template to its last key. */
-static struct field_spot follow(struct fields *fields, const json_t *json, const char *path)
-{
-    for (;;) {
-        size_t length = strcspn(path, ".[");
-        const char *key = arena_substring(fields->arena, path, length);
-        if (!path[length])
-            return (struct field_spot){json, key};
-        json = json_object_get(json, key);
-        for (path += length; *path == '[';) {
-            char *end;
-            json = json_array_get(json, strtoul(path + 1, &end, 10));
-            path = *end == ']' ? end + 1 : end;
-        }
-        if (*path != '.')
-            return (struct field_spot){NULL, ""};
-        path++;
-    }
-}
-
 /* For a kind that is not known, the pod sets are all that tells of its pods. */
 static void add_pod_sets(struct workload *workload, const json_t *component)
 {
     struct fields *fields = workload->reading->fields;
     ELEMENT_EACH(entry, fields, component, "podSets") {
         struct field_spot spot =
-            follow(fields, component, text_or(field_text(fields, entry, "path"), ""));
-        if (!json_is_object(json_object_get(spot.parent, spot.key))) {
+            path_follow(fields, component, text_or(field_text(fields, entry, "path"), ""));
+        if (!spot.key || !json_is_object(json_object_get(spot.parent, spot.key))) {
             field_fail(fields, entry, "path", "leads to no pod template");
             return;
         }
@@ -249,7 +266,7 @@ static void shape_components(struct workload *workload, const json_t *spec)
             add_pod_sets(workload, component);
             span.open = true;
         } else {
-            refuse_wrapped(workload, json);
+            workload_doubt_unknown(workload, json);
         }
     }
     span_apply(&span, &workload->terms);

@@ -1,0 +1,46 @@
+/* The steps of an Argo Workflow: every template that it can reach and that makes a pod.
+ *
+ * workflow_steps() walks from the entry point and the exit handlers through steps, DAGs and other
+ * WorkflowTemplates, and fills in the parameters that the manifests give. It takes every branch.
+ */
+#ifndef FORMAT_KUBE_KINDS_STEPS_H
+#define FORMAT_KUBE_KINDS_STEPS_H
+
+#include "format/kube/kinds/roles.h"
+
+/* Stands for a parameter whose value exists only once the workflow runs. */
+#define UNKNOWN_VALUE "resmatch-unknown-value"
+
+struct step {
+    const char *name;
+    const json_t *pod;
+    const char *manifest; /* of an object that it creates, or NULL */
+    bool is_daemon;       /* it runs beside the steps that follow */
+    const char *unknown;  /* a field that was left out of `pod` for such a value, or NULL */
+};
+
+struct steps {
+    LIST_OF(struct step);
+};
+
+/* Steps with the same pod are one. `spec` has what it takes from its WorkflowTemplate. */
+struct steps workflow_steps(struct workload *workload, const json_t *spec);
+/* The `spec` of the WorkflowTemplate that a reference names, or NULL. */
+const json_t *workflow_library(struct workload *workload, const json_t *reference, const char *name,
+                               const char *field);
+
+/* One template with the values of its parameters, by names such as inputs.parameters.size. */
+struct step_call {
+    struct workload *workload;
+    const json_t *workflow; /* its `spec` */
+    const json_t *template;
+    const json_t *caller; /* the template of steps or the DAG that it is a part of, or NULL */
+    const json_t *globals;
+    const json_t *values;
+};
+
+const char *step_fill(const struct step_call *call, const char *text);
+/* Its `pod` is NULL if the template makes none. */
+struct step step_read(const struct step_call *call);
+
+#endif
