@@ -47,6 +47,16 @@ struct spreads {
     LIST_OF(struct spread);
 };
 
+/* Each `size` members of a slice share one domain of `key`. */
+struct slice_layer {
+    const char *key;
+    uint32_t size;
+};
+
+struct slice_layers {
+    LIST_OF(struct slice_layer);
+};
+
 /* Keeps a role inside one domain of a node label. */
 struct locality {
     const char *key; /* NULL for anywhere */
@@ -55,6 +65,7 @@ struct locality {
     /* Each `slice_size` members share one domain of `slice_key`. */
     const char *slice_key;
     uint32_t slice_size;
+    struct slice_layers layers; /* that divide those slices further, the coarsest first */
 };
 
 /* One of Kueue's kinds of node, and what it adds to a pod that is given it. */
@@ -180,14 +191,18 @@ struct request_notes {
     bool additional;               /* it is one more copy, so the workload's pods are not its own */
     /* Pods of the workload that run before or after those of `roles`. Each must fit by itself. */
     const struct requests *stages;
-    bool takes_turns;    /* when binding: its pods may need the room that is held for later ones */
-    bool well_formed;    /* a live cluster holds its pods, so `error` is no fault of the input */
-    bool runs_already;   /* a check has found its pods, or its allocation */
-    bool begun;          /* when binding: an earlier run gave it a volume, or room that is lost */
-    bool renamed;        /* its group was named by a flag */
-    bool count_omitted;  /* the manifest gave no `replicas`, and no fact gave the live count */
-    bool known_workload; /* a fact shows that the cluster has this workload */
-    bool suspended;      /* the workload makes no pods until it is resumed */
+    /* The groups that start with it or not at all, itself among them; sorted. */
+    struct strings partners;
+    struct strings unmet; /* of those, the ones that the input does not have */
+    const char *part_of;  /* the object, where that makes several requests */
+    bool takes_turns;     /* when binding: its pods may need the room that is held for later ones */
+    bool well_formed;     /* a live cluster holds its pods, so `error` is no fault of the input */
+    bool runs_already;    /* a check has found its pods, or its allocation */
+    bool begun;           /* when binding: an earlier run gave it a volume, or room that is lost */
+    bool renamed;         /* its group was named by a flag */
+    bool count_omitted;   /* the manifest gave no `replicas`, and no fact gave the live count */
+    bool known_workload;  /* a fact shows that the cluster has this workload */
+    bool suspended;       /* the workload makes no pods until it is resumed */
     int64_t forming; /* when binding a gang of unknown size: when its newest pod was made; or 0 */
     int64_t clock_start; /* when the workload's deadline began to run; 0 if it has not */
     int64_t submit;      /* seconds from the start of a simulation */

@@ -429,10 +429,16 @@ static const struct codec_field spread_fields[] = {
 };
 static const struct schema schema_spread = {SCHEMA(spread)};
 
+static const struct codec_field slice_layer_fields[] = {
+    [1] = {PLAIN(slice_layer, key), REQUIRED},
+    [2] = {PLAIN(slice_layer, size)},
+};
+static const struct schema schema_slice_layer = {SCHEMA(slice_layer)};
+
 static const struct codec_field locality_fields[] = {
     [1] = {PLAIN(locality, key)},        [2] = {PLAIN(locality, preferred)},
     [3] = {PLAIN(locality, set)},        [4] = {PLAIN(locality, slice_key)},
-    [5] = {PLAIN(locality, slice_size)},
+    [5] = {PLAIN(locality, slice_size)}, [6] = {LIST(locality, layers, slice_layer)},
 };
 static const struct schema schema_locality = {SCHEMA(locality)};
 

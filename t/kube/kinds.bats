@@ -223,8 +223,8 @@ live() {
          podSets: [{replicas: 3, path: \"template.spec.rows[0].pod\"}]}]}" >wrapper.json
     rm-match wrapper.json
     same "$(free_cpu)" "a=50"
-    run -2 place < <(jq 'del(.spec.components[2].podSets)' wrapper.json)
-    has "$(field .error)" "spec.components[2].template.kind: Farm"
+    run -4 rm-grpcheck < <(jq 'del(.spec.components[2].podSets)' wrapper.json)
+    same "$(field '.unchecked[]')" "kind example.com/Farm"
 }
 
 @test "a MiniCluster's pod has its containers, its Flux view and its overhead" {
@@ -246,14 +246,14 @@ live() {
     same "$(roles) $(field .end)" "main=1 pool=3 $((T0 + 20))"
 }
 
-@test "what asks for nothing is passed over, and an unknown kind with a template is invalid" {
+@test "what asks for nothing is passed over, and an unknown kind with a template is undecided" {
     load_nodes 8
-    run -2 --separate-stderr place < <(
+    run -4 --separate-stderr place < <(
         object v1 Service web '{ports: [{port: 80}]}'
-        object argoproj.io/v1alpha1 Rollout canary '{template: t(1)}'
+        object example.com/v1 Canary canary '{template: t(1)}'
         job j 1 1
     )
-    same "$(field .status)" "invalid allocated"
+    same "$(field .status)" "undecided allocated"
     run -2 place < <(object v1 Service web '{}')
 }
 

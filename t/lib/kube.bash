@@ -53,3 +53,22 @@ candidates() {
 copies() {
     { rm-grpcheck --copies || true; } | jq .copies
 }
+
+# asked [FLAG...]: "head=1x0.5 worker=4x2", each role's count and cores, for the objects on stdin.
+asked() {
+    rm-grpcheck --assume all "$@" | jq -r '.roles[] | "\(.name)=\(.count)x\(.resources.cpu // 0)"' | paste -sd ' '
+}
+
+# unchecked_volumes: the claims that the objects on stdin need, on a cluster that shows no storage.
+unchecked_volumes() {
+    { rm-grpcheck || true; } | jq -r '.unchecked[]? | capture("^volume default/(?<name>[^:]*)").name' | paste -sd ' '
+}
+
+# labelled KEY=VALUE...: a jq filter that adds the labels.
+labelled() {
+    local pair
+    for pair; do
+        printf '.metadata.labels["%s"] = "%s" | ' "${pair%%=*}" "${pair#*=}"
+    done
+    echo .
+}

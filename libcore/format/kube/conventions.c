@@ -185,8 +185,7 @@ const struct membership *membership_read(struct fields *fields, const struct obj
         membership.role = gang_role(fields, pod);
         membership.drives = text_equal(given_text(fields, pod->labels, "spark-role"), "driver");
         membership.task_groups = object_annotation(fields, pod, "yunikorn.apache.org/task-groups");
-        membership.gang_groups =
-            object_annotation(fields, pod, "gang.scheduling.koordinator.sh/groups");
+        membership.gang_groups = object_annotation(fields, pod, ANNOTATION_GANG_GROUPS);
         read_native(fields, pod, &membership);
     }
     return arena_copy(fields->arena, &membership, sizeof membership);

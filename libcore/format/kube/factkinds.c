@@ -37,7 +37,11 @@ static const void *pod_group_decode(struct fields *fields, const struct object *
         .role_minimums = amounts_read(fields, spec, "minTaskMember"),
         .queue = given_string(fields, spec, "queue"),
         .priority_class = given_string(fields, spec, "priorityClassName"),
+        .network = network_tier_read(fields, spec),
+        .gang_groups = object_annotation(fields, object, ANNOTATION_GANG_GROUPS),
     };
+    ELEMENT_EACH(part, fields, spec, "subGroupPolicy")
+        group.has_subgroup_tiers |= network_tier_read(fields, part).is_hard;
     if (text_equal(group.queue, "default"))
         group.queue = NULL;
     policy_read(fields, field_object(fields, spec, "schedulingPolicy"), &group);
@@ -124,9 +128,12 @@ const struct fact_type fact_types[] = {
                            GROUPS("scheduling.x-k8s.io", "scheduling.sigs.k8s.io",
                                   "scheduling.volcano.sh", "scheduling.k8s.io"),
                            true,
-                           KEEP(NAMED, SOME("spec", ALL("minMember"), ALL("minTaskMember"),
-                                            ALL("queue"), ALL("priorityClassName"),
-                                            ALL("schedulingPolicy"), ALL("schedulingConstraints"))),
+                           KEEP(SOME("metadata", ALL("name"), ALL("namespace"),
+                                     SOME("annotations", ALL(ANNOTATION_GANG_GROUPS))),
+                                SOME("spec", ALL("minMember"), ALL("networkTopology"),
+                                     SOME("subGroupPolicy", ALL("networkTopology")),
+                                     ALL("minTaskMember"), ALL("queue"), ALL("priorityClassName"),
+                                     ALL("schedulingPolicy"), ALL("schedulingConstraints"))),
                            pod_group_decode},
     [FACT_OF_POD_GROUPS] = {"SchedulingWorkload", "Workload", GROUPS("scheduling.k8s.io"), true,
                             KEEP(NAMED,

@@ -71,6 +71,9 @@ struct pod_group {
     const char *queue;
     const char *priority_class;
     const char *topology;
+    struct network_tier network;
+    bool has_subgroup_tiers; /* a part of it has a `networkTopology` of its own */
+    const char *gang_groups; /* as in a membership */
 };
 
 struct pod_groups {

@@ -212,6 +212,8 @@ void gang_build(struct knowledge *knowledge, const struct kube_gang *gang, struc
         request->notes.error =
             text_or(request->notes.error, text_or((*entry)->error, (*entry)->unreadable));
         request->notes.count_omitted |= (*entry)->workload.count_omitted;
+        if ((*entry)->is_one_group && !gang->labelled)
+            request->notes.part_of = (*entry)->origin;
         request->notes.known_workload |= (*entry)->known;
         if ((*entry)->workload.surplus.set.name)
             request->notes.surplus = (*entry)->workload.surplus;

@@ -123,6 +123,7 @@ static struct membership gather(const struct kube_gang *gang)
             all.minimum = (uint32_t)number_max(all.minimum, own->minimum);
             all.drives |= own->drives;
             all.needs_pod_group |= own->needs_pod_group;
+            all.workload = text_or(all.workload, own->workload);
             all.task_groups = text_or(all.task_groups, own->task_groups);
             all.gang_groups = text_or(all.gang_groups, own->gang_groups);
         }
@@ -160,20 +161,59 @@ static int64_t succeeded_of(const struct kube_gang *gang)
     return number_max(counted, gang->succeeded);
 }
 
-static void note_doubts(struct arena *arena, const struct kube_gang *gang,
-                        const struct membership *said, const struct pod_group *pod_group,
-                        struct request *request)
+/* Kubernetes' scheduler lets the pods wait for their PodGroup. */
+static void await_pod_group(struct knowledge *knowledge, const struct kube_gang *gang,
+                            const struct membership *said, struct request *request)
 {
-    if (gang->labelled && said->needs_pod_group && !pod_group) {
-        if (gang->binding)
-            add_missing(request, 1);
-        else
-            *LIST_PUSH(arena, &request->unchecked) =
-                arena_format(arena, "podGroup %s: not in the input", request->group);
+    if (gang->binding ||
+        knowledge_lists(knowledge, said->workload ? FACT_OF_POD_GROUPS : FACT_OF_POD_GROUP))
+        add_missing(request, 1);
+    else
+        *LIST_PUSH(knowledge->arena, &request->unchecked) =
+            arena_format(knowledge->arena, "podGroup %s: not in the input", request->group);
+}
+
+/* Koordinator's gang group is a JSON list of namespace/name. It ignores one that is malformed. */
+static void find_partners(struct arena *arena, const char *text, struct request *request)
+{
+    const json_t *list =
+        tree_at(tree_parse(arena, arena_format(arena, "{\"list\":%s}", text)), "list");
+    struct strings names = {0};
+    if (json_array_size(list) > LIMIT_ENTRIES) {
+        strings_add_once(&request->unchecked, arena, ANNOTATION_GANG_GROUPS);
+        return;
     }
-    /* A list of one names only this gang. */
-    if (said->gang_groups && strchr(said->gang_groups, ','))
-        *LIST_PUSH(arena, &request->unchecked) = "gang.scheduling.koordinator.sh/groups";
+    *LIST_PUSH(arena, &names) = request->gang;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            strings_add_once(&names, arena, json_string_value(json_array_get(list, i)));
+    LIST_SORT(&names, text_order);
+    if (names.count > 1)
+        request->notes.partners = names;
+}
+
+/* The pods of a Volcano Job do not say how near to each other they must be; their owner does, and
+ * so does their PodGroup. */
+static void apply_network(struct knowledge *knowledge, const struct kube_gang *gang,
+                          const struct pod_group *pod_group, struct drafts *drafts,
+                          struct request *request)
+{
+    if (gang->owner && gang->owner->workload.kind->places_its_pods) {
+        LIST_EACH(text, &gang->owner->workload.unchecked)
+            strings_add_once(&request->unchecked, knowledge->arena, *text);
+        LIST_EACH(draft, drafts)
+            LIST_EACH(set, &gang->owner->workload.sets)
+                if (text_equal(draft->label, set->role) && !draft->role.locality.key &&
+                    !draft->role.locality.slice_key)
+                    draft->role.locality = set->template->role.locality;
+        return;
+    }
+    if (pod_group && pod_group->network.is_hard)
+        request->within =
+            text_or(request->within,
+                    network_tier_label(knowledge, &pod_group->network, &request->unchecked));
+    if (pod_group && pod_group->has_subgroup_tiers)
+        strings_add_once(&request->unchecked, knowledge->arena, "networkTopology");
 }
 
 static void require_roles(const struct pod_group *pod_group, const struct latecomers *late,
@@ -206,7 +246,12 @@ void minimums_settle(struct knowledge *knowledge, const struct kube_gang *gang,
     struct membership said = gather(gang);
     if (drafts->count == 0)
         return;
-    note_doubts(knowledge->arena, gang, &said, pod_group, request);
+    if (gang->labelled && said.needs_pod_group && !pod_group)
+        await_pod_group(knowledge, gang, &said, request);
+    const char *partners = text_or(pod_group ? pod_group->gang_groups : NULL, said.gang_groups);
+    if (gang->labelled && partners)
+        find_partners(knowledge->arena, partners, request);
+    apply_network(knowledge, gang, pod_group, drafts, request);
     struct latecomers late =
         gang->owner ? latecomers_find(knowledge, gang) : (struct latecomers){0};
     if (said.task_groups)

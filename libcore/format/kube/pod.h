@@ -6,6 +6,7 @@
 #include "format/kube/volumes/volumes.h"
 
 #define ANNOTATION_MIRROR "kubernetes.io/config.mirror"
+#define ANNOTATION_GANG_GROUPS "gang.scheduling.koordinator.sh/groups"
 #define ANNOTATION_USER "resmatch/user"
 #define ANNOTATION_QUEUE "resmatch/queue"
 #define ANNOTATION_CHILDREN "resmatch/children"

@@ -517,6 +517,18 @@ static void find_makers(struct kube_requests *reader)
     }
 }
 
+/* A partner whose pods are in the input is either a request too, or has been bound. */
+static void find_unmet(const struct kube_requests *reader, struct request *request)
+{
+    LIST_EACH(name, &request->notes.partners) {
+        size_t length = strcspn(*name, "/");
+        struct workload_ref key = {arena_substring(reader->arena, *name, length), "",
+                                   *name + length + ((*name)[length] == '/'), NULL};
+        if (!map_find(&reader->joined, workload_hash(&key)))
+            *LIST_PUSH(reader->arena, &request->notes.unmet) = *name;
+    }
+}
+
 void kube_requests_end(struct kube_requests *reader, const struct fact_source *facts,
                        void (*take)(void *context, const struct request *request, uint64_t order),
                        void *context)
@@ -536,11 +548,14 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
         }
         struct request request;
         stages_build(&reader->knowledge, gang, &request);
+        find_unmet(reader, &request);
         take(context, &request, gang->order);
     }
     binding_sort(&waiting);
-    LIST_EACH(gang, &waiting)
+    LIST_EACH(gang, &waiting) {
+        find_unmet(reader, &gang->request);
         take(context, &gang->request, gang->order);
+    }
 }
 
 void kube_requests_add_objects(struct kube_requests *reader, struct requests *requests)

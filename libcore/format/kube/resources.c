@@ -45,7 +45,7 @@ const char *resource_of_kind(const struct kind *kind, struct arena *arena)
                         : resource_name(text_or(kind->spelled, kind->name), kind->group, arena);
 }
 
-static void add_name(struct resources *resources, const char *name)
+static void add_name(struct resources *resources, const char *name, const char *group)
 {
     if (map_find_string(&resources->added, name))
         return;
@@ -58,7 +58,7 @@ static void add_name(struct resources *resources, const char *name)
 
 static void add_resource(struct resources *resources, const char *kind, const char *group)
 {
-    add_name(resources, resource_name(kind, group, resources->arena));
+    add_name(resources, resource_name(kind, group, resources->arena), group);
 }
 
 static bool claims_any(struct slice start)
@@ -99,7 +99,7 @@ bool kube_resources(const struct strings *files, struct arena *arena, struct str
         if (kind->is_pod)
             add_resource(&resources, kind->name, kind->group);
     KIND_EACH(kind)
-        add_name(&resources, resource_of_kind(kind, arena));
+        add_name(&resources, resource_of_kind(kind, arena), kind->group);
     for (size_t i = 0; i < fact_type_count; i++)
         for (const char *const *group = fact_types[i].groups; *group && !fact_types[i].unasked;
              group++)

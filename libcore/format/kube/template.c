@@ -8,6 +8,7 @@ struct topology_keys {
     const char *slice;
     const char *slice_size;
     const char *set;
+    const char *layers;
 };
 
 static const struct topology_keys topology_annotations = {
@@ -16,11 +17,46 @@ static const struct topology_keys topology_annotations = {
     "kueue.x-k8s.io/podset-slice-required-topology",
     "kueue.x-k8s.io/podset-slice-size",
     "kueue.x-k8s.io/podset-group-name",
+    "kueue.x-k8s.io/podset-slice-required-topology-constraints",
 };
 
 static const struct topology_keys topology_fields = {
-    "required", "preferred", "podSetSliceRequiredTopology", "podSetSliceSize", "podSetGroupName",
+    "required",        "preferred",       "podSetSliceRequiredTopology",
+    "podSetSliceSize", "podSetGroupName", "podsetSliceRequiredTopologyConstraints",
 };
+
+/* An annotation has the list as a text of JSON. Each layer divides the slices of the one before. */
+static void layers_read(struct fields *fields, const json_t *json, const char *key,
+                        struct locality *locality)
+{
+    enum { LAYERS_MOST = 16 };
+    const json_t *list = field_value(json, key);
+    if (!list)
+        return;
+    if (json_is_string(list))
+        list = tree_at(tree_parse(fields->arena, arena_format(fields->arena, "{\"list\":%s}",
+                                                              json_string_value(list))),
+                       "list");
+    bool sound = json_is_array(list) && json_array_size(list) <= LAYERS_MOST;
+    int64_t above = 0;
+    for (size_t i = 0; sound && i < json_array_size(list); i++) {
+        const char *topology =
+            arena_string(fields->arena, tree_text_at(json_array_get(list, i), "topology"));
+        int64_t size = json_integer_value(tree_at(json_array_get(list, i), "size"));
+        sound = topology && size > 0 && size <= LIMIT_MEMBERS && above % size == 0;
+        above = size;
+        if (sound && i > 0) {
+            *LIST_PUSH(fields->arena, &locality->layers) =
+                (struct slice_layer){topology, (uint32_t)size};
+        } else if (sound) {
+            locality->slice_key = topology;
+            locality->slice_size = (uint32_t)size;
+        }
+    }
+    if (!sound)
+        field_fail(fields, json, key,
+                   "expected a list of `topology` and `size`, each size dividing the one before");
+}
 
 static struct locality locality_read(struct fields *fields, const json_t *json,
                                      const struct topology_keys *keys)
@@ -41,6 +77,7 @@ static struct locality locality_read(struct fields *fields, const json_t *json,
     if (locality.slice_key)
         locality.slice_size =
             (uint32_t)field_integer(fields, json, keys->slice_size, 1, LIMIT_MEMBERS, 0);
+    layers_read(fields, json, keys->layers, &locality);
     return locality;
 }
 

@@ -13,6 +13,7 @@ static const struct label cures[] = {
     {"flavors", "give the snapshot Kueue's resource flavors"},
     {"namespace", "give the snapshot the namespaces"},
     {"podGroup", "add the PodGroup to the input"},
+    {"kind", "give it a row with --kinds"},
 };
 
 static const char *class_of(const char *entry, struct arena *arena)

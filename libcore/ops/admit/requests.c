@@ -7,6 +7,7 @@
 #include "ops/admit/learn.h"
 #include "ops/admit/rollout/rollout.h"
 #include "ops/admit/ways.h"
+#include "ops/admit/partners.h"
 #include "ops/admit/stages.h"
 
 #include <inttypes.h>
@@ -79,6 +80,11 @@ struct answer admit_request(struct session *session, const struct request *reque
 {
     request = ways_choose(session, request, options->terms);
     struct answer refused;
+    struct request waiting;
+    if (request->notes.unmet.count > 0) {
+        waiting = partners_awaited(session, request);
+        request = &waiting;
+    }
     if (request->notes.stages && stages_refuse(session, request, options, &refused))
         return refused;
     if (options->mode == ADMIT_CHECK)
@@ -91,9 +97,10 @@ struct answer admit_request(struct session *session, const struct request *reque
 static void answer_each(struct session *session, const struct requests *requests,
                         const struct admit_options *options, const bool *answered)
 {
+    struct partners partners = partners_find(session, requests, options, answered);
     struct arena_mark mark = arena_mark(session->scratch);
     for (uint32_t i = 0; i < requests->count; i++) {
-        if (answered && answered[i])
+        if ((answered && answered[i]) || partners_answer(&partners, session, i, options))
             continue;
         struct answer answer = admit_request(session, &requests->items[i], options);
         report_answer(session, &answer);

@@ -124,6 +124,8 @@ static const char *fault_of_role(const struct role *role)
                 "a role's count is out of range"));
     PASS(unless(!role->locality.slice_key || role->locality.slice_size, "a slice has no size"));
     PASS(role->division ? fault_of_division(role->division) : NULL);
+    LIST_EACH(layer, &role->locality.layers)
+        PASS(unless(layer->size > 0, "a slice has no size"));
     PASS(role->traits ? fault_of_traits(role->traits) : NULL);
     LIST_EACH(term, &role->attracts)
         PASS(fault_of_term(term));

@@ -39,6 +39,9 @@ static const char *role_excess(const struct child_level *level, const struct rol
     if (!stays_within(level, locality->preferred ? NULL : locality->key) ||
         !stays_within(level, locality->slice_key))
         return reason_name(REASON_TOPOLOGY);
+    LIST_EACH(layer, &locality->layers)
+        if (!stays_within(level, layer->key))
+            return reason_name(REASON_TOPOLOGY);
     if (role->traits)
         LIST_EACH(term, &role->traits->repels)
             if (!is_solitary(level, term->topology))
@@ -154,6 +157,7 @@ static uint64_t *homes_of(const struct scope *scope, const struct request *reque
         .roles = {&role, 1, 0}, .within = request->within, .rules = request->rules};
     role.count = role.min = 1;
     role.locality.slice_size = 1;
+    role.locality.layers.count = 0;
     uint64_t *nodes = filter_no_node(scope->index, scope->arena);
     struct matcher *matcher = matcher_prepare_quietly(scope, &alone);
     if (matcher)

@@ -91,6 +91,7 @@ struct kind {
     bool shown_by_pods;   /* a pod's labels can confirm a guess of `outer_by_name` at this kind */
     bool owns_only_pods;  /* the workloads that it owns are not part of it */
     bool runs_steps;      /* its pods come one after another, and not all at once */
+    bool places_its_pods; /* its sets have a locality that their pods do not show */
     bool is_guessed;      /* a pod's own owner, if the input has that, overrules the name label */
     bool is_fact;         /* other kinds refer to it, so it has a row in fact_types too */
     bool sizes_slices;    /* `shape` fills in the size of a topology slice that gives none */

@@ -91,7 +91,8 @@ static void shape_volcano(struct workload *workload, const json_t *spec)
 
 const struct kind volcano_kinds[] = {
     {"VolcanoJob", VOLCANO_JOB("spec"), .spelled = "Job", .phase = "status.state.phase",
-     .name_labels = {"volcano.sh/job-name"}, .role_labels = {"volcano.sh/task-spec"}},
+     .places_its_pods = true, .name_labels = {"volcano.sh/job-name"},
+     .role_labels = {"volcano.sh/task-spec"}},
     /* Each run is a gang of its own, which runs that overlap must not join. */
     {"VolcanoCronJob", VOLCANO_JOB("spec.jobTemplate.spec"), .spelled = "CronJob",
      .shape_at = "spec.jobTemplate.spec", .suspend = "spec.suspend", .live_members = count_runs,

@@ -221,7 +221,7 @@ static void shape_mcad(struct workload *workload, const json_t *spec)
         if (!json) {
             field_fail(fields, item, "generictemplate", "missing");
         } else if ((field_value(json, "spec") ||
-                    !is_custom(given_text(fields, json, "apiVersion"))) &&
+                    is_built_in(given_text(fields, json, "apiVersion"))) &&
                    wrap(workload, json, &span)) {
             compare_declared(workload, item, first_set);
         } else {

@@ -14,16 +14,22 @@ static int64_t slice_size(const struct tie *tie)
     return ((const struct sliced_tie *)tie)->size;
 }
 
+static void add_layer(struct board *board, struct role_state *role, struct slice_layer layer)
+{
+    struct tie *tie = tie_new(board, &tie_sliced, topology_of_label(board->index, layer.key),
+                              REASON_TOPOLOGY, layer.key);
+    ((struct sliced_tie *)tie)->size = layer.size;
+    tie_confine(board, tie, role);
+}
+
 static void sliced_add(struct tie_setup *setup, struct role_state *role)
 {
-    struct board *board = setup->board;
-    const char *key = role->spec->locality.slice_key;
-    if (!key || role->spec->locality.slice_size == 0 || role->prepared->must)
+    const struct locality *locality = &role->spec->locality;
+    if (!locality->slice_key || locality->slice_size == 0 || role->prepared->must)
         return;
-    struct tie *tie =
-        tie_new(board, &tie_sliced, topology_of_label(board->index, key), REASON_TOPOLOGY, key);
-    ((struct sliced_tie *)tie)->size = role->spec->locality.slice_size;
-    tie_confine(board, tie, role);
+    add_layer(setup->board, role, (struct slice_layer){locality->slice_key, locality->slice_size});
+    LIST_EACH(layer, &locality->layers)
+        add_layer(setup->board, role, *layer);
 }
 
 static void sliced_recount(struct tie *tie, int64_t before, int64_t after)
@@ -64,6 +70,21 @@ static bool sliced_allows(const struct outlook *outlook, const struct tie *tie)
     return stranded <= (short_slice > 0) && room >= tie->total + lacks;
 }
 
+/* Fills a zone by the slices of the next finer layer, if there is one. */
+static void fill_below(struct board *board, struct role_state *role, const struct tie *tie,
+                       const uint64_t *zone, int64_t count)
+{
+    bool is_below = false;
+    LIST_EACH(link, &role->links) {
+        if (is_below && link->tie->ops == &tie_sliced && count > 0) {
+            tie_sliced.fill(link, board, zone, count);
+            return;
+        }
+        is_below |= link->tie == tie;
+    }
+    fill_zone(board, role, zone, count);
+}
+
 /* As many whole slices as one domain takes, or all that the role still lacks. */
 static void fill_slices(struct board *board, struct role_state *role, const struct tie *tie,
                         uint32_t domain, const uint64_t *zone, int64_t count)
@@ -72,11 +93,11 @@ static void fill_slices(struct board *board, struct role_state *role, const stru
     const uint64_t *nodes = prospect_zone(board, tie, domain, zone);
     uint32_t moves = board->moves.count;
     int64_t before = role->placed;
-    fill_zone(board, role, nodes, count);
+    fill_below(board, role, tie, nodes, count);
     int64_t whole = role->placed - before - tie->peers_in[domain] % slice_size(tie);
     if (role->placed < role->most && whole < role->placed - before) {
         board_undo(board, moves);
-        fill_zone(board, role, nodes, whole);
+        fill_below(board, role, tie, nodes, whole);
     }
     arena_rewind(&board->scratch, mark);
 }
