@@ -103,8 +103,8 @@ struct role {
     struct spreads spreads;
     struct locality locality;
     const struct division *division; /* only in a request of one role; or NULL */
-    const struct charge *charge;  /* NULL for a member that is no pod */
-    struct flavor_groups flavors; /* in the request's ClusterQueue */
+    const struct charge *charge;     /* NULL for a member that is no pod */
+    struct flavor_groups flavors;    /* in the request's ClusterQueue */
 };
 
 struct roles {

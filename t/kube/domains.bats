@@ -32,7 +32,7 @@ leaders() {
 @test "each Job of an exclusive JobSet has one domain to itself" {
     racks 4 | list | rm-load
     run -0 rm-grpcheck < <(exclusive_jobs 2 2 1)
-    same "$(field '.placement[].node')" "a c"
+    same "$(field '[.placement[].node] | sort[]')" "a c"
     run -1 rm-grpcheck < <(exclusive_jobs 3 1 1)
     run -1 rm-grpcheck < <(exclusive_jobs 1 3 4)
     rm-match < <(exclusive_jobs 1 1 1 '.metadata += {name: "other", namespace: "elsewhere"}')

@@ -196,7 +196,7 @@ train() {
         {name: "data", template: {spec: {template: {spec: {nodeSelector: {disk: "ssd"}}}}}}]}}}}]')
     same "$(field '.reasons[] | .role, .code')" "data selector"
     run -1 rm-grpcheck < <(train 2 4 '.spec.podTemplateOverrides = [{targetJobs: [{name: "node"}], spec: {nodeSelector: {a: "b"}}}]')
-    same "$({ train 3 2 && training '.spec.mlPolicy.mpi.runLauncherAsNode = true | .spec.template.spec.replicatedJobs |=
+    same "$({ train 3 2 && training '.spec.mlPolicy = {mpi: {runLauncherAsNode: true}} | .spec.template.spec.replicatedJobs |=
         [(.[1] | del(.dependsOn)) | (.name = "launcher"), del(.template.metadata)]'; } | asked)" "launcher=1x2 node=2x2"
 }
 

@@ -26,7 +26,7 @@ static const char *plural_of(const char *kind, struct arena *arena)
         text_ends(kind, "s") || text_ends(kind, "x") || text_ends(kind, "ch") ? "es" : "s");
 }
 
-static const char *qualified(const char *plural, const char *group, struct arena *arena)
+static const char *full_resource(const char *plural, const char *group, struct arena *arena)
 {
     char *name = arena_format(arena, "%s%s%s", plural, *group ? "." : "", group);
     for (char *letter = name; *letter; letter++)
@@ -36,12 +36,12 @@ static const char *qualified(const char *plural, const char *group, struct arena
 
 const char *resource_name(const char *kind, const char *group, struct arena *arena)
 {
-    return qualified(plural_of(kind, arena), group, arena);
+    return full_resource(plural_of(kind, arena), group, arena);
 }
 
 const char *resource_of_kind(const struct kind *kind, struct arena *arena)
 {
-    return kind->plural ? qualified(kind->plural, kind->group, arena)
+    return kind->plural ? full_resource(kind->plural, kind->group, arena)
                         : resource_name(text_or(kind->spelled, kind->name), kind->group, arena);
 }
 

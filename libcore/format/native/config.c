@@ -3,7 +3,7 @@
 
 static const char *const config_keys[] = {
     "match_policy", "queue_policy",     "queue_depth", "default_queue",     "exclude", "limits",
-    "queues",       "default_duration", "assume",      "admission_plugins", "kinds", NULL,
+    "queues",       "default_duration", "assume",      "admission_plugins", "kinds",   NULL,
 };
 static const char *const queue_keys[] = {
     "requires", "limits", "queue_policy", "default_duration", NULL,

@@ -5,10 +5,10 @@
 #include "match/common/common.h"
 #include "ops/admit/binder.h"
 #include "ops/admit/learn.h"
-#include "ops/admit/rollout/rollout.h"
-#include "ops/admit/ways.h"
 #include "ops/admit/partners.h"
+#include "ops/admit/rollout/rollout.h"
 #include "ops/admit/stages.h"
+#include "ops/admit/ways.h"
 
 #include <inttypes.h>
 

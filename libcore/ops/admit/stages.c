@@ -45,6 +45,7 @@ bool stages_refuse(struct session *session, const struct request *request,
         if (own.status == STATUS_FITS || (waits && own.status == STATUS_BUSY))
             continue;
         *answer = own;
+        answer->request = arena_copy(session->scratch, request, sizeof *request);
         if (own.status != STATUS_BUSY)
             return true;
         waits = true;

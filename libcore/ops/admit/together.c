@@ -15,17 +15,18 @@
 #include "ops/policy/policy.h"
 
 /* In the order in which they are admitted. */
-enum stage {
-    STAGE_HOOK_BEFORE,
-    STAGE_NEW, /* none of its pods stays meanwhile */
-    STAGE_GROWING,
-    STAGE_ROLLING,
-    STAGE_HOOK_AFTER,
+enum wave {
+    WAVE_HOOK_BEFORE,
+    WAVE_NEW, /* none of its pods stays meanwhile */
+    WAVE_GROWING,
+    WAVE_ROLLING,
+    WAVE_STAGED, /* it has stages that hold no room, so they are judged beside all the others */
+    WAVE_HOOK_AFTER,
 };
 
 struct set_request {
     struct request request;
-    enum stage stage;
+    enum wave wave;
     const char *replaces;
     struct rollout *rollout;
     struct answer answer;
@@ -39,19 +40,19 @@ struct set {
     struct admit_options options;
     bool keeps_pods; /* a check is of one more copy of each workload */
     LIST_OF(struct set_request);
-    struct set_request **turns; /* the same, by stage */
+    struct set_request **turns; /* the same, by wave */
 };
 
 static bool is_hook(const struct set_request *entry)
 {
-    return entry->stage == STAGE_HOOK_BEFORE || entry->stage == STAGE_HOOK_AFTER;
+    return entry->wave == WAVE_HOOK_BEFORE || entry->wave == WAVE_HOOK_AFTER;
 }
 
 static int turn_order(const void *first, const void *second)
 {
     const struct set_request *a = *(struct set_request *const *)first;
     const struct set_request *b = *(struct set_request *const *)second;
-    int order = NUMBER_ORDER(a->stage, b->stage);
+    int order = NUMBER_ORDER(a->wave, b->wave);
     order =
         order ? order : NUMBER_ORDER(a->request.notes.hook.weight, b->request.notes.hook.weight);
     if (order == 0 && is_hook(a))
@@ -65,7 +66,7 @@ static void sort_turns(struct set *set)
     bool sorted = true;
     for (uint32_t i = 0; i < set->count; i++) {
         set->turns[i] = &set->items[i];
-        sorted &= set->items[i].stage == STAGE_NEW;
+        sorted &= set->items[i].wave == WAVE_NEW;
     }
     if (!sorted)
         qsort((void *)set->turns, set->count, sizeof *set->turns, turn_order);
@@ -113,33 +114,33 @@ static bool admit_in_turn(struct set *set)
 {
     struct whatif whatif = whatif_begin(set->session);
     LIST_EACH(entry, set)
-        if (entry->stage != STAGE_HOOK_BEFORE)
+        if (entry->wave != WAVE_HOOK_BEFORE)
             entry->answer.group = NULL;
     while (admit_round(set))
         continue;
     bool all = true;
     for (uint32_t i = 0; i < set->count; i++) {
         struct set_request *entry = set->turns[i];
-        if (entry->stage == STAGE_HOOK_AFTER)
+        if (entry->wave == WAVE_HOOK_AFTER)
             admit_hook(set, entry);
-        all &= entry->stage == STAGE_HOOK_BEFORE || entry->answer.group;
+        all &= entry->wave == WAVE_HOOK_BEFORE || entry->answer.group;
     }
     whatif_end(&whatif, all);
     return all;
 }
 
-/* True if they all run. One that runs again afterwards moves on to that stage. */
+/* True if they all run. One that runs again afterwards moves on to that wave. */
 static bool admit_first_hooks(struct set *set)
 {
     bool all = true;
     sort_turns(set);
-    for (uint32_t i = 0; i < set->count && set->turns[i]->stage == STAGE_HOOK_BEFORE; i++) {
+    for (uint32_t i = 0; i < set->count && set->turns[i]->wave == WAVE_HOOK_BEFORE; i++) {
         struct set_request *entry = set->turns[i];
         const struct hook *hook = &entry->request.notes.hook;
         admit_hook(set, entry);
         all &= entry->answer.group != NULL;
         if (entry->answer.group && hook->after && !hook->stays)
-            entry->stage = STAGE_HOOK_AFTER;
+            entry->wave = WAVE_HOOK_AFTER;
     }
     return all;
 }
@@ -191,7 +192,7 @@ static void choose_parts(struct set *set)
     for (uint32_t i = 0; i < set->count; i++) {
         struct set_request *entry = set->turns[i];
         entry->joins = !is_hook(entry) && !entry->answer.existing;
-        if (entry->stage == STAGE_HOOK_AFTER && !entry->answer.group && !has_hook)
+        if (entry->wave == WAVE_HOOK_AFTER && !entry->answer.group && !has_hook)
             entry->joins = has_hook = true;
     }
 }
@@ -253,7 +254,7 @@ static void refuse_the_failed(struct set *set, enum status status, const struct 
     LIST_EACH(entry, set) {
         struct answer *answer = &entry->answer;
         answer->start = TIME_NONE;
-        if (answer->group || entry->stage == STAGE_HOOK_BEFORE ||
+        if (answer->group || entry->wave == WAVE_HOOK_BEFORE ||
             (answer->status == STATUS_UNSATISFIABLE && status == STATUS_UNSATISFIABLE) ||
             (has_reason(answer, REASON_ROLLOUT) && status != STATUS_UNSATISFIABLE))
             continue;
@@ -285,7 +286,7 @@ static bool starts_afresh(struct set *set)
 static bool admit_jointly(struct set *set)
 {
     LIST_EACH(entry, set)
-        if (entry->stage != STAGE_HOOK_BEFORE && !entry->answer.group &&
+        if (entry->wave != WAVE_HOOK_BEFORE && !entry->answer.group &&
             !lacks_only_room(&entry->answer))
             return false;
     if (set->count < 2 || !starts_afresh(set))
@@ -408,12 +409,12 @@ static void begin_updates(struct set *set, struct whatif *whatif)
         if (set->options.mode == ADMIT_CHECK)
             entry->rollout = rollout_begin(whatif, request, &entry->replaces);
         if (entry->rollout) {
-            entry->stage = rollout_grows(entry->rollout, request) ? STAGE_GROWING : STAGE_ROLLING;
+            entry->wave = rollout_grows(entry->rollout, request) ? WAVE_GROWING : WAVE_ROLLING;
             *map_slot(&rolling, set->session->scratch, workload_hash(request->workloads.items)) =
                 entry;
         } else if (set->options.mode == ADMIT_SUBMIT && request->notes.update &&
                    existing_has_pods(set->session, request)) {
-            entry->stage = STAGE_ROLLING;
+            entry->wave = WAVE_ROLLING;
         }
     }
     sort_turns(set);
@@ -430,9 +431,10 @@ void admit_together(struct session *session, const struct requests *requests,
     LIST_EACH(request, requests) {
         const struct hook *hook = &request->notes.hook;
         *LIST_PUSH(session->scratch, &set) =
-            (struct set_request){*request, .stage = hook->before  ? STAGE_HOOK_BEFORE
-                                                    : hook->after ? STAGE_HOOK_AFTER
-                                                                  : STAGE_NEW};
+            (struct set_request){*request, .wave = hook->before            ? WAVE_HOOK_BEFORE
+                                                   : hook->after           ? WAVE_HOOK_AFTER
+                                                   : request->notes.stages ? WAVE_STAGED
+                                                                           : WAVE_NEW};
     }
     bool all = admit_first_hooks(&set);
     begin_updates(&set, &whatif);
