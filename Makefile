@@ -9,9 +9,9 @@ PKG_CONFIG ?= pkg-config
 
 # Each shared library adds some 5% to a one-shot command. So zlib and libarchive are opened only when
 # needed, and the STATIC libraries are linked from their archives, where the system has those.
-LINKED := jansson yaml-0.1 lmdb smartcols
+LINKED := jansson yaml-0.1 lmdb smartcols libmd
 HEADERS_ONLY := libxxhash libarchive zlib
-STATIC ?= yaml lmdb
+STATIC ?= yaml lmdb md
 
 # Each asks pkg-config once, on first use: `make deps test` installs the libraries before that.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \
@@ -123,10 +123,11 @@ $(BUILD)/lint/%.tidy: %.c $(BUILD)/lint/%.clang .clang-tidy
 	@touch $@
 
 CONFORMANCE ?= ../shared
-conform: all ## replay the answers recorded from kube-scheduler, Fluxion and Slurm, in CONFORMANCE
+conform: all ## replay the answers recorded from Kubernetes, Fluxion and Slurm, in CONFORMANCE
 	python3 $(CONFORMANCE)/tools/conform.py \
 		$(CONFORMANCE)/conformance/kube/*/ $(CONFORMANCE)/conformance/flux/*/ \
-		$(CONFORMANCE)/conformance/slurm/*/
+		$(CONFORMANCE)/conformance/slurm/*/ \
+		$(foreach family,quota rollout volumes devices,$(CONFORMANCE)/conformance/apply/$(family)-*/)
 
 e2e: all ## test against a real Kubernetes API server, from KUBE_BIN or PATH
 	t/e2e/run
