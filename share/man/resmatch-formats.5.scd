@@ -110,6 +110,12 @@ queues:
 *assume*
 	The classes that a yes may leave *unchecked*, or *all*, as for *--assume*.
 
+*kinds*
+	Rows for kinds of workload. See _kinds.md_.
+
+*admission_plugins*
+	The admission plug-ins that the API server runs beyond its default ones.
+
 *default_duration*
 	The duration of a request that gives none, unless it is over
 	*limits.duration*. Without it, such a request takes that limit.
@@ -225,8 +231,8 @@ fields, statuses and reason codes.
 	*groups* involved. _placement.md_ has every code.
 
 *unchecked*
-	What could change the answer and cannot be evaluated, such as a device claim
-	or a volume. The first word of an entry is its class, for *--assume*.
+	What could change the answer and cannot be evaluated, such as a class that
+	the snapshot lacks. The first word of an entry is its class, for *--assume*.
 
 *candidates*, *copies*, *explain*
 	See *rm-grpcheck*(1).

@@ -84,6 +84,9 @@ the reason *rollout*, and its message names the cure. See _rollouts.md_.
 	if its status would fail the command. Input that cannot be read is a case
 	with an error.
 
+*--kinds* _FILE_
+	Add or override kinds of workload by these rows. See _kinds.md_.
+
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).
 

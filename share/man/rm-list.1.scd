@@ -62,6 +62,9 @@ field.
 	declared: how many of its direct children are *pending* (or reserved),
 	*running*, *completed*, *failed* and *cancelled*.
 
+*--kinds* _FILE_
+	With *kinds*: add or override kinds of workload by these rows. See _kinds.md_.
+
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).
 

@@ -34,6 +34,9 @@ allocation under its group name.
 	The listing succeeded, for all namespaces and kinds, so the stored pods of
 	every namespace are replaced. See *rm-reconcile*(1).
 
+*--kinds* _FILE_
+	Add or override kinds of workload by these rows. See _kinds.md_.
+
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).
 

@@ -112,6 +112,9 @@ A request with neither *--reserve* nor *--enqueue* cannot jump the queue: it is
 *--startup* _D_
 	Lengthen the hold by the time that the gang may need to come up.
 
+*--kinds* _FILE_
+	Add or override kinds of workload by these rows. See _kinds.md_.
+
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).
 

@@ -61,6 +61,9 @@ something, as after a whole page of pods, that is kept and reported as
 	Believe loose pods, a snapshot that lacks *kube-system*, and one whose nodes
 	are all new. Doubt no page or namespace.
 
+*--kinds* _FILE_
+	Add or override kinds of workload by these rows. See _kinds.md_.
+
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).
 

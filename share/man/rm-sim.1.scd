@@ -50,6 +50,9 @@ stderr, and so does the progress of a long run if stderr is a terminal.
 	Start the run at _T_, and not at 0. Groups of the snapshot that have an end
 	then end at it.
 
+*--kinds* _FILE_
+	Add or override kinds of workload by these rows. See _kinds.md_.
+
 *-s*, *--state* _FILE_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7). The state is not used.
 

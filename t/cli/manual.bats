@@ -74,3 +74,17 @@ install_make() {
     install_make uninstall
     same "$(find "stage area" ! -type d)" ""
 }
+
+@test "each session that the manual runs in share/examples prints what it shows" {
+    pages=$(grep -l 'n .share/examples.:$' "$ROOT"/share/doc/*.md)
+    has "$pages" kinds.md
+    cp -r "$ROOT"/share/examples/. .
+    for page in $pages; do
+        awk '/^```/ { inside = /console/; next } inside' "$page" >session
+        same "$(sed -n 's/^\$ //p' session | bash 2>&1)" "$(grep -v '^\$ ' session)"
+    done
+}
+
+@test "the page on kinds shows the example's rows" {
+    has "$(cat "$ROOT/share/doc/kinds.md")" "$(tail -n +2 "$ROOT/share/examples/kinds.yaml")"
+}

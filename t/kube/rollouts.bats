@@ -279,3 +279,23 @@ agent() { service DaemonSet agent 1 "$@"; }
     rm-cancel --force default/web
     same "$(free_cpu)" "a=1 b=1"
 }
+
+@test "a surge needs quota for one more pod, and each old pod gives its own back" {
+    { web 3 1 | running a a b && object v1 ResourceQuota team '{hard: {"requests.cpu": "3"}}'; } | cluster 8 8
+    run -1 check < <(web 3 1 "$NEW_IMAGE")
+    has "$(verdict)" "quota:requests.cpu rollout:maxSurge"
+    run -0 check < <(web 3 1 "$NEW_IMAGE | $(limits 0 1)")
+    run -0 check < <(web 3 1)
+    run -1 check < <(web 3 2 "$NEW_IMAGE | $(limits 0 1)")
+    has "$(verdict)" "unsatisfiable quota:requests.cpu"
+    { db 3 1 | running a a b && object v1 ResourceQuota team '{hard: {pods: "3"}}'; } | cluster 8 8
+    run -0 check < <(db 3 2)
+    run -1 check < <(db 4 1)
+}
+
+@test "the workloads of a chart take turns at a quota's one spare pod" {
+    { web 2 1 | running a b && service Deployment api 2 1 | running a b &&
+        object v1 ResourceQuota team '{hard: {pods: "5"}}'; } | cluster 8 8
+    run -0 check --together < <(web 2 1 "$NEW_IMAGE" && service Deployment api 2 1 "$NEW_IMAGE")
+    run -1 check --together < <(web 2 1 "$NEW_IMAGE" && service Deployment api 3 1)
+}

@@ -9,7 +9,7 @@ gpus() {
 }
 
 asks() {
-    echo ".containers[0].resources.requests[\"nvidia.com/gpu\"] = \"$1\""
+    echo ".containers[0].resources[\"requests\", \"limits\"][\"nvidia.com/gpu\"] = \"$1\""
 }
 
 # Of 8 GPUs, g1 has 3 free and g2 has 6. cpu has none, and far is tainted.
