@@ -70,3 +70,25 @@ void ledger_derive_endings(struct ledger *ledger)
         arena_rewind(&ledger->scratch, mark);
     }
 }
+
+struct amounts ledger_purges(struct ledger *ledger, struct arena *arena)
+{
+    struct amounts purges = {0};
+    struct facts facts = ledger_facts_of_kind(ledger, FACT_PURGES, arena);
+    LIST_EACH(fact, &facts)
+        *amounts_slot(&purges, arena, fact->name) =
+            number_max(strtoll(text_or(fact->text, "0"), NULL, 10), 0);
+    return purges;
+}
+
+void ledger_count_purge(struct ledger *ledger, const char *reason)
+{
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct amounts purges = ledger_purges(ledger, &ledger->scratch);
+    long long count = number_add(amounts_get(&purges, reason), 1);
+    ledger_put_fact(ledger, &(struct fact){.kind = FACT_PURGES,
+                                           .namespace = "",
+                                           .name = reason,
+                                           .text = arena_format(&ledger->scratch, "%lld", count)});
+    arena_rewind(&ledger->scratch, mark);
+}

@@ -106,6 +106,27 @@ void ledger_put_waiting(struct ledger *ledger, const struct workload_ref *worklo
 uint32_t ledger_waiting(struct ledger *ledger, const struct workload_ref *workload,
                         struct arena *arena);
 
+/* Every pod that the last input on it showed to wait for a node. Each is stored as a fact. */
+#define FACT_UNBOUND "unbound"
+
+struct unbound_pod {
+    const char *name;
+    struct workload_ref workload;
+    int64_t since;
+    const char *gang; /* these may be NULL */
+    const char *group;
+    const char *user;
+    const char *queue;
+};
+
+struct unbound_pods {
+    LIST_OF(struct unbound_pod);
+};
+
+struct unbound_pods ledger_unbound(struct ledger *ledger, struct arena *arena);
+void ledger_put_unbound(struct ledger *ledger, const struct unbound_pod *pod);
+void ledger_delete_unbound(struct ledger *ledger, const struct unbound_pod *pod);
+
 /* When an input last listed a kind, or the pods of a namespace. Each is stored as a fact. */
 #define FACT_LISTED "listed"
 
@@ -199,5 +220,10 @@ void ledger_add_ending(struct ledger *ledger, const struct ending *ending);
 /* The latest under a name, or NULL; and a change to that one. */
 struct ending *ledger_ending(struct ledger *ledger, const char *name, struct arena *arena);
 void ledger_amend_ending(struct ledger *ledger, const struct ending *ending);
+
+/* How many groups have been purged, by reason. History forgets, so each count is a fact. */
+#define FACT_PURGES "purges"
+void ledger_count_purge(struct ledger *ledger, const char *reason);
+struct amounts ledger_purges(struct ledger *ledger, struct arena *arena);
 
 #endif

@@ -35,6 +35,17 @@ void group_begin(struct group *group, int64_t start)
         group->end = (ticking ? group->clock_start : start) + span;
 }
 
+const char *group_namespace(const struct group *group)
+{
+    const struct workload_refs *workloads = &group->request.workloads;
+    return workloads->count > 0 ? workloads->items[0].namespace : NULL;
+}
+
+bool name_is_in_namespace(const char *name, const char *namespace)
+{
+    return namespace && text_starts(name, namespace) && name[strlen(namespace)] == '/';
+}
+
 bool group_is_overrun(const struct group *group, int64_t now)
 {
     return group->status == GROUP_ALLOCATED && now > group->end;

@@ -113,6 +113,7 @@ struct ending {
     int64_t submitted;
     int64_t start; /* TIME_NONE if it never ran */
     int64_t ended;
+    const char *namespace; /* of its workload, unless its name tells that; or NULL */
 };
 
 /* A pending group's dependency that has not completed yet. */
@@ -127,6 +128,11 @@ struct group group_of(const struct request *request, int64_t now);
 int64_t group_span(const struct group *group);
 /* Sets `start`, and `end` from the duration, the start-up allowance and the deadline's clock. */
 void group_begin(struct group *group, int64_t start);
+
+/* That of its workloads, or NULL if it has none. */
+const char *group_namespace(const struct group *group);
+/* Whether a group's name is NAMESPACE/... False for a NULL namespace. */
+bool name_is_in_namespace(const char *name, const char *namespace);
 
 bool group_is_overrun(const struct group *group, int64_t now);
 /* How long start-up took, or TIME_NONE. */

@@ -639,7 +639,7 @@ static const struct codec_field ending_fields[] = {
     [7] = {PLAIN(ending, purged)},     [8] = {PLAIN(ending, reason)},
     [9] = {PLAIN(ending, cause)},      [10] = {CHOICE(ending, outcome, outcome_choices)},
     [11] = {PLAIN(ending, submitted)}, [12] = {PLAIN(ending, start)},
-    [13] = {PLAIN(ending, ended)},
+    [13] = {PLAIN(ending, ended)},     [14] = {PLAIN(ending, namespace)},
 };
 const struct schema schema_ending = {SCHEMA(ending)};
 

@@ -141,7 +141,11 @@ static void end_one(struct ripple *ripple, const struct group *group, const stru
         .still_running = see_to_pods(session, group, release->force),
     };
     life_remove(session, group);
+    if (!name_is_in_namespace(group->name, group_namespace(group)))
+        ending.namespace = group_namespace(group);
     ledger_add_ending(session->ledger, &ending);
+    if (release->purged && release->reason)
+        ledger_count_purge(session->ledger, release->reason);
     report_event(session, &event);
     credit_parent(session, group->parent, ending.outcome);
     bool just_ended =

@@ -52,6 +52,7 @@ static void apply_groups(struct application *application)
     struct observations observations = observations_gather(
         session->ledger, snapshot, &pods, runs_pods, application->arena, session->scratch);
     if (runs_pods) {
+        unbound_store(application, &pods, observations.of_pod);
         pods_store(application, &pods, observations.of_pod);
         charges_store(application, &pods);
     } else if (pods.count > 0) {

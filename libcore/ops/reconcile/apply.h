@@ -47,6 +47,8 @@ void charges_store(struct application *application, const struct seen_pods *pods
 struct seen_pods pods_sift(struct application *application);
 void pods_store(struct application *application, const struct seen_pods *pods,
                 struct observation *const *of_pod);
+void unbound_store(struct application *application, const struct seen_pods *pods,
+                   struct observation *const *of_pod);
 
 /* Adopts the records as running, or makes the groups of their names follow them. */
 bool adopt_records(struct application *application, struct error *error);

@@ -1,0 +1,93 @@
+/* Remembering the pods that wait for a node. They take no room, and only listings read them. */
+#include "ops/reconcile/apply.h"
+
+static uint64_t name_hash(const char *namespace, const char *name)
+{
+    return hash_string(name, hash_string(namespace, 0));
+}
+
+static bool waits(const struct seen_pod *seen)
+{
+    return !seen->node && !pod_is_finished(seen) && !seen->pod.traits->terminating;
+}
+
+static bool is_news(const struct application *application, const char *namespace)
+{
+    return !ages_is_older(&application->ages, KIND_POD, namespace);
+}
+
+static bool absence_counts(const struct application *application, const struct unbound_pod *pod)
+{
+    const struct coverage *coverage = application->coverage;
+    const char *namespace = pod->workload.namespace;
+    return coverage_shows_usage(coverage) && reach_has(&coverage->pods, namespace) &&
+           !doubt_of_object(coverage, KIND_POD, namespace, pod->name);
+}
+
+/* Deletes the stored pods that wait no more, and gives the others by name. */
+static struct map drop_served(struct application *application, const struct seen_pods *pods)
+{
+    struct ledger *ledger = application->session->ledger;
+    struct arena *arena = application->session->scratch;
+    struct unbound_pods stored = ledger_unbound(ledger, arena);
+    struct map given = {0};
+    struct map kept = {0};
+    if (stored.count == 0)
+        return kept;
+    LIST_EACH(seen, pods)
+        *map_slot(&given, arena, name_hash((*seen)->pod.workload.namespace, (*seen)->pod.name)) =
+            *seen;
+    LIST_EACH(pod, &stored) {
+        uint64_t key = name_hash(pod->workload.namespace, pod->name);
+        const struct seen_pod *seen = map_find(&given, key);
+        bool served = seen ? !waits(seen) : absence_counts(application, pod);
+        if (served && is_news(application, pod->workload.namespace))
+            ledger_delete_unbound(ledger, pod);
+        else
+            *map_slot(&kept, arena, key) = pod;
+    }
+    return kept;
+}
+
+static const struct seen_workload *workload_of(struct application *application, struct map *by_ref,
+                                               const struct seen_pod *seen)
+{
+    if (by_ref->count == 0)
+        LIST_EACH(workload, &application->coverage->snapshot->workloads)
+            *map_slot(by_ref, application->session->scratch, workload_hash(&workload->ref)) =
+                workload;
+    const struct seen_workload *workload = map_find(by_ref, workload_hash(&seen->pod.workload));
+    return workload || !seen->owner.kind ? workload : map_find(by_ref, workload_hash(&seen->owner));
+}
+
+void unbound_store(struct application *application, const struct seen_pods *pods,
+                   struct observation *const *of_pod)
+{
+    struct session *session = application->session;
+    struct arena_mark mark = arena_mark(session->scratch);
+    struct map kept = drop_served(application, pods);
+    struct map workloads = {0};
+    for (uint32_t i = 0; i < pods->count; i++) {
+        const struct seen_pod *seen = pods->items[i];
+        const char *namespace = seen->pod.workload.namespace;
+        if (!waits(seen) || !is_news(application, namespace))
+            continue;
+        const struct unbound_pod *old = map_find(&kept, name_hash(namespace, seen->pod.name));
+        const struct seen_workload *workload = workload_of(application, &workloads, seen);
+        struct unbound_pod pod = old ? *old : (struct unbound_pod){0};
+        pod.name = seen->pod.name;
+        pod.workload = seen->pod.workload;
+        pod.gang = seen->gang;
+        pod.group = of_pod[i] ? of_pod[i]->name : NULL;
+        if (workload) {
+            pod.user = workload->user;
+            pod.queue = workload->queue;
+        }
+        if (seen->created != TIME_NONE)
+            pod.since = seen->created;
+        else if (!old)
+            pod.since = application->coverage->moment.time;
+        ledger_put_unbound(session->ledger, &pod);
+    }
+    arena_rewind(session->scratch, mark);
+}
