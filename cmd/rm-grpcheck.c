@@ -37,7 +37,7 @@ static const struct program program = {
     .operands = {.value = "FILE", .type = &VALUE_FILES, .target = &request_options.admit.files},
     .flags = flags,
     .shared_flags = REQUEST_FLAGS,
-    .formats = "json table junit",
+    .formats = "json table junit markdown",
     .run = requests_check,
 };
 

@@ -35,7 +35,7 @@ static const struct program program = {
     .operands = {.value = "FILE", .type = &VALUE_FILES, .target = &request_options.admit.files},
     .flags = flags,
     .shared_flags = REQUEST_FLAGS,
-    .formats = "json table bindings",
+    .formats = "json table bindings markdown",
     .run = requests_match,
 };
 

@@ -144,6 +144,7 @@ static const struct {
     {"error", "", cell_plain},
     {"placement", "", cell_placement},
     {"message", "", cell_plain},
+    {"pending_pods", "pods waiting: ", cell_plain},
     {"overrun", "overrun", NULL},
     {"degraded", "degraded", NULL},
     {"existing", "existing", NULL},

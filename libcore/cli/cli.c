@@ -32,7 +32,7 @@ static enum format choose_format(const struct arguments *arguments)
     const char *name = arguments_named(arguments, "output")->given;
     if (!name)
         return isatty(STDOUT_FILENO) ? FORMAT_TABLE : FORMAT_JSON;
-    return (enum format)words_find("json table junit bindings", name);
+    return (enum format)words_find("json table junit bindings markdown prometheus", name);
 }
 
 static bool run(struct cli *cli, const struct arguments *arguments, struct error *error)

@@ -11,15 +11,14 @@
 #define CLI_CLI_H
 
 #include "cli/console.h"
+#include "cli/listing.h"
 #include "cli/markup.h"
 #include "cli/program.h"
 #include "cli/record.h"
 #include "cli/requests.h"
 
-/* rm-list. The verbs that show the state are in the order of enum listing. `files` go with `kinds`.
- */
+/* rm-list. The verbs that show the state are in the order of enum listing. */
 #define LISTING_VERBS "groups nodes queues summary history windows kinds"
-bool listing_run(struct cli *cli, const struct strings *files, struct error *error);
 
 /* rm-state. `files` are those to restore. */
 #define STATE_VERBS "check dump restore"

@@ -4,9 +4,6 @@
 #include <locale.h>
 #include <stdlib.h>
 
-/* The library recurses through a tree, and indents by the depth. Deeper rows are drawn at this. */
-enum { DEEPEST_DRAWN = 32 };
-
 static void must(bool allocated)
 {
     if (!allocated)
@@ -21,33 +18,33 @@ static bool is_used(const struct grid *grid, uint32_t column)
     return false;
 }
 
-struct column_numbers {
-    LIST_OF(uint32_t);
-};
-
-static struct column_numbers add_columns(struct libscols_table *table, const struct grid *grid,
-                                         struct arena *arena)
+struct column_numbers grid_shown(const struct grid *grid, struct arena *arena)
 {
     struct column_numbers shown = {0};
-    for (uint32_t number = 0; grid->form->columns[number].title; number++) {
-        const struct table_column *column = &grid->form->columns[number];
-        if (number > 0 && !is_used(grid, number))
-            continue;
+    for (uint32_t number = 0; grid->form->columns[number].title; number++)
+        if (number == 0 || is_used(grid, number))
+            *LIST_PUSH(arena, &shown) = number;
+    return shown;
+}
+
+static void add_columns(struct libscols_table *table, const struct grid *grid,
+                        const struct column_numbers *shown)
+{
+    LIST_EACH(number, shown) {
+        const struct table_column *column = &grid->form->columns[*number];
         int flags = column->right ? SCOLS_FL_RIGHT : 0;
-        if (number == 0 && grid->form->tree)
+        if (*number == 0 && grid->form->tree)
             flags |= SCOLS_FL_TREE;
         must(scols_table_new_column(table, column->title, 0, flags) != NULL);
-        *LIST_PUSH(arena, &shown) = number;
     }
-    return shown;
 }
 
 static void add_rows(struct libscols_table *table, const struct grid *grid,
                      const struct column_numbers *shown)
 {
-    struct libscols_line *ancestors[DEEPEST_DRAWN + 1] = {0};
+    struct libscols_line *ancestors[GRID_DEEPEST + 1] = {0};
     LIST_EACH(row, grid) {
-        uint32_t depth = row->depth < DEEPEST_DRAWN ? row->depth : DEEPEST_DRAWN;
+        uint32_t depth = row->depth < GRID_DEEPEST ? row->depth : GRID_DEEPEST;
         ancestors[depth] = scols_table_new_line(table, depth > 0 ? ancestors[depth - 1] : NULL);
         must(ancestors[depth] != NULL);
         for (uint32_t i = 0; i < shown->count; i++) {
@@ -65,7 +62,8 @@ void grid_render(struct buffer *out, const struct grid *grid, struct arena *aren
     must(table != NULL);
     /* A long line wraps, rather than lose the end of a name or a reason. */
     scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-    struct column_numbers shown = add_columns(table, grid, arena);
+    struct column_numbers shown = grid_shown(grid, arena);
+    add_columns(table, grid, &shown);
     add_rows(table, grid, &shown);
     char *text = NULL;
     must(scols_print_table_to_string(table, &text) == 0);

@@ -3,18 +3,47 @@
 
 #include "format/format.h"
 
-static void take_group(void *context, struct ledger *ledger, const struct group *group,
-                       const struct tree_place *branch)
+#include <ctype.h>
+
+/* The context of the lister. */
+struct listing_output {
+    struct output *output;
+    const char *sort_by;
+};
+
+static struct output *output_of(void *context)
 {
-    struct output *output = context;
+    return ((struct listing_output *)context)->output;
+}
+
+static void take_group(void *context, struct ledger *ledger, const struct group *group,
+                       const struct tree_place *branch, int64_t pending_pods)
+{
+    struct output *output = output_of(context);
     struct buffer *out = output_begin(output);
     record_group(out, ledger, group, branch, output->command->now, &output->scratch);
+    record_count(out, "pending_pods", pending_pods);
     output_end(output);
+}
+
+static void take_backlog(void *context, const struct backlog *backlog)
+{
+    struct unbound_pod pod = backlog->oldest;
+    struct buffer *out = output_begin(output_of(context));
+    jsonout_string(out, "group", backlog->name);
+    jsonout_string(out, "status", status_name(STATUS_PENDING));
+    record_time(out, "submitted", pod.since);
+    record_text(out, "user", pod.user);
+    record_text(out, "queue", pod.queue);
+    record_text(out, "gang", pod.gang);
+    record_workloads(out, &(struct workload_refs){&pod.workload, 1, 0});
+    record_count(out, "pending_pods", backlog->pods);
+    output_end(output_of(context));
 }
 
 static void take_node(void *context, const struct node_row *row)
 {
-    struct buffer *out = output_begin(context);
+    struct buffer *out = output_begin(output_of(context));
     jsonout_string(out, "node", row->name);
     jsonout_string(out, "state", row->state);
     record_amounts(out, "capacity", &row->capacity);
@@ -24,7 +53,11 @@ static void take_node(void *context, const struct node_row *row)
     record_text(out, "reason", row->reason);
     record_flag(out, "exclusive", row->exclusive);
     record_flag(out, "overcommitted", row->overcommitted);
-    output_end(context);
+    jsonout_open(out, "labels", '{');
+    LIST_EACH(label, row->labels)
+        jsonout_string(out, label->key, label->value);
+    jsonout_close(out, '}');
+    output_end(output_of(context));
 }
 
 static void write_hostlist(struct buffer *out, const struct strings *nodes)
@@ -37,19 +70,63 @@ static void write_hostlist(struct buffer *out, const struct strings *nodes)
 
 static void take_summary(void *context, const struct summary_row *row)
 {
-    struct buffer *out = output_begin(context);
+    struct buffer *out = output_begin(output_of(context));
     jsonout_string(out, "state", row->state);
     jsonout_string(out, "queue", row->queue);
     jsonout_integer(out, "nodes", row->nodes.count);
     jsonout_thousandths(out, "cores", row->cpu);
     jsonout_integer(out, "gpus", row->gpus);
     write_hostlist(out, &row->nodes);
-    output_end(context);
+    if (row->largest_free.count > 0)
+        record_amounts(out, "largest_free", &row->largest_free);
+    output_end(output_of(context));
+}
+
+/* To a thousandth, but 0 only for nothing and 1 only for all. */
+static int64_t share_of(int64_t used, int64_t capacity)
+{
+    if (used == 0 || used >= capacity)
+        return used == 0 ? 0 : 1000;
+    int64_t share = (int64_t)((double)used / (double)capacity * 1000 + 0.5);
+    return number_min(number_max(share, 1), 999);
+}
+
+static void take_breakdown(void *context, const struct strings *by, const struct breakdown_row *row)
+{
+    struct buffer *out = output_begin(output_of(context));
+    jsonout_open(out, "labels", '{');
+    for (uint32_t i = 0; i < by->count; i++)
+        jsonout_string(out, by->items[i], row->values.items[i]);
+    jsonout_close(out, '}');
+    jsonout_integer(out, "nodes", row->nodes.count);
+    jsonout_integer(out, "down", row->down);
+    record_amounts(out, "capacity", &row->capacity);
+    record_amounts(out, "used", &row->used);
+    jsonout_open(out, "share", '{');
+    LIST_EACH(whole, &row->capacity)
+        jsonout_thousandths(out, whole->name,
+                            share_of(amounts_get(&row->used, whole->name), whole->value));
+    jsonout_close(out, '}');
+    record_amounts(out, "free", &row->free);
+    record_amounts(out, "largest_free", &row->largest_free);
+    write_hostlist(out, &row->nodes);
+    output_end(output_of(context));
+}
+
+static void take_metrics(void *context, const struct metrics *metrics)
+{
+    metrics_write(&output_of(context)->records, metrics);
+}
+
+static bool finish(void *context, struct error *error)
+{
+    const struct listing_output *listing = context;
+    return !listing->sort_by || records_sort(&listing->output->records, listing->sort_by, error);
 }
 
 static void take_queue(void *context, const struct queue_row *row)
 {
-    struct buffer *out = output_begin(context);
+    struct buffer *out = output_begin(output_of(context));
     jsonout_string(out, "queue", row->name);
     jsonout_bool(out, "configured", row->configured);
     jsonout_bool(out, "default", row->is_default);
@@ -57,6 +134,9 @@ static void take_queue(void *context, const struct queue_row *row)
     jsonout_integer(out, "running", row->running);
     jsonout_integer(out, "reserved", row->reserved);
     jsonout_integer(out, "pending", row->pending);
+    record_count(out, "pending_pods", row->pending_pods);
+    if (row->waiting_since != TIME_NONE)
+        record_time(out, "waiting_since", row->waiting_since);
     jsonout_open(out, "limits", '{');
     record_count(out, "duration", row->limits.duration == TIME_NEVER ? 0 : row->limits.duration);
     record_count(out, "user_running", row->limits.user_running);
@@ -64,12 +144,12 @@ static void take_queue(void *context, const struct queue_row *row)
     jsonout_close(out, '}');
     jsonout_integer(out, "nodes", row->nodes.count);
     write_hostlist(out, &row->nodes);
-    output_end(context);
+    output_end(output_of(context));
 }
 
 static void take_ending(void *context, const struct ending *ending)
 {
-    struct buffer *out = output_begin(context);
+    struct buffer *out = output_begin(output_of(context));
     jsonout_string(out, "event", ending->purged ? "purged" : "cancelled");
     jsonout_string(out, "group", ending->name);
     jsonout_integer(out, "id", (int64_t)ending->id);
@@ -82,12 +162,12 @@ static void take_ending(void *context, const struct ending *ending)
     record_text(out, "user", ending->user);
     record_text(out, "queue", ending->queue);
     record_text(out, "parent", ending->parent);
-    output_end(context);
+    output_end(output_of(context));
 }
 
 static void take_window(void *context, const struct node_window *window)
 {
-    struct buffer *out = output_begin(context);
+    struct buffer *out = output_begin(output_of(context));
     jsonout_string(out, "window", window->name);
     record_time(out, "start", window->start);
     record_time(out, "end", window->end);
@@ -98,21 +178,26 @@ static void take_window(void *context, const struct node_window *window)
         write_hostlist(out, &window->nodes);
     }
     record_text(out, "reason", window->reason);
-    output_end(context);
+    output_end(output_of(context));
+}
+
+static void write_amount(struct buffer *out, const json_t *record, const char *key,
+                         const char *resource)
+{
+    bool in_bytes = text_equal(resource, RESOURCE_MEMORY) || text_starts(resource, "hugepages-") ||
+                    text_equal(resource, "ephemeral-storage");
+    (in_bytes ? cell_bytes : cell_plain)(out,
+                                         json_object_get(json_object_get(record, key), resource));
 }
 
 /* Appends `free/capacity` of one resource of a node's record, if the node has it. */
 static void write_share(struct buffer *out, const json_t *node, const char *resource)
 {
-    const json_t *capacity = json_object_get(json_object_get(node, "capacity"), resource);
-    if (!capacity)
+    if (!json_object_get(json_object_get(node, "capacity"), resource))
         return;
-    bool in_bytes = text_equal(resource, RESOURCE_MEMORY) || text_starts(resource, "hugepages-") ||
-                    text_equal(resource, "ephemeral-storage");
-    void (*cell)(struct buffer *, const json_t *) = in_bytes ? cell_bytes : cell_plain;
-    cell(out, json_object_get(json_object_get(node, "free"), resource));
+    write_amount(out, node, "free", resource);
     buffer_byte(out, '/');
-    cell(out, capacity);
+    write_amount(out, node, "capacity", resource);
 }
 
 static void cell_cpu(struct buffer *out, const json_t *node)
@@ -130,7 +215,8 @@ static void cell_pods(struct buffer *out, const json_t *node)
     write_share(out, node, RESOURCE_PODS);
 }
 
-static void cell_other_resources(struct buffer *out, const json_t *node)
+static void write_others(struct buffer *out, const json_t *node,
+                         void (*write_one)(struct buffer *, const json_t *, const char *))
 {
     const char *joint = "";
     const char *resource;
@@ -139,10 +225,73 @@ static void cell_other_resources(struct buffer *out, const json_t *node)
         if (words_find(RESOURCE_CPU " " RESOURCE_MEMORY " " RESOURCE_PODS, resource) >= 0)
             continue;
         buffer_format(out, "%s%s ", joint, resource);
-        write_share(out, node, resource);
+        write_one(out, node, resource);
         joint = ", ";
     }
 }
+
+static void cell_other_resources(struct buffer *out, const json_t *node)
+{
+    write_others(out, node, write_share);
+}
+
+/* Appends `used/capacity (share)` of one resource of a breakdown's record, if it has that. */
+static void write_use(struct buffer *out, const json_t *record, const char *resource)
+{
+    const json_t *share = json_object_get(json_object_get(record, "share"), resource);
+    if (!share)
+        return;
+    write_amount(out, record, "used", resource);
+    buffer_byte(out, '/');
+    write_amount(out, record, "capacity", resource);
+    buffer_format(out, " (%.3g%%)", json_number_value(share) * 100);
+}
+
+static void cell_used_cpu(struct buffer *out, const json_t *record)
+{
+    write_use(out, record, RESOURCE_CPU);
+}
+
+static void cell_used_memory(struct buffer *out, const json_t *record)
+{
+    write_use(out, record, RESOURCE_MEMORY);
+}
+
+static void cell_used_other(struct buffer *out, const json_t *record)
+{
+    write_others(out, record, write_use);
+}
+
+static void cell_largest(struct buffer *out, const json_t *record)
+{
+    const char *joint = "";
+    const char *resource;
+    json_t *amount;
+    json_object_foreach(json_object_get(record, "largest_free"), resource, amount) {
+        if (words_find(RESOURCE_CPU " " RESOURCE_MEMORY, resource) < 0 &&
+            !resource_is_gpu(resource))
+            continue;
+        buffer_format(out, "%s%s ", joint, resource);
+        write_amount(out, record, "largest_free", resource);
+        joint = ", ";
+    }
+}
+
+/* A label that is there and empty, as a role or a Flux property is, must not look absent. */
+static void cell_label(struct buffer *out, const json_t *value)
+{
+    buffer_string(out, json_string_length(value) > 0 ? json_string_value(value) : "\"\"");
+}
+
+static const struct table_column breakdown_columns[] = {
+    {"NODES", "nodes", cell_plain, true},
+    {"DOWN", "down", cell_plain, true},
+    {"USED-CPU", NULL, cell_used_cpu, true},
+    {"USED-MEMORY", NULL, cell_used_memory, true},
+    {"USED-OTHER", NULL, cell_used_other, false},
+    {"LARGEST-FREE", NULL, cell_largest, false},
+    {0},
+};
 
 static const struct table_column node_columns[] = {
     {"NODE", "node", cell_plain, false},
@@ -165,6 +314,8 @@ static const struct table_column queue_columns[] = {
     {"RUNNING", "running", cell_plain, true},
     {"RESERVED", "reserved", cell_plain, true},
     {"PENDING", "pending", cell_plain, true},
+    {"PENDING-PODS", "pending_pods", cell_plain, true},
+    {"WAITING-SINCE", "waiting_since", cell_time, false},
     {"LONGEST", "limits.duration", cell_duration, true},
     {"USER-RUNNING", "limits.user_running", cell_plain, true},
     {"USER-MANAGERS", "limits.user_managers", cell_plain, true},
@@ -174,13 +325,10 @@ static const struct table_column queue_columns[] = {
 };
 
 static const struct table_column summary_columns[] = {
-    {"STATE", "state", cell_plain, false},
-    {"QUEUE", "queue", cell_plain, false},
-    {"NODES", "nodes", cell_plain, true},
-    {"CORES", "cores", cell_plain, true},
-    {"GPUS", "gpus", cell_plain, true},
-    {"HOSTLIST", "hostlist", cell_plain, false},
-    {0},
+    {"STATE", "state", cell_plain, false},       {"QUEUE", "queue", cell_plain, false},
+    {"NODES", "nodes", cell_plain, true},        {"CORES", "cores", cell_plain, true},
+    {"GPUS", "gpus", cell_plain, true},          {"LARGEST-FREE", NULL, cell_largest, false},
+    {"HOSTLIST", "hostlist", cell_plain, false}, {0},
 };
 
 static const struct table_column history_columns[] = {
@@ -227,6 +375,8 @@ static const struct table_form *const tables[][2] = {
     [LISTING_HISTORY] = {&(const struct table_form){"group", history_columns, false}},
     [LISTING_WINDOWS] = {&(const struct table_form){"window", window_columns, false}},
     [LISTING_TREE] = {&(const struct table_form){"group", tree_columns, true}},
+    [LISTING_BREAKDOWN] = {&(const struct table_form){"labels", breakdown_columns, false}},
+    [LISTING_METRICS] = {NULL},
 };
 
 /* One word, for kubectl's command line. */
@@ -243,21 +393,134 @@ static bool list_kinds(struct cli *cli, const struct strings *files, struct erro
     return true;
 }
 
-bool listing_run(struct cli *cli, const struct strings *files, struct error *error)
+struct table_columns {
+    LIST_OF(struct table_column);
+};
+
+/* As in kubectl, the title is what follows the key's slash, in capitals. */
+static void add_label_columns(struct table_columns *columns, const struct strings *keys,
+                              struct arena *arena)
 {
+    LIST_EACH(key, keys) {
+        const char *slash = strrchr(*key, '/');
+        char *title = arena_string(arena, slash && slash[1] ? slash + 1 : *key);
+        for (char *letter = title; *letter; letter++)
+            *letter = (char)toupper((unsigned char)*letter);
+        *LIST_PUSH(arena, columns) =
+            (struct table_column){title, arena_format(arena, "labels.%s", *key), cell_label, false};
+    }
+}
+
+static const struct table_form *const *with_labels(const struct table_form *plain,
+                                                   const struct strings *before,
+                                                   const struct strings *after, struct arena *arena)
+{
+    struct table_columns columns = {0};
+    add_label_columns(&columns, before, arena);
+    for (const struct table_column *column = plain->columns; column->title; column++)
+        *LIST_PUSH(arena, &columns) = *column;
+    add_label_columns(&columns, after, arena);
+    (void)LIST_PUSH(arena, &columns);
+    const struct table_form **forms = ARENA_NEW(arena, const struct table_form *, 2);
+    forms[0] =
+        arena_copy(arena, &(struct table_form){plain->key, columns.items, false}, sizeof *plain);
+    return forms;
+}
+
+static bool split_labels(const char *flag, const struct strings *lists, struct strings *keys,
+                         struct arena *arena, struct error *error)
+{
+    LIST_EACH(list, lists) {
+        for (const char *at = *list;; at++) {
+            at += strspn(at, " ");
+            size_t length = strcspn(at, ", =");
+            strings_add_once(keys, arena, arena_substring(arena, at, length));
+            at += length + strspn(at + length, " ");
+            if (length == 0 || (*at != ',' && *at != '\0'))
+                return fail_input(error,
+                                  "--%s: expected labels' keys apart by commas, not '%.100s'", flag,
+                                  *list);
+            if (*at == '\0')
+                break;
+        }
+    }
+    return true;
+}
+
+/* As in kubectl, an empty selector leaves everything in. */
+static bool read_selector(const char *text, struct filter *selector, struct arena *arena,
+                          struct error *error)
+{
+    struct error cause;
+    return !text || text[strspn(text, " \t")] == '\0' ||
+           native_parse_selector(text, arena, selector, &cause) ||
+           fail_input(error, "-l %.200s: %s", text, cause.text);
+}
+
+static bool choose_listing(const struct cli *cli, enum listing *listing, struct error *error)
+{
+    *listing = (enum listing)words_find(LISTING_VERBS, cli->verb);
+    if (cli->output.format == FORMAT_PROMETHEUS) {
+        *listing = LISTING_METRICS;
+        return words_find("groups nodes queues summary", cli->verb) >= 0 ||
+               fail_input(error, "-o prometheus does not go with %s", cli->verb);
+    }
+    if (cli_given(cli, "by")) {
+        *listing = LISTING_BREAKDOWN;
+        return text_equal(cli->verb, "summary") ||
+               fail_input(error, "--by goes only with summary or -o prometheus");
+    }
+    if (cli_given(cli, "tree"))
+        *listing = LISTING_TREE;
+    return true;
+}
+
+static bool load_cluster(struct cli *cli, const struct load_options *cluster, struct error *error)
+{
+    const char *doubt = NULL;
+    if (!requests_load_cluster(cli, cluster, &doubt, error))
+        return false;
+    if (doubt)
+        console_say("warning: %s", doubt);
+    return true;
+}
+
+bool listing_run(struct cli *cli, const struct listing_options *options, struct error *error)
+{
+    struct arena *arena = &cli->arena;
+    enum listing listing;
+    if (!choose_listing(cli, &listing, error))
+        return false;
     if (text_equal(cli->verb, "kinds"))
-        return list_kinds(cli, files, error);
-    enum listing listing =
-        cli_given(cli, "tree") ? LISTING_TREE : (enum listing)words_find(LISTING_VERBS, cli->verb);
-    const struct lister lister = {
+        return list_kinds(cli, &options->files, error);
+    struct lister lister = {
+        .terms = options->terms,
         .group = take_group,
+        .backlog = take_backlog,
+        .breakdown = take_breakdown,
+        .metrics = take_metrics,
         .node = take_node,
         .summary = take_summary,
         .queue = take_queue,
         .ending = take_ending,
         .window = take_window,
-        .context = &cli->output,
+        .finish = finish,
+        .context = &(struct listing_output){&cli->output, options->sort_by},
     };
+    struct list_terms *terms = &lister.terms;
+    struct strings columns = {0};
+    if (!read_selector(options->selector, &terms->selector, arena, error) ||
+        !split_labels("by", &options->by, &terms->by, arena, error) ||
+        !split_labels("label-columns", &options->columns, &columns, arena, error) ||
+        (listing == LISTING_METRICS && !metrics_check_labels(&terms->by, arena, error)))
+        return false;
     cli->output.tables = tables[listing];
+    if (listing == LISTING_NODES || listing == LISTING_BREAKDOWN)
+        cli->output.tables = with_labels(tables[listing][0], &terms->by, &columns, arena);
+    if (cli_given(cli, "cluster")) {
+        terms->backlogs = true;
+        if (!load_cluster(cli, &options->cluster, error))
+            return false;
+    }
     return ops_list(&cli->command, listing, &lister, error);
 }

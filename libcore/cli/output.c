@@ -20,6 +20,7 @@ void output_end(struct output *output)
 
 void output_judge(struct output *output, enum exit_verdict verdict)
 {
+    output->judged = true;
     if (verdict > output->verdict)
         output->verdict = verdict;
 }
@@ -79,9 +80,14 @@ static bool write_out(struct output *output, const struct buffer *bytes, struct 
     return false;
 }
 
+static bool is_one_document(const struct output *output)
+{
+    return output->format == FORMAT_JUNIT || output->format == FORMAT_MARKDOWN;
+}
+
 static bool write_records(struct output *output, struct error *error)
 {
-    if (output->format == FORMAT_JUNIT) {
+    if (is_one_document(output)) {
         buffer_append(&output->kept, output->records.data, output->records.size);
         return true;
     }
@@ -99,8 +105,8 @@ bool output_flush(struct output *output, struct error *error)
     bool written = output->records.size == 0 || write_records(output, error);
     written = written && bindings_flush(&output->binding, error);
     console_write_notes(buffer_slice(&output->notes));
-    output_judge(output, output->flushed);
-    output->flushed = output->verdict;
+    if (output->verdict > output->flushed)
+        output->flushed = output->verdict;
     discard(output);
     return written;
 }
@@ -108,7 +114,8 @@ bool output_flush(struct output *output, struct error *error)
 void output_abandon(struct output *output, const struct error *failure)
 {
     discard(output);
-    if (output->format != FORMAT_JUNIT)
+    output->failed = true;
+    if (!is_one_document(output))
         return;
     struct buffer *out = output_begin(output);
     jsonout_string(out, "status", status_name(STATUS_INVALID));
@@ -116,13 +123,30 @@ void output_abandon(struct output *output, const struct error *failure)
     output_end(output);
 }
 
+static const char *verdict_in_words(const struct output *output)
+{
+    static const char *const words[] = {
+        [EXIT_YES] = "yes",
+        [EXIT_NO] = "no",
+        [EXIT_INVALID] = "invalid input",
+        [EXIT_UNDECIDED] = "undecided",
+    };
+    if (output->failed)
+        return "failed";
+    return output->judged ? words[output->flushed] : NULL;
+}
+
 bool output_finish(struct output *output, struct error *error)
 {
     if (!output_flush(output, error))
         return false;
-    if (output->format != FORMAT_JUNIT)
+    if (!is_one_document(output))
         return true;
-    junit_render(&output->records, buffer_slice(&output->kept), output->eventually);
+    struct slice kept = buffer_slice(&output->kept);
+    if (output->format == FORMAT_JUNIT)
+        junit_render(&output->records, kept, output->eventually);
+    else
+        markdown_render(&output->records, kept, output->tables, verdict_in_words(output));
     return write_out(output, &output->records, error);
 }
 

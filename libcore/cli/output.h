@@ -16,6 +16,8 @@ enum format {
     FORMAT_TABLE,
     FORMAT_JUNIT,
     FORMAT_BINDINGS,
+    FORMAT_MARKDOWN,
+    FORMAT_PROMETHEUS,
 };
 
 struct output {
@@ -24,13 +26,15 @@ struct output {
     const struct command *command;
     bool eventually; /* busy and deadlock are a yes */
 
-    struct buffer records;     /* append whole lines; all but tables and JUnit pass through as is */
+    struct buffer records;     /* append whole lines; JSON, Bindings and metrics pass as they are */
     struct buffer notes;       /* for stderr */
     enum exit_verdict verdict; /* of the above */
     struct binding_output binding;
     struct arena scratch;
 
     enum exit_verdict flushed;
+    bool judged; /* the command has given a verdict, as a listing does not */
+    bool failed;
     struct buffer kept; /* records of a format that is one document */
     bool reader_left;   /* a write met a closed pipe */
 };

@@ -115,7 +115,7 @@ void record_refusal(struct buffer *out, const struct refusal *refusal)
     jsonout_close(out, ']');
 }
 
-static void write_workloads(struct buffer *out, const struct workload_refs *workloads)
+void record_workloads(struct buffer *out, const struct workload_refs *workloads)
 {
     if (workloads->count == 0)
         return;
@@ -226,7 +226,7 @@ static void write_request(struct buffer *out, const struct request *request)
     record_text(out, "window", request->window);
     record_flag(out, "manager", request->children != NULL);
     record_text(out, "gang", request->gang);
-    write_workloads(out, &request->workloads);
+    record_workloads(out, &request->workloads);
 }
 
 static void write_timing(struct buffer *out, const struct group *group, int64_t now)

@@ -16,6 +16,7 @@ void record_event(struct buffer *out, const struct event *event);
 /* `placement`, `R` on a Flux cluster, and `roles`: enough to adopt the group again. */
 void placement_write(struct buffer *out, struct ledger *ledger, const struct group *group,
                      struct arena *scratch);
+void record_workloads(struct buffer *out, const struct workload_refs *workloads);
 /* `message` and `reasons`, where it has them. */
 void record_refusal(struct buffer *out, const struct refusal *refusal);
 

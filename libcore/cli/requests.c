@@ -85,17 +85,22 @@ static void drop_event(void *context, const struct event *event)
     (void)event;
 }
 
-/* Puts a state in memory in the place of the file's. */
-static bool load_cluster(struct cli *cli, struct error *error)
+bool requests_load_cluster(struct cli *cli, const struct load_options *cluster, const char **doubt,
+                           struct error *error)
 {
-    const struct load_options *cluster = &request_options.cluster;
-    if (!requests_check_stdin(cluster, &request_options.admit.files, error))
-        return false;
     store_destroy(cli->command.store);
     cli->command.store = store_create(NULL);
     struct command quiet = cli->command;
     quiet.report.event = drop_event;
-    return ops_load_for_check(&quiet, cluster, &request_options.admit.terms.snapshot_doubt, error);
+    return ops_load_for_check(&quiet, cluster, doubt, error);
+}
+
+static bool load_cluster(struct cli *cli, struct error *error)
+{
+    struct admit_options *admit = &request_options.admit;
+    return requests_check_stdin(&request_options.cluster, &admit->files, error) &&
+           requests_load_cluster(cli, &request_options.cluster, &admit->terms.snapshot_doubt,
+                                 error);
 }
 
 bool requests_check(struct cli *cli, struct error *error)

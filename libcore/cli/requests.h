@@ -23,6 +23,11 @@ extern const struct flag REQUEST_FLAGS[];
 bool requests_match(struct cli *cli, struct error *error);
 bool requests_check(struct cli *cli, struct error *error);
 
+/* For --cluster: puts a state in memory in the place of the file's. `doubt` is that of
+ * ops_load_for_check(). */
+bool requests_load_cluster(struct cli *cli, const struct load_options *cluster, const char **doubt,
+                           struct error *error);
+
 /* Fails if more than one of them would read stdin. */
 bool requests_check_stdin(const struct load_options *cluster, const struct strings *requests,
                           struct error *error);

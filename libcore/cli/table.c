@@ -10,6 +10,7 @@ struct drawing {
     struct grid grid;
     struct arena arena; /* owns the grid */
     struct buffer cell;
+    grid_renderer *render;
 };
 
 json_t *records_next(struct slice *records)
@@ -96,7 +97,7 @@ static void draw(struct drawing *drawing, struct buffer *out)
         return;
     if (out->size > 0)
         buffer_byte(out, '\n');
-    grid_render(out, &drawing->grid, &drawing->arena);
+    drawing->render(out, &drawing->grid, &drawing->arena);
     drawing->grid = (struct grid){0};
     arena_reset(&drawing->arena);
 }
@@ -114,9 +115,10 @@ static void draw_details(struct drawing *drawing, const json_t *record, struct b
     }
 }
 
-void table_render(struct buffer *out, struct slice records, const struct table_form *const *forms)
+void grids_draw(struct buffer *out, struct slice records, const struct table_form *const *forms,
+                grid_renderer *render)
 {
-    struct drawing drawing = {.grid.form = &table_of_fields};
+    struct drawing drawing = {.grid.form = &table_of_fields, .render = render};
     for (json_t *record; (record = records_next(&records));) {
         const struct table_form *form = form_for(record, forms);
         if (form != drawing.grid.form)
@@ -132,4 +134,9 @@ void table_render(struct buffer *out, struct slice records, const struct table_f
     draw(&drawing, out);
     arena_free(&drawing.arena);
     buffer_free(&drawing.cell);
+}
+
+void table_render(struct buffer *out, struct slice records, const struct table_form *const *forms)
+{
+    grids_draw(out, records, forms, grid_render);
 }

@@ -25,6 +25,11 @@ struct table_form {
  * shown as a line for each field. */
 void table_render(struct buffer *out, struct slice records, const struct table_form *const *forms);
 
+/* The same tables in Markdown, under a heading that gives `verdict` unless that is NULL. A command
+ * needs only to name `markdown` among its formats. */
+void markdown_render(struct buffer *out, struct slice records,
+                     const struct table_form *const *forms, const char *verdict);
+
 /* Appends them as a whole JUnit report, with a test case for each. */
 void junit_render(struct buffer *out, struct slice records, bool eventually);
 

@@ -213,6 +213,9 @@ fields, statuses and reason codes.
 *ready*, *waited*, *suggested_deadline*
 	See *rm-list*(1).
 
+*pending_pods*
+	In *rm-list*, its pods that wait for a node.
+
 *overrun*, *degraded*, *adopted*, *existing*
 	True if the group is past its end; has lost a node; was found running; or was
 	there before this request.

@@ -64,7 +64,8 @@ kubectl get nodes,pods,jobs -A -o json | rm-reconcile
 *-o*, *--output* _FORMAT_
 	*json* for one object a line, or *table*. The default is a table on a
 	terminal, and JSON elsewhere. *rm-match* adds *bindings*, and *rm-grpcheck*
-	adds *junit*.
+	adds *junit*. Both, and *rm-list*, have *markdown*: the verdict and the table,
+	with users' text as code.
 
 *-h*, *--help*
 	Print the command's options.

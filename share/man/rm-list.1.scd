@@ -19,7 +19,7 @@ field.
 	that *rm-match*(1) prints. *rm-cancel -* and *rm-load* read these back.
 
 *nodes*
-	Each node's *state*, *capacity* and *free* amounts, with cpu in cores and
+	Each node's *state*, *labels*, *capacity* and *free* amounts, with cpu in cores and
 	memory in bytes. The state is the first that applies of *drained* (with its
 	*reason*), *excluded*, *cordoned*, *unready* and *ready*. Free amounts are
 	never below zero, are zero on a node that one group holds as *exclusive*,
@@ -29,6 +29,8 @@ field.
 	Each queue's *policy*, *limits*, *nodes* and *hostlist*, and its counts of
 	*running*, *reserved* and *pending* groups. A name that only groups use has
 	*"configured":false*. Groups in no queue are counted under *null*.
+	What *--waiting* lists is pending too. *pending_pods* counts waiting pods, and
+	*waiting_since* dates the longest wait.
 
 *summary*
 	*nodes*, *cores*, *gpus* and a *hostlist* for each *state* and *queue*. The
@@ -36,7 +38,8 @@ field.
 	down. A node that is partly in use is in two rows, with its cores and GPUs
 	divided. A down node counts whole under down, and what is in use on it also
 	under allocated. A node counts in each queue that takes it. Excluded nodes,
-	and rows with no node, are left out.
+	and rows with no node, are left out. *largest_free* is the most of each
+	resource that one ready node has free.
 
 *windows*
 	The windows for which nodes are set aside, by start: *window*, *start*, *end*,
@@ -55,6 +58,32 @@ field.
 	It reads no state.
 
 # OPTIONS
+
+*--cluster* _SNAPSHOT_, *--config* _FILE_, *--whole*
+	Show a snapshot, as *rm-grpcheck*(1) reads it. This implies *--waiting*.
+
+*-l*, *--selector* _SELECTOR_
+	Only the nodes that match, as in kubectl, or the groups that hold one.
+
+*-n*, *--namespace* _NS_, *--user* _NAME_, *--queue* _NAME_
+	Only these groups, or the queue's nodes. *--tree* shows their whole families.
+
+*-L*, *--label-columns* _KEY_,...
+	Add a column for each node label.
+
+*--by* _KEY_,...
+	Sum the summary or the metrics by node labels. Records have *labels*, *nodes*,
+	*down*, *capacity*, *used*, its *share*, *hostlist* and, of ready nodes, *free*
+	and *largest_free*.
+
+*--sort-by* _FIELD_
+	Sort by a field, such as *.free.cpu*; after a *-*, in reverse.
+
+*--waiting*
+	Add each workload that has waiting pods and no group, as *pending* with no *id*.
+
+*-o prometheus*
+	Write all metrics, in the text exposition format.
 
 *--tree*
 	Show groups as families. Each record follows its parent's and adds its
@@ -77,18 +106,7 @@ than half of its deadline.
 
 *suggested_deadline* gives that time back: it adds *waited*, or *--startup* until
 that is known, to the group's original deadline. It therefore stays the same once
-it has been applied. This applies it to every Job:
-
-```
-rm-list |
-    jq -r 'select(.suggested_deadline > .duration) | .suggested_deadline as $seconds
-        | .workloads[]? | select(.kind == "Job") | "\\(.namespace) \\(.name) \\($seconds)"' |
-    while read -r namespace job seconds; do
-        kubectl patch job "$job" -n "$namespace" --type merge \\
-            -p "{\\"spec\\":{\\"activeDeadlineSeconds\\":$seconds}}"
-    done
-```
-
+it has been applied. The example *extend-deadlines* applies it to every Job.
 The next snapshot moves each group's *end* to its new deadline.
 
 # EXIT STATUS
@@ -98,7 +116,7 @@ The next snapshot moves each group's *end* to its new deadline.
 # EXAMPLES
 
 ```
-rm-list summary
+rm-list summary --by pool
 rm-list | jq -r 'select(.overrun) | .group'
 rm-list nodes | jq -r 'select(.free["nvidia.com/gpu"] >= 4) | .node'
 ```

@@ -52,8 +52,8 @@ xpath() {
     refused "--priority: expected an integer" rm-match --priority ''
     refused "--max-purge: expected a whole number" rm-reconcile --max-purge -1
     refused "--outcome: expected completed, failed or cancelled" rm-cancel --outcome unknown x
-    refused "--output: expected json or table, not 'junit'" rm-list -o junit
-    refused "--output: expected json, table or junit, not 'bindings'" rm-grpcheck -o bindings
+    refused "--output: expected json, table, markdown or prometheus, not 'junit'" rm-list -o junit
+    refused "--output: expected json, table, junit or markdown, not 'bindings'" rm-grpcheck -o bindings
     refused "--user: expected a name" rm-match --user ''
     refused "--group: expected a name" rm-match --group $'\xff'
 }

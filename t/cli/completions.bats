@@ -46,7 +46,7 @@ completes_in() {
     done
     same "$(offers rm-match --re)" "words --reserve --replace"
     same "$(offers rm-list nodes --t)" words
-    same "$(offers rm-grpcheck -o '')" "words json table junit"
+    same "$(offers rm-grpcheck -o '')" "words json table junit markdown"
     same "$(offers rm-state restore '')" files
 }
 

@@ -102,7 +102,7 @@ starting() {
 @test "a Flux node has a rank, and no pod slots" {
     load_hetchy
     same "$(rm-list nodes | tail -n 1)" \
-        '{"node":"hetchy29","state":"ready","capacity":{"cpu":64,"gpu":8},"free":{"cpu":64,"gpu":8},"rank":18}'
+        '{"node":"hetchy29","state":"ready","capacity":{"cpu":64,"gpu":8},"free":{"cpu":64,"gpu":8},"rank":18,"labels":{"bardpeak":""}}'
 }
 
 @test "the summary is by state and queue, and leaves excluded nodes out" {
@@ -196,7 +196,7 @@ alone'
     has "$stderr" "rm-list: warning: default/slow: start-up has used more than half"
 }
 
-@test "the manual's script patches a Job's deadline, and only once" {
+@test "the example script patches a Job's deadline, and only once" {
     starting 400 600 | rm-reconcile --now $((T0 + 450))
     mkdir bin
     printf '#!/bin/sh\necho "$@"\n' >bin/kubectl

@@ -37,11 +37,6 @@ install_make() {
     done
 }
 
-@test "rm-list's page shows the script that applies suggested_deadline" {
-    has "$(sed 's/\\\\/\\/g' "$ROOT/share/man/rm-list.1.scd")" \
-        "$(tail -n +3 "$ROOT/share/examples/extend-deadlines")"
-}
-
 @test "the formats page names every key of a request, the configuration and an answer" {
     cd "$ROOT/share"
     keys=$(jq -r '(.properties, .["$defs"].role.properties, .["$defs"].limits.properties,

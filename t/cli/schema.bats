@@ -83,6 +83,10 @@ EOF
         for listing in groups nodes queues summary --tree; do
             rm-list "$listing"
         done
+        { job_pod old old-1 "" 2 && pod waits "" 1; } | rm-load --now "$T0"
+        rm-list --waiting
+        rm-list queues
+        rm-list summary --by pool,kubernetes.io/hostname
         rm-cancel root nobody
         rm-dispatch
         { node a 8 && pod other a 1; } | list | rm-reconcile --now $((T0 + 3600))

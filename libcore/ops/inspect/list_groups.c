@@ -31,23 +31,77 @@ static void warn_of_startup(const struct session *session, const struct group *g
                        deadline, group_suggested_deadline(group));
 }
 
+struct group_listing {
+    struct session *session;
+    const struct lister *lister;
+    const uint64_t *nodes; /* NULL without a selector */
+    struct backlogs backlogs;
+};
+
+static struct group_listing open_listing(struct session *session, const struct lister *lister)
+{
+    struct group_listing listing = {session, lister, NULL, list_backlogs(session)};
+    if (lister->terms.selector.parts.count > 0)
+        listing.nodes = list_selected_nodes(session, &lister->terms);
+    return listing;
+}
+
+static bool holds_any(struct index *index, const struct group *group, const uint64_t *nodes)
+{
+    LIST_EACH(hold, &group->holds) {
+        uint32_t position = index_position(index, hold->node);
+        if (position < index_survey(index)->nodes && bitmap_test(nodes, position))
+            return true;
+    }
+    return false;
+}
+
+static bool is_wanted(const struct group_listing *listing, const struct group *group)
+{
+    return list_wants_group(&listing->lister->terms, group) &&
+           (!listing->nodes ||
+            holds_any(ledger_index(listing->session->ledger), group, listing->nodes));
+}
+
+static void list_group(const struct group_listing *listing, const struct group *group,
+                       const struct tree_place *branch)
+{
+    const struct backlog *backlog = map_find(&listing->backlogs.by_group, group->id);
+    listing->lister->group(listing->lister->context, listing->session->ledger, group, branch,
+                           backlog ? backlog->pods : 0);
+    warn_of_startup(listing->session, group);
+}
+
+static void list_groupless(const struct group_listing *listing)
+{
+    const struct lister *lister = listing->lister;
+    if (!lister->terms.backlogs || listing->nodes)
+        return;
+    LIST_EACH(backlog, &listing->backlogs)
+        if (list_wants_backlog(&lister->terms, backlog))
+            lister->backlog(lister->context, backlog);
+}
+
 void list_groups(struct session *session, const struct lister *lister)
 {
+    struct group_listing listing = open_listing(session, lister);
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group;
     for (uint64_t id = 0; (group = ledger_group_after(session->ledger, id, session->scratch));) {
-        lister->group(lister->context, session->ledger, group, NULL);
-        warn_of_startup(session, group);
+        if (is_wanted(&listing, group))
+            list_group(&listing, group, NULL);
         id = group->id;
         arena_rewind(session->scratch, mark);
     }
+    list_groupless(&listing);
 }
 
 struct tree_group {
     uint64_t id;
     uint64_t parent_id;
     bool running;
-    bool listed;
+    bool wanted;
+    bool reached; /* from a root */
     struct brood brood;
     struct tree_group *parent;
     struct tree_group *first_child;
@@ -58,8 +112,9 @@ struct relatives {
     LIST_OF(struct tree_group);
 };
 
-static struct relatives read_relatives(const struct session *session)
+static struct relatives read_relatives(const struct group_listing *listing)
 {
+    const struct session *session = listing->session;
     struct relatives all = {0};
     for (uint64_t id = 0;;) {
         struct arena_mark mark = arena_mark(session->scratch);
@@ -70,6 +125,7 @@ static struct relatives read_relatives(const struct session *session)
             .id = group->id,
             .parent_id = group->parent,
             .running = group->status == GROUP_ALLOCATED,
+            .wanted = is_wanted(listing, group),
             .brood = {.completed = group->children_completed,
                       .failed = group->children_failed,
                       .cancelled = group->children_cancelled},
@@ -99,48 +155,54 @@ static void link_relatives(const struct relatives *all, struct arena *arena)
     }
 }
 
-static void list_relative(struct session *session, const struct lister *lister,
-                          struct tree_group *relative, uint32_t depth)
+static void list_relative(const struct group_listing *listing, const struct tree_group *relative,
+                          uint32_t depth)
 {
+    struct session *session = listing->session;
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group = ledger_group(session->ledger, relative->id, session->scratch);
     const struct brood *brood = &relative->brood;
     bool is_parent = relative->first_child || group->request.children || brood->completed ||
                      brood->failed || brood->cancelled;
-    lister->group(lister->context, session->ledger, group,
-                  &(struct tree_place){depth, is_parent ? brood : NULL});
-    warn_of_startup(session, group);
-    relative->listed = true;
+    list_group(listing, group, &(struct tree_place){depth, is_parent ? brood : NULL});
     arena_rewind(session->scratch, mark);
 }
 
-static void list_family(struct session *session, const struct lister *lister,
-                        struct tree_group *root)
+/* Depth first; NULL after the last of the family. */
+static struct tree_group *next_relative(const struct tree_group *at, uint32_t *depth)
+{
+    if (at->first_child) {
+        ++*depth;
+        return at->first_child;
+    }
+    for (; at->parent && !at->next_sibling; --*depth)
+        at = at->parent;
+    return at->next_sibling;
+}
+
+/* A family is shown whole, if any of it is wanted. */
+static void list_family(const struct group_listing *listing, struct tree_group *root)
 {
     uint32_t depth = 0;
-    for (struct tree_group *at = root;;) {
-        list_relative(session, lister, at, depth);
-        if (at->first_child) {
-            at = at->first_child;
-            depth++;
-            continue;
-        }
-        for (; at != root && !at->next_sibling; depth--)
-            at = at->parent;
-        if (at == root)
-            return;
-        at = at->next_sibling;
+    bool wanted = false;
+    for (struct tree_group *at = root; at; at = next_relative(at, &depth)) {
+        at->reached = true;
+        wanted |= at->wanted;
     }
+    for (const struct tree_group *at = root; at && wanted; at = next_relative(at, &depth))
+        list_relative(listing, at, depth);
 }
 
 void list_tree(struct session *session, const struct lister *lister)
 {
-    struct relatives all = read_relatives(session);
+    struct group_listing listing = open_listing(session, lister);
+    struct relatives all = read_relatives(&listing);
     link_relatives(&all, session->scratch);
     LIST_EACH(relative, &all)
         if (!relative->parent)
-            list_family(session, lister, relative);
+            list_family(&listing, relative);
     LIST_EACH(relative, &all)
-        if (!relative->listed)
+        if (!relative->reached)
             store_damaged(ledger_store(session->ledger), "a group is its own ancestor");
+    list_groupless(&listing);
 }

@@ -69,6 +69,7 @@ static struct node_row inspect(const struct inspection *inspection, uint32_t pos
         .state = state_of(inspection, position),
         .exclusive = view_sealed(inspection->view, position / BLOCK_NODES, bitmap_bit(position)),
     };
+    row.labels = &ledger_node(inspection->ledger, index_site(index, position)->id)->labels;
     row.reason = map_find_string(&inspection->drain_reasons, row.name);
     for (uint32_t column = 0; column < index_survey(index)->columns; column++) {
         const char *resource = index_resource(index, column);
@@ -88,7 +89,8 @@ static struct node_row inspect(const struct inspection *inspection, uint32_t pos
 void list_nodes(struct session *session, const struct lister *lister)
 {
     struct inspection inspection = open_inspection(session);
-    for (uint32_t position = 0; position < index_survey(inspection.index)->nodes; position++) {
+    const uint64_t *wanted = list_wanted_nodes(session, &lister->terms);
+    BITMAP_EACH(position, wanted, index_survey(inspection.index)->nodes) {
         struct node_row row = inspect(&inspection, position);
         lister->node(lister->context, &row);
     }
@@ -164,6 +166,9 @@ static void add_node(struct section *section, const struct node_row *node, struc
         *LIST_PUSH(arena, &row->nodes) = node->name;
         row->cpu = number_add(row->cpu, parts[use].cpu);
         row->gpus = number_add(row->gpus, parts[use].gpus);
+        if (use == USE_FREE)
+            LIST_EACH(free, &node->free)
+                list_note_largest(&row->largest_free, arena, free->name, free->value);
     }
 }
 
@@ -172,12 +177,15 @@ void list_summary(struct session *session, const struct lister *lister)
     static const char *const names[USE_COUNT] = {"free", "allocated", "down"};
     struct inspection inspection = open_inspection(session);
     struct sections sections = make_sections(&inspection);
-    for (uint32_t position = 0; position < index_survey(inspection.index)->nodes; position++) {
+    const char *queue = lister->terms.queue;
+    const uint64_t *wanted = list_wanted_nodes(session, &lister->terms);
+    BITMAP_EACH(position, wanted, index_survey(inspection.index)->nodes) {
         if (is_in(inspection.excluded, position))
             continue;
         struct node_row node = inspect(&inspection, position);
         LIST_EACH(section, &sections)
-            if (bitmap_test(section->nodes, position))
+            if (bitmap_test(section->nodes, position) &&
+                (!queue || !section->queue || text_equal(section->queue, queue)))
                 add_node(section, &node, session->scratch);
     }
     for (enum use use = 0; use < USE_COUNT; use++) {

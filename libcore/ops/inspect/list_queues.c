@@ -4,7 +4,7 @@
 #include "match/common/common.h"
 
 struct roll {
-    LIST_OF(struct queue_row *);
+    struct queue_rows rows;
     struct map by_name; /* "" stands for no queue */
     const struct session *session;
 };
@@ -26,33 +26,70 @@ static struct strings nodes_of(const struct session *session, const struct queue
 static struct queue_row *row_for(struct roll *roll, const char *name)
 {
     struct arena *arena = roll->session->scratch;
-    void **slot = map_slot_string(&roll->by_name, arena, text_or(name, ""));
-    if (!*slot) {
-        struct queue_row *row = ARENA_NEW(arena, struct queue_row, 1);
+    struct queue_row *row = map_find_string(&roll->by_name, text_or(name, ""));
+    if (!row) {
+        row = ARENA_NEW(arena, struct queue_row, 1);
         row->name = arena_string(arena, name);
-        *LIST_PUSH(arena, roll) = row;
-        *slot = row;
+        row->waiting_since = TIME_NONE;
+        *LIST_PUSH(arena, &roll->rows) = row;
+        *map_slot_string(&roll->by_name, arena, text_or(name, "")) = row;
     }
-    return *slot;
+    return row;
 }
 
-static void count_groups(struct roll *roll)
+static void note_wait(struct queue_row *row, int64_t since)
+{
+    if (row->waiting_since == TIME_NONE || since < row->waiting_since)
+        row->waiting_since = since;
+}
+
+static void count_pods(struct queue_row *row, const struct backlog *backlog)
+{
+    row->pending_pods += backlog->pods;
+    note_wait(row, backlog->oldest.since);
+}
+
+/* A group that booked its time, or may not begin yet, is not kept waiting by the queue. */
+static void count_group(struct queue_row *row, const struct group *group, int64_t now)
+{
+    row->running += group->status == GROUP_ALLOCATED;
+    row->reserved += group->status == GROUP_RESERVED;
+    row->pending += group->status == GROUP_PENDING;
+    row->overrun += group_is_overrun(group, now);
+    bool waits =
+        group->status == GROUP_PENDING || (group->status == GROUP_RESERVED && group->queued);
+    if (waits && group->request.begin <= now)
+        note_wait(row, number_max(group->submitted, group->request.begin));
+}
+
+static void count_groups(struct roll *roll, const struct list_terms *terms)
 {
     const struct session *session = roll->session;
+    struct backlogs backlogs = list_backlogs(session);
     for (uint64_t id = 0;;) {
         struct arena_mark mark = arena_mark(session->scratch);
         const struct group *group = ledger_group_after(session->ledger, id, session->scratch);
         if (!group)
-            return;
-        uint32_t known = roll->count;
-        struct queue_row *row = row_for(roll, group->request.queue);
-        row->running += group->status == GROUP_ALLOCATED;
-        row->reserved += group->status == GROUP_RESERVED;
-        row->pending += group->status == GROUP_PENDING;
+            break;
+        uint32_t known = roll->rows.count;
         id = group->id;
-        /* A new row lies above the mark. */
-        if (roll->count == known)
+        if (list_wants_group(terms, group)) {
+            struct queue_row *row = row_for(roll, group->request.queue);
+            const struct backlog *backlog = map_find(&backlogs.by_group, id);
+            count_group(row, group, session->now);
+            if (backlog)
+                count_pods(row, backlog);
+        }
+        /* A new row lies above the mark, and so may the map that has grown for it. */
+        if (roll->rows.count == known)
             arena_rewind(session->scratch, mark);
+    }
+    LIST_EACH(backlog, &backlogs) {
+        if (!list_wants_backlog(terms, backlog))
+            continue;
+        struct queue_row *row = row_for(roll, backlog->oldest.queue);
+        row->pending++;
+        count_pods(row, backlog);
     }
 }
 
@@ -69,16 +106,23 @@ static void describe(struct queue_row *row, const struct session *session)
     row->nodes = nodes_of(session, queue);
 }
 
-void list_queues(struct session *session, const struct lister *lister)
+struct queue_rows list_count_queues(const struct session *session, const struct list_terms *terms)
 {
     const struct config *config = ledger_config(session->ledger);
     struct roll roll = {.session = session};
     LIST_EACH(queue, &config->queues)
-        row_for(&roll, queue->name);
+        if (!terms->queue || text_equal(queue->name, terms->queue))
+            row_for(&roll, queue->name);
     if (config->queues.count == 0)
-        row_for(&roll, config->default_queue);
-    count_groups(&roll);
-    LIST_EACH(row, &roll) {
+        row_for(&roll, text_or(terms->queue, config->default_queue));
+    count_groups(&roll, terms);
+    return roll.rows;
+}
+
+void list_queues(struct session *session, const struct lister *lister)
+{
+    struct queue_rows rows = list_count_queues(session, &lister->terms);
+    LIST_EACH(row, &rows) {
         struct arena_mark mark = arena_mark(session->scratch);
         describe(*row, session);
         lister->queue(lister->context, *row);
