@@ -85,3 +85,20 @@ one_runs_and_one_waits() {
     run -0 squeue_job
     same "$(listed '[.group, .status]')" '["next","allocated"]'
 }
+
+@test "the CI jobs give the check's verdict, stop when kubectl fails, and leave no snapshot" {
+    export KUBECONFIG_TEXT=none RUNNER_TEMP=$PWD/tmp GITHUB_STEP_SUMMARY=summary.md
+    pod secret a 1 '.spec.containers[0].env = [{name: "KEY", value: "hunter2"}]' | snapshot >cluster
+    for job in gitlab_job github_job; do
+        stand_in kubectl 0 <cluster
+        stand_in helm 0 < <(job web 1 8)
+        run -0 "$job"
+        stand_in helm 0 < <(job web 2 8)
+        run -1 "$job"
+        stand_in kubectl 7 <cluster
+        run -7 "$job"
+    done
+    same "$(grep -rl hunter2 . | sort | xargs) $(ls tmp)" "./cluster ./kubectl.out "
+    same "$(grep '^#' summary.md | xargs)" "### resmatch: yes ### resmatch: no"
+    grep -q '<failure' fit.xml
+}

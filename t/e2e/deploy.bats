@@ -49,13 +49,18 @@ through_proxy() {
     kubectl delete --raw '/api/v1/namespaces/default/pods?labelSelector=!job-name' >/dev/null
 }
 
-@test "the CI job passes a chart that fits, and fails one that does not" {
+@test "the CI jobs pass a chart that fits, and fail one that does not" {
     cp -r "$BATS_TEST_DIRNAME/chart/." .
-    printf '%s\n' '*.gz' '*.xml' '*.json' rendered.yaml script >.helmignore
-    sed -n 's/^#   \(kubectl .*\)/\1/p; s/^    - //p' "$SHARE/deploy/gitlab-ci.yml" >script
-    run -0 sh -e script
+    printf '%s\n' '*.xml' '*.md' rendered.yaml >.helmignore
+    KUBECONFIG_TEXT=$(kubectl config view --raw --flatten)
+    export KUBECONFIG_TEXT RUNNER_TEMP=$BATS_FILE_TMPDIR GITHUB_STEP_SUMMARY=summary.md
+    run -0 gitlab_job
     grep -q 'failures="0"' fit.xml
+    run -0 github_job
+    grep -q 'resmatch: yes' summary.md
     sed -i 's/^replicas: 4/replicas: 5/' values.yaml
-    run -1 sh -e script
+    run -1 gitlab_job
     grep -q '<failure' fit.xml
+    run -1 github_job
+    grep -q 'resmatch: no' summary.md
 }
