@@ -294,7 +294,7 @@ static void write_stranded(struct buffer *out, const struct stranded_pods *pods)
     LIST_EACH(stranded, pods) {
         jsonout_open(out, NULL, '{');
         jsonout_string(out, "pod", stranded->pod);
-        record_refusal(out, &(struct refusal){.reasons = stranded->reasons});
+        record_refusal(out, &stranded->refusal);
         jsonout_close(out, '}');
     }
     jsonout_close(out, ']');
@@ -331,6 +331,7 @@ void record_answer(struct buffer *out, struct ledger *ledger, const struct answe
     record_flag(out, "existing", answer->existing);
     record_text(out, "replaces", answer->replaces);
     write_stranded(out, &answer->stranded);
+    record_texts(out, "preempts", &answer->preempts);
     record_texts(out, "unchecked", &answer->unchecked);
     if (answer->group)
         write_children(out, answer->group->request.children, NULL);

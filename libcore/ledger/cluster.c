@@ -59,17 +59,21 @@ void ledger_pods(struct ledger *ledger, const struct workload_ref *workload, str
 }
 
 /* A pod's value is the hash of its traits, and then its encoding. */
+void pod_decode(struct ledger *ledger, struct slice value, struct arena *arena, struct pod *pod)
+{
+    uint64_t traits = number_at(value, 0);
+    if (traits == 0)
+        store_damaged(ledger->store, "a pod has no traits");
+    value = (struct slice){(const char *)value.data + sizeof traits, value.size - sizeof traits};
+    ledger_decode(ledger, &schema_pod, value, arena, pod);
+    pod->traits = stored_traits(ledger, traits);
+}
+
 bool pod_walk_next(struct pod_walk *walk, struct arena *arena)
 {
     if (!scan_next(&walk->scan))
         return false;
-    struct slice value = walk->scan.value;
-    uint64_t traits = number_at(value, 0);
-    if (traits == 0)
-        store_damaged(walk->ledger->store, "a pod has no traits");
-    value = (struct slice){(const char *)value.data + sizeof traits, value.size - sizeof traits};
-    ledger_decode(walk->ledger, &schema_pod, value, arena, &walk->pod);
-    walk->pod.traits = stored_traits(walk->ledger, traits);
+    pod_decode(walk->ledger, walk->scan.value, arena, &walk->pod);
     return true;
 }
 
@@ -111,6 +115,8 @@ void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struc
         charges_count_pod(ledger, old, -1);
     if (counts && pod)
         charges_count_pod(ledger, pod, 1);
+    if (counts)
+        residents_change(ledger, old, pod);
     if (pod)
         put_pod(ledger, pod);
     else if (old)

@@ -86,6 +86,12 @@ bool pod_walk_next(struct pod_walk *walk, struct arena *arena);
 /* The stored pod of the same workload and name, if there is one. */
 bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *arena,
                 struct pod *pod);
+/* The pods of a node whose priority is `below` that, the lowest first. */
+struct pods ledger_pods_on(struct ledger *ledger, uint32_t node, int64_t below, struct arena *arena);
+/* Of all pods; INT64_MAX if there is none. */
+int64_t ledger_lowest_priority(struct ledger *ledger);
+/* For these two, of a pod that an earlier release stored. */
+#define PRIORITY_UNKNOWN INT64_MIN
 /* `old` is the pod as stored, or NULL to add; `pod` is NULL to delete. While the index is
  * suspended, a pod may replace a stored one with no `old`. */
 void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod);

@@ -51,6 +51,25 @@ void charges_count_pod(struct ledger *ledger, const struct pod *pod, int sign);
 void charges_add_pod(struct bill *bill, const struct pod *pod);
 void charges_add_facts(struct ledger *ledger, struct bill *bill);
 void charges_post(struct ledger *ledger, struct bill *bill, enum charged column, int sign);
+
+/* A pod as the table of each node's pods has it. */
+struct resident {
+    uint64_t node;
+    uint64_t priority;
+    uint64_t workload;
+    uint64_t name;
+};
+
+struct residents {
+    LIST_OF(struct resident);
+};
+
+struct resident resident_of(const struct pod *pod);
+void residents_change(struct ledger *ledger, const struct pod *old, const struct pod *pod);
+/* For a rebuild, which has them all at once. */
+void residents_derive(struct ledger *ledger, struct residents *all, struct arena *arena);
+void pod_decode(struct ledger *ledger, struct slice value, struct arena *arena, struct pod *pod);
+
 /* Makes ledger_take_review() true. */
 void lines_note_new_nodes(struct ledger *ledger);
 

@@ -17,6 +17,9 @@ static void name_node(struct rebuild *rebuild, uint32_t id)
 static void count_pods(struct rebuild *rebuild)
 {
     struct ledger *ledger = rebuild->ledger;
+    struct arena_mark start = arena_mark(&ledger->scratch);
+    struct residents residents = {.capacity = (uint32_t)store_count(ledger->store, TABLE_PODS)};
+    residents.items = ARENA_NEW(&ledger->scratch, struct resident, residents.capacity);
     struct arena_mark mark = arena_mark(&ledger->scratch);
     struct bill bill = {.arena = &ledger->arena};
     struct pod_walk walk;
@@ -26,11 +29,14 @@ static void count_pods(struct rebuild *rebuild)
         name_node(rebuild, walk.pod.node);
         usage_count_pod(ledger->index, &walk.pod, 1);
         charges_add_pod(&bill, &walk.pod);
+        if (residents.count < residents.capacity)
+            residents.items[residents.count++] = resident_of(&walk.pod);
         arena_rewind(&ledger->scratch, mark);
     }
     charges_add_facts(ledger, &bill);
     charges_post(ledger, &bill, CHARGED_SHOWN, 1);
-    arena_rewind(&ledger->scratch, mark);
+    residents_derive(ledger, &residents, &ledger->scratch);
+    arena_rewind(&ledger->scratch, start);
 }
 
 static void count_groups(struct rebuild *rebuild)

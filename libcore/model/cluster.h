@@ -93,6 +93,13 @@ struct device_claims {
     LIST_OF(struct device_claim);
 };
 
+/* How a disruption budget sees a pod. */
+enum readiness {
+    READINESS_READY,
+    READINESS_UNREADY,
+    READINESS_STARTING, /* still Pending, so no budget keeps it */
+};
+
 /* All that other pods can notice of a pod or a member, amounts aside. Many share one. */
 struct traits {
     uint64_t hash; /* of the rest, by traits_seal(); never 0 */
@@ -106,9 +113,14 @@ struct traits {
     struct device_claims device_claims;
     bool terminating;
     bool permanent; /* a DaemonSet's or a static pod: it is there on the idle cluster too */
-    /* Of a stored pod: what else restricts its node, in its reader's own words; or NULL. */
+    /* The rest is of a stored pod. This is what else restricts its node, in its reader's own words.
+     * Where it is NULL, a release that kept none of these three has stored the pod. */
     const char *constraints;
+    int64_t priority;
+    enum readiness readiness;
 };
+
+#define UNCHECKED_OLD_PODS "snapshot: an earlier release stored the pods, without what they need"
 
 void traits_seal(struct traits *traits);
 
@@ -145,6 +157,11 @@ struct pod {
     struct amounts amounts;
     const struct traits *traits; /* never NULL; stored once, under its hash */
     const struct charge *charge; /* NULL if quotas see no more of it than `amounts` */
+    int64_t started;             /* when its node took it on; or 0 */
+};
+
+struct pods {
+    LIST_OF(struct pod);
 };
 
 /* An unbound pod for which its scheduler keeps room on a node, as after a preemption. */

@@ -68,6 +68,11 @@ enum reason_code { REASON_NONE, REASONS(REASON_VALUE) REASON_COUNT };
 /* The `code` of a record, and back. An unknown name is REASON_NONE. */
 const char *reason_name(enum reason_code code);
 enum reason_code reason_named(const char *name);
+/* Whether it rules out nodes, as opposed to the request as a whole. */
+static inline bool reason_is_of_nodes(enum reason_code code)
+{
+    return code <= REASON_NO_NODES;
+}
 
 /* Members that do not apply are NULL or 0. */
 struct reason {

@@ -105,6 +105,9 @@ struct role {
     const struct division *division; /* only in a request of one role; or NULL */
     const struct charge *charge;     /* NULL for a member that is no pod */
     struct flavor_groups flavors;    /* in the request's ClusterQueue */
+    /* Of a pod, as its scheduler sees it. Neither is stored. */
+    int64_t priority;
+    bool never_preempts;
 };
 
 struct roles {

@@ -304,6 +304,7 @@ static const struct codec_field claim_record_fields[] = {
 };
 const struct schema schema_claim_record = {SCHEMA(claim_record)};
 
+static const char *const readiness_names[] = {"ready", "unready", "starting"};
 static const struct codec_field traits_fields[] = {
     [1] = {PLAIN(traits, namespace)},
     [2] = {LIST(traits, labels, label)},
@@ -316,6 +317,8 @@ static const struct codec_field traits_fields[] = {
     [9] = {LIST(traits, disks, inline_disk)},
     [10] = {PLAIN(traits, constraints)},
     [11] = {LIST(traits, device_claims, device_claim)},
+    [12] = {PLAIN(traits, priority)},
+    [13] = {CHOICE(traits, readiness, readiness_names)},
 };
 const struct schema schema_traits = {SCHEMA(traits), .derive = derive_traits};
 
@@ -378,6 +381,7 @@ static const struct codec_field pod_fields[] = {
     [10] = {PLAIN(pod, created)},
     [11] = {PLAIN(pod, controlled)},
     [12] = {POINTER(pod, charge, charge)},
+    [13] = {PLAIN(pod, started)},
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 

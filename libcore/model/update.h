@@ -1,8 +1,8 @@
-/* How a controller brings a workload's pods to a new template. None of this is stored. */
+/* How a controller brings pods to a new template, and how many may go. None of this is stored. */
 #ifndef MODEL_UPDATE_H
 #define MODEL_UPDATE_H
 
-#include "base/base.h"
+#include "model/labels.h"
 
 /* What tells one of a workload's pods from another. */
 enum identity {
@@ -22,6 +22,32 @@ enum strategy {
 struct allowance {
     uint32_t value;
     bool percent;
+};
+
+static inline int64_t allowance_pods(struct allowance allowance, int64_t all, bool round_up)
+{
+    const int64_t whole = 100;
+    if (!allowance.percent)
+        return allowance.value;
+    return (allowance.value * all + (round_up ? whole - 1 : 0)) / whole;
+}
+
+/* A disruption budget: how many of some pods of a namespace may be evicted. */
+struct budget {
+    const char *name;
+    bool selects_nothing;
+    struct selector selector;
+    struct allowance limit;
+    bool limits_unavailable; /* and not the available ones */
+    bool lets_unready_go;
+    bool counted; /* its controller has given the next three */
+    int64_t healthy;
+    int64_t desired;
+    int64_t allowed;
+};
+
+struct budgets {
+    LIST_OF(const struct budget *);
 };
 
 struct update {

@@ -21,6 +21,9 @@ rules:
     resources: [nodes, pods, replicationcontrollers, namespaces, limitranges, resourcequotas, persistentvolumes,
       persistentvolumeclaims, podtemplates]
     verbs: [list]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list]
   - apiGroups: [apps]
     resources: [replicasets, deployments, statefulsets, daemonsets]
     verbs: [list]

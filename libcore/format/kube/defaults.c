@@ -8,8 +8,8 @@ static struct toleration default_tolerations[] = {
 };
 
 static const struct priority_class system_priorities[] = {
-    {"system-cluster-critical", 2000000000, false},
-    {"system-node-critical", 2000001000, false},
+    {"system-cluster-critical", .value = 2000000000},
+    {"system-node-critical", .value = 2000001000},
 };
 
 static int optional_order(const char *a, const char *b)

@@ -19,6 +19,7 @@ static const void *priority_decode(struct fields *fields, const struct object *o
         .name = object->name,
         .value = field_integer(fields, object->json, "value", INT32_MIN, INT32_MAX, 0),
         .is_default = field_bool(fields, object->json, "globalDefault", false),
+        .never_preempts = text_equal(field_text(fields, object->json, "preemptionPolicy"), "Never"),
     };
     return arena_copy(fields->arena, &class, sizeof class);
 }
@@ -98,7 +99,7 @@ const struct fact_type fact_types[] = {
                                          GROUPS("resource.k8s.io"), true, device_spec_keep,
                                          resource_claim_template_decode},
     [FACT_OF_PRIORITY] = {"PriorityClass", "PriorityClass", GROUPS("scheduling.k8s.io"), false,
-                          KEEP(NAMED, ALL("value"), ALL("globalDefault")), priority_decode},
+                          KEEP(NAMED, ALL("value"), ALL("globalDefault"), ALL("preemptionPolicy")), priority_decode},
     [FACT_OF_KUEUE_PRIORITY] = {"WorkloadPriorityClass", "WorkloadPriorityClass",
                                 GROUPS("kueue.x-k8s.io"), false, KEEP(NAMED, ALL("value")),
                                 priority_decode},
@@ -106,6 +107,7 @@ const struct fact_type fact_types[] = {
                             GROUPS("autoscaling"), true, autoscaler_keep, autoscaler_decode},
     [FACT_OF_SCALED_OBJECT] = {"ScaledObject", "ScaledObject", GROUPS("keda.sh"), true,
                                scaled_object_keep, scaled_object_decode},
+    [FACT_OF_BUDGET] = {"PodDisruptionBudget", "PodDisruptionBudget", GROUPS("policy"), true, budget_keep, .decode = budget_decode},
     [FACT_OF_RESOURCE_QUOTA] = {FACT_RESOURCE_QUOTA, "ResourceQuota", GROUPS(""), true,
                                 resource_quota_keep, resource_quota_decode, .has_quota = true},
     [FACT_OF_SERVICE] = {"Service", "Service", GROUPS(""), true, service_keep, service_decode,

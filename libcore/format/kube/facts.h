@@ -28,6 +28,7 @@ enum fact_kind {
     FACT_OF_KUEUE_PRIORITY,
     FACT_OF_AUTOSCALER,
     FACT_OF_SCALED_OBJECT,
+    FACT_OF_BUDGET,
     FACT_OF_RESOURCE_QUOTA,
     FACT_OF_SERVICE,
     FACT_OF_CONFIG_MAP,
@@ -61,6 +62,7 @@ struct priority_class {
     const char *name;
     int64_t value;
     bool is_default;
+    bool never_preempts;
 };
 
 struct pod_group {

@@ -85,7 +85,7 @@ static const struct keep request_pod[] = {
     SOME("metadata", METADATA, ALL("annotations")),
     SOME("spec", POD_SPEC, ALL("nodeSelector"), ALL("affinity"), ALL("tolerations"),
          ALL("topologySpreadConstraints"), ALL("runtimeClassName"), ALL("volumes"),
-         ALL("resourceClaims"), ALL("priority"), ALL("priorityClassName"), ALL("schedulerName"),
+         ALL("resourceClaims"), ALL("priority"), ALL("priorityClassName"), ALL("schedulerName"), ALL("preemptionPolicy"),
          ALL("schedulingGates")),
     {"status", pod_status},
     {0},

@@ -90,6 +90,10 @@ struct amounts kube_attachments_of_node(struct kube_attachments *count, const st
 struct request kube_remake_pod(const struct pod *pod, const struct fact_source *facts,
                                struct arena *arena);
 
+/* The disruption budgets of a namespace. */
+struct budgets kube_budgets(const struct fact_source *cluster, const char *namespace,
+                            struct arena *arena);
+
 /* Then charges those requests for the input's objects that make no pods. */
 void kube_requests_add_objects(struct kube_requests *reader, struct requests *requests);
 /* Reserves the member's open claims for it, and gives those that have no devices the chosen ones.

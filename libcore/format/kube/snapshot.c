@@ -90,6 +90,18 @@ static const struct traits *keep_traits(struct kube_snapshot *reader, struct fie
     return kept;
 }
 
+/* A pod that was written by hand may have no conditions. */
+static enum readiness readiness_read(struct fields *fields, const struct object *pod)
+{
+    if (text_equal(field_text(fields, pod->status, "phase"), "Pending"))
+        return READINESS_STARTING;
+    ELEMENT_EACH(condition, fields, pod->status, "conditions")
+        if (text_equal(field_text(fields, condition, "type"), "Ready"))
+            return text_equal(field_text(fields, condition, "status"), "True") ? READINESS_READY
+                                                                               : READINESS_UNREADY;
+    return READINESS_READY;
+}
+
 static void usage_read(struct kube_snapshot *reader, struct fields *fields,
                        const struct object *object, bool permanent, struct pod *pod)
 {
@@ -101,7 +113,9 @@ static void usage_read(struct kube_snapshot *reader, struct fields *fields,
         .ports = demand.ports,
         .terminating = field_value(object->metadata, "deletionTimestamp"),
         .permanent = permanent,
-        .constraints = permanent ? NULL : constraints_write(object->spec, fields->arena),
+        .constraints = constraints_write(permanent ? NULL : object->spec, fields->arena),
+        .priority = field_integer(fields, object->spec, "priority", INT32_MIN, INT32_MAX, 0),
+        .readiness = readiness_read(fields, object),
     };
     placement_traits(fields, object, &traits);
     pod->amounts = intern_amounts(&reader->interner, &total);
@@ -171,7 +185,7 @@ static void nomination_read(struct kube_snapshot *reader, struct fields *fields,
         return;
     struct nominee nominee = {
         .node = intern_text(&reader->interner, node),
-        .priority = field_integer(fields, object->spec, "priority", INT32_MIN, INT32_MAX, 0),
+        .priority = seen->pod.traits->priority,
         .amounts = seen->pod.amounts,
         .traits = seen->pod.traits,
     };
@@ -205,7 +219,9 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
         .created = field_time(fields, object->metadata, "creationTimestamp"),
         .clock_start = TIME_NONE,
     };
+    int64_t started = field_time(fields, object->status, "startTime");
     seen.pod.created = number_max(seen.created, 0);
+    seen.pod.started = number_max(started, 0);
     if (!descent.outer.kind) {
         seen.pod.workload = (struct workload_ref){intern_text(interner, object->namespace),
                                                   KIND_POD, seen.pod.name, seen.pod.uid};
@@ -213,7 +229,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
         seen.owner.kind = intern_text(interner, seen.owner.kind);
         seen.pod.controlled = descent.foreign.kind != NULL;
         seen.deadline = pod_deadline(fields, object);
-        seen.clock_start = field_time(fields, object->status, "startTime");
+        seen.clock_start = started;
     }
     owner_chains_add_pod(&reader->chains, &descent);
     const char *gang = gang_name(fields, object);

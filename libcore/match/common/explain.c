@@ -39,6 +39,7 @@ uint64_t *explain_bars(const struct scope *scope, enum plane plane, const char *
     const struct survey *survey = index_survey(scope->index);
     uint64_t *rest = filter_every_node(scope->index, scope->arena);
     bitmap_remove(rest, scope->without, survey->node_blocks);
+    bitmap_remove(rest, scope->leaving, survey->node_blocks);
     if (bitmap_next(rest, 0, survey->nodes) == survey->nodes) {
         *LIST_PUSH(scope->arena, reasons) = (struct reason){.code = REASON_NO_NODES, .role = role};
         return rest;

@@ -235,6 +235,7 @@ static struct eligibility under_orders(const struct scope *scope, const struct r
         bar_outside(&orders, scope, request->window);
     bar_set(&orders, REASON_EXCLUDED, index_node_set(index, SET_EXCLUDED), false, arena);
     bar_set(&orders, REASON_DRAINED, index_node_set(index, SET_DRAINED), true, arena);
+    bar_set(&orders, REASON_CORDONED, scope->leaving, true, arena);
     bar_set(&orders, REASON_RESERVED, scope->avoid, true, arena);
     if (orders.count == 0 && !scope->without)
         return standing;

@@ -27,6 +27,7 @@ struct scope {
     const struct queue *queue; /* its `requires` applies, as the rule `queue`; or NULL */
     const uint64_t *without;   /* as if these were not in the cluster */
     bool in_service;           /* drains and transient taints count on PLANE_IDLE too */
+    const uint64_t *leaving;   /* cordoned or failed, and no reason for anything */
     const uint64_t *avoid;     /* no new member goes on these */
     /* Members that are placed already, and counted in the index; or NULL. They count towards their
      * roles' sizes and fix their domains, but are not among the holds that a placer returns. */

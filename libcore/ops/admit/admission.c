@@ -1,6 +1,6 @@
 #include "ops/admit/admission.h"
 
-#include "ops/admit/rollout/rollout.h"
+#include "ops/admit/moves/moves.h"
 #include "ops/admit/zones.h"
 
 struct whatif *admission_whatif(struct admission *admission)

@@ -22,12 +22,19 @@ struct admit_terms {
     bool strict;                     /* none may, whatever `assume` and the configuration say */
     bool assumes_all;                /* the caller promises nothing, or withholds the yes itself */
     const char *snapshot_doubt;      /* unchecked in every request; or NULL */
-    const struct recovery *recovery; /* of the pods of the nodes that are taken away; or NULL */
+    const struct relocation *recovery; /* of the pods of the nodes that are taken away; or NULL */
     const struct holds *placement;   /* found for the request beside others; or NULL */
     struct binder *binder;           /* when binding; ops_admit() provides it */
 };
 
+enum preemption_mode {
+    PREEMPTION_IGNORED,
+    PREEMPTION_HINTED, /* a `busy` that it would cure says so */
+    PREEMPTION_EVICTS,
+};
+
 struct check_options {
+    enum preemption_mode preemption;
     bool additional;
     bool candidates;
     bool copies;
@@ -81,11 +88,17 @@ struct admit_options {
     bool chooses_devices;       /* and its pods' `devices` */
     int64_t max_age;            /* TIME_NONE for any */
     struct strings without;     /* hostlists */
+    /* Takes the place of the usual answers, for all the requests at once; or NULL. */
+    void (*instead)(struct session *session, const struct requests *requests,
+                    const struct admit_options *options);
 };
 
 /* For --cluster, load a store in memory first. */
 bool ops_admit(const struct command *command, const struct admit_options *options,
                struct error *error);
+/* The set of the nodes that the hostlists name. NULL if the cluster lacks one of them. */
+uint64_t *admit_named_nodes(struct session *session, const struct strings *hostlists,
+                            struct error *error);
 struct answer admit_request(struct session *session, const struct request *request,
                             const struct admit_options *options);
 /* The ledger changes only if every answer is a yes, and never for a check. */

@@ -1,4 +1,5 @@
 /* rm-grpcheck: would the request run, in the place of what the cluster has of it. */
+#include "ops/admit/moves/moves.h"
 #include "ops/admit/rollout/rollout.h"
 #include "ops/admit/ways.h"
 

@@ -6,7 +6,7 @@
 #include "ops/admit/binder.h"
 #include "ops/admit/learn.h"
 #include "ops/admit/partners.h"
-#include "ops/admit/rollout/rollout.h"
+#include "ops/admit/moves/moves.h"
 #include "ops/admit/stages.h"
 #include "ops/admit/ways.h"
 
@@ -29,8 +29,11 @@ static void override(struct request *request, const struct overrides *flags)
     request->parent = text_or(flags->parent, request->parent);
     request->window = text_or(flags->window, request->window);
     request->begin = flags->begin ? flags->begin : request->begin;
-    if (flags->has_priority)
+    if (flags->has_priority) {
         request->priority = flags->priority;
+        LIST_EACH(role, &request->roles)
+            role->priority = flags->priority;
+    }
     if (flags->startup != TIME_NONE)
         request->startup = flags->startup;
     if (flags->duration != TIME_NONE) {
@@ -57,22 +60,21 @@ static bool check_age(struct session *session, int64_t max_age, struct error *er
 }
 
 /* A misspelt name would leave its node in, and turn a no into a yes. */
-static bool remove_nodes(struct whatif *whatif, const struct strings *hostlists,
-                         struct error *error)
+uint64_t *admit_named_nodes(struct session *session, const struct strings *hostlists,
+                            struct error *error)
 {
-    struct session *session = whatif->session;
     struct index *index = ledger_index(session->ledger);
     struct filter named = label_filter(LABEL_NAME, RELATION_IN, (struct strings){0});
-    struct error cause;
     LIST_EACH(hostlist, hostlists)
-        if (!hostlist_parse(*hostlist, session->scratch, &named.requirement.values, &cause))
-            return fail_input(error, "--without: %s", cause.text);
-    const struct postings *names = index_postings(index, LABEL_NAME);
-    LIST_EACH(name, &named.requirement.values)
-        if (!names || postings_find(names, *name) == NO_POSITION)
-            return fail_input(error, "--without: the cluster has no node %s", *name);
-    whatif_remove_nodes(whatif, filter_nodes(index, &named, session->scratch));
-    return true;
+        if (!hostlist_parse(*hostlist, session->scratch, &named.requirement.values, error))
+            return NULL;
+    LIST_EACH(name, &named.requirement.values) {
+        if (!filter_node_id(index, *name)) {
+            fail_input(error, "the cluster has no node %s", *name);
+            return NULL;
+        }
+    }
+    return filter_nodes(index, &named, session->scratch);
 }
 
 struct answer admit_request(struct session *session, const struct request *request,
@@ -88,7 +90,7 @@ struct answer admit_request(struct session *session, const struct request *reque
     if (request->notes.stages && stages_refuse(session, request, options, &refused))
         return refused;
     if (options->mode == ADMIT_CHECK)
-        return admit_check(session, request, options->terms, &options->check);
+        return preempt_check(session, request, options->terms, &options->check);
     if (options->mode == ADMIT_BIND)
         return admit_bind(session, request, options->terms);
     return admit_submit(session, request, options->terms, &options->submit);
@@ -180,7 +182,9 @@ static void bind_requests(struct session *session, const struct submission *subm
 static void answer_requests(struct session *session, const struct submission *submission,
                             const struct admit_options *options)
 {
-    if (options->mode == ADMIT_BIND)
+    if (options->instead)
+        options->instead(session, &submission->intake.requests, options);
+    else if (options->mode == ADMIT_BIND)
         bind_requests(session, submission);
     else if (options->together)
         admit_together(session, &submission->intake.requests, options);
@@ -198,16 +202,18 @@ static bool decide_batch(struct session *session, void *context, struct error *e
         answer_requests(session, submission, options);
         return true;
     }
+    struct error cause;
+    const uint64_t *lost = admit_named_nodes(session, &options->without, &cause);
+    if (!lost)
+        return fail_input(error, "--without: %s", cause.text);
     struct whatif whatif = whatif_begin(session);
-    bool removed = remove_nodes(&whatif, &options->without, error);
-    if (removed) {
-        struct recovery recovery = recovery_play(&whatif);
-        struct admit_options after_loss = *options;
-        after_loss.terms.recovery = &recovery;
-        answer_requests(session, submission, &after_loss);
-    }
+    whatif_remove_nodes(&whatif, lost);
+    struct relocation recovery = recovery_play(&whatif);
+    struct admit_options after_loss = *options;
+    after_loss.terms.recovery = &recovery;
+    answer_requests(session, submission, &after_loss);
     whatif_undo(&whatif);
-    return removed;
+    return true;
 }
 
 static bool answer_batch(struct intake *intake, struct error *error)

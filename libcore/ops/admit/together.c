@@ -10,6 +10,7 @@
 
 #include "ops/admit/assume.h"
 #include "ops/admit/existing.h"
+#include "ops/admit/moves/moves.h"
 #include "ops/admit/rollout/rollout.h"
 #include "ops/admit/vet.h"
 #include "ops/policy/policy.h"

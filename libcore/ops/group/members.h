@@ -11,10 +11,6 @@
 /* The role of a member that names none, in a group that has none. */
 #define ONLY_ROLE "main"
 
-struct pods {
-    LIST_OF(struct pod);
-};
-
 /* For each pod, the number of the role that it fills: the one that it names, else one of equal
  * amounts with room, else any with room, else the likeliest. NULL if there are no roles. */
 uint32_t *members_roles(const struct roles *roles, const struct pods *pods, struct arena *arena);

@@ -43,10 +43,10 @@ struct pod_answer {
     struct device_choices devices;
 };
 
-/* A pod of a lost node that no other node can take. */
+/* A pod that must leave its node, and that no other can take. */
 struct stranded_pod {
     const char *pod; /* namespace/name */
-    struct reasons reasons;
+    struct refusal refusal;
 };
 
 struct stranded_pods {
@@ -66,6 +66,7 @@ struct answer {
     struct strings unchecked;
     const char *replaces;
     struct stranded_pods stranded;
+    struct strings preempts; /* namespace/name of each pod, sorted */
     const struct candidates *candidates; /* NULL unless asked for */
     struct misses explain;               /* empty unless asked for */
     int64_t copies;                      /* -1 unless asked for */

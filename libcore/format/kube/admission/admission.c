@@ -69,6 +69,9 @@ void admission_read(struct fields *fields, const struct object *pod, struct temp
     /* A pod with a uid has its priority from an API server. */
     admission->has_priority = !pod->uid && field_value(pod->spec, "priority");
     admission->priority = field_integer(fields, pod->spec, "priority", INT32_MIN, INT32_MAX, 0);
+    template->role.priority = admission->priority;
+    template->role.never_preempts =
+        text_equal(field_text(fields, pod->spec, "preemptionPolicy"), "Never");
     tolerations_read(fields, pod->spec, &admission->own_tolerations);
     containers_read(fields, pod->spec, "initContainers", template);
     containers_read(fields, pod->spec, "containers", template);

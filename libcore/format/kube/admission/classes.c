@@ -23,8 +23,11 @@ static void apply_priority_class(struct knowledge *knowledge, struct template *t
         note_missing(knowledge, template, FACT_OF_PRIORITY, "priorityClassName", name);
         return;
     }
-    if (class)
+    if (class) {
         admission->charge.priority_class = class->name;
+        template->role.priority = class->value;
+        template->role.never_preempts |= class->never_preempts;
+    }
     if (admission->has_priority && admission->priority != (class ? class->value : 0) &&
         (class || knowledge_lists(knowledge, FACT_OF_PRIORITY)))
         refuse_template(template, knowledge->arena, NULL,

@@ -116,7 +116,7 @@ const char *constraints_write(const json_t *spec, struct arena *arena)
     write_affinity(&out, json_object_get(spec, "affinity"));
     write_lists(&out, spec);
     if (out.size == 0)
-        return NULL;
+        return "{}";
     jsonout_close(&out, '}');
     const char *text = arena_string(arena, buffer_text(&out));
     buffer_free(&out);
@@ -176,8 +176,12 @@ struct request kube_remake_pod(const struct pod *pod, const struct fact_source *
         *LIST_PUSH(arena, &request.unchecked) = arena_format(
             arena, "pod %s/%s: its constraints cannot be read", pod->workload.namespace, pod->name);
     }
+    if (!pod->traits->constraints)
+        *LIST_PUSH(arena, &request.unchecked) = UNCHECKED_OLD_PODS;
     struct role *role = request.roles.items;
     struct traits *traits = arena_copy(arena, pod->traits, sizeof *traits);
+    request.priority = role->priority = traits->priority;
+    role->charge = pod->charge ? pod->charge : role->charge;
     /* A stored pod only lists its claims, where a request says what each of them needs. */
     if (role->traits) {
         traits->sole_claims = role->traits->sole_claims;

@@ -3,7 +3,7 @@
 
 enum { WHOLE_PERCENT = 100, DEFAULT_PERCENT = 25 };
 
-static struct allowance allowance_read(struct fields *fields, const json_t *limits, const char *key,
+struct allowance allowance_read(struct fields *fields, const json_t *limits, const char *key,
                                        struct allowance otherwise)
 {
     const char *text = json_string_value(field_value(limits, key));

@@ -36,6 +36,10 @@ void update_read(struct workload *workload);
 void update_settle(struct knowledge *knowledge, const struct kube_gang *gang,
                    struct request *request);
 
+/* A number of pods, or a percentage. */
+struct allowance allowance_read(struct fields *fields, const json_t *limits, const char *key,
+                                struct allowance otherwise);
+
 /* False for a hook that runs at neither an install nor an upgrade. */
 bool hook_read(const json_t *object, struct hook *hook);
 
@@ -48,12 +52,12 @@ struct autoscaler_floor autoscaler_floor(struct knowledge *knowledge,
                                          const struct workload *workload);
 
 /* For the rows of fact_types. */
-extern const struct keep autoscaler_keep[], scaled_object_keep[];
+extern const struct keep autoscaler_keep[], scaled_object_keep[], budget_keep[];
+const void *budget_decode(struct fields *fields, const struct object *object);
 const void *autoscaler_decode(struct fields *fields, const struct object *object);
 const void *scaled_object_decode(struct fields *fields, const struct object *object);
 
-/* A pod's spec as JSON, cut down to what restricts its node beyond its amounts and its traits. NULL
- * if nothing does, as for most pods. */
+/* A pod's spec as JSON, cut down to what restricts its node beyond its amounts and its traits. */
 const char *constraints_write(const json_t *spec, struct arena *arena);
 
 #endif

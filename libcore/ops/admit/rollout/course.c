@@ -2,6 +2,7 @@
  */
 #include "ops/admit/rollout/course.h"
 
+#include "ops/admit/moves/moves.h"
 #include "ops/policy/policy.h"
 
 /* The idle plane has only permanent pods, so the workload's own are shown there as such. */
@@ -104,23 +105,6 @@ static struct roles only(struct role role, uint32_t count, struct arena *arena)
 bool course_place_role(struct course *course, struct role role, uint32_t count)
 {
     return course_place(course, only(role, count, course->session->scratch), NULL);
-}
-
-struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32_t node,
-                          struct arena *arena)
-{
-    struct pod again = *pod;
-    again.node = node;
-    again.group = 0;
-    again.amounts = role->resources;
-    /* The devices that its claims have now are on its old node. */
-    if (pod->traits->device_claims.count > 0) {
-        struct traits *traits = arena_copy(arena, pod->traits, sizeof *traits);
-        traits->device_claims = role->traits->device_claims;
-        traits_seal(traits);
-        again.traits = traits;
-    }
-    return again;
 }
 
 bool course_place_old(struct course *course, const struct pod *like, struct role role,

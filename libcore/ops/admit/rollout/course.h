@@ -79,11 +79,6 @@ bool roll_replicas(struct course *course);
 bool roll_ordinals(struct course *course);
 bool roll_nodes(struct course *course);
 
-/* A stored pod as its controller makes it again on `node`, by the role that kube_remake_pod() gave.
- */
-struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32_t node,
-                          struct arena *arena);
-
 /* Sorts the pods into the order in which a ReplicaSet removes them. Where that is
  * left to chance, the pod whose room is of least use to the request goes first. */
 void removal_sort(struct session *session, struct old_pods *pods, const struct request *request,

@@ -7,19 +7,10 @@
 #include "format/format.h"
 #include "ops/admit/rollout/course.h"
 
-enum { WHOLE_PERCENT = 100 };
-
-static int64_t pods_of(struct allowance allowance, int64_t replicas, bool round_up)
-{
-    if (!allowance.percent)
-        return allowance.value;
-    return (allowance.value * replicas + (round_up ? WHOLE_PERCENT - 1 : 0)) / WHOLE_PERCENT;
-}
-
 struct pace pace_of(const struct update *update, int64_t replicas)
 {
-    struct pace pace = {pods_of(update->surge, replicas, true),
-                        pods_of(update->unavailable, replicas, false)};
+    struct pace pace = {allowance_pods(update->surge, replicas, true),
+                        allowance_pods(update->unavailable, replicas, false)};
     if (pace.surge == 0 && pace.unavailable == 0)
         pace.unavailable = 1;
     pace.unavailable = number_min(pace.unavailable, replicas);

@@ -8,8 +8,6 @@
  * Take three replicas that keep apart, on three nodes, with a surge of 1 and none unavailable. No
  * old pod may go before a fourth pod runs, and the fourth has no node: it sticks at once. Played
  * again with one pod unavailable, each new pod takes the node of an old one, so that is the cure.
- *
- *     recovery_play()      the pods of lost nodes, which their controllers would make again
  */
 #ifndef OPS_ADMIT_ROLLOUT_ROLLOUT_H
 #define OPS_ADMIT_ROLLOUT_ROLLOUT_H
@@ -43,27 +41,5 @@ void rollout_explain(const struct rollout *rollout, struct admission *admission)
  * if there are none such. */
 bool rollout_growth(struct session *session, const struct group *updated, const struct pods *old,
                     struct holds *growth);
-
-struct pod_move {
-    const char *pod; /* namespace/name */
-    uint32_t from;
-    uint32_t to;
-};
-
-/* What became of the pods of the lost nodes. DaemonSet and static pods go with their node. */
-struct recovery {
-    struct {
-        LIST_OF(struct pod_move);
-    } moves;
-    struct stranded_pods stranded;
-    struct strings lost; /* no controller makes these again */
-    struct strings unchecked;
-};
-
-/* Lifts every pod of the nodes that the what-if has taken away, and puts those that would be made
- * again on other nodes. No other pod moves. The result lives in the session's scratch arena. */
-struct recovery recovery_play(struct whatif *whatif);
-/* Lists the stranded pods in the answer, and makes a yes `busy` if there are any. */
-void recovery_withhold(const struct recovery *recovery, struct answer *answer, struct arena *arena);
 
 #endif

@@ -1,0 +1,121 @@
+/* What controllers make in the place of pods that go. */
+#include "format/format.h"
+#include "ops/admit/moves/moves.h"
+#include "ops/policy/policy.h"
+
+static void free_arena(void *arena)
+{
+    arena_free(arena);
+    free(arena);
+}
+
+struct mover mover_open(struct session *session)
+{
+    struct arena *arena = memory_zeroed(1, sizeof *arena);
+    store_on_end(ledger_store(session->ledger), free_arena, arena);
+    return (struct mover){session, .arena = arena};
+}
+
+void mover_close(struct mover *mover)
+{
+    arena_free(mover->arena);
+}
+
+const char *pod_full_name(const struct pod *pod, struct arena *arena)
+{
+    size_t length = strlen(pod->workload.namespace);
+    char *name = arena_take(arena, length + strlen(pod->name) + 2);
+    stpcpy(stpcpy(stpcpy(name, pod->workload.namespace), "/"), pod->name);
+    return name;
+}
+
+bool pod_needs_no_move(const struct pod *pod)
+{
+    return pod->traits->permanent || pod->traits->terminating;
+}
+
+/* An earlier release did not note a controller of an unknown kind. */
+bool pod_is_made_again(const struct pod *pod)
+{
+    return !workload_is_bare_pod(&pod->workload) || pod->controlled || !pod->traits->constraints;
+}
+
+struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32_t node,
+                          struct arena *arena)
+{
+    struct pod again = *pod;
+    again.node = node;
+    again.group = 0;
+    again.amounts = role->resources;
+    /* The devices that its claims have now are on its old node. */
+    if (pod->traits->device_claims.count > 0) {
+        struct traits *traits = arena_copy(arena, pod->traits, sizeof *traits);
+        traits->device_claims = role->traits->device_claims;
+        traits_seal(traits);
+        again.traits = traits;
+    }
+    return again;
+}
+
+/* A pod gives back its quota as it goes, which is enough unless the quota has been lowered. */
+static struct refusal quota_refusal(struct mover *mover, const struct pod *pod,
+                                    const struct request *request)
+{
+    struct session *session = mover->session;
+    struct refusal refusal = {0};
+    struct pod stored;
+    if (ledger_quotas(session->ledger, FACT_RESOURCE_QUOTA, pod->workload.namespace)->count == 0 ||
+        !ledger_pod(session->ledger, pod, session->scratch, &stored))
+        return refusal;
+    struct session lasting = *session;
+    lasting.scratch = mover->arena;
+    struct whatif whatif = whatif_begin(&lasting);
+    struct group group = group_of(request, session->now);
+    struct attempt attempt;
+    struct error error;
+    group.request.debits = (struct debits){0};
+    whatif_lift_pod(&whatif, &stored);
+    if (attempt_begin(&attempt, &lasting, &group, NULL, &error) &&
+        quotas_gate(&attempt, VERDICT_STARTS) != VERDICT_STARTS)
+        refusal = attempt.refusal;
+    whatif_undo(&whatif);
+    return refusal;
+}
+
+const struct replacement *replacement_of(struct mover *mover, const struct pod *pod)
+{
+    uint64_t key = pod->traits->hash;
+    LIST_EACH(amount, &pod->amounts)
+        key = hash_string(amount->name, hash_number(key + (uint64_t)amount->value));
+    struct replacement *replacement = map_find(&mover->replacements, key);
+    if (replacement)
+        return replacement;
+    struct fact_source facts = ledger_fact_source(mover->session->ledger);
+    struct pod *like = codec_copy(&schema_pod, pod, mover->arena);
+    like->traits = pod->traits;
+    replacement = ARENA_NEW(mover->arena, struct replacement, 1);
+    replacement->request = kube_remake_pod(like, &facts, mover->arena);
+    replacement->margins = margins_of(mover, pod->traits, mover->arena);
+    replacement->refusal = quota_refusal(mover, like, &replacement->request);
+    *map_slot(&mover->replacements, mover->arena, key) = replacement;
+    return replacement;
+}
+
+void evacuees_add_pod(struct mover *mover, struct evacuees *evacuees, const struct pod *pod)
+{
+    struct arena *arena = mover->session->scratch;
+    struct evacuee evacuee = {pod_full_name(pod, arena), *pod, replacement_of(mover, pod), true};
+    *LIST_PUSH(arena, evacuees) = evacuee;
+}
+
+void moves_record(struct whatif *whatif, const struct pod_moves *moves)
+{
+    LIST_EACH(move, moves) {
+        const struct evacuee *evacuee = move->evacuee;
+        struct pod again = pod_made_again(&evacuee->pod, evacuee->replacement->request.roles.items,
+                                          move->to, whatif->session->scratch);
+        if (evacuee->is_counted)
+            whatif_lift_pod(whatif, &evacuee->pod);
+        whatif_put_pod(whatif, &again);
+    }
+}
