@@ -17,12 +17,14 @@ static const struct flag flags[] = {
      .help = "tell which nodes could take one member of each role now"},
     {"explain", 0, NULL, &VALUE_SWITCH, &request_options.admit.check.explain,
      .help = "tell for each node and role what rules it out, nearest first"},
+    {"preempt", .type = &VALUE_SWITCH,
+     .help = "let pods of lower priority be evicted, and name them"},
     {"without", 0, "NODES", &VALUE_HOSTLISTS, &request_options.admit.without,
      .help = "judge as if the nodes of this hostlist were gone"},
     {"deadlocks", .type = &VALUE_SWITCH,
      .help = "report running parents whose children can never start",
-     .excludes = OPERANDS
-     " cluster eventually additional copies candidates explain without " REQUEST_FLAG_NAMES},
+     .excludes = OPERANDS " cluster eventually additional copies candidates explain preempt "
+                          "without " REQUEST_FLAG_NAMES},
     {0},
 };
 

@@ -14,7 +14,7 @@ function __resmatch_offers
 end
 
 # This file is installed once for each command, so an earlier copy's rules are erased first.
-for name in rm-load rm-match rm-grpcheck rm-cancel rm-reconcile rm-list rm-drain rm-dispatch \
+for name in rm-load rm-match rm-grpcheck rm-plan rm-cancel rm-reconcile rm-list rm-drain rm-dispatch \
     rm-state rm-gen rm-sim
     complete -c $name -e
     complete -c $name -f -a '(__resmatch_offers)'

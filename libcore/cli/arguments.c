@@ -91,6 +91,16 @@ bool arguments_admit(const struct arguments *arguments, const struct flag *flag)
     return !flag->verbs || !verb || words_find(flag->verbs, verb) >= 0;
 }
 
+const struct flag *arguments_operands(const struct arguments *arguments)
+{
+    const struct flag *rows[] = {&arguments->program->operands,
+                                 &arguments->program->other_operands};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i]->type && arguments_admit(arguments, rows[i]))
+            return rows[i];
+    return NULL;
+}
+
 static bool take_value(struct arguments *arguments, const struct flag *flag, const char *text,
                        struct error *error)
 {
@@ -130,9 +140,8 @@ static bool take_operand(struct arguments *arguments, const char *text, struct e
         return fail_input(error, "expected %s, not '%.100s'",
                           list_choices(program->verbs, "", arguments->arena), text);
     }
-    const struct flag *operands = &program->operands;
-    if (!operands->type || !arguments_admit(arguments, operands) ||
-        (arguments->operand && !operands->type->repeats))
+    const struct flag *operands = arguments_operands(arguments);
+    if (!operands || (arguments->operand && !operands->type->repeats))
         return fail_input(error, "unexpected argument '%.100s'", text);
     arguments->operand = text_or(arguments->operand, text);
     return take_value(arguments, operands, text, error);

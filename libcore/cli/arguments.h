@@ -34,6 +34,8 @@ struct argument *arguments_named(const struct arguments *arguments, const char *
 struct argument *arguments_lettered(const struct arguments *arguments, char letter);
 /* Whether the flag goes with the verb that was given. */
 bool arguments_admit(const struct arguments *arguments, const struct flag *flag);
+/* The row of the operands that go with the verb, or NULL. */
+const struct flag *arguments_operands(const struct arguments *arguments);
 
 /* -s, else $RM_STATE, else the default. */
 const char *arguments_state_path(const struct arguments *arguments);

@@ -106,7 +106,7 @@ static void cell_candidates(struct buffer *out, const json_t *candidates)
     }
 }
 
-static void write_amount(struct buffer *out, const char *resource, const json_t *value)
+void cell_amount(struct buffer *out, const char *resource, const json_t *value)
 {
     double scale = text_equal(resource, RESOURCE_CPU) ? MILLICORES : 1;
     amount_spell(out, resource, llround(json_number_value(value) * scale));
@@ -128,9 +128,9 @@ void cell_reasons(struct buffer *out, const json_t *reasons)
         if (!key || !json_object_get(reason, "want"))
             continue;
         buffer_string(out, " (");
-        write_amount(out, key, json_object_get(reason, "free"));
+        cell_amount(out, key, json_object_get(reason, "free"));
         buffer_string(out, " of ");
-        write_amount(out, key, json_object_get(reason, "want"));
+        cell_amount(out, key, json_object_get(reason, "want"));
         buffer_byte(out, ')');
     }
 }
@@ -149,6 +149,7 @@ static const struct {
     {"degraded", "degraded", NULL},
     {"existing", "existing", NULL},
     {"replaces", "replaces ", cell_plain},
+    {"preempts", "preempts ", cell_plain},
     {"cause", "because of ", cell_plain},
     {"nodes", "nodes: ", cell_hostlist},
     {"resources", "resources: ", cell_plain},
@@ -202,6 +203,35 @@ static const struct table_column miss_columns[] = {
     {0},
 };
 
-const struct table_form TABLES_OF_DETAILS[] = {{"explain", miss_columns, false}, {0}};
-const struct table_form TABLE_OF_ANSWERS = {"status", answer_columns, false};
-const struct table_form TABLE_OF_EVENTS = {"event", event_columns, false};
+static const struct table_column option_columns[] = {
+    {"OPTION", "action", cell_plain, false},
+    {"DETAIL", NULL, cell_option, false},
+    {0},
+};
+
+static const struct table_column move_columns[] = {
+    {"POD", "pod", cell_plain, false},
+    {"FROM", "from", cell_plain, false},
+    {"TO", "to", cell_plain, false},
+    {0},
+};
+
+static const struct table_column stranded_columns[] = {
+    {"STRANDED", "pod", cell_plain, false},
+    {"WHY", "message", cell_plain, false},
+    {0},
+};
+
+static const struct table_column blocked_columns[] = {
+    {"BLOCKED", "pod", cell_plain, false},
+    {"BUDGET", "budget", cell_plain, false},
+    {0},
+};
+
+const struct table_form TABLES_OF_DETAILS[] = {
+    {"options", .columns = option_columns},    {"moves", .columns = move_columns},
+    {"stranded", .columns = stranded_columns}, {"blocked", .columns = blocked_columns},
+    {"explain", .columns = miss_columns},      {0},
+};
+const struct table_form TABLE_OF_ANSWERS = {"status", .columns = answer_columns};
+const struct table_form TABLE_OF_EVENTS = {"event", .columns = event_columns};

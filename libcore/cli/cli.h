@@ -13,6 +13,7 @@
 #include "cli/console.h"
 #include "cli/listing.h"
 #include "cli/markup.h"
+#include "cli/plans.h"
 #include "cli/program.h"
 #include "cli/record.h"
 #include "cli/requests.h"

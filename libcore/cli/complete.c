@@ -75,8 +75,8 @@ static void offer_operand(const struct completion *completion)
     const struct program *program = arguments->program;
     if (program->verbs && !arguments->verb)
         offer_value(completion, &(struct value_type){.choices = program->verbs});
-    else if (program->operands.type && arguments_admit(arguments, &program->operands))
-        offer_value(completion, program->operands.type);
+    else if (arguments_operands(arguments))
+        offer_value(completion, arguments_operands(arguments)->type);
     else
         offer_flags(completion);
 }

@@ -1,5 +1,7 @@
 #include "cli/grid.h"
 
+#include "cli/console.h"
+
 #include <libsmartcols.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -54,8 +56,22 @@ static void add_rows(struct libscols_table *table, const struct grid *grid,
     }
 }
 
+static void write_prose(struct buffer *out, const struct grid *grid)
+{
+    LIST_EACH(row, grid) {
+        for (uint32_t i = 0; grid->form->columns[i].title; i++) {
+            console_printable(out, text_or(row->cells[i], ""));
+            buffer_string(out, row->cells[i] ? "\n" : "");
+        }
+    }
+}
+
 void grid_render(struct buffer *out, const struct grid *grid, struct arena *arena)
 {
+    if (grid->form->is_prose) {
+        write_prose(out, grid);
+        return;
+    }
     /* The library measures and escapes text by the user's locale. */
     setlocale(LC_CTYPE, "");
     struct libscols_table *table = scols_new_table();

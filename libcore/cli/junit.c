@@ -15,6 +15,15 @@ static const char *member(const json_t *record, const char *key)
     return json_string_value(json_object_get(record, key));
 }
 
+static const char *title_of(const json_t *plan, struct arena *arena)
+{
+    struct buffer title = {0};
+    cell_plan_title(&title, plan);
+    const char *text = arena_string(arena, buffer_text(&title));
+    buffer_free(&title);
+    return text;
+}
+
 static void add_case(struct suite *suite, const json_t *record, bool eventually,
                      struct arena *arena)
 {
@@ -24,12 +33,17 @@ static void add_case(struct suite *suite, const json_t *record, bool eventually,
     buffer_free(&remarks);
     const char *event = member(record, "event");
     const char *status = text_or(event, member(record, "status"));
-    enum exit_verdict verdict = status_verdict(status_named(status), eventually && !event);
+    enum exit_verdict verdict = status_verdict_of_plan(
+        status_named(status), eventually && !event, text_equal(member(record, "plan"), "shrink"),
+        json_array_size(json_object_get(record, "options")) > 0);
 
     suite->tests++;
     suite->errors += verdict == EXIT_INVALID;
     suite->failures += verdict != EXIT_INVALID && verdict != EXIT_YES;
-    const char *unnamed = arena_format(arena, "%s %d", text_or(event, "request"), suite->tests);
+    const char *unnamed =
+        member(record, "plan") && json_object_get(record, "nodes")
+            ? title_of(record, arena)
+            : arena_format(arena, "%s %d", text_or(event, "request"), suite->tests);
     buffer_format(&suite->cases, "    <testcase classname=\"resmatch\" name=\"%s\">\n",
                   markup_escaped(text_or(member(record, "group"), unnamed), arena));
     const char *element = verdict == EXIT_INVALID ? "error" : "failure";

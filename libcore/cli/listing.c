@@ -28,16 +28,16 @@ static void take_group(void *context, struct ledger *ledger, const struct group 
 
 static void take_backlog(void *context, const struct backlog *backlog)
 {
-    struct unbound_pod pod = backlog->oldest;
+    struct unbound_pod pod = *backlog->oldest;
     struct buffer *out = output_begin(output_of(context));
     jsonout_string(out, "group", backlog->name);
     jsonout_string(out, "status", status_name(STATUS_PENDING));
-    record_time(out, "submitted", pod.since);
-    record_text(out, "user", pod.user);
-    record_text(out, "queue", pod.queue);
-    record_text(out, "gang", pod.gang);
-    record_workloads(out, &(struct workload_refs){&pod.workload, 1, 0});
-    record_count(out, "pending_pods", backlog->pods);
+    record_time(out, "submitted", pod.wait.since);
+    record_text(out, "user", pod.wait.user);
+    record_text(out, "queue", pod.wait.queue);
+    record_text(out, "gang", pod.wait.gang);
+    record_workloads(out, &(struct workload_refs){&pod.pod.workload, 1, 0});
+    record_count(out, "pending_pods", backlog->count);
     output_end(output_of(context));
 }
 
@@ -369,13 +369,13 @@ static const struct table_column tree_columns[] = {
 /* Each row ends with NULL. */
 static const struct table_form *const tables[][2] = {
     [LISTING_GROUPS] = {&TABLE_OF_ANSWERS},
-    [LISTING_NODES] = {&(const struct table_form){"node", node_columns, false}},
-    [LISTING_QUEUES] = {&(const struct table_form){"queue", queue_columns, false}},
-    [LISTING_SUMMARY] = {&(const struct table_form){"state", summary_columns, false}},
-    [LISTING_HISTORY] = {&(const struct table_form){"group", history_columns, false}},
-    [LISTING_WINDOWS] = {&(const struct table_form){"window", window_columns, false}},
-    [LISTING_TREE] = {&(const struct table_form){"group", tree_columns, true}},
-    [LISTING_BREAKDOWN] = {&(const struct table_form){"labels", breakdown_columns, false}},
+    [LISTING_NODES] = {&(const struct table_form){"node", .columns = node_columns}},
+    [LISTING_QUEUES] = {&(const struct table_form){"queue", .columns = queue_columns}},
+    [LISTING_SUMMARY] = {&(const struct table_form){"state", .columns = summary_columns}},
+    [LISTING_HISTORY] = {&(const struct table_form){"group", .columns = history_columns}},
+    [LISTING_WINDOWS] = {&(const struct table_form){"window", .columns = window_columns}},
+    [LISTING_TREE] = {&(const struct table_form){"group", tree_columns, .tree = true}},
+    [LISTING_BREAKDOWN] = {&(const struct table_form){"labels", .columns = breakdown_columns}},
     [LISTING_METRICS] = {NULL},
 };
 
@@ -423,7 +423,7 @@ static const struct table_form *const *with_labels(const struct table_form *plai
     (void)LIST_PUSH(arena, &columns);
     const struct table_form **forms = ARENA_NEW(arena, const struct table_form *, 2);
     forms[0] =
-        arena_copy(arena, &(struct table_form){plain->key, columns.items, false}, sizeof *plain);
+        arena_copy(arena, &(struct table_form){plain->key, .columns = columns.items}, sizeof *plain);
     return forms;
 }
 

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include "cli/console.h"
+#include "cli/plans.h"
 #include "cli/record.h"
 
 #include <errno.h>
@@ -32,17 +33,21 @@ static void take_warning(void *context, const char *text)
     arena_reset(&output->scratch);
 }
 
-static void take_answer(void *context, struct ledger *ledger, const struct answer *answer)
+void output_judge_answer(struct output *output, const struct answer *answer,
+                         enum exit_verdict verdict)
 {
-    struct output *output = context;
-    const struct request_notes *notes = &answer->request->notes;
-    enum exit_verdict verdict = status_verdict(answer->status, output->eventually);
     output_judge(output, verdict);
-    LIST_EACH(warning, &notes->warnings)
+    LIST_EACH(warning, &answer->request->notes.warnings)
         take_warning(output, *warning);
     if (verdict == EXIT_INVALID)
         console_note(&output->notes, answer_error(answer));
+}
 
+static void take_answer(void *context, struct ledger *ledger, const struct answer *answer)
+{
+    struct output *output = context;
+    enum exit_verdict verdict = status_verdict(answer->status, output->eventually);
+    output_judge_answer(output, answer, verdict);
     if (output->format != FORMAT_BINDINGS) {
         record_answer(output_begin(output), ledger, answer, output->command->now, &output->scratch);
         output_end(output);
@@ -168,6 +173,7 @@ struct report output_report(struct output *output)
 {
     return (struct report){
         .answer = take_answer,
+        .plan = plans_take,
         .event = take_event,
         .warning = take_warning,
         .discard = discard,

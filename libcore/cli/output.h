@@ -24,7 +24,8 @@ struct output {
     enum format format;
     const struct table_form *const *tables;
     const struct command *command;
-    bool eventually; /* busy and deadlock are a yes */
+    const char *verb; /* of rm-plan */
+    bool eventually;  /* busy and deadlock are a yes */
 
     struct buffer records;     /* append whole lines; JSON, Bindings and metrics pass as they are */
     struct buffer notes;       /* for stderr */
@@ -46,6 +47,9 @@ struct report output_report(struct output *output);
 struct buffer *output_begin(struct output *output);
 void output_end(struct output *output);
 void output_judge(struct output *output, enum exit_verdict verdict);
+/* The same, and the answer's warnings and its error go to stderr. */
+void output_judge_answer(struct output *output, const struct answer *answer,
+                         enum exit_verdict verdict);
 
 bool output_flush(struct output *output, struct error *error);
 /* Discards, and notes the failure in a format that is one document, lest it pass for a success. */

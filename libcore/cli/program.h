@@ -23,6 +23,7 @@ struct program {
     const char *default_verb; /* NULL if one must be given */
     /* `value`, `type`, `target` and `verbs` of the other operands; zeroed if there are none. */
     struct flag operands;
+    struct flag other_operands;      /* for the verbs that those do not go with */
     const struct flag *flags;        /* or NULL */
     const struct flag *shared_flags; /* a second table, or NULL */
     const char *wants;               /* one of these conditions must hold; or NULL */

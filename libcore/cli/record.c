@@ -286,10 +286,8 @@ static void write_candidates(struct buffer *out, const struct candidates *candid
     jsonout_close(out, '}');
 }
 
-static void write_stranded(struct buffer *out, const struct stranded_pods *pods)
+void record_stranded(struct buffer *out, const struct stranded_pods *pods)
 {
-    if (pods->count == 0)
-        return;
     jsonout_open(out, "stranded", '[');
     LIST_EACH(stranded, pods) {
         jsonout_open(out, NULL, '{');
@@ -330,7 +328,8 @@ void record_answer(struct buffer *out, struct ledger *ledger, const struct answe
         record_refusal(out, &answer->refusal);
     record_flag(out, "existing", answer->existing);
     record_text(out, "replaces", answer->replaces);
-    write_stranded(out, &answer->stranded);
+    if (answer->stranded.count)
+        record_stranded(out, &answer->stranded);
     record_texts(out, "preempts", &answer->preempts);
     record_texts(out, "unchecked", &answer->unchecked);
     if (answer->group)

@@ -20,6 +20,7 @@ void record_workloads(struct buffer *out, const struct workload_refs *workloads)
 /* `message` and `reasons`, where it has them. */
 void record_refusal(struct buffer *out, const struct refusal *refusal);
 
+void record_stranded(struct buffer *out, const struct stranded_pods *pods);
 void record_explain(struct buffer *out, const struct misses *misses);
 
 /* One member each. A NULL text, an empty list, a count of 0 and a false flag are left out, an

@@ -7,31 +7,37 @@ struct request_options request_options = {
 
 #define ADMIT(member) ((void *)&request_options.admit.member)
 
+/* A command with no verbs takes them all. */
 const struct flag REQUEST_FLAGS[] = {
-    {"together", 0, NULL, &VALUE_SWITCH, ADMIT(together), .help = "all of the requests, or none"},
+    {"together", 0, NULL, &VALUE_SWITCH, ADMIT(together), .help = "all of the requests, or none",
+     .verbs = "room"},
     {"match-policy", 0, "P", &VALUE_MATCH_POLICY, ADMIT(terms.policy),
-     .help = "which nodes to prefer, in place of the configured policy"},
+     .help = "which nodes to prefer, in place of the configured policy", .verbs = "room"},
     {"assume", 0, "CLASSES", &VALUE_CLASSES, ADMIT(terms.assume),
      .help = "let a yes leave these unchecked: volume,kind,... or all"},
     {"strict", 0, NULL, &VALUE_SWITCH, ADMIT(terms.strict),
      .help = "assume nothing, whatever else is set"},
     {"namespace", 'n', "NS", &VALUE_NAME, ADMIT(namespace),
-     .help = "the namespace of objects that name none"},
+     .help = "the namespace of objects that name none", .verbs = "room"},
     {"group", 0, "NAME", &VALUE_GROUP, ADMIT(overrides.group),
-     .help = "name the group; for one request only", .excludes = "output=bindings"},
-    {"user", 0, "NAME", &VALUE_USER, ADMIT(overrides.user), .help = "whose the requests are"},
-    {"queue", 0, "NAME", &VALUE_QUEUE, ADMIT(overrides.queue), .help = "the queue to use"},
+     .help = "name the group; for one request only", .excludes = "output=bindings",
+     .verbs = "room"},
+    {"user", 0, "NAME", &VALUE_USER, ADMIT(overrides.user), .help = "whose the requests are",
+     .verbs = "room"},
+    {"queue", 0, "NAME", &VALUE_QUEUE, ADMIT(overrides.queue), .help = "the queue to use",
+     .verbs = "room"},
     {"priority", 0, "N", &VALUE_INTEGER, ADMIT(overrides.priority),
-     .help = "a higher one goes first in its queue"},
+     .help = "a higher one goes first in its queue", .verbs = "room"},
     {"parent", 0, "GROUP", &VALUE_GROUP, ADMIT(overrides.parent),
-     .help = "the requests are children of this group"},
+     .help = "the requests are children of this group", .verbs = "room"},
     {"duration", 0, "D", &VALUE_DURATION, ADMIT(overrides.duration),
-     .help = "the time limit, such as 90s, 1h30m or 2d"},
-    {"begin", 0, "T", &VALUE_TIME, ADMIT(overrides.begin), .help = "start no earlier than this"},
+     .help = "the time limit, such as 90s, 1h30m or 2d", .verbs = "room"},
+    {"begin", 0, "T", &VALUE_TIME, ADMIT(overrides.begin), .help = "start no earlier than this",
+     .verbs = "room"},
     {"window", 0, "NAME", &VALUE_NAME, ADMIT(overrides.window),
-     .help = "run inside this window, on its nodes"},
+     .help = "run inside this window, on its nodes", .verbs = "room"},
     {"startup", 0, "D", &VALUE_DURATION, ADMIT(overrides.startup),
-     .help = "lengthen the hold by the time a gang may need to come up"},
+     .help = "lengthen the hold by the time a gang may need to come up", .verbs = "room"},
     FLAG_KINDS(NULL),
     {0},
 };
@@ -111,5 +117,7 @@ bool requests_check(struct cli *cli, struct error *error)
         return false;
     cli->output.eventually = request_options.admit.check.eventually = cli_given(cli, "eventually");
     request_options.admit.mode = ADMIT_CHECK;
+    request_options.admit.check.preemption =
+        cli_given(cli, "preempt") ? PREEMPTION_EVICTS : PREEMPTION_HINTED;
     return requests_match(cli, error);
 }

@@ -36,3 +36,11 @@ enum exit_verdict status_verdict(enum status status, bool eventually)
 {
     return eventually ? statuses[status].eventually : statuses[status].now;
 }
+
+enum exit_verdict status_verdict_of_plan(enum status status, bool eventually, bool is_shrink,
+                                         bool has_options)
+{
+    enum exit_verdict verdict = status_verdict(status, eventually);
+    return (is_shrink && verdict != EXIT_INVALID) || (has_options && verdict == EXIT_NO) ? EXIT_YES
+                                                                                         : verdict;
+}

@@ -17,5 +17,8 @@ const char *status_name(enum status status);
 enum status status_named(const char *name);
 /* With `eventually`, what waiting may cure is a yes. */
 enum exit_verdict status_verdict(enum status status, bool eventually);
+/* A shrink is always a yes, and so is a no that has options. */
+enum exit_verdict status_verdict_of_plan(enum status status, bool eventually, bool is_shrink,
+                                         bool has_options);
 
 #endif

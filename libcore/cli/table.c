@@ -102,11 +102,12 @@ static void draw(struct drawing *drawing, struct buffer *out)
     arena_reset(&drawing->arena);
 }
 
-static void draw_details(struct drawing *drawing, const json_t *record, struct buffer *out)
+static void draw_details(struct drawing *drawing, const struct table_form *form,
+                         const json_t *record, struct buffer *out)
 {
     for (const struct table_form *detail = TABLES_OF_DETAILS; detail->key; detail++) {
         const json_t *list = json_object_get(record, detail->key);
-        if (json_array_size(list) == 0)
+        if (json_array_size(list) == 0 || text_equal(form->omits, detail->key))
             continue;
         draw(drawing, out);
         drawing->grid.form = detail;
@@ -128,7 +129,7 @@ void grids_draw(struct buffer *out, struct slice records, const struct table_for
             add_fields(&drawing, "", record);
         else
             add_record(&drawing, form, record);
-        draw_details(&drawing, record, out);
+        draw_details(&drawing, form, record, out);
         json_decref(record);
     }
     draw(&drawing, out);

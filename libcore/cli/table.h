@@ -18,6 +18,8 @@ struct table_form {
     const char *key;                    /* it shows the records that have this key */
     const struct table_column *columns; /* the last has no title */
     bool tree;                          /* the first column nests by each record's `depth` */
+    bool is_prose;                      /* on a terminal, each cell is a line, and has no title */
+    const char *omits;                  /* the key of details that it leaves out, or NULL */
 };
 
 /* Appends `records`, which are JSON lines, as tables. Each takes the first of `forms`, which end
@@ -41,12 +43,17 @@ void cell_plain(struct buffer *out, const json_t *value);
 void cell_time(struct buffer *out, const json_t *value);
 void cell_duration(struct buffer *out, const json_t *value);
 void cell_bytes(struct buffer *out, const json_t *value);
+void cell_amount(struct buffer *out, const char *resource, const json_t *value);
 /* An array of names. */
 void cell_hostlist(struct buffer *out, const json_t *value);
 /* An array of reasons, with their amounts or their counts of nodes. */
 void cell_reasons(struct buffer *out, const json_t *reasons);
 /* A whole record: its placement, error or message, and what else is worth a remark. */
 void cell_remarks(struct buffer *out, const json_t *record);
+/* A whole plan: "lose zone=a". */
+void cell_plan_title(struct buffer *out, const json_t *plan);
+/* One of the options of `room`. */
+void cell_option(struct buffer *out, const json_t *option);
 
 extern const struct table_form TABLE_OF_ANSWERS, TABLE_OF_EVENTS;
 /* Each shows the list that any record has under its `key`, as a table below that record. The last

@@ -223,3 +223,8 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
             timeline_remove(index, position, &span);
     }
 }
+
+uint32_t index_occupants(struct index *index, uint32_t position)
+{
+    return plane_block(index, PLANE_NOW, position / BLOCK_NODES)->occupants[position % BLOCK_NODES];
+}

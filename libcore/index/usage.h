@@ -21,6 +21,9 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
  * a gang has to itself is vacant to its further members. */
 void usage_count_occupants(struct index *index, const struct holds *holds, int sign);
 
+/* The pods, permanent ones aside, and the held members that are on a node now. */
+uint32_t index_occupants(struct index *index, uint32_t position);
+
 /* In one plane alone, bound or not, and in neither the census nor the timelines. */
 void usage_count_holds(struct index *index, enum plane plane, const struct holds *holds, int sign);
 

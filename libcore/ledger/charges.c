@@ -116,11 +116,6 @@ void charges_add_facts(struct ledger *ledger, struct bill *bill)
     }
 }
 
-struct fact fact_of_unbound(const struct pod *pod, struct arena *arena)
-{
-    return (struct fact){FACT_UNBOUND, workload_path(&pod->workload, arena), pod->name, .pod = pod};
-}
-
 /* Most states have none. A kind that has had one stays marked, since a what-if may put it back. */
 static bool may_have(struct ledger *ledger, const char *kind)
 {

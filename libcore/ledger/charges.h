@@ -80,8 +80,6 @@ void ledger_charge_group(struct ledger *ledger, const struct group *group, int s
 /* The stored quotas of a kind, in a namespace or under "". They are shared until facts change. */
 const struct quotas *ledger_quotas(struct ledger *ledger, const char *kind, const char *namespace);
 
-/* The fact that stands for an unbound pod. It points at `pod`. */
-struct fact fact_of_unbound(const struct pod *pod, struct arena *arena);
 /* The facts of a workload's unbound pods, and of what Kueue has reserved for it. */
 struct facts ledger_charged_facts(struct ledger *ledger, const struct workload_ref *workload,
                                   struct arena *arena);

@@ -87,7 +87,8 @@ bool pod_walk_next(struct pod_walk *walk, struct arena *arena);
 bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *arena,
                 struct pod *pod);
 /* The pods of a node whose priority is `below` that, the lowest first. */
-struct pods ledger_pods_on(struct ledger *ledger, uint32_t node, int64_t below, struct arena *arena);
+struct pods ledger_pods_on(struct ledger *ledger, uint32_t node, int64_t below,
+                           struct arena *arena);
 /* Of all pods; INT64_MAX if there is none. */
 int64_t ledger_lowest_priority(struct ledger *ledger);
 /* For these two, of a pod that an earlier release stored. */
@@ -113,16 +114,9 @@ uint32_t ledger_waiting(struct ledger *ledger, const struct workload_ref *worklo
                         struct arena *arena);
 
 /* Every pod that the last input on it showed to wait for a node. Each is stored as a fact. */
-#define FACT_UNBOUND "unbound"
-
 struct unbound_pod {
-    const char *name;
-    struct workload_ref workload;
-    int64_t since;
-    const char *gang; /* these may be NULL */
-    const char *group;
-    const char *user;
-    const char *queue;
+    struct pod pod;
+    struct pod_wait wait;
 };
 
 struct unbound_pods {
@@ -130,6 +124,7 @@ struct unbound_pods {
 };
 
 struct unbound_pods ledger_unbound(struct ledger *ledger, struct arena *arena);
+/* These two are for a suspended index, since quotas count such pods. */
 void ledger_put_unbound(struct ledger *ledger, const struct unbound_pod *pod);
 void ledger_delete_unbound(struct ledger *ledger, const struct unbound_pod *pod);
 

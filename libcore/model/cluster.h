@@ -173,6 +173,20 @@ struct nominee {
     const struct traits *traits;
 };
 
+/* What is known of a pod that waits for a node. Texts may be NULL, and numbers 0. */
+struct pod_wait {
+    const struct traits *traits;
+    int64_t since;
+    const char *gang;
+    const char *group;
+    const char *user;
+    const char *queue;
+    int64_t deadline; /* of its workload, and when that began to run */
+    int64_t clock_start;
+    uint32_t gang_minimum;
+    bool is_gated;
+};
+
 /* An object that a reader consults when it turns a manifest into a request: a LimitRange, a
  * claim, a live replica count. Only the reader that wrote `text` knows its meaning. */
 struct fact {
@@ -189,6 +203,7 @@ struct fact {
      */
     const struct pod *pod;
     const struct debit *debit;
+    const struct pod_wait *wait; /* of FACT_UNBOUND */
 };
 
 #define FACT_NAMESPACE "Namespace"

@@ -394,13 +394,27 @@ static const struct codec_field nominee_fields[] = {
 };
 static const struct schema schema_nominee = {SCHEMA(nominee)};
 
+static const struct codec_field pod_wait_fields[] = {
+    [1] = {POINTER(pod_wait, traits, traits), REQUIRED},
+    [2] = {PLAIN(pod_wait, since)},
+    [3] = {PLAIN(pod_wait, gang)},
+    [4] = {PLAIN(pod_wait, group)},
+    [5] = {PLAIN(pod_wait, user)},
+    [6] = {PLAIN(pod_wait, queue)},
+    [7] = {PLAIN(pod_wait, deadline)},
+    [8] = {PLAIN(pod_wait, clock_start)},
+    [9] = {PLAIN(pod_wait, gang_minimum)},
+    [10] = {PLAIN(pod_wait, is_gated)},
+};
+static const struct schema schema_pod_wait = {SCHEMA(pod_wait)};
+
 static const struct codec_field fact_fields[] = {
     [1] = {PLAIN(fact, kind), REQUIRED},        [2] = {PLAIN(fact, namespace), REQUIRED},
     [3] = {PLAIN(fact, name), REQUIRED},        [4] = {PLAIN(fact, text)},
     [5] = {LIST(fact, labels, label)},          [6] = {POINTER(fact, nominee, nominee)},
     [7] = {POINTER(fact, slice, device_slice)}, [8] = {POINTER(fact, claim, claim_record)},
     [9] = {POINTER(fact, quota, quota)},        [10] = {POINTER(fact, pod, pod)},
-    [11] = {POINTER(fact, debit, debit)},
+    [11] = {POINTER(fact, debit, debit)},       [12] = {POINTER(fact, wait, pod_wait)},
 };
 const struct schema schema_fact = {SCHEMA(fact)};
 

@@ -30,6 +30,8 @@ struct seen_pod {
     struct workload_ref owner;
     bool guessed;   /* `pod.workload` rests on nothing but the name of `owner` */
     bool adoptable; /* of a gang or a batch workload */
+    bool is_gated;  /* these two while it waits */
+    uint32_t gang_minimum;
     enum phase phase;
     int64_t created;
     int64_t up; /* when its containers came up */

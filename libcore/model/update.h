@@ -33,7 +33,7 @@ static inline int64_t allowance_pods(struct allowance allowance, int64_t all, bo
 }
 
 /* A disruption budget: how many of some pods of a namespace may be evicted. */
-struct budget {
+struct disruption_budget {
     const char *name;
     bool selects_nothing;
     struct selector selector;
@@ -47,7 +47,7 @@ struct budget {
 };
 
 struct budgets {
-    LIST_OF(const struct budget *);
+    LIST_OF(const struct disruption_budget *);
 };
 
 struct update {

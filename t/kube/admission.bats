@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the API server refuses, or adds, before a pod meets any node.
+# shellcheck disable=SC2016,SC2119,SC2120 # gojq has variables of its own, and flags are optional
 
 load ../lib/common
 load ../lib/kube

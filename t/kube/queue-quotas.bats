@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The quotas of Kueue's ClusterQueues and of Volcano's queues.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load ../lib/kube

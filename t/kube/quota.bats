@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # ResourceQuotas: what they count, and that each pod and object counts once.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load ../lib/common
 load ../lib/kube

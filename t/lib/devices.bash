@@ -1,5 +1,6 @@
 # Builders of the objects of dynamic resource allocation.
 # shellcheck disable=SC2016,SC2034 # the variables in single quotes are gojq's; the filters are for others
+# shellcheck disable=SC2119,SC2120 # the filters of the builders are optional
 load ../lib/binding
 
 API=resource.k8s.io/v1

@@ -104,10 +104,10 @@ static void quantities_and_versions_compare_by_value(void **state)
           "d.gpu.cuda.isLessThan(semver('8.10.0'))", "d.gpu.cuda.minor() == 9",
           "semver('1.0.0+a') == semver('1.0.0+b')", "semver('v01.2', true) == semver('1.2.0')",
           "!isSemver('1.2') && !isSemver('01.2.3') && !isSemver('1.2.3-01') && !isSemver('1.2.3-')",
-          "cel.bind(v, ['1.0.0-2', '1.0.0-11', '1.0.0-a', '1.0.0-a.1', '1.0.0-a.b', '1.0.0-ab', "
-          "'1.0.0', '1.0.1-0'], [0, 1, 2, 3, 4, 5, 6].all(i, "
-          "semver(v[i]).compareTo(semver(v[i + 1])) == -1 && "
-          "semver(v[i + 1]).isGreaterThan(semver(v[i]))))");
+          ("cel.bind(v, ['1.0.0-2', '1.0.0-11', '1.0.0-a', '1.0.0-a.1', '1.0.0-a.b', '1.0.0-ab', "
+           "'1.0.0', '1.0.1-0'], [0, 1, 2, 3, 4, 5, 6].all(i, "
+           "semver(v[i]).compareTo(semver(v[i + 1])) == -1 && "
+           "semver(v[i + 1]).isGreaterThan(semver(v[i]))))"));
     CHECK(CEL_ERROR, "d.gpu.memory >= quantity('1')", "d.gpu.cuda == '8.9.0'",
           "d.gpu.model.isLessThan(semver('1.0.0'))", "semver('8.9').major() == 8");
     CHECK(CEL_BEYOND, "quantity('1n') == quantity('2n')", "quantity('1E') == quantity('2E')");

@@ -68,7 +68,8 @@ static const struct mark shadow_roles[] = {
 
 const struct keep *conventions_keep(struct arena *arena, const struct keep *annotations)
 {
-    const struct mark *const tables[] = {names, roles, queues, shadow_names, shadow_roles};
+    const struct mark *const tables[] = {names,  minimums,     roles,
+                                         queues, shadow_names, shadow_roles};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct mark *mark = tables[i]; mark->key; mark++)
             if (mark->in == ANNOTATION)

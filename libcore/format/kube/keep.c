@@ -58,7 +58,7 @@ static const struct keep snapshot_pod[] = {
               SOME("nodeAffinity", ALL(REQUIRED))),
          ALL("nodeSelector"),
          SOME("tolerations", ALL("key"), ALL("operator"), ALL("value"), ALL("effect")),
-         ALL("topologySpreadConstraints"), ALL("resourceClaims")),
+         ALL("topologySpreadConstraints"), ALL("resourceClaims"), ALL("schedulingGates")),
     {"status", pod_status},
     {0},
 };
@@ -85,8 +85,8 @@ static const struct keep request_pod[] = {
     SOME("metadata", METADATA, ALL("annotations")),
     SOME("spec", POD_SPEC, ALL("nodeSelector"), ALL("affinity"), ALL("tolerations"),
          ALL("topologySpreadConstraints"), ALL("runtimeClassName"), ALL("volumes"),
-         ALL("resourceClaims"), ALL("priority"), ALL("priorityClassName"), ALL("schedulerName"), ALL("preemptionPolicy"),
-         ALL("schedulingGates")),
+         ALL("resourceClaims"), ALL("priority"), ALL("priorityClassName"), ALL("schedulerName"),
+         ALL("preemptionPolicy"), ALL("schedulingGates")),
     {"status", pod_status},
     {0},
 };

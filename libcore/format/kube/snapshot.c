@@ -8,7 +8,7 @@
 
 enum { WARNINGS_MOST = 100 };
 
-/* A pod whose gang's name stands only if its PodGroup says that it is a gang. */
+/* A pod that waits in a gang, or whose gang stands only if its PodGroup says that it is one. */
 struct provisional {
     struct seen_pod *pod;
     struct membership membership;
@@ -143,11 +143,14 @@ static void note_provisional(struct kube_snapshot *reader, struct fields *fields
                              const struct object *object, struct seen_pod *seen)
 {
     struct interner *interner = &reader->interner;
-    if (!field_value(object->spec, "schedulingGroup") && !field_value(object->spec, "workloadRef"))
+    bool waits = seen->gang && !seen->node;
+    if (!waits && !field_value(object->spec, "schedulingGroup") &&
+        !field_value(object->spec, "workloadRef"))
         return;
     const struct membership *membership = membership_read(fields, object);
-    if (!membership || !membership->needs_pod_group)
+    if (!membership || (!waits && !membership->needs_pod_group))
         return;
+    seen->gang_minimum = membership->minimum;
     *LIST_PUSH(interner->arena, &reader->provisional) = (struct provisional){
         seen,
         {.pod_group = intern_text(interner, membership->pod_group),
@@ -221,6 +224,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
     };
     int64_t started = field_time(fields, object->status, "startTime");
     seen.pod.created = number_max(seen.created, 0);
+    seen.is_gated = !seen.node && json_array_size(field_value(object->spec, "schedulingGates"));
     seen.pod.started = number_max(started, 0);
     if (!descent.outer.kind) {
         seen.pod.workload = (struct workload_ref){intern_text(interner, object->namespace),
@@ -411,6 +415,8 @@ void kube_snapshot_end(void *state, const struct input_report *report)
             pod_group_of(&knowledge, entry->pod->pod.workload.namespace, &entry->membership);
         if (group && group->basic)
             entry->pod->gang = NULL;
+        else if (group && group->minimum)
+            entry->pod->gang_minimum = group->minimum;
     }
     LIST_EACH(seen, &snapshot->pods)
         resolve_pod(reader, *seen);

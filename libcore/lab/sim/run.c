@@ -288,6 +288,5 @@ static bool flush_nothing(void *context, struct error *error)
 
 struct report run_report(struct sim_run *run)
 {
-    return (struct report){hear_answer,     hear_event,    hear_warning,
-                           discard_nothing, flush_nothing, run};
+    return (struct report){.answer = hear_answer, .event = hear_event, .warning = hear_warning, .discard = discard_nothing, .flush = flush_nothing, .context = run};
 }

@@ -33,7 +33,7 @@ static const struct table_column job_columns[] = {
 };
 
 static const struct table_form *const tables[] = {
-    &(const struct table_form){"status", job_columns, false},
+    &(const struct table_form){"status", .columns = job_columns},
     NULL,
 };
 

@@ -49,7 +49,8 @@ void misses_add(const struct scope *scope, struct view *view, const char *role,
     struct view *idle =
         view_open(scope->index, &(struct window){.plane = PLANE_IDLE}, scope->arena);
     for (uint32_t position = 0; position < index_survey(scope->index)->nodes; position++) {
-        if ((scope->without && bitmap_test(scope->without, position)) || (scope->leaving && bitmap_test(scope->leaving, position)))
+        if ((scope->without && bitmap_test(scope->without, position)) ||
+            (scope->leaving && bitmap_test(scope->leaving, position)))
             continue;
         struct miss miss = {index_name(scope->index, position), role, .position = position};
         LIST_EACH(bar, bars) {

@@ -18,13 +18,13 @@
 
 struct admit_terms {
     enum match_policy policy;
-    struct strings assume;           /* the classes of what may stay unchecked in a yes */
-    bool strict;                     /* none may, whatever `assume` and the configuration say */
-    bool assumes_all;                /* the caller promises nothing, or withholds the yes itself */
-    const char *snapshot_doubt;      /* unchecked in every request; or NULL */
+    struct strings assume;      /* the classes of what may stay unchecked in a yes */
+    bool strict;                /* none may, whatever `assume` and the configuration say */
+    bool assumes_all;           /* the caller promises nothing, or withholds the yes itself */
+    const char *snapshot_doubt; /* unchecked in every request; or NULL */
     const struct relocation *recovery; /* of the pods of the nodes that are taken away; or NULL */
-    const struct holds *placement;   /* found for the request beside others; or NULL */
-    struct binder *binder;           /* when binding; ops_admit() provides it */
+    const struct holds *placement;     /* found for the request beside others; or NULL */
+    struct binder *binder;             /* when binding; ops_admit() provides it */
 };
 
 enum preemption_mode {
@@ -57,6 +57,11 @@ struct answer admit_submit(struct session *session, const struct request *reques
 struct answer admit_bind(struct session *session, const struct request *request,
                          struct admit_terms terms);
 
+/* Unless the terms and the configuration let all that is unchecked pass, makes the answer
+ * undecided, with the cure, and gives true. */
+bool assume_withholds(struct session *session, const struct admit_terms *terms,
+                      struct answer *answer);
+
 /* Flags that replace what a request says. Strings are NULL, and durations TIME_NONE, if not given.
  */
 struct overrides {
@@ -88,7 +93,7 @@ struct admit_options {
     bool chooses_devices;       /* and its pods' `devices` */
     int64_t max_age;            /* TIME_NONE for any */
     struct strings without;     /* hostlists */
-    /* Takes the place of the usual answers, for all the requests at once; or NULL. */
+    /* Takes the place of the usual answers, for each request or set of them; or NULL. */
     void (*instead)(struct session *session, const struct requests *requests,
                     const struct admit_options *options);
 };

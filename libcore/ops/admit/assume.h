@@ -10,8 +10,4 @@
 /* Whether the terms and the configuration let every entry pass. */
 bool assume_covers(struct session *session, const struct admit_terms *terms,
                    const struct strings *unchecked);
-/* If they do not, makes the answer undecided, with the cure, and gives true. */
-bool assume_withholds(struct session *session, const struct admit_terms *terms,
-                      struct answer *answer);
-
 #endif

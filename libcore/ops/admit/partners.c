@@ -65,7 +65,7 @@ bool partners_answer(const struct partners *partners, struct session *session, u
         return false;
     if (!set->answered) {
         struct arena_mark mark = arena_mark(session->scratch);
-        admit_together(session, &set->requests, options);
+        (options->instead ? options->instead : admit_together)(session, &set->requests, options);
         arena_rewind(session->scratch, mark);
     }
     set->answered = true;

@@ -5,8 +5,8 @@
 #include "match/common/common.h"
 #include "ops/admit/binder.h"
 #include "ops/admit/learn.h"
-#include "ops/admit/partners.h"
 #include "ops/admit/moves/moves.h"
+#include "ops/admit/partners.h"
 #include "ops/admit/stages.h"
 #include "ops/admit/ways.h"
 
@@ -104,8 +104,12 @@ static void answer_each(struct session *session, const struct requests *requests
     for (uint32_t i = 0; i < requests->count; i++) {
         if ((answered && answered[i]) || partners_answer(&partners, session, i, options))
             continue;
-        struct answer answer = admit_request(session, &requests->items[i], options);
-        report_answer(session, &answer);
+        if (options->instead) {
+            options->instead(session, &(struct requests){&requests->items[i], 1, 0}, options);
+        } else {
+            struct answer answer = admit_request(session, &requests->items[i], options);
+            report_answer(session, &answer);
+        }
         arena_rewind(session->scratch, mark);
     }
 }
@@ -182,12 +186,11 @@ static void bind_requests(struct session *session, const struct submission *subm
 static void answer_requests(struct session *session, const struct submission *submission,
                             const struct admit_options *options)
 {
-    if (options->instead)
-        options->instead(session, &submission->intake.requests, options);
-    else if (options->mode == ADMIT_BIND)
+    if (options->mode == ADMIT_BIND)
         bind_requests(session, submission);
     else if (options->together)
-        admit_together(session, &submission->intake.requests, options);
+        (options->instead ? options->instead
+                          : admit_together)(session, &submission->intake.requests, options);
     else
         answer_each(session, &submission->intake.requests, options, NULL);
 }

@@ -8,6 +8,7 @@
 #ifndef OPS_GROUP_GROUP_H
 #define OPS_GROUP_GROUP_H
 
+#include "ops/group/backlogs.h"
 #include "ops/group/bindings.h"
 #include "ops/group/cancel.h"
 #include "ops/group/end.h"

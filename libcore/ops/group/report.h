@@ -66,7 +66,7 @@ struct answer {
     struct strings unchecked;
     const char *replaces;
     struct stranded_pods stranded;
-    struct strings preempts; /* namespace/name of each pod, sorted */
+    struct strings preempts;             /* namespace/name of each pod, sorted */
     const struct candidates *candidates; /* NULL unless asked for */
     struct misses explain;               /* empty unless asked for */
     int64_t copies;                      /* -1 unless asked for */
@@ -97,8 +97,11 @@ struct event {
     struct strings cancel; /* and enough of them to cancel */
 };
 
+struct plan;
+
 struct report {
     void (*answer)(void *context, struct ledger *ledger, const struct answer *answer);
+    void (*plan)(void *context, struct ledger *ledger, const struct plan *plan);
     void (*event)(void *context, const struct event *event);
     void (*warning)(void *context, const char *text);
     void (*discard)(void *context);

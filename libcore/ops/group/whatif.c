@@ -99,6 +99,11 @@ void whatif_free_room(struct whatif *whatif, const struct group *group)
     ledger_charge_group(whatif->session->ledger, group, -1);
 }
 
+void whatif_free_holds(struct whatif *whatif, const struct group *part)
+{
+    usage_count_group(index_of(whatif), part, -1);
+}
+
 void whatif_take_room(struct whatif *whatif, const struct group *group)
 {
     usage_count_group(index_of(whatif), group, 1);

@@ -48,6 +48,8 @@ void whatif_add_nodes(struct whatif *whatif, struct nodes *nodes);
 void whatif_remove_nodes(struct whatif *whatif, const uint64_t *nodes);
 /* Frees what a stored group holds or has reserved, its quota too. */
 void whatif_free_room(struct whatif *whatif, const struct group *group);
+/* Frees the room alone of some of its holds, which `part` has. They must have no end. */
+void whatif_free_holds(struct whatif *whatif, const struct group *part);
 /* Takes the room and the quota of a group that is not stored. */
 void whatif_take_room(struct whatif *whatif, const struct group *group);
 /* Takes the room alone of a pod, or frees it. */

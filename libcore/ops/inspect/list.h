@@ -62,18 +62,6 @@ struct breakdown {
     LIST_OF(struct breakdown_row *);
 };
 
-/* The waiting pods of one group, or of a gang or a workload that has no group. */
-struct backlog {
-    const char *name; /* that a group of it would have */
-    int64_t pods;
-    struct unbound_pod oldest;
-};
-
-struct backlogs {
-    LIST_OF(struct backlog); /* those with no group, the longest wait first */
-    struct map by_group;     /* the others, by id */
-};
-
 struct queue_row {
     const char *name; /* NULL for the groups that are in none */
     bool configured;
@@ -155,7 +143,6 @@ void list_breakdown(struct session *session, const struct lister *lister);
 
 /* What they share. All that these give is in the session's scratch arena. */
 
-struct backlogs list_backlogs(const struct session *session);
 struct queue_rows list_count_queues(const struct session *session, const struct list_terms *terms);
 /* `empty` stands for the value of a label that has an empty one. */
 struct breakdown list_sum_nodes(struct session *session, const struct list_terms *terms,

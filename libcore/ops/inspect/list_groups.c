@@ -40,7 +40,7 @@ struct group_listing {
 
 static struct group_listing open_listing(struct session *session, const struct lister *lister)
 {
-    struct group_listing listing = {session, lister, NULL, list_backlogs(session)};
+    struct group_listing listing = {session, lister, NULL, backlogs_gather(session)};
     if (lister->terms.selector.parts.count > 0)
         listing.nodes = list_selected_nodes(session, &lister->terms);
     return listing;
@@ -68,7 +68,7 @@ static void list_group(const struct group_listing *listing, const struct group *
 {
     const struct backlog *backlog = map_find(&listing->backlogs.by_group, group->id);
     listing->lister->group(listing->lister->context, listing->session->ledger, group, branch,
-                           backlog ? backlog->pods : 0);
+                           backlog ? backlog->count : 0);
     warn_of_startup(listing->session, group);
 }
 

@@ -45,8 +45,8 @@ static void note_wait(struct queue_row *row, int64_t since)
 
 static void count_pods(struct queue_row *row, const struct backlog *backlog)
 {
-    row->pending_pods += backlog->pods;
-    note_wait(row, backlog->oldest.since);
+    row->pending_pods += backlog->count;
+    note_wait(row, backlog->oldest->wait.since);
 }
 
 /* A group that booked its time, or may not begin yet, is not kept waiting by the queue. */
@@ -65,7 +65,7 @@ static void count_group(struct queue_row *row, const struct group *group, int64_
 static void count_groups(struct roll *roll, const struct list_terms *terms)
 {
     const struct session *session = roll->session;
-    struct backlogs backlogs = list_backlogs(session);
+    struct backlogs backlogs = backlogs_gather(session);
     for (uint64_t id = 0;;) {
         struct arena_mark mark = arena_mark(session->scratch);
         const struct group *group = ledger_group_after(session->ledger, id, session->scratch);
@@ -87,7 +87,7 @@ static void count_groups(struct roll *roll, const struct list_terms *terms)
     LIST_EACH(backlog, &backlogs) {
         if (!list_wants_backlog(terms, backlog))
             continue;
-        struct queue_row *row = row_for(roll, backlog->oldest.queue);
+        struct queue_row *row = row_for(roll, backlog->oldest->wait.queue);
         row->pending++;
         count_pods(row, backlog);
     }

@@ -35,6 +35,7 @@ bool list_wants_group(const struct list_terms *terms, const struct group *group)
 
 bool list_wants_backlog(const struct list_terms *terms, const struct backlog *backlog)
 {
-    const struct unbound_pod *pod = &backlog->oldest;
-    return list_wants(terms, backlog->name, pod->workload.namespace, pod->user, pod->queue);
+    const struct unbound_pod *pod = backlog->oldest;
+    return list_wants(terms, backlog->name, pod->pod.workload.namespace, pod->wait.user,
+                      pod->wait.queue);
 }

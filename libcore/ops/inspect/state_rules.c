@@ -258,6 +258,9 @@ const char *fault_of_fact(const void *record)
     PASS(fact->pod ? fault_of_amounts(&fact->pod->amounts) : NULL);
     PASS(fact->pod ? fault_of_charge(fact->pod->charge) : NULL);
     PASS(fault_of_debit(fact->debit));
+    PASS(fact->wait ? fault_of_traits(fact->wait->traits) : NULL);
+    PASS(unless(!fact->wait || (is_time(fact->wait->since) && is_time(fact->wait->clock_start)),
+                "a time is out of range"));
     PASS(nominee ? fault_of_traits(nominee->traits) : NULL);
     return nominee ? fault_of_amounts(&nominee->amounts) : NULL;
 }

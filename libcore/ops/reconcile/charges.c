@@ -23,7 +23,6 @@ static void drop_where(struct application *application, const char *kind,
 
 void charges_drop_stale(struct application *application)
 {
-    drop_where(application, FACT_UNBOUND, replaces_pods);
     drop_where(application, FACT_FINISHED, replaces_pods);
     drop_where(application, FACT_ADMITTED, replaces_admissions);
 }
@@ -46,7 +45,7 @@ static void store_finished(struct application *application, const struct map *fi
         struct charge charge = pods->like->charge ? *pods->like->charge : (struct charge){0};
         charge.limits = (struct amounts){0};
         charge.queue = NULL;
-        struct pod like = {name, .workload = {pods->like->workload.namespace, KIND_POD, name},
+        struct pod like = {name, .workload = {pods->like->workload.namespace, KIND_POD, name, NULL},
                            .charge = &charge};
         ledger_put_fact(application->session->ledger,
                         &(struct fact){FACT_FINISHED, like.workload.namespace, name,
@@ -56,10 +55,8 @@ static void store_finished(struct application *application, const struct map *fi
 
 void charges_store(struct application *application, const struct seen_pods *pods)
 {
-    struct session *session = application->session;
     struct arena *arena = application->arena;
     struct map finished = {0};
-    unbound_forget(session, pods);
     LIST_EACH(item, pods) {
         const struct pod *pod = &(*item)->pod;
         const char *namespace = pod->workload.namespace;
@@ -69,10 +66,6 @@ void charges_store(struct application *application, const struct seen_pods *pods
                                    hash_string(namespace, hash_number(class.name + class.marks)));
             struct finished_pods *like = slot_value(slot, arena, sizeof *like);
             *like = (struct finished_pods){pod, like->count + 1};
-        } else if (!(*item)->node && !pod->traits->terminating &&
-                   !ages_is_older(&application->ages, KIND_POD, namespace)) {
-            struct fact fact = fact_of_unbound(pod, arena);
-            ledger_put_fact(session->ledger, &fact);
         }
     }
     store_finished(application, &finished);

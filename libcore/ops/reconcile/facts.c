@@ -32,9 +32,9 @@ static const char *object_kind(const struct fact *fact)
 
 static bool is_the_states_own(const struct fact *fact)
 {
-    return text_equal(fact->kind, FACT_UNBOUND) || text_equal(fact->kind, FACT_PURGES) ||
-           text_equal(fact->kind, FACT_LISTED) || text_equal(fact->kind, FACT_WAITING) ||
-           text_equal(fact->kind, FACT_NOMINATED) || fact->pod;
+    return text_equal(fact->kind, FACT_PURGES) || text_equal(fact->kind, FACT_LISTED) ||
+           text_equal(fact->kind, FACT_WAITING) || text_equal(fact->kind, FACT_NOMINATED) ||
+           fact->pod;
 }
 
 /* Input with no fact of a kind may never have asked for that kind, so those facts stay. One about

@@ -1,4 +1,4 @@
-/* Remembering the pods that wait for a node. They take no room, and only listings read them. */
+/* Remembering the pods that wait for a node. They take no room, but count against quotas. */
 #include "ops/reconcile/apply.h"
 
 static uint64_t name_hash(const char *namespace, const char *name)
@@ -19,9 +19,9 @@ static bool is_news(const struct application *application, const char *namespace
 static bool absence_counts(const struct application *application, const struct unbound_pod *pod)
 {
     const struct coverage *coverage = application->coverage;
-    const char *namespace = pod->workload.namespace;
+    const char *namespace = pod->pod.workload.namespace;
     return coverage_shows_usage(coverage) && reach_has(&coverage->pods, namespace) &&
-           !doubt_of_object(coverage, KIND_POD, namespace, pod->name);
+           !doubt_of_object(coverage, KIND_POD, namespace, pod->pod.name);
 }
 
 /* Deletes the stored pods that wait no more, and gives the others by name. */
@@ -38,10 +38,12 @@ static struct map drop_served(struct application *application, const struct seen
         *map_slot(&given, arena, name_hash((*seen)->pod.workload.namespace, (*seen)->pod.name)) =
             *seen;
     LIST_EACH(pod, &stored) {
-        uint64_t key = name_hash(pod->workload.namespace, pod->name);
+        uint64_t key = name_hash(pod->pod.workload.namespace, pod->pod.name);
         const struct seen_pod *seen = map_find(&given, key);
-        bool served = seen ? !waits(seen) : absence_counts(application, pod);
-        if (served && is_news(application, pod->workload.namespace))
+        bool served = seen ? !waits(seen) || workload_hash(&seen->pod.workload) !=
+                                                 workload_hash(&pod->pod.workload)
+                           : absence_counts(application, pod);
+        if (served && is_news(application, pod->pod.workload.namespace))
             ledger_delete_unbound(ledger, pod);
         else
             *map_slot(&kept, arena, key) = pod;
@@ -60,6 +62,29 @@ static const struct seen_workload *workload_of(struct application *application, 
     return workload || !seen->owner.kind ? workload : map_find(by_ref, workload_hash(&seen->owner));
 }
 
+static void note_wait(struct pod_wait *wait, const struct seen_pod *seen,
+                      const struct seen_workload *workload)
+{
+    wait->traits = seen->pod.traits;
+    wait->gang = seen->gang;
+    wait->gang_minimum = seen->gang_minimum;
+    wait->is_gated = seen->is_gated;
+    if (seen->created != TIME_NONE)
+        wait->since = seen->created;
+    if (seen->deadline) {
+        wait->deadline = seen->deadline;
+        wait->clock_start = number_max(seen->clock_start, 0);
+    }
+    if (!workload)
+        return;
+    wait->user = workload->user;
+    wait->queue = workload->queue;
+    if (!workload->deadline_unknown) {
+        wait->deadline = workload->deadline;
+        wait->clock_start = number_max(workload->clock_start, 0);
+    }
+}
+
 void unbound_store(struct application *application, const struct seen_pods *pods,
                    struct observation *const *of_pod)
 {
@@ -73,20 +98,11 @@ void unbound_store(struct application *application, const struct seen_pods *pods
         if (!waits(seen) || !is_news(application, namespace))
             continue;
         const struct unbound_pod *old = map_find(&kept, name_hash(namespace, seen->pod.name));
-        const struct seen_workload *workload = workload_of(application, &workloads, seen);
-        struct unbound_pod pod = old ? *old : (struct unbound_pod){0};
-        pod.name = seen->pod.name;
-        pod.workload = seen->pod.workload;
-        pod.gang = seen->gang;
-        pod.group = of_pod[i] ? of_pod[i]->name : NULL;
-        if (workload) {
-            pod.user = workload->user;
-            pod.queue = workload->queue;
-        }
-        if (seen->created != TIME_NONE)
-            pod.since = seen->created;
-        else if (!old)
-            pod.since = application->coverage->moment.time;
+        struct unbound_pod pod = {seen->pod, {.since = application->coverage->moment.time}};
+        if (old)
+            pod.wait = old->wait;
+        note_wait(&pod.wait, seen, workload_of(application, &workloads, seen));
+        pod.wait.group = of_pod[i] ? of_pod[i]->name : NULL;
         ledger_put_unbound(session->ledger, &pod);
     }
     arena_rewind(session->scratch, mark);

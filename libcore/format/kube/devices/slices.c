@@ -182,9 +182,9 @@ const void *device_taint_rule_decode(struct fields *fields, const struct object 
     const json_t *selector = field_object(fields, object->spec, "deviceSelector");
     struct device_taint_rule rule = {
         .name = object->name,
-        .devices = {given_string(fields, selector, "driver"),
-                    given_string(fields, selector, "pool"),
-                    given_string(fields, selector, "device")},
+        .devices = {.driver = given_string(fields, selector, "driver"),
+                    .pool = given_string(fields, selector, "pool"),
+                    .name = given_string(fields, selector, "device")},
         .unclear = field_value(selector, "deviceClassName") || field_value(selector, "selectors"),
     };
     if (selector)

@@ -15,7 +15,8 @@ static int64_t number_in(struct fields *fields, const json_t *parent, const char
 }
 
 /* A status of zeroes is the API server's, before the controller has seen the object. */
-static void status_read(struct fields *fields, const struct object *object, struct budget *budget)
+static void status_read(struct fields *fields, const struct object *object,
+                        struct disruption_budget *budget)
 {
     const json_t *status = object->status;
     int64_t observed = number_in(fields, status, "observedGeneration");
@@ -30,7 +31,7 @@ const void *budget_decode(struct fields *fields, const struct object *object)
 {
     const json_t *spec = object->spec;
     const json_t *selector = field_object(fields, spec, "selector");
-    struct budget budget = {
+    struct disruption_budget budget = {
         .name = qualified(fields->arena, object->namespace, text_or(object->name, "")),
         .selects_nothing = !selector,
         .selector = selector_read(fields, selector),
@@ -38,9 +39,9 @@ const void *budget_decode(struct fields *fields, const struct object *object)
         .lets_unready_go =
             text_equal(field_text(fields, spec, "unhealthyPodEvictionPolicy"), "AlwaysAllow"),
     };
-    budget.limit = allowance_read(fields, spec,
-                                  budget.limits_unavailable ? "maxUnavailable" : "minAvailable",
-                                  (struct allowance){0});
+    budget.limit =
+        allowance_read(fields, spec, budget.limits_unavailable ? "maxUnavailable" : "minAvailable",
+                       (struct allowance){0});
     status_read(fields, object, &budget);
     return arena_copy(fields->arena, &budget, sizeof budget);
 }
@@ -49,7 +50,8 @@ struct budgets kube_budgets(const struct fact_source *cluster, const char *names
                             struct arena *arena)
 {
     struct budgets budgets = {0};
-    struct knowledge knowledge = {arena, &(struct fact_sink){0}, .cluster = cluster};
+    struct knowledge knowledge = {arena, &(struct fact_sink){.facts = &(struct facts){0}},
+                                  .cluster = cluster};
     LIST_EACH(budget, knowledge_list(&knowledge, FACT_OF_BUDGET, namespace))
         *LIST_PUSH(arena, &budgets) = *budget;
     return budgets;

@@ -4,7 +4,7 @@
 enum { WHOLE_PERCENT = 100, DEFAULT_PERCENT = 25 };
 
 struct allowance allowance_read(struct fields *fields, const json_t *limits, const char *key,
-                                       struct allowance otherwise)
+                                struct allowance otherwise)
 {
     const char *text = json_string_value(field_value(limits, key));
     if (!field_value(limits, key))

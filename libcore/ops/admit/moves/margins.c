@@ -41,13 +41,13 @@ static void gather_flocks(struct mover *mover)
     }
 }
 
-static bool selects(const struct budget *budget, const struct traits *traits)
+static bool selects(const struct disruption_budget *budget, const struct traits *traits)
 {
     return !budget->selects_nothing && selector_matches(&budget->selector, &traits->labels, NULL);
 }
 
 /* A share, or a most that may be unavailable, is of what the pods' controllers want. */
-static void count(struct mover *mover, const char *namespace, struct budget *budget)
+static void count(struct mover *mover, const char *namespace, struct disruption_budget *budget)
 {
     if (mover->pods.count == 0)
         gather_flocks(mover);
@@ -81,7 +81,7 @@ static const struct margins *margins_in(struct mover *mover, const char *namespa
     struct fact_source facts = ledger_fact_source(mover->session->ledger);
     struct budgets budgets = kube_budgets(&facts, namespace, mover->arena);
     LIST_EACH(given, &budgets) {
-        struct budget now = **given;
+        struct disruption_budget now = **given;
         if (!now.counted)
             count(mover, namespace, &now);
         struct margin margin = {

@@ -33,7 +33,7 @@ void mover_close(struct mover *mover);
 
 /* A budget, and how many more of its ready pods may go. Below 0, it is broken already. */
 struct margin {
-    const struct budget *budget;
+    const struct disruption_budget *budget;
     int64_t spare;
     bool wants_any;
 };
@@ -53,6 +53,8 @@ struct replacement {
 };
 
 const struct replacement *replacement_of(struct mover *mover, const struct pod *pod);
+/* Whether the eviction API refuses every such pod, as things are. */
+bool replacement_is_blocked(const struct replacement *replacement);
 /* A stored pod as its controller makes it again on `node`, by the role of its replacement. */
 struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32_t node,
                           struct arena *arena);
@@ -79,6 +81,7 @@ struct relocation_terms {
     const uint64_t *leaving; /* the set of nodes that take no pod; or NULL */
     bool evicts;             /* so budgets count */
     bool packs;              /* fill the fullest nodes, and try no other way */
+    bool spreads;            /* the same for the emptiest */
     bool is_trial;           /* a no needs no details */
     bool explains;           /* list what each node lacks for the stranded pods */
     /* Requests that must have room afterwards, wherever that is; or NULL. */
@@ -86,13 +89,18 @@ struct relocation_terms {
 };
 
 struct pod_move {
-    const struct evacuee *evacuee;
+    const char *pod;
+    uint32_t from;
     uint32_t to;
+    const struct evacuee *evacuee;
 };
 
 struct pod_moves {
     LIST_OF(struct pod_move);
 };
+
+/* A copy that has only what a record shows. */
+struct pod_move pod_move_kept(const struct pod_move *move, struct arena *arena);
 
 struct blocked_pod {
     const char *pod;

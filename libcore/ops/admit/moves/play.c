@@ -34,38 +34,39 @@ void play_evict(struct whatif *whatif, struct batch *batch, uint32_t count)
             whatif_free_pod(whatif, &batch->items[batch->evicted]->pod);
 }
 
-static enum readiness readiness_of(const struct batch *batch)
-{
-    return batch->items[0]->pod.traits->readiness;
-}
-
 /* A pod that is not ready is not counted on to be so on another node. */
 static bool spends_budget(const struct batch *batch)
 {
-    return batch->spare && readiness_of(batch) == READINESS_READY;
+    return batch->spare && batch->items[0]->pod.traits->readiness == READINESS_READY;
 }
 
-/* How many more of its pods the eviction API lets go now. */
-static int64_t evictable(const struct batch *batch)
+/* How many of some like pods the eviction API lets go, with so many `spare` in their budget. */
+static int64_t evictable(const struct replacement *replacement, int64_t spare)
 {
-    const struct margins *margins = &batch->replacement->margins;
-    if (margins->count == 0 || readiness_of(batch) == READINESS_STARTING)
-        return batch->count;
+    const struct margins *margins = &replacement->margins;
+    enum readiness readiness = replacement->request.roles.items->traits->readiness;
+    if (margins->count == 0 || readiness == READINESS_STARTING)
+        return INT64_MAX;
     if (margins->count > 1)
         return 0;
-    if (spends_budget(batch))
-        return number_max(*batch->spare, 0);
+    if (readiness == READINESS_READY)
+        return number_max(spare, 0);
     const struct margin *margin = margins->items[0];
-    bool allows = margin->budget->lets_unready_go || *batch->spare > 0 ||
-                  (*batch->spare == 0 && margin->wants_any);
-    return allows ? batch->count : 0;
+    bool allows = margin->budget->lets_unready_go || spare > 0 || (spare == 0 && margin->wants_any);
+    return allows ? INT64_MAX : 0;
+}
+
+bool replacement_is_blocked(const struct replacement *replacement)
+{
+    const struct margins *margins = &replacement->margins;
+    return evictable(replacement, margins->count ? margins->items[0]->spare : 0) == 0;
 }
 
 static void evict(struct playing *playing, struct batch *batch)
 {
     int64_t more = batch->count - batch->evicted;
     if (playing->heeds_budgets)
-        more = number_min(more, evictable(batch));
+        more = number_min(more, evictable(batch->replacement, batch->spare ? *batch->spare : 0));
     if (spends_budget(batch))
         *batch->spare -= more;
     play_evict(playing->whatif, batch, batch->evicted + (uint32_t)more);
@@ -78,7 +79,8 @@ static void settle(struct playing *playing, struct batch *batch, uint32_t node)
     const struct evacuee *evacuee = batch->items[batch->placed++];
     struct pod again = pod_made_again(&evacuee->pod, batch->request.roles.items, node, arena);
     whatif_take_pod(playing->whatif, &again);
-    *LIST_PUSH(arena, &playing->relocation->moves) = (struct pod_move){evacuee, node};
+    *LIST_PUSH(arena, &playing->relocation->moves) =
+        (struct pod_move){evacuee->name, evacuee->pod.node, node, evacuee};
     if (spends_budget(batch))
         ++*batch->spare;
     playing->changes++;
@@ -119,7 +121,8 @@ static void place(struct playing *playing, struct batch *batch)
         /* A placement does not say in which order its pods keep to a spread. */
         bool singly = role_counts_peers(batch->request.roles.items);
         struct whatif nominees = nominees_begin(session, &batch->request);
-        struct holds holds = find_nodes(playing, batch, singly ? 1 : batch->evicted - batch->placed);
+        struct holds holds =
+            find_nodes(playing, batch, singly ? 1 : batch->evicted - batch->placed);
         nominees_end(&nominees);
         if (holds.count == 0)
             break;

@@ -114,7 +114,9 @@ struct answer preempt_check(struct session *session, const struct request *reque
     if (lowest == PRIORITY_UNKNOWN || lowest >= highest_priority(request))
         return answer;
     struct preemption preemption = {
-        mover_open(session), request, terms,
+        mover_open(session),
+        request,
+        terms,
         .check = {.additional = options->additional, .rollout = options->rollout},
         .rules = {.any_node = !evicts},
     };

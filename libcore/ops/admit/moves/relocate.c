@@ -230,6 +230,8 @@ static enum fit search(struct relocating *job, bool *tight)
         return try_packing(job) ? FIT_YES : FIT_UNKNOWN;
     if (try_play(job, &job->by_name, POLICY_SPREAD))
         return FIT_YES;
+    if (job->terms->spreads)
+        return FIT_UNKNOWN;
     if (is_hopeless(job))
         return FIT_NO;
     enum fit fit = try_packing(job) ? FIT_YES : try_as_one(job);

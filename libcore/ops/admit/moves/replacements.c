@@ -108,6 +108,14 @@ void evacuees_add_pod(struct mover *mover, struct evacuees *evacuees, const stru
     *LIST_PUSH(arena, evacuees) = evacuee;
 }
 
+struct pod_move pod_move_kept(const struct pod_move *move, struct arena *arena)
+{
+    struct pod_move kept = *move;
+    kept.pod = arena_string(arena, move->pod);
+    kept.evacuee = NULL;
+    return kept;
+}
+
 void moves_record(struct whatif *whatif, const struct pod_moves *moves)
 {
     LIST_EACH(move, moves) {

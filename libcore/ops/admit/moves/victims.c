@@ -92,8 +92,8 @@ static void mark_budgets(struct choosing *choosing, struct suspects *suspects)
         LIST_EACH(margin, &margins) {
             const int64_t *before = map_find(&choosing->spent, (uintptr_t)*margin);
             int64_t gone = ++*tally_of(&here, *margin, arena) + (before ? *before : 0);
-            suspect->breaks_budget |=
-                traits->labels.count && (*margin)->budget->selector.count && gone > (*margin)->spare;
+            suspect->breaks_budget |= traits->labels.count && (*margin)->budget->selector.count &&
+                                      gone > (*margin)->spare;
         }
     }
 }
@@ -108,7 +108,8 @@ static void mark_worth(struct choosing *choosing, uint32_t position, struct susp
         if (lack <= 0)
             continue;
         LIST_EACH(suspect, suspects) {
-            int64_t has = amounts_get(&suspect->pod->amounts, index_resource(index, (uint32_t)column));
+            int64_t has =
+                amounts_get(&suspect->pod->amounts, index_resource(index, (uint32_t)column));
             suspect->worth += (int64_t)((double)number_min(has, lack) / (double)lack * WHOLE_SHARE);
         }
     }
@@ -369,7 +370,10 @@ bool victims_choose(struct mover *mover, const struct request *request, struct a
                                  ? lower_shapes(request, session->scratch, &(struct strings){0})
                                  : *request;
     struct choosing choosing = {
-        mover, session, &lowered, rules,
+        mover,
+        session,
+        &lowered,
+        rules,
         .scope = attempt_scope(session, request, terms.policy),
         .window = {PLANE_NOW, session->now, .start = session->now, .duration = request->duration},
     };
@@ -378,8 +382,8 @@ bool victims_choose(struct mover *mover, const struct request *request, struct a
     choosing.one = (struct request){.roles = {&choosing.role, 1, 0}, .rules = lowered.rules};
     struct whatif nominees = nominees_begin(session, request);
     const char *key = domain_key(&lowered);
-    bool seated = key ? choose_in_a_domain(&choosing, key, victims)
-                      : choose_anywhere(&choosing, victims);
+    bool seated =
+        key ? choose_in_a_domain(&choosing, key, victims) : choose_anywhere(&choosing, victims);
     nominees_end(&nominees);
     return seated;
 }
