@@ -126,8 +126,7 @@ CONFORMANCE ?= ../shared
 conform: all ## replay the answers recorded from Kubernetes, Fluxion and Slurm, in CONFORMANCE
 	python3 $(CONFORMANCE)/tools/conform.py \
 		$(CONFORMANCE)/conformance/kube/*/ $(CONFORMANCE)/conformance/flux/*/ \
-		$(CONFORMANCE)/conformance/slurm/*/ \
-		$(foreach family,quota rollout volumes devices,$(CONFORMANCE)/conformance/apply/$(family)-*/)
+		$(CONFORMANCE)/conformance/slurm/*/ $(CONFORMANCE)/conformance/apply/*/
 
 e2e: all ## test against a real Kubernetes API server, from KUBE_BIN or PATH
 	t/e2e/run

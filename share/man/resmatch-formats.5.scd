@@ -237,8 +237,8 @@ fields, statuses and reason codes.
 	What could change the answer and cannot be evaluated, such as a class that
 	the snapshot lacks. The first word of an entry is its class, for *--assume*.
 
-*candidates*, *copies*, *explain*
-	See *rm-grpcheck*(1).
+*candidates*, *copies*, *explain*, *preempts*
+	See *rm-grpcheck*(1). *rm-plan*(1) has the fields of a plan.
 
 *error*, *warnings*
 	Diagnostics, which also go to stderr.

@@ -28,6 +28,9 @@ kubectl get nodes,pods,jobs -A -o json | rm-reconcile
 *rm-grpcheck*(1)
 	Tell whether a request would fit, and if not, why and when.
 
+*rm-plan*(1)
+	Ask what a drain, a failure or more room would do.
+
 *rm-cancel*(1)
 	Release groups.
 

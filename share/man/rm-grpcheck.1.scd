@@ -58,6 +58,11 @@ the reason *rollout*, and its message names the cure. See _rollouts.md_.
 	List under *explain*, for each *node* and *role*, all the *reasons* that keep
 	one member off it now, nearest miss first. A shortage has *want* and *free*.
 
+*--preempt*
+	Let pods of lower priority be evicted, as kube-scheduler would choose them,
+	and list them under *preempts*. Without it, a *busy* that this would cure
+	says so.
+
 *--without* _NODES_
 	Judge as if the nodes of this hostlist were gone, for the groups that wait
 	ahead of the request too. Their pods that a controller would make again are

@@ -128,6 +128,23 @@ def chart() -> Iterator[Figure]:
     yield within("rm-grpcheck of a chart of 100 workloads / true", ours, floor, 50)
 
 
+def plan() -> Iterator[Figure]:
+    """rm-plan on 5,000 nodes and 150,000 pods"""
+    snapshot = real_snapshot(5000)
+    state = loaded(snapshot, "planned")
+    drain = partial(run, f"rm-plan {state} drain node0017", FITS)
+    yield within("rm-plan drain of one node / true", *medians(QUICK, drain, true), 10)
+    questions = {"lose --each node": ("lose --each kubernetes.io/hostname", 5000),
+                 "lose --each zone": ("lose --each topology.kubernetes.io/zone", 3),
+                 "shrink": ("shrink", 1)}
+    load, *answers = medians(
+        SLOW, lambda: run(f"rm-load {fresh()} {snapshot}"),
+        *(partial(run, f"rm-plan {state} {words}", FITS, records)
+          for words, records in questions.values()))
+    for name, seconds in zip(questions, answers):
+        yield within(f"rm-plan {name} / rm-load", seconds, load, 2)
+
+
 def turnover(state: str) -> Callable[[], float]:
     """Times the end of the oldest job and a dispatch. A new job keeps the queue as long."""
     numbers = itertools.count()
@@ -294,6 +311,6 @@ def simulate() -> Iterator[Figure]:
 
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (check, stream, load_pods, reconcile, adopt, gang, chart, queue, reserve, manager,
-                plain, family, pods, jobspecs, load_nodes, simulate)
+    for row in (check, stream, load_pods, reconcile, adopt, gang, chart, plan, queue, reserve,
+                manager, plain, family, pods, jobspecs, load_nodes, simulate)
 }

@@ -122,3 +122,13 @@ EOF
     run -1 valid record <<<'{"group": "a", "status": "allocated", "end": "soon"}'
     run -1 valid record <<<'{"group": "a", "status": "maybe"}'
 }
+
+@test "every plan is valid" {
+    cd "$ROOT/share/examples"
+    plan() { rm-plan --cluster gpu-cluster.yaml --whole "$@" || true; }
+    {
+        plan room eight-gpus.yaml train.yaml && plan drain g4 && plan lose --each zone --explain
+        plan pending && plan shrink
+        rm-grpcheck --cluster gpu-cluster.yaml --whole --preempt eight-gpus.yaml
+    } | (cd "$BATS_TEST_TMPDIR" && valid record)
+}

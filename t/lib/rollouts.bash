@@ -21,7 +21,7 @@ pods_on() {
         | {apiVersion: "v1", kind: "Pod",
            metadata: {name: "\($owner.name)-\(.key)", namespace: "default", uid: "\($name)-\(.key)",
                labels: ($w.spec.template.metadata.labels + {"pod-template-hash": "5d8f"}),
-               ownerReferences: [$owner + {apiVersion: "apps/v1", controller: true}]},
+               ownerReferences: [$owner + {apiVersion: $w.apiVersion, controller: true}]},
            spec: ($w.spec.template.spec + {nodeName: .value}),
            status: {phase: (if .value == "" then "Pending" else "Running" end)}}' "$@"
 }
