@@ -1,7 +1,7 @@
 /* rm-grpcheck: would the request run, in the place of what the cluster has of it. */
+#include "ops/admit/forecast.h"
 #include "ops/admit/moves/moves.h"
 #include "ops/admit/rollout/rollout.h"
-#include "ops/admit/ways.h"
 
 static struct candidates *name_candidates(struct attempt *attempt)
 {
@@ -99,8 +99,7 @@ static bool judge(struct admission *admission, const struct check_options *optio
     else
         survey(admission, options);
     enum decision decision = admission_decide(admission);
-    if (decision == DECISION_NEEDS_ROOM)
-        admission->answer.start = ways_estimate(&admission->attempt);
+    forecast_start(admission, decision, !options->takes_room);
     return decision == DECISION_START;
 }
 

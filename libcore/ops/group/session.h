@@ -43,6 +43,13 @@ struct reservations_known {
     uint64_t full_line; /* while `all_made`: a line with as many as its depth allows, or 0 */
 };
 
+/* What ops/admit/forecast.c has found for a request. */
+struct forecast_known {
+    uint64_t key;   /* of the request; 0 for none */
+    int64_t start;  /* or TIME_NONE */
+    uint32_t ahead; /* the waiting groups that start before it */
+};
+
 /* One transaction, as a function of ops/ sees it. */
 struct session {
     struct ledger *ledger;
@@ -52,6 +59,7 @@ struct session {
     const uint64_t *without; /* the set of nodes that a what-if has taken away, or NULL */
     struct reservations_known reservations;
     struct line_head head;
+    struct forecast_known forecasts[32];
     enum { NOMINEES_UNKNOWN, NOMINEES_NONE, NOMINEES_COUNTED } nominees; /* for nominees.c */
 };
 
