@@ -156,7 +156,11 @@ bool snapshot_read_config(const char *file, struct arena *arena, struct config *
     struct input_handler handler = {.document = read_config, .context = &reading};
     struct input_report report;
     if (!input_read(&(struct strings){&file, 1, 0}, &handler, &report, error))
-        return false;
+        return !reading.read && flux_is_toml(file, error) &&
+               fail_input(error,
+                          "%s: this is TOML, and a configuration is JSON or YAML; give what "
+                          "`flux config get` prints",
+                          input_name(&(struct strings){&file, 1, 0}));
     return !*report.empty || fail_input(error,
                                         "%s: empty, so the command that wrote it may have failed; "
                                         "{} resets the configuration",

@@ -24,6 +24,7 @@ struct line_walk {
 
 uint64_t line_of_queue(const struct config *config, const struct queue *queue)
 {
+    queue = config_real_queue(config, queue);
     return queue ? LINE_FIRST_QUEUE + (uint64_t)(queue - config->queues.items) : LINE_UNNAMED;
 }
 

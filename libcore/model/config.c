@@ -53,6 +53,12 @@ const char *queue_policy_name(enum queue_policy policy)
     return queue_policies[policy];
 }
 
+const char *size_measure_name(enum size_measure measure)
+{
+    static const char *const names[SIZE_MEASURES] = {"nnodes", "ncores", "ngpus"};
+    return names[measure];
+}
+
 bool assume_parse(const char *text, struct strings *classes, struct arena *arena)
 {
     for (;; text++) {
@@ -75,8 +81,16 @@ const struct queue *config_queue(const struct config *config, const char *name)
     return NULL;
 }
 
+const struct queue *config_real_queue(const struct config *config, const struct queue *queue)
+{
+    const struct queue *parent =
+        queue && queue->parent ? config_queue(config, queue->parent) : NULL;
+    return parent ? parent : queue;
+}
+
 enum queue_policy config_queue_policy(const struct config *config, const struct queue *queue)
 {
+    queue = config_real_queue(config, queue);
     if (queue && queue->queue_policy != QUEUE_UNSAID)
         return queue->queue_policy;
     return config->queue_policy != QUEUE_UNSAID ? config->queue_policy : QUEUE_FCFS;

@@ -23,11 +23,28 @@ enum queue_policy {
 
 enum { DEFAULT_QUEUE_DEPTH = 1000 };
 
+enum size_measure { SIZE_NODES, SIZE_CORES, SIZE_GPUS, SIZE_MEASURES };
+
+/* The least and the most that a request may ask for, as Flux's `job-size` has it. */
+struct size_limit {
+    enum size_measure measure;
+    int64_t least;
+    int64_t most; /* INT64_MAX for any */
+};
+
+struct size_limits {
+    LIST_OF(struct size_limit);
+};
+
+/* nnodes, ncores or ngpus. */
+const char *size_measure_name(enum size_measure measure);
+
 /* 0 is no limit. A queue's duration replaces the cluster's; its counts apply beside them. */
 struct limits {
     int64_t duration; /* in a queue, TIME_NEVER lifts the cluster's limit */
     uint32_t user_running;
     uint32_t user_managers;
+    struct size_limits sizes; /* a queue's replace all of the cluster's */
 };
 
 /* Whether one of the counts covers such a group. */
@@ -42,6 +59,7 @@ struct queue {
     struct limits limits;
     enum queue_policy queue_policy;
     int64_t default_duration;
+    const char *parent; /* of a virtual queue: the one in whose line its requests wait */
 };
 
 struct queues {
@@ -57,6 +75,9 @@ struct config {
     struct limits limits;
     int64_t default_duration; /* for a request with none; 0 leaves that to the limit */
     struct queues queues;
+    /* As in Flux, only a default stands in for what a request leaves out. With no duration it is
+     * over any limit, and with no queue it is refused if there are queues. */
+    bool only_defaults;
     struct strings assume;            /* the classes of what may stay unchecked in a yes */
     struct strings admission_plugins; /* those that the API server runs beyond its default ones */
     struct strings kinds; /* the users' rows, each as a text that only its reader knows */
@@ -85,6 +106,8 @@ static inline bool policy_takes_whole_nodes(enum match_policy policy)
 
 /* NULL if `name` is NULL or no such queue is defined. */
 const struct queue *config_queue(const struct config *config, const char *name);
+/* The parent of a virtual queue, or else `queue` itself, which may be NULL. */
+const struct queue *config_real_queue(const struct config *config, const struct queue *queue);
 /* Never QUEUE_UNSAID. `queue` may be NULL. */
 enum queue_policy config_queue_policy(const struct config *config, const struct queue *queue);
 bool config_limits_users(const struct config *config);

@@ -55,6 +55,7 @@
     ROW(TOGETHER, "together", NULL, NULL)                                                          \
     ROW(ACCESS, "access", NULL, NULL)                                                              \
     ROW(DURATION, "duration", NULL, NULL)                                                          \
+    ROW(JOB_SIZE, "job-size", NULL, NULL)                                                          \
     ROW(UNKNOWN_QUEUE, "unknown-queue", NULL, NULL)                                                \
     ROW(UNKNOWN_PARENT, "unknown-parent", NULL, NULL)                                              \
     ROW(UNKNOWN_DEPENDENCY, "unknown-dependency", NULL, NULL)                                      \

@@ -42,6 +42,7 @@ void request_apply_defaults(const struct config *config, struct request *request
     int64_t limit = config_duration_limit(config, queue);
     int64_t usual =
         queue && queue->default_duration ? queue->default_duration : config->default_duration;
+    limit = config->only_defaults ? 0 : limit;
     bool by_default = usual && usual != TIME_NEVER && (!limit || usual <= limit);
     request->duration = by_default ? usual : limit;
     request->duration_from = by_default ? "default_duration" : limit ? "limits.duration" : NULL;

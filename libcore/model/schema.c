@@ -560,10 +560,20 @@ static const struct codec_field request_fields[] = {
 };
 const struct schema schema_request = {SCHEMA(request)};
 
+static const char *const size_measure_choices[] = {"nnodes", "ncores", "ngpus"};
+
+static const struct codec_field size_limit_fields[] = {
+    [1] = {CHOICE(size_limit, measure, size_measure_choices)},
+    [2] = {PLAIN(size_limit, least)},
+    [3] = {PLAIN(size_limit, most)},
+};
+static const struct schema schema_size_limit = {SCHEMA(size_limit)};
+
 static const struct codec_field limits_fields[] = {
     [1] = {PLAIN(limits, duration)},
     [2] = {PLAIN(limits, user_running)},
     [3] = {PLAIN(limits, user_managers)},
+    [4] = {LIST(limits, sizes, size_limit)},
 };
 static const struct schema schema_limits = {SCHEMA(limits)};
 
@@ -573,6 +583,7 @@ static const struct codec_field queue_fields[] = {
     [3] = {INSIDE(queue, limits, limits)},
     [4] = {CHOICE(queue, queue_policy, queue_policy_choices)},
     [5] = {PLAIN(queue, default_duration)},
+    [6] = {PLAIN(queue, parent)},
 };
 static const struct schema schema_queue = {SCHEMA(queue)};
 
@@ -588,6 +599,7 @@ static const struct codec_field config_fields[] = {
     [9] = {TEXTS(config, assume)},
     [10] = {TEXTS(config, admission_plugins)},
     [11] = {TEXTS(config, kinds)},
+    [12] = {PLAIN(config, only_defaults)},
 };
 const struct schema schema_config = {SCHEMA(config)};
 

@@ -5,6 +5,9 @@
 #include "format/flux/rset.h"
 #include "format/native/native.h"
 
+#include <stdio.h>
+#include <sys/stat.h>
+
 /* Tables of a Flux instance, none of which the native form has. */
 static const char *const tables[] = {
     "sched-fluxion-qmanager",
@@ -39,10 +42,38 @@ bool flux_knows_config(const struct document *document)
     const json_t *queues = field_value(document->value, "queues");
     KEY_EACH(name, queues) {
         const json_t *queue = json_object_get(queues, name);
-        if (json_is_object(field_value(queue, "policy")) || field_value(queue, "parent"))
+        if (json_is_object(field_value(queue, "policy")) || field_value(queue, "parent") ||
+            field_value(queue, "hosts"))
             return true;
     }
     return false;
+}
+
+/* [queues.batch] or [[resource.config]] */
+static bool is_table_header(const char *line)
+{
+    size_t brackets = strspn(line, "[");
+    const char *name = line + brackets;
+    for (size_t i = 0; brackets > 0 && i < COUNT_OF(tables); i++)
+        if (text_starts(name, tables[i]))
+            return true;
+    return brackets > 0 && text_starts(name, "queues");
+}
+
+bool flux_is_toml(const char *file, const struct error *cause)
+{
+    struct stat status;
+    /* A pipe cannot be read again. To the reader, a table's header is a list of words. */
+    if (text_equal(file, "-") || stat(file, &status) != 0 || !S_ISREG(status.st_mode))
+        return strstr(cause->text, "as each element") != NULL;
+    FILE *stream = fopen(file, "re");
+    if (!stream)
+        return false;
+    bool found = text_ends(file, ".toml");
+    for (char line[256]; !found && fgets(line, sizeof line, stream);)
+        found = is_table_header(line);
+    fclose(stream);
+    return found;
 }
 
 /* 0 for no limit, which RFC 23 also spells as infinity. */
@@ -67,13 +98,54 @@ static int64_t duration_limit(struct fields *fields, const json_t *table)
     return read_duration(fields, limits, TIME_NONE);
 }
 
+/* Those of the table, each in the place of the one that it inherits. -1 is no limit. */
+static struct size_limits read_sizes(struct fields *fields, const json_t *table,
+                                     const struct size_limits *inherited)
+{
+    json_t *limits = field_object(fields, field_object(fields, table, "policy"), "limits");
+    json_t *sizes = field_object(fields, limits, "job-size");
+    json_t *least = field_object(fields, sizes, "min");
+    json_t *most = field_object(fields, sizes, "max");
+    struct size_limits result = {0};
+    for (enum size_measure measure = 0; measure < SIZE_MEASURES; measure++) {
+        const char *key = size_measure_name(measure);
+        struct size_limit limit = {measure, 0, INT64_MAX};
+        LIST_EACH(above, inherited)
+            if (above->measure == measure)
+                limit = *above;
+        limit.least = number_max(field_integer(fields, least, key, -1, INT32_MAX, limit.least), 0);
+        limit.most = field_integer(fields, most, key, -1, INT32_MAX, limit.most);
+        limit.most = limit.most < 0 ? INT64_MAX : limit.most;
+        if (limit.least > 0 || limit.most != INT64_MAX)
+            *LIST_PUSH(fields->arena, &result) = limit;
+    }
+    return result;
+}
+
+static struct filter read_hosts(struct fields *fields, const json_t *table)
+{
+    struct strings hosts = {0};
+    if (field_value(table, "requires"))
+        field_fail(fields, table, "hosts", "a queue has `hosts` or `requires`, not both");
+    if (text_equal(field_text(fields, table, "hosts"), "all"))
+        return (struct filter){0};
+    field_hostlist(fields, table, "hosts", &hosts);
+    if (hosts.count == 0)
+        field_fail(fields, table, "hosts", "expected a hostlist of one host or more, or all");
+    return label_filter(LABEL_NAME, RELATION_IN, hosts);
+}
+
 static void apply_queue_table(struct fields *fields, const json_t *table, struct queue *queue)
 {
+    queue->limits.sizes = read_sizes(fields, table, &queue->limits.sizes);
     int64_t limit = duration_limit(fields, table);
     if (limit != TIME_NONE)
         queue->limits.duration = limit ? limit : TIME_NEVER;
-    queue->default_duration =
-        read_duration(fields, job_defaults(fields, table), queue->default_duration);
+    int64_t usual = read_duration(fields, job_defaults(fields, table), TIME_NONE);
+    if (usual != TIME_NONE)
+        queue->default_duration = usual ? usual : TIME_NEVER;
+    if (field_value(table, "hosts"))
+    queue->requires = read_hosts(fields, table);
     if (field_value(table, "requires"))
     queue->requires = flux_read_properties(fields, table, "requires");
 }
@@ -83,15 +155,19 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct queue *)a)->name, ((const struct queue *)b)->name);
 }
 
-/* A virtual queue (RFC 33) has its parent's nodes, and its policy but for what it sets itself. */
+/* A virtual queue (RFC 33) has its parent's nodes and line, and its policy but for what it sets
+ * itself. */
 static void read_queues(struct fields *fields, const json_t *queues, struct config *config)
 {
     KEY_EACH(name, queues) {
         json_t *table = field_object(fields, queues, name);
-        const char *parent = field_text(fields, table, "parent");
-        struct queue queue = {.name = arena_string(fields->arena, name)};
+        const char *parent = field_string(fields, table, "parent");
+        struct queue queue = {.name = arena_string(fields->arena, name), .parent = parent};
+        queue.limits.sizes = config->limits.sizes;
         if (parent && !field_value(queues, parent))
             field_fail(fields, table, "parent", "there is no queue %s", parent);
+        if (parent && field_value(field_object(fields, queues, parent), "parent"))
+            field_fail(fields, table, "parent", "%s is a virtual queue itself", parent);
         if (parent)
             apply_queue_table(fields, field_object(fields, queues, parent), &queue);
         apply_queue_table(fields, table, &queue);
@@ -183,6 +259,8 @@ void flux_read_config(struct fields *fields, const json_t *object, struct config
     json_t *defaults = job_defaults(fields, object);
     int64_t limit = duration_limit(fields, object);
     config->limits.duration = limit == TIME_NONE ? 0 : limit;
+    config->limits.sizes = read_sizes(fields, object, &(struct size_limits){0});
+    config->only_defaults = true;
     config->default_duration = read_duration(fields, defaults, 0);
     config->default_queue = field_string(fields, defaults, "queue");
     read_queues(fields, field_object(fields, object, "queues"), config);

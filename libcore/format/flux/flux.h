@@ -14,6 +14,9 @@ bool flux_knows_jobspec(const struct document *document);
 /* The JSON of `flux config get`, with no key of the native configuration. */
 bool flux_knows_config(const struct document *document);
 
+/* Whether a file that could not be read, for that cause, is one of Flux's own, in TOML. */
+bool flux_is_toml(const char *file, const struct error *cause);
+
 /* Reads clusters into the snapshot. A graph becomes nodes when its envelope arrives. */
 void *flux_cluster_create(struct snapshot *snapshot);
 bool flux_cluster_add(void *state, const struct document *document, struct error *error);

@@ -103,7 +103,16 @@ static struct shapes read_shapes(struct shape_reader *reader, const json_t *pare
     return shapes;
 }
 
-/* Only afterok (RFC 26) means what `after` does. */
+static int64_t read_begin(struct fields *fields, const json_t *dependency, const char *value)
+{
+    int64_t time;
+    if (*value >= '0' && *value <= '9' && duration_parse(value, &time))
+        return time;
+    field_fail(fields, dependency, "value", "expected epoch seconds");
+    return 0;
+}
+
+/* Of the schemes that name a job (RFC 26), only afterok means what `after` does. */
 static void read_dependencies(struct fields *fields, const json_t *system, struct request *request)
 {
     VALUE_EACH(dependency, field_array(fields, system, "dependencies")) {
@@ -113,6 +122,8 @@ static void read_dependencies(struct fields *fields, const json_t *system, struc
             field_fail(fields, dependency, NULL, "a dependency needs a scheme and a value");
         else if (text_equal(scheme, "afterok"))
             *LIST_PUSH(fields->arena, &request->after) = value;
+        else if (text_equal(scheme, "begin-time"))
+            request->begin = number_max(request->begin, read_begin(fields, dependency, value));
         else
             *LIST_PUSH(fields->arena, &request->unchecked) =
                 arena_format(fields->arena, "dependency %s: %s", scheme, value);

@@ -145,6 +145,8 @@ static struct sections make_sections(const struct inspection *inspection)
     struct sections sections = {0};
     uint64_t *rest = filter_every_node(inspection->index, inspection->arena);
     LIST_EACH(queue, &ledger_config(inspection->ledger)->queues) {
+        if (queue->parent)
+            continue;
         const uint64_t *nodes =
             filter_nodes(inspection->index, &queue->requires, inspection->arena);
         bitmap_remove(rest, nodes, index_survey(inspection->index)->node_blocks);

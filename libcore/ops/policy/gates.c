@@ -4,6 +4,7 @@
 #include "ops/policy/limits.h"
 #include "ops/policy/peers.h"
 #include "ops/policy/quotas.h"
+#include "ops/policy/sizes.h"
 #include "ops/policy/slots.h"
 #include "ops/policy/times.h"
 
@@ -13,6 +14,7 @@ static const struct gate {
 } gates[] = {
     {.stage = GATE_ARRIVAL, .ask = limits_gate_queue},
     {.stage = GATE_ARRIVAL, .ask = limits_gate_duration},
+    {.stage = GATE_ARRIVAL, .ask = sizes_gate},
     {.stage = GATE_ARRIVAL, .ask = times_gate_window},
     {.stage = GATE_BEFORE_PLACING, .ask = times_gate_start},
     {.stage = GATE_BEFORE_PLACING, .ask = limits_gate_user},

@@ -87,6 +87,11 @@ enum verdict limits_gate_queue(struct attempt *attempt, enum verdict so_far)
 {
     const struct config *config = ledger_config(attempt->session->ledger);
     struct arena *arena = attempt->session->scratch;
+    if (config->only_defaults && config->queues.count > 0 && !attempt->group->request.queue) {
+        attempt->refusal = refusal_of(arena, (struct reason){.code = REASON_UNKNOWN_QUEUE},
+                                      "it names no queue, and the configuration has no default");
+        return VERDICT_DENIED;
+    }
     for (const struct request *level = &attempt->group->request; level; level = level->children) {
         if (config->queues.count == 0 || !level->queue || config_queue(config, level->queue))
             continue;
@@ -105,6 +110,14 @@ enum verdict limits_gate_duration(struct attempt *attempt, enum verdict so_far)
     struct arena *arena = attempt->session->scratch;
     for (const struct request *level = own; level; level = level->children) {
         int64_t limit = config_duration_limit(config, config_queue(config, level->queue));
+        if (limit && config->only_defaults && level == own && own->duration == 0) {
+            attempt->refusal = refusal_of(
+                arena,
+                (struct reason){.code = REASON_DURATION, .key = "limits.duration", .limit = limit},
+                arena_format(arena, "an unlimited duration is over the limit of %" PRId64 " s",
+                             limit));
+            return VERDICT_DENIED;
+        }
         if (limit == 0 || level->duration <= limit)
             continue;
         attempt->refusal = refusal_of(
