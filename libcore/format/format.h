@@ -16,10 +16,9 @@
  * Input that holds neither is an error. Free the snapshot's arena whatever the result. */
 bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struct error *error);
 
-/* Reads a native configuration or the JSON of `flux config get`. A file with no document in it is
- * the default configuration. */
-bool snapshot_read_config(const char *file, struct arena *arena, struct config *config,
-                          struct error *error);
+/* Reads a native configuration or the JSON of `flux config get` into the snapshot, ahead of its
+ * other files. A file with no document in it is the default configuration. */
+bool snapshot_read_config(const char *file, struct snapshot *snapshot, struct error *error);
 
 /* Adds the group names of a file, one a line, to a set. `modified` is the mtime of a regular file,
  * else TIME_NONE. */

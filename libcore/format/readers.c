@@ -57,11 +57,41 @@ static bool knows_jobspec(const struct document *document)
     return flux_knows_jobspec(document) && !kube_knows(document);
 }
 
+/* In a folder or an archive, such keys are more likely another program's. */
+static bool is_flux_config(const struct document *document)
+{
+    return !document->member && !field_value(document->value, "group") &&
+           !field_value(document->value, "status") && flux_knows_config(document);
+}
+
+bool config_add(void *state, const struct document *document, struct error *error)
+{
+    struct snapshot *snapshot = state;
+    struct fields fields = {document, &snapshot->arena, error, false};
+    struct config *config = ARENA_NEW(&snapshot->arena, struct config, 1);
+    const struct format_reader *reader = format_readers.items;
+    const struct format_reader *native = reader + format_readers.count - 1;
+    while (reader < native && !(reader->knows_config && reader->knows_config(document)))
+        reader++;
+    if (json_object_size(field_value(document->value, "queues")) > LIMIT_QUEUES)
+        field_fail(&fields, document->value, "queues", "over the limit of %d queues", LIMIT_QUEUES);
+    else
+        reader->read_config(&fields, document->value, config);
+    if (reader == native)
+        config->kinds = kube_kinds_read(&fields, document->value);
+    if (reader->read_config_nodes && !fields.failed)
+        snapshot->configured = reader->read_config_nodes(&fields, document->value);
+    if (!snapshot->config)
+        snapshot->config = config;
+    return !fields.failed;
+}
+
 /* The native row is last, since it also gets a request or a configuration that no row knows. */
 static const struct format_reader rows[] = {
     {flux_knows_cluster, flux_cluster_create, .add = flux_cluster_add,
      .destroy = flux_cluster_destroy, knows_jobspec, flux_read_jobspec,
-     .knows_config = flux_knows_config, flux_read_config},
+     .knows_config = flux_knows_config, flux_read_config, flux_read_config_nodes},
+    {flux_knows_jobs, .add = flux_add_jobs},
     {kube_knows, kube_snapshot_begin, kube_snapshot_keep, kube_snapshot_add, kube_snapshot_end,
      .knows_request = kube_knows, .gather_request = gather_object},
     {native_knows_window, .add = native_add_window},
@@ -69,6 +99,7 @@ static const struct format_reader rows[] = {
      .lines = scontrol_lines,
      .end = scontrol_end,
      .destroy = scontrol_destroy},
+    {is_flux_config, .add = config_add},
     {native_knows_record, .add = add_record, .knows_request = native_knows_request,
      native_read_request, .knows_config = native_knows_config, native_read_config},
 };

@@ -22,6 +22,8 @@ struct format_reader {
 
     bool (*knows_config)(const struct document *document);
     void (*read_config)(struct fields *fields, const json_t *object, struct config *config);
+    /* The nodes that such a configuration describes. */
+    struct nodes (*read_config_nodes)(struct fields *fields, const json_t *object);
 
     /* For a cluster in lines of text, in the place of `knows_cluster` and `add`. */
     struct input_lines *(*lines)(void *state);
@@ -32,6 +34,9 @@ struct format_readers {
 };
 
 extern const struct format_readers format_readers;
+
+/* Reads a configuration into the snapshot that is `state`. Of several, the first counts. */
+bool config_add(void *state, const struct document *document, struct error *error);
 
 /* NULL for a document that is no request. */
 const struct format_reader *request_reader(const struct document *document);

@@ -19,7 +19,7 @@ static bool refuse_document(const struct document *document, struct error *error
                       request_reader(document)
                           ? "this is a request, not a cluster; give it to rm-match"
                           : "not a cluster: expected Kubernetes objects, Flux R or JGF, "
-                            "the output of scontrol show, or "
+                            "the output of flux jobs --json or scontrol show, or "
                             "records with `group` and `R` or `placement`");
 }
 
@@ -121,46 +121,26 @@ bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struc
     return read && check_names(snapshot, error);
 }
 
-struct config_reading {
-    struct arena *arena;
-    struct config *config;
-    bool read;
-};
-
 static bool read_config(void *context, const struct document *document, struct error *error)
 {
-    struct config_reading *reading = context;
-    if (reading->read)
+    if (((struct snapshot *)context)->config)
         return fail_input(error, "%s:%ld: a second document; a configuration is one",
                           document->file, document->line);
-    reading->read = true;
-    struct fields fields = {document, reading->arena, error, false};
-    const struct format_reader *reader = format_readers.items;
-    const struct format_reader *native = reader + format_readers.count - 1;
-    while (reader < native && !(reader->knows_config && reader->knows_config(document)))
-        reader++;
-    if (json_object_size(field_value(document->value, "queues")) > LIMIT_QUEUES)
-        field_fail(&fields, document->value, "queues", "over the limit of %d queues", LIMIT_QUEUES);
-    else
-        reader->read_config(&fields, document->value, reading->config);
-    if (reader == native)
-        reading->config->kinds = kube_kinds_read(&fields, document->value);
-    return !fields.failed;
+    return config_add(context, document, error);
 }
 
-bool snapshot_read_config(const char *file, struct arena *arena, struct config *config,
-                          struct error *error)
+bool snapshot_read_config(const char *file, struct snapshot *snapshot, struct error *error)
 {
-    *config = (struct config){0};
-    struct config_reading reading = {arena, config, false};
-    struct input_handler handler = {.document = read_config, .context = &reading};
+    struct input_handler handler = {.document = read_config, .context = snapshot};
     struct input_report report;
     if (!input_read(&(struct strings){&file, 1, 0}, &handler, &report, error))
-        return !reading.read && flux_is_toml(file, error) &&
+        return !snapshot->config && flux_is_toml(file, error) &&
                fail_input(error,
                           "%s: this is TOML, and a configuration is JSON or YAML; give what "
                           "`flux config get` prints",
                           input_name(&(struct strings){&file, 1, 0}));
+    if (!snapshot->config)
+        snapshot->config = ARENA_NEW(&snapshot->arena, struct config, 1);
     return !*report.empty || fail_input(error,
                                         "%s: empty, so the command that wrote it may have failed; "
                                         "{} resets the configuration",

@@ -118,7 +118,12 @@ struct seen_record {
     /* Its times and amounts are those of the scheduler that runs it, and replace the state's. Its
      * nodes may come with a later input. */
     bool from_scheduler;
+    /* The cores of all its shares together, where its scheduler tells no more than that; or 0. */
+    int64_t cores;
 };
+
+/* Begins the name that is made up for a job whose description has none. */
+#define UNNAMED_JOB "R-"
 
 /* What is in use on a node, by the node's own account. */
 struct seen_usage {
@@ -146,6 +151,23 @@ struct seen_workloads {
 struct seen_records {
     LIST_OF(struct seen_record);
 };
+
+/* Resources that were granted for a time: to a job of the cluster, or else to the cluster itself,
+ * which may be a job of a larger one. Only the nodes that are known already tell which. */
+struct seen_grant {
+    struct nodes nodes; /* none if it can only be a job's */
+    struct seen_record job;
+    const char *began; /* to the fraction of a second */
+};
+
+struct seen_grants {
+    LIST_OF(struct seen_grant);
+};
+
+/* Where the cluster's nodes are from. Its text is the `began` of a grant, or one of these two. */
+#define FACT_ORIGIN "origin"
+#define ORIGIN_UNDATED "undated"
+#define ORIGIN_CONFIG "config"
 
 /* A workload of kind `outer` runs its pods through one of kind `inner` that has the same name. */
 struct namesake {
@@ -177,6 +199,11 @@ struct snapshot {
     struct seen_workloads workloads;
     struct seen_records records;
     struct node_windows windows;
+    struct seen_grants grants;
+    struct nodes configured;     /* that a configuration describes, for want of a better source */
+    const char *origin;          /* the new text of FACT_ORIGIN, or NULL */
+    const struct config *config; /* replaces the state's; or NULL */
+    int64_t read_at;             /* set by the caller, for times that come with no date */
     /* It has a scheduler's own list of all its jobs, or of all its windows, which may be empty. So
      * what it lacks of those is gone. */
     bool lists_jobs;
@@ -195,6 +222,7 @@ struct snapshot {
     const char *cut_short; /* a list with no end, a listing that failed */
     const char *one_page;
     const char *loose_pods;
+    const char *capped_jobs; /* there are just as many as a listing shows by default */
     const char *empty_file; /* one of several, as a command that failed leaves it */
     /* A dump or a bundle speaks only for `namespaces`, and lists no Jobs or custom resources. */
     bool is_dump;

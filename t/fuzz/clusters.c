@@ -16,6 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (snapshot_read(&(struct strings){.items = &path, .count = 1}, &snapshot, &error)) {
         LIST_EACH(node, &snapshot.nodes)
             require_storable(&schema_node, node);
+        LIST_EACH(node, &snapshot.configured)
+            require_storable(&schema_node, node);
+        LIST_EACH(record, &snapshot.records)
+            require_storable(&schema_request, &record->request);
         LIST_EACH(seen, &snapshot.pods)
             require_storable(&schema_pod, &(*seen)->pod);
         LIST_EACH(fact, &snapshot.facts)

@@ -3,6 +3,8 @@
 
 #include "format/flux/graph.h"
 
+#include <inttypes.h>
+
 struct flux_cluster {
     struct snapshot *snapshot;
     struct graph graph;
@@ -25,41 +27,6 @@ void *flux_cluster_create(struct snapshot *snapshot)
 void flux_cluster_destroy(void *state)
 {
     graph_clear(&((struct flux_cluster *)state)->graph);
-}
-
-/* A node with these children, for all ranks that have them to copy. */
-static struct node model_node(const struct seen_unit_sets *children, struct arena *arena)
-{
-    struct layout *layout = ARENA_NEW(arena, struct layout, 1);
-    struct node node = {.layout = layout};
-    layout_open_part(layout, arena, TYPE_NODE, 0, 0);
-    LIST_EACH(units, children) {
-        LIST_EACH(ids, &units->ids) {
-            struct unit_run run = {.type = units->type, .first_id = ids->first, .size = 1};
-            run.count = ids->last - ids->first + 1;
-            layout_add_units(layout, arena, run);
-        }
-    }
-    layout_amounts(layout, NULL, arena, &node.capacity);
-    node.capacity.capacity = 0;
-    return node;
-}
-
-static void add_ranks(const struct rset *rset, struct arena *arena, struct nodes *nodes)
-{
-    struct node *models = ARENA_NEW(arena, struct node, rset->entries.count);
-    for (uint32_t i = 0; i < rset->entries.count; i++)
-        models[i] = model_node(&rset->entries.items[i], arena);
-    if (!nodes->count)
-        *nodes =
-            (struct nodes){ARENA_NEW(arena, struct node, rset->ranks.count), 0, rset->ranks.count};
-    LIST_EACH(rank, &rset->ranks) {
-        struct node *node = LIST_PUSH(arena, nodes);
-        *node = models[rank->entry];
-        node->name = rank->host;
-        node->rank = rank->rank;
-        node->labels = rank->labels;
-    }
 }
 
 /* Checks the names of the nodes from `first` on, and tells apart those that share one. */
@@ -93,23 +60,68 @@ static void add_elements(struct graph *graph, struct fields *fields, const json_
         graph_add_edge(graph, fields, element);
 }
 
+/* No two jobs have one unit at one time, so its start and its first unit name a job. */
+static const char *job_name(const struct seen_record *job, struct arena *arena)
+{
+    const struct seen_share *first = job->shares.items;
+    uint32_t unit = first->units.count ? first->units.items[0].ids.items[0].first : 0;
+    return arena_format(arena, UNNAMED_JOB "%" PRId64 "-%" PRIu32 ".%" PRIu32,
+                        number_max(job->start, 0), first->rank, unit);
+}
+
+/* NULL for an R with no times. */
+static struct seen_grant *add_grant(struct snapshot *snapshot, struct fields *fields,
+                                    const json_t *resources)
+{
+    const json_t *execution = field_value(resources, "execution");
+    if (field_time(fields, execution, "starttime") <= 0 &&
+        field_time(fields, execution, "expiration") <= 0)
+        return NULL;
+    struct seen_record job = {
+        .origin = arena_format(fields->arena, "%s:%ld", fields->document->file,
+                               fields->document->line),
+        .start = TIME_NONE,
+        .end = TIME_NEVER,
+        .from_scheduler = true,
+    };
+    flux_read_allocation(fields, resources, &job);
+    if (fields->failed)
+        return NULL;
+    job.request.group = job_name(&job, fields->arena);
+    const json_t *start = field_value(execution, "starttime");
+    double began = json_is_number(start) ? json_number_value(start) : (double)number_max(job.start, 0);
+    struct seen_grant *grant = LIST_PUSH(fields->arena, &snapshot->grants);
+    *grant = (struct seen_grant){.job = job, .began = arena_format(fields->arena, "%.6f", began)};
+    return grant;
+}
+
 static void read_cluster(struct flux_cluster *reader, struct fields *fields, const json_t *value)
 {
-    struct nodes *nodes = &reader->snapshot->nodes;
-    uint32_t before = nodes->count;
+    struct snapshot *snapshot = reader->snapshot;
     json_t *execution = field_value(value, "execution");
     const json_t *holder = execution ? field_object(fields, value, "scheduling") : value;
     json_t *graph = field_object(fields, holder, "graph");
     struct rset rset = execution ? rset_read(fields, value) : (struct rset){0};
-    if (rset.ranks.count && !rset.ranks.items[0].host)
-        field_fail(fields, execution, "nodelist", "is required");
+    struct seen_grant *grant = rset.ranks.count ? add_grant(snapshot, fields, value) : NULL;
+    struct nodes *nodes = grant ? &grant->nodes : &snapshot->nodes;
+    uint32_t before = nodes->count;
+    if (rset.ranks.count && !rset.ranks.items[0].host) {
+        if (!grant)
+            field_fail(fields, execution, "nodelist", "is required");
+        graph_clear(&reader->graph);
+        return;
+    }
+    if (!grant) {
+        snapshot->origin = ORIGIN_UNDATED;
+        snapshot->shows_expiration |= execution != NULL;
+    }
     add_elements(&reader->graph, fields, graph);
     if (fields->failed)
         return;
     if (graph_size(&reader->graph))
         graph_to_nodes(&reader->graph, &rset, fields, graph, nodes);
     else if (rset.ranks.count)
-        add_ranks(&rset, fields->arena, nodes);
+        rset_add_nodes(&rset, fields->arena, nodes);
     else
         field_fail(fields, value, execution ? "execution" : "graph", "describes no nodes");
     settle_names(fields, nodes, before);

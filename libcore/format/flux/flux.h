@@ -17,14 +17,21 @@ bool flux_knows_config(const struct document *document);
 /* Whether a file that could not be read, for that cause, is one of Flux's own, in TOML. */
 bool flux_is_toml(const char *file, const struct error *cause);
 
-/* Reads clusters into the snapshot. A graph becomes nodes when its envelope arrives. */
+/* Reads clusters into the snapshot. A graph becomes nodes when its envelope arrives. An R with
+ * times becomes a grant, since a job's looks just like an instance's. */
 void *flux_cluster_create(struct snapshot *snapshot);
 bool flux_cluster_add(void *state, const struct document *document, struct error *error);
 void flux_cluster_destroy(void *state);
 
+/* What `flux jobs --json` prints, of all jobs or of one. `state` is the snapshot. */
+bool flux_knows_jobs(const struct document *document);
+bool flux_add_jobs(void *state, const struct document *document, struct error *error);
+
 /* Each reads into the arena of `fields`, and reports through it. */
 void flux_read_jobspec(struct fields *fields, const json_t *jobspec, struct request *request);
 void flux_read_config(struct fields *fields, const json_t *object, struct config *config);
+/* The nodes of `resource.config`, if it has that. */
+struct nodes flux_read_config_nodes(struct fields *fields, const json_t *object);
 /* Replaces the record's shares and times with those of an allocation's R. A share with a count of 0
  * is held but not granted. */
 void flux_read_allocation(struct fields *fields, const json_t *resources,

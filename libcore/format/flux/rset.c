@@ -157,6 +157,13 @@ static void add_property(struct rset *rset, const char *name, const struct idset
     }
 }
 
+void rset_check_property(struct fields *fields, const json_t *parent, const char *key,
+                         const char *name)
+{
+    if (!*name || strpbrk(name, "!&'\"^`|()"))
+        field_fail(fields, parent, key, "a property's name may not be empty or hold any of !&'\"^`|()");
+}
+
 static void read_properties(struct fields *fields, const json_t *execution, struct rset *rset)
 {
     json_t *properties = field_object(fields, execution, "properties");
@@ -168,9 +175,7 @@ static void read_properties(struct fields *fields, const json_t *execution, stru
     LIST_SORT(&names, text_order);
     LIST_EACH(name, &names) {
         struct idset ranks = field_idset(fields, properties, *name);
-        if (!**name || strpbrk(*name, "!&'\"^`|()"))
-            field_fail(fields, properties, *name,
-                       "a property's name may not be empty or hold any of !&'\"^`|()");
+        rset_check_property(fields, properties, *name, *name);
         add_property(rset, *name, &ranks, fields->arena);
     }
     LIST_EACH(rank, &rset->ranks)
@@ -191,4 +196,39 @@ struct rset rset_read(struct fields *fields, const json_t *resources)
     read_hosts(fields, execution, &rset);
     read_properties(fields, execution, &rset);
     return fields->failed ? (struct rset){0} : rset;
+}
+
+/* A node with these children, for all ranks that have them to copy. */
+static struct node model_node(const struct seen_unit_sets *children, struct arena *arena)
+{
+    struct layout *layout = ARENA_NEW(arena, struct layout, 1);
+    struct node node = {.layout = layout};
+    layout_open_part(layout, arena, TYPE_NODE, 0, 0);
+    LIST_EACH(units, children) {
+        LIST_EACH(ids, &units->ids) {
+            struct unit_run run = {.type = units->type, .first_id = ids->first, .size = 1};
+            run.count = ids->last - ids->first + 1;
+            layout_add_units(layout, arena, run);
+        }
+    }
+    layout_amounts(layout, NULL, arena, &node.capacity);
+    node.capacity.capacity = 0;
+    return node;
+}
+
+void rset_add_nodes(const struct rset *rset, struct arena *arena, struct nodes *nodes)
+{
+    struct node *models = ARENA_NEW(arena, struct node, rset->entries.count);
+    for (uint32_t i = 0; i < rset->entries.count; i++)
+        models[i] = model_node(&rset->entries.items[i], arena);
+    if (!nodes->count)
+        *nodes =
+            (struct nodes){ARENA_NEW(arena, struct node, rset->ranks.count), 0, rset->ranks.count};
+    LIST_EACH(rank, &rset->ranks) {
+        struct node *node = LIST_PUSH(arena, nodes);
+        *node = models[rank->entry];
+        node->name = rank->host;
+        node->rank = rank->rank;
+        node->labels = rank->labels;
+    }
 }

@@ -61,8 +61,12 @@ static void close_entry(struct scontrol_reading *reading, bool ends_file)
         entry_parse(buffer_text(&reading->text),
                     arena_format(reading->arena, "%s:%ld", reading->file, reading->line), scratch);
     const char *name = entry.items[0].value;
-    if (!*name || strlen(name) > LIMIT_NAME_BYTES / 2 || strpbrk(name, "[]\n"))
-        entry_fail(&entry, entry.items[0].key, "not a name; is this slurm.conf?");
+    if (strpbrk(name, "[]") || text_equal(name, "DEFAULT"))
+        reading->snapshot->cut_short = arena_format(
+            reading->arena, "%s: this is slurm.conf; give what `scontrol show %ss` prints",
+            entry.origin, sort->word);
+    else if (!*name || strlen(name) > LIMIT_NAME_BYTES / 2 || strchr(name, '\n'))
+        entry_fail(&entry, entry.items[0].key, "not a name");
     else if (!entry_has(&entry, sort->late_key))
         entry_fail(&entry, sort->late_key, "missing");
     else

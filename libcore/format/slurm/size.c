@@ -102,7 +102,7 @@ static struct amounts read_gpus(struct job_options *job, enum job_option option)
     LIST_EACH(part, &parts) {
         const char *colon = strrchr(*part, ':');
         bool has_name = text_starts(*part, RESOURCE_GPU ":");
-        if ((colon && !slurm_count_parse(colon + 1, &count)) ||
+        if (!slurm_count_parse(colon ? colon + 1 : *part, &count) ||
             !gres_add(has_name ? *part : arena_format(job->arena, RESOURCE_GPU ":%s", *part),
                       &amounts, job->arena))
             options_fail(job, option, "%.60s is not COUNT or TYPE:COUNT", *part);

@@ -1,14 +1,5 @@
 /* Adopting records, as rm-list prints them, as running groups. */
-#include "ops/reconcile/apply.h"
-
-struct adoption {
-    struct application *application;
-    struct arena *scratch;
-    struct map taken; /* on Flux, by node id: the bits that running groups hold */
-    const struct seen_record *record;
-    struct map own; /* the same, of the record's earlier shares */
-    struct error *error;
-};
+#include "ops/reconcile/adopt.h"
 
 static struct bits *bits_on(struct map *by_node, const struct node *node, struct arena *arena)
 {
@@ -20,28 +11,28 @@ static struct bits *bits_on(struct map *by_node, const struct node *node, struct
     return *slot;
 }
 
-static struct bits *taken_on(struct adoption *adoption, const struct node *node)
+struct bits *adoption_taken(struct adoption *adoption, const struct node *node)
 {
     return bits_on(&adoption->taken, node, adoption->application->arena);
 }
 
-static void mark_hold(struct adoption *adoption, const struct hold *hold, bool held)
+void adoption_mark_hold(struct adoption *adoption, const struct hold *hold, bool held)
 {
     const struct known_node *entry = nodes_by_id(&adoption->application->nodes, hold->node);
     if (!entry || !entry->node.layout)
         return;
-    struct bits *taken = taken_on(adoption, &entry->node);
+    struct bits *taken = adoption_taken(adoption, &entry->node);
     for (uint32_t word = 0; word < hold->taken.count && word < taken->count; word++) {
         taken->items[word] &= ~hold->taken.items[word];
         taken->items[word] |= held ? hold->taken.items[word] : 0;
     }
 }
 
-static void mark_group(struct adoption *adoption, const struct group *group, bool held)
+void adoption_mark_group(struct adoption *adoption, const struct group *group, bool held)
 {
     if (group && group->status == GROUP_ALLOCATED)
         LIST_EACH(hold, &group->holds)
-            mark_hold(adoption, hold, held);
+            adoption_mark_hold(adoption, hold, held);
 }
 
 static void mark_stored_groups(struct adoption *adoption)
@@ -51,7 +42,8 @@ static void mark_stored_groups(struct adoption *adoption)
     const struct group *group;
     for (uint64_t id = 0; (group = ledger_group_after(ledger, id, adoption->scratch));) {
         id = group->id;
-        mark_group(adoption, group, true);
+        adoption_mark_group(adoption, group, true);
+        units_note_group(adoption, group);
         arena_rewind(adoption->scratch, mark);
     }
 }
@@ -63,13 +55,22 @@ static bool refuse(const struct adoption *adoption, const char *node, const char
 }
 
 /* Flux may repeat a name, so a rank that agrees with the name goes first. */
-static const struct node *node_of(const struct adoption *adoption, const struct seen_share *share)
+const struct node *adoption_node(const struct adoption *adoption, const struct seen_share *share)
 {
     const struct known_node *entry =
         share->ranked ? map_find(&adoption->application->nodes.by_rank, share->rank) : NULL;
     if (share->node && (!entry || !text_equal(entry->node.name, share->node)))
         entry = nodes_find(&adoption->application->nodes, share->node, 0);
-    if (!entry && share->node && adoption->record->from_scheduler &&
+    return entry ? &entry->node : NULL;
+}
+
+static const struct node *node_of(const struct adoption *adoption, const struct seen_share *share)
+{
+    const struct node *node = adoption_node(adoption, share);
+    if (node)
+        return node;
+    const struct known_node *entry = NULL;
+    if (!share->ranked && share->node && adoption->record->from_scheduler &&
         strlen(share->node) <= LIMIT_NAME_BYTES)
         entry = nodes_expect(&adoption->application->nodes, share->node);
     if (entry)
@@ -110,7 +111,7 @@ static bool grant_units(struct adoption *adoption, const struct node *node,
 static bool grant_amount(struct adoption *adoption, const struct node *node, const char *resource,
                          int64_t amount, struct bits *granted)
 {
-    const struct bits *taken = taken_on(adoption, node);
+    const struct bits *taken = adoption_taken(adoption, node);
     bool described = false;
     LIST_EACH(run, &node->layout->runs) {
         if (!text_equal(run->resource, resource_is_gpu(resource) ? RESOURCE_GPU : resource))
@@ -158,7 +159,7 @@ static bool hold_units(struct adoption *adoption, const struct node *node,
         return false;
 
     struct bits *own = bits_on(&adoption->own, node, adoption->scratch);
-    const struct bits *taken = taken_on(adoption, node);
+    const struct bits *taken = adoption_taken(adoption, node);
     for (uint32_t word = 0; word < taken->count; word++) {
         uint64_t bits = hold->taken.items[word] &= ~own->items[word];
         if (bits & taken->items[word])
@@ -166,7 +167,7 @@ static bool hold_units(struct adoption *adoption, const struct node *node,
         own->items[word] |= bits;
         hold->granted.items[word] = share->count > 0 ? bits : 0;
     }
-    mark_hold(adoption, hold, true);
+    adoption_mark_hold(adoption, hold, true);
     return true;
 }
 
@@ -291,27 +292,30 @@ static void follow_scheduler(const struct adoption *adoption, const struct group
         life_change(adoption->application->session, old, &group);
 }
 
-static bool adopt_record(struct adoption *adoption)
+const struct group *adoption_group(const struct adoption *adoption, const char *name)
+{
+    struct ledger *ledger = adoption->application->session->ledger;
+    uint64_t id = ledger_group_id(ledger, name);
+    return id ? ledger_group(ledger, id, adoption->scratch) : NULL;
+}
+
+bool adoption_enter(struct adoption *adoption, const struct group *old, struct holds holds)
 {
     struct session *session = adoption->application->session;
     struct ledger *ledger = session->ledger;
     const struct request *request = &adoption->record->request;
-    uint64_t id = ledger_group_id(ledger, request->group);
-    const struct group *old = id ? ledger_group(ledger, id, adoption->scratch) : NULL;
-    mark_group(adoption, old, false);
-    struct holds holds = {0};
-    if (!holds_of(adoption, &holds))
-        return false;
     if (members_held(&holds) > LIMIT_MEMBERS)
         return fail_input(adoption->error, "%s: placement: over the limit of %d members in a gang",
                           adoption->record->origin, LIMIT_MEMBERS);
     bool running = old && old->status == GROUP_ALLOCATED;
     if (running && footprint(adoption, &holds) == footprint(adoption, &old->holds)) {
-        LIST_EACH(hold, &holds)
-            mark_hold(adoption, hold, false);
-        mark_group(adoption, old, true);
-        if (adoption->record->from_scheduler)
+        if (adoption->record->from_scheduler) {
             follow_scheduler(adoption, old, holds);
+            return true;
+        }
+        LIST_EACH(hold, &holds)
+            adoption_mark_hold(adoption, hold, false);
+        adoption_mark_group(adoption, old, true);
         return true;
     }
 
@@ -342,6 +346,14 @@ static bool adopt_record(struct adoption *adoption)
     return true;
 }
 
+static bool adopt_record(struct adoption *adoption)
+{
+    const struct group *old = adoption_group(adoption, adoption->record->request.group);
+    struct holds holds = {0};
+    adoption_mark_group(adoption, old, false);
+    return holds_of(adoption, &holds) && adoption_enter(adoption, old, holds);
+}
+
 bool adopt_records(struct application *application, struct error *error)
 {
     const struct seen_records *records = &application->coverage->snapshot->records;
@@ -353,7 +365,7 @@ bool adopt_records(struct application *application, struct error *error)
     if (records->count > 0 && application->nodes.can.has_units)
         mark_stored_groups(&adoption);
     LIST_EACH(record, records) {
-        if (record->state != RECORD_RUNNING)
+        if (record->state != RECORD_RUNNING || units_is_job(&adoption, record))
             continue;
         struct arena_mark mark = arena_mark(adoption.scratch);
         adoption.record = record;
@@ -361,5 +373,5 @@ bool adopt_records(struct application *application, struct error *error)
             return false;
         arena_rewind(adoption.scratch, mark);
     }
-    return true;
+    return units_adopt_jobs(&adoption);
 }

@@ -143,7 +143,7 @@ bool apply_snapshot(struct application *application, struct error *error)
         report_warning(session, "%s", *warning);
 
     ledger_suspend_index(session->ledger);
-    apply_queues(session, application->coverage->snapshot);
+    apply_config(session, application->coverage->snapshot);
     if (!apply_nodes(application, error))
         return false;
     if (application->nodes.left_out > 0)

@@ -57,7 +57,7 @@ bool adopt_records(struct application *application, struct error *error);
 void adopt_finished(struct application *application);
 void adopt_waiting(struct application *application);
 
-void apply_queues(struct session *session, const struct snapshot *snapshot);
+void apply_config(struct session *session, const struct snapshot *snapshot);
 /* Once the records are adopted. */
 void adopt_unlisted(struct application *application);
 

@@ -38,6 +38,10 @@ void coverage_take(struct coverage *coverage, struct snapshot *snapshot, int64_t
         .grace = DEFAULT_GRACE,
         .first_later_id = UINT64_MAX,
     };
+    if (snapshot->capped_jobs && !coverage->whole) {
+        snapshot->lists_jobs = false;
+        *LIST_PUSH(&snapshot->arena, &snapshot->warnings) = snapshot->capped_jobs;
+    }
     coverage->is_one_object = snapshot->is_one_object;
     coverage->looked_in = looked_in(coverage);
     coverage->pod_extent = extent_find(snapshot, KIND_POD);

@@ -86,6 +86,8 @@ const char *doubt_of_usage(const struct coverage *coverage)
         return "snapshot: it records that a listing did not finish";
     if (coverage_has_whole_pages(coverage))
         return "snapshot: its pods end where one of kubectl's pages does";
+    if (snapshot->capped_jobs && !coverage->whole)
+        return "snapshot: its jobs end where a listing does by default";
     if (coverage->pod_extent && !coverage->looked_in.all)
         return "snapshot: its pods may have been listed without -A";
     if (snapshot->omits_namespaces && !coverage->whole)

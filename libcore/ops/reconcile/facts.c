@@ -34,7 +34,7 @@ static bool is_the_states_own(const struct fact *fact)
 {
     return text_equal(fact->kind, FACT_PURGES) || text_equal(fact->kind, FACT_LISTED) ||
            text_equal(fact->kind, FACT_WAITING) || text_equal(fact->kind, FACT_NOMINATED) ||
-           fact->pod;
+           text_equal(fact->kind, FACT_ORIGIN) || fact->pod;
 }
 
 /* Input with no fact of a kind may never have asked for that kind, so those facts stay. One about
@@ -152,6 +152,9 @@ void apply_facts(struct application *application)
     charges_drop_stale(application);
     LIST_EACH(fact, &application->coverage->snapshot->facts)
         put_fact(application, fact);
+    const char *origin = application->coverage->snapshot->origin;
+    if (origin)
+        ledger_put_fact(application->session->ledger, &(struct fact){FACT_ORIGIN, "", "nodes", .text = origin});
     follow_nominees(application);
     count_waiting(application);
 }

@@ -4,11 +4,11 @@
 
 #include "format/format.h"
 #include "ops/reconcile/apply.h"
+#include "ops/reconcile/grants.h"
 
 struct loading {
     const struct command *command;
     const struct load_options *options;
-    struct config config;
     struct snapshot snapshot;
     struct coverage coverage;
     struct arena arena; /* of one run of the transaction */
@@ -35,8 +35,6 @@ static bool load(struct session *session, void *context, struct error *error)
     const char *gap = text_or(loading->snapshot.cut_short, loading->snapshot.one_page);
     if (gap)
         report_warning(session, "%s; pods are added, and none is removed", gap);
-    if (loading->options->config)
-        ledger_put_config(session->ledger, &loading->config);
     struct application application = {
         .session = session, .coverage = &loading->coverage, .arena = &loading->arena};
     apply_open(&application);
@@ -52,14 +50,16 @@ static bool read_input(struct loading *loading, struct error *error)
     if (!coverage_check_stdin(options->config, "--config", &options->files, error))
         return false;
     if (options->config &&
-        !snapshot_read_config(options->config, &snapshot->arena, &loading->config, error))
+        !snapshot_read_config(options->config, snapshot, error))
         return false;
     if (options->config && options->files.count == 0)
-        return true;
-    if (options->config ? !kube_kinds_from_config(&loading->config.kinds, error)
+        return grants_settle(loading->command, snapshot, false, error);
+    if (options->config ? !kube_kinds_from_config(&snapshot->config->kinds, error)
                         : !command_learn_kinds(loading->command, error))
         return false;
-    if (!snapshot_read(&options->files, snapshot, error))
+    snapshot->read_at = command_input_time(loading->command, TIME_NONE);
+    if (!snapshot_read(&options->files, snapshot, error) ||
+        !grants_settle(loading->command, snapshot, false, error))
         return false;
     /* A bundle that records a failed listing is still the best that there is of its cluster. */
     const char *gap = text_or(snapshot->cut_short, snapshot->empty_file);

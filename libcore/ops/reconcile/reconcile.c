@@ -7,6 +7,7 @@
 
 #include "format/format.h"
 #include "ops/reconcile/apply.h"
+#include "ops/reconcile/grants.h"
 
 #define UNCHANGED "; nothing was changed"
 
@@ -182,8 +183,10 @@ static bool read_input(struct reconciliation *reconciliation, struct error *erro
         !snapshot_read_live(options->live, &snapshot->arena, &coverage->listed, &modified, error))
         return false;
     if (!options->live || options->files.count > 0) {
+        snapshot->read_at = options->as_of != TIME_NONE ? options->as_of : command_input_time(reconciliation->command, TIME_NONE);
         if (!command_learn_kinds(reconciliation->command, error) ||
-            !snapshot_read(&options->files, snapshot, error))
+            !snapshot_read(&options->files, snapshot, error) ||
+            !grants_settle(reconciliation->command, snapshot, true, error))
             return false;
         /* Beside a list of names, an R that is never rewritten must not date the snapshot. */
         if (!options->live || snapshot->pods.count > 0)

@@ -20,16 +20,16 @@ static struct queues merged_queues(const struct config *config, const struct que
     return queues;
 }
 
-void apply_queues(struct session *session, const struct snapshot *snapshot)
+void apply_config(struct session *session, const struct snapshot *snapshot)
 {
-    if (!snapshot->lists_queues && snapshot->queue_policy == QUEUE_UNSAID)
+    if (!snapshot->config && !snapshot->lists_queues && snapshot->queue_policy == QUEUE_UNSAID)
         return;
     const struct config *old = ledger_config(session->ledger);
-    struct config config = *old;
+    struct config config = snapshot->config ? *snapshot->config : *old;
     if (config.queue_policy == QUEUE_UNSAID)
         config.queue_policy = snapshot->queue_policy;
     if (snapshot->lists_queues) {
-        config.queues = merged_queues(old, &snapshot->queues, session->scratch);
+        config.queues = merged_queues(&config, &snapshot->queues, session->scratch);
         config.default_queue = snapshot->default_queue;
     }
     if (codec_hash(&schema_config, &config) != codec_hash(&schema_config, old))
