@@ -252,8 +252,8 @@ END
     rm-match <(jobspec 'slot(1; core(1))' '.attributes.user = {group: "first", user: "ana"}
         | .attributes.system.environment = {TOKEN: "swordfish"}')
     run -0 rm-match --enqueue --assume dependency <(jobspec 'slot(1; core(1))' '.attributes.system.dependencies =
-        [{scheme: "afterok", value: "first"}, {scheme: "begin-time", value: "99"}]')
-    same "$(field '.status, .unchecked')" 'pending ["dependency begin-time: 99"]'
+        [{scheme: "afterok", value: "first"}, {scheme: "afterany", value: "first"}]')
+    same "$(field '.status, .unchecked')" 'pending ["dependency afterany: first"]'
     same "$(rm-list | jq -r 'select(.group == "first").user')" ana
     run -1 grep -c swordfish "$RM_STATE"
 }

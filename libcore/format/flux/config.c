@@ -60,12 +60,11 @@ static bool is_table_header(const char *line)
     return brackets > 0 && text_starts(name, "queues");
 }
 
-bool flux_is_toml(const char *file, const struct error *cause)
+bool flux_is_toml(const char *file)
 {
     struct stat status;
-    /* A pipe cannot be read again. To the reader, a table's header is a list of words. */
-    if (text_equal(file, "-") || stat(file, &status) != 0 || !S_ISREG(status.st_mode))
-        return strstr(cause->text, "as each element") != NULL;
+    if (stat(file, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
     FILE *stream = fopen(file, "re");
     if (!stream)
         return false;
@@ -145,7 +144,7 @@ static void apply_queue_table(struct fields *fields, const json_t *table, struct
     if (usual != TIME_NONE)
         queue->default_duration = usual ? usual : TIME_NEVER;
     if (field_value(table, "hosts"))
-    queue->requires = read_hosts(fields, table);
+        queue->requires = read_hosts(fields, table);
     if (field_value(table, "requires"))
     queue->requires = flux_read_properties(fields, table, "requires");
 }

@@ -177,8 +177,7 @@ static struct forecast_known work_out(const struct admission *admission)
     return forecast.result;
 }
 
-/* A stream of like requests pays for one forecast. One that has lifted something is like no other.
- */
+/* Like requests share one forecast. One that has lifted something is like no other. */
 static struct forecast_known recall(const struct admission *admission, bool may_share)
 {
     struct request unnamed = admission->group->request;
@@ -200,8 +199,8 @@ static bool plan_tells_all(const struct admission *admission)
 {
     struct store *store = ledger_store(admission->session->ledger);
     uint64_t reserved = store_count(store, TABLE_RESERVATIONS);
-    return admission->group->goes_first || (store_count(store, TABLE_LINES) == reserved &&
-                                            store_count(store, TABLE_DEPENDENCIES) == 0);
+    return store_count(store, TABLE_LINES) == reserved &&
+           store_count(store, TABLE_DEPENDENCIES) == 0;
 }
 
 static void blame_queue(struct admission *admission, uint32_t ahead)
@@ -216,6 +215,27 @@ static void blame_queue(struct admission *admission, uint32_t ahead)
                                     ahead, ahead == 1 ? " starts" : "s start");
 }
 
+/* Those of its queue that are reserved before `start`, if it could start earlier without them. */
+static uint32_t reserved_ahead(struct admission *admission, int64_t start)
+{
+    struct session *session = admission->session;
+    uint64_t line = queue_line(ledger_config(session->ledger), admission->group);
+    struct waiters reserved =
+        ledger_reservations(session->ledger, line, NULL, UINT32_MAX, session->scratch);
+    uint32_t ahead = 0;
+    LIST_EACH(waiter, &reserved)
+        ahead += waiter->start != TIME_NONE && waiter->start < start;
+    struct window window = attempt_window(&admission->attempt);
+    struct holds holds = {0};
+    window.start = number_max(window.start, admission->group->request.begin);
+    window.planned = window.ignore_reservations = true;
+    if (ahead == 0 || window.start >= start)
+        return 0;
+    return matcher_earliest(admission->attempt.matcher, &window, start - 1, &holds) == TIME_NONE
+               ? 0
+               : ahead;
+}
+
 void forecast_start(struct admission *admission, enum decision decision, bool may_share)
 {
     struct answer *answer = &admission->answer;
@@ -223,12 +243,16 @@ void forecast_start(struct admission *admission, enum decision decision, bool ma
     if (decision == DECISION_NEEDS_ROOM)
         answer->start = ways_estimate(&admission->attempt);
     if (answer->status != STATUS_BUSY || request->notes.missing || request->begin == TIME_NEVER ||
-        (decision == DECISION_NEEDS_ROOM ? plan_tells_all(admission)
-                                         : admission->group->goes_first))
+        admission->group->goes_first)
         return;
-    struct forecast_known known = recall(admission, may_share);
-    if (decision == DECISION_NEEDS_ROOM && known.ahead > 0 && answer->start != TIME_NONE &&
-        (known.start == TIME_NONE || known.start > answer->start))
-        blame_queue(admission, known.ahead);
-    answer->start = known.start;
+    bool is_planned = decision == DECISION_NEEDS_ROOM && answer->start != TIME_NONE;
+    uint32_t ahead = is_planned ? reserved_ahead(admission, answer->start) : 0;
+    if (decision != DECISION_NEEDS_ROOM || !plan_tells_all(admission)) {
+        struct forecast_known known = recall(admission, may_share);
+        if (is_planned && (ahead > 0 || known.start == TIME_NONE || known.start > answer->start))
+            ahead = (uint32_t)number_max(ahead, known.ahead);
+        answer->start = known.start;
+    }
+    if (ahead > 0)
+        blame_queue(admission, ahead);
 }
