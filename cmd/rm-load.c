@@ -19,8 +19,8 @@ static bool run(struct cli *cli, struct error *error)
 static const struct program program = {
     .name = "rm-load",
     .usage = "[OPTION...] [FILE...]",
-    .summary = "Add and update nodes, and what runs on them, from Kubernetes objects, Flux R or\n"
-               "JGF. Create the state if need be; remove no node and release no group.\n"
+    .summary = "Add and update nodes, and what runs on them, from Kubernetes, Flux or Slurm.\n"
+               "Create the state if need be; remove no node and release no group.\n"
                "With no FILE, or for -, read stdin.",
     .epilogue = "Example:\n  kubectl get nodes,pods,jobs -A -o json | rm-load",
     .operands = {.value = "FILE", .type = &VALUE_FILES, .target = &options.files},

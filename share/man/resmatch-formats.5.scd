@@ -11,13 +11,14 @@ compressed or in an archive, a folder of such files, or a pipe. _input.md_ has
 the details, and the size limits; input past one is refused with exit 2.
 
 *Clusters*
-	Kubernetes lists, dumps and support bundles (_kubernetes.md_); Flux's R and
-	Fluxion's JGF (_flux.md_); and the output of *rm-list*(1), whose running groups
+	Kubernetes lists, dumps and support bundles (_kubernetes.md_); Flux's R, JGF,
+	configuration and *flux jobs --json* (_flux.md_); the listings of *scontrol show*
+	(_slurm.md_); and the output of *rm-list*(1), whose running groups
 	are adopted (_reconcile.md_).
 
 *Requests*
-	Kubernetes workloads, Flux jobspecs, and the native form below. Any of them
-	may be placed on Kubernetes or on Flux.
+	Kubernetes workloads, Flux jobspecs, scripts with #SBATCH lines, and the native
+	form below. Any of them may be placed on any cluster.
 
 # THE NATIVE REQUEST
 

@@ -6,7 +6,7 @@ resmatch - place gangs on a cluster, check fits and purge stale allocations
 
 # DESCRIPTION
 
-resmatch places gangs on Kubernetes and Flux clusters, from a snapshot and
+resmatch places gangs on Kubernetes, Flux and Slurm clusters, from a snapshot and
 without a daemon. Its commands share one state file, which any number of them
 may use at once. An allocation is kept under its group's name, so one snapshot
 is enough to drop those that have ended and to recover those that run.
@@ -146,7 +146,9 @@ The rules are in _doc/_, whose pages these man pages cite by name:
 |  _ci-gate.md_
 :  Checking a chart in CI
 |  _flux.md_
-:  R, JGF and jobspecs
+:  R, JGF, jobspecs and mirroring an instance
+|  _slurm.md_
+:  scontrol's listings and batch scripts
 |  _placement.md_
 :  Match policies, topology, the search and reason codes
 |  _queues.md_

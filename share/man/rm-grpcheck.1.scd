@@ -16,7 +16,7 @@ Answers as *rm-match*(1) would, and changes nothing. With no _FILE_, or for *-*,
 it reads stdin. Each request is judged alone, unless *--together* is given.
 
 A yes is *fits*, with a real placement. A no is *busy* if waiting may help, with
-the earliest *start* when that is known, and *unsatisfiable* if the request
+its *start* behind the jobs that wait, when that is known, and *unsatisfiable* if the request
 cannot run even on the idle cluster. Both count the nodes that each cause rules
 out.
 
@@ -37,7 +37,7 @@ the reason *rollout*, and its message names the cure. See _rollouts.md_.
 	With *--cluster*: kubectl succeeded, for all namespaces and kinds. Without
 	it, *snapshot* is unchecked where the pods are of one namespace other than
 	kube-system, are a whole number of 500-object pages, or come from a dump
-	that leaves namespaces out.
+	that leaves namespaces out; and where Flux lists just 1000 jobs.
 
 *--eventually*
 	Exit 0 for *busy* and *deadlock* too.
@@ -108,6 +108,12 @@ Gate a chart in CI:
 ```
 helm template prod . -n shop |
     rm-grpcheck -n shop --cluster prod.json.gz --together -o junit >fit.xml
+```
+
+Ask when a batch script would start:
+
+```
+rm-grpcheck --cluster scontrol.txt --user ann job.sh
 ```
 
 Ask whether a job would still fit with two nodes out:

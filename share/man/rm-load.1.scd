@@ -12,7 +12,8 @@ rm-load - read a cluster or a configuration into the state
 
 Reads a cluster into the state, and creates the state if need be. With no
 _FILE_, or for *-*, it reads stdin. The input may be Kubernetes lists, dumps and
-bundles, Flux R, Fluxion JGF, or records that *rm-list*(1) printed; see
+bundles; Flux's R, JGF, configuration and jobs; Slurm's *scontrol show* listings;
+or records that *rm-list*(1) printed; see
 *resmatch-formats*(5).
 
 *rm-load* removes no node and releases no group; *rm-reconcile*(1) does. A
@@ -28,7 +29,8 @@ allocation under its group name.
 
 *--config* _FILE_
 	Replace the configuration. With this and no _FILE_, stdin is not read. An
-	empty _FILE_ is refused; *{}* gives the defaults.
+	empty _FILE_ is refused; *{}* gives the defaults. Flux's *resource.config*
+	describes the nodes, unless an R or a graph has.
 
 *--whole*
 	The listing succeeded, for all namespaces and kinds, so the stored pods of
@@ -45,7 +47,7 @@ allocation under its group name.
 One event for each of these:
 
 *adopted*
-	A running group that the state lacked.
+	A running group that the state lacked, or a job that waits in Flux or Slurm.
 
 *moved*
 	A group whose pods run elsewhere than planned. Its holds follow them.

@@ -12,7 +12,7 @@ rm-match - give each request its nodes, and hold them
 
 Places all of a request or none of it, and holds its resources under its group's
 name until *rm-cancel*(1) or *rm-reconcile*(1) releases them. A request is a
-Kubernetes workload, a Flux jobspec or the native form; see
+Kubernetes workload, a Flux jobspec, a Slurm batch script or the native form; see
 *resmatch-formats*(5). With no _FILE_, or for *-*, it reads stdin.
 
 It prints one record for each request. A printed record is on disk. Native

@@ -16,7 +16,8 @@ With no _FILE_, or for *-*, it reads stdin. If the input has no nodes, none is
 removed.
 
 _reconcile.md_ has the rules that tie pods to groups, and that decide each
-group's fate.
+group's fate. The output of *flux jobs --json* or *scontrol show jobs* stands in
+for pods; see _flux.md_ and _slurm.md_.
 
 A partial snapshot would purge live groups, so input that is plainly partial, or
 another cluster's, changes nothing and is exit 2. The message gives the cause,
