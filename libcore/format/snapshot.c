@@ -91,7 +91,10 @@ static const char *input_name(const struct strings *files)
 static bool blame_toml(const char *file, struct error *error)
 {
     return flux_is_toml(file) &&
-           fail_input(error, "%s: this is TOML, which is not read; give the JSON that `flux config get` prints", file);
+           fail_input(
+               error,
+               "%s: this is TOML, which is not read; give the JSON that `flux config get` prints",
+               file);
 }
 
 bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struct error *error)

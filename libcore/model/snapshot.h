@@ -223,7 +223,7 @@ struct snapshot {
     const char *one_page;
     const char *loose_pods;
     const char *capped_jobs; /* there are just as many as a listing shows by default */
-    const char *empty_file; /* one of several, as a command that failed leaves it */
+    const char *empty_file;  /* one of several, as a command that failed leaves it */
     /* A dump or a bundle speaks only for `namespaces`, and lists no Jobs or custom resources. */
     bool is_dump;
     struct strings namespaces;

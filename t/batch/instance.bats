@@ -191,7 +191,8 @@ END
 @test "the shipped mirror keeps a state true, and changes nothing if a listing fails" {
     flux_stand_in
     T0=$(date +%s)
-    echo '{"policy": {"limits": {"duration": "2h"}}, "sched-fluxion-qmanager": {"queue-policy": "easy"}}' >config.json
+    echo '{"resource": {"config": [{"hosts": "n[3,2,1,0]", "cores": "0"}]},
+           "policy": {"limits": {"duration": "2h"}}, "sched-fluxion-qmanager": {"queue-policy": "easy"}}' >config.json
     rset 0-3 0-7 -50 86400 >R.json
     printf 'n2\nn3\n' >down.txt
     rset 0 4-7 0 3600 >ƒj1.json
@@ -208,6 +209,7 @@ END
     run -1 "$ROOT/share/deploy/flux-mirror"
     same "$(groups)" "ƒj1:allocated ƒj2:allocated ƒj3:pending"
     rm broken
+    echo '{}' >config.json
     "$ROOT/share/deploy/flux-mirror"
     same "$(groups) $(check 2 8 600), $(check 4 8 600)" "ƒj3:allocated fits, busy 600"
     rm-state check

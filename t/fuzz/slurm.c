@@ -62,7 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (script)
         feed(&reading.lines, script + 1, text + size);
     const struct requests *requests = sbatch_end(&reading, 0, &(struct sbatch_flags){0}, &facts);
-    for (const struct request *way = requests ? requests->items : NULL; way; way = way->notes.otherwise)
+    for (const struct request *way = requests ? requests->items : NULL; way;
+         way = way->notes.otherwise)
         check_request(way);
     arena_free(&snapshot.arena);
     return 0;

@@ -78,8 +78,8 @@ static struct seen_grant *add_grant(struct snapshot *snapshot, struct fields *fi
         field_time(fields, execution, "expiration") <= 0)
         return NULL;
     struct seen_record job = {
-        .origin = arena_format(fields->arena, "%s:%ld", fields->document->file,
-                               fields->document->line),
+        .origin =
+            arena_format(fields->arena, "%s:%ld", fields->document->file, fields->document->line),
         .start = TIME_NONE,
         .end = TIME_NEVER,
         .from_scheduler = true,
@@ -89,7 +89,8 @@ static struct seen_grant *add_grant(struct snapshot *snapshot, struct fields *fi
         return NULL;
     job.request.group = job_name(&job, fields->arena);
     const json_t *start = field_value(execution, "starttime");
-    double began = json_is_number(start) ? json_number_value(start) : (double)number_max(job.start, 0);
+    double began =
+        json_is_number(start) ? json_number_value(start) : (double)number_max(job.start, 0);
     struct seen_grant *grant = LIST_PUSH(fields->arena, &snapshot->grants);
     *grant = (struct seen_grant){.job = job, .began = arena_format(fields->arena, "%.6f", began)};
     return grant;

@@ -144,7 +144,7 @@ static void apply_queue_table(struct fields *fields, const json_t *table, struct
     if (usual != TIME_NONE)
         queue->default_duration = usual ? usual : TIME_NEVER;
     if (field_value(table, "hosts"))
-        queue->requires = read_hosts(fields, table);
+    queue->requires = read_hosts(fields, table);
     if (field_value(table, "requires"))
     queue->requires = flux_read_properties(fields, table, "requires");
 }

@@ -89,9 +89,11 @@ static void read_entry(struct host_reading *reading, const json_t *entry)
         units[1].ids = united(&units[1].ids, &gpus, fields->arena);
         LIST_EACH(name, &properties)
             labels_set(&reading->rset.ranks.items[index].labels, fields->arena, *name, "");
-        if (index >= LIMIT_NODES || idset_size(&units[0].ids) + idset_size(&units[1].ids) > LIMIT_UNITS)
-            field_fail(fields, entry, "hosts", "over the limit of %d nodes, or of %d cores and GPUs on one",
-                       LIMIT_NODES, LIMIT_UNITS);
+        if (index >= LIMIT_NODES ||
+            idset_size(&units[0].ids) + idset_size(&units[1].ids) > LIMIT_UNITS)
+            field_fail(fields, entry, "hosts",
+                       "over the limit of %d nodes, or of %d cores and GPUs on one", LIMIT_NODES,
+                       LIMIT_UNITS);
     }
 }
 

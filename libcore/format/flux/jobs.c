@@ -214,7 +214,8 @@ static void read_job(struct job_reading *reading, const json_t *job)
              text_equal(state, "PRIORITY") || text_equal(state, "SCHED"))
         read_waiting(reading, job, record);
     else
-        field_fail(fields, job, "state", "expected DEPEND, PRIORITY, SCHED, RUN, CLEANUP or INACTIVE");
+        field_fail(fields, job, "state",
+                   "expected DEPEND, PRIORITY, SCHED, RUN, CLEANUP or INACTIVE");
 }
 
 /* Jobs that wait are listed first, so a listing that stops early lacks some that run. */

@@ -161,7 +161,8 @@ void rset_check_property(struct fields *fields, const json_t *parent, const char
                          const char *name)
 {
     if (!*name || strpbrk(name, "!&'\"^`|()"))
-        field_fail(fields, parent, key, "a property's name may not be empty or hold any of !&'\"^`|()");
+        field_fail(fields, parent, key,
+                   "a property's name may not be empty or hold any of !&'\"^`|()");
 }
 
 static void read_properties(struct fields *fields, const json_t *execution, struct rset *rset)

@@ -154,7 +154,8 @@ void apply_facts(struct application *application)
         put_fact(application, fact);
     const char *origin = application->coverage->snapshot->origin;
     if (origin)
-        ledger_put_fact(application->session->ledger, &(struct fact){FACT_ORIGIN, "", "nodes", .text = origin});
+        ledger_put_fact(application->session->ledger,
+                        &(struct fact){FACT_ORIGIN, "", "nodes", .text = origin});
     follow_nominees(application);
     count_waiting(application);
 }

@@ -168,9 +168,9 @@ static void note_listed(struct settling *settling)
     for (uint32_t i = records->count; i-- > 0;) {
         if (records->items[i].cores == 0)
             continue;
-        struct ids *alike = slot_value(
-            map_slot(&settling->listed, arena, outline_of_record(&records->items[i])), arena,
-            sizeof *alike);
+        struct ids *alike =
+            slot_value(map_slot(&settling->listed, arena, outline_of_record(&records->items[i])),
+                       arena, sizeof *alike);
         *LIST_PUSH(arena, alike) = i;
     }
 }
@@ -214,7 +214,8 @@ static void settle(struct settling *settling)
 bool grants_settle(const struct command *command, struct snapshot *snapshot, bool complete,
                    struct error *error)
 {
-    if (snapshot->grants.count == 0 && (snapshot->configured.count == 0 || snapshot->nodes.count > 0))
+    if (snapshot->grants.count == 0 &&
+        (snapshot->configured.count == 0 || snapshot->nodes.count > 0))
         return true;
     struct settling settling = {snapshot, .complete = complete, .expiration = TIME_NEVER};
     bool read = ledger_transact(command->store, ACCESS_TRY, read_state, &settling, error);

@@ -49,8 +49,7 @@ static bool read_input(struct loading *loading, struct error *error)
     struct snapshot *snapshot = &loading->snapshot;
     if (!coverage_check_stdin(options->config, "--config", &options->files, error))
         return false;
-    if (options->config &&
-        !snapshot_read_config(options->config, snapshot, error))
+    if (options->config && !snapshot_read_config(options->config, snapshot, error))
         return false;
     if (options->config && options->files.count == 0)
         return grants_settle(loading->command, snapshot, false, error);

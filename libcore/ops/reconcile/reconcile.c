@@ -183,7 +183,9 @@ static bool read_input(struct reconciliation *reconciliation, struct error *erro
         !snapshot_read_live(options->live, &snapshot->arena, &coverage->listed, &modified, error))
         return false;
     if (!options->live || options->files.count > 0) {
-        snapshot->read_at = options->as_of != TIME_NONE ? options->as_of : command_input_time(reconciliation->command, TIME_NONE);
+        snapshot->read_at = options->as_of != TIME_NONE
+                                ? options->as_of
+                                : command_input_time(reconciliation->command, TIME_NONE);
         if (!command_learn_kinds(reconciliation->command, error) ||
             !snapshot_read(&options->files, snapshot, error) ||
             !grants_settle(reconciliation->command, snapshot, true, error))

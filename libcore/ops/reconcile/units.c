@@ -232,7 +232,8 @@ static bool adopt_job(struct dealing *dealing, struct seen_record **place, enum 
 {
     struct adoption *adoption = dealing->adoption;
     const struct seen_record *job = *place;
-    if (!job || (turn == BY_IDS && job->cores > 0) || (turn == ON_ONE_NODE && job->shares.count > 1))
+    if (!job || (turn == BY_IDS && job->cores > 0) ||
+        (turn == ON_ONE_NODE && job->shares.count > 1))
         return true;
     const struct group *old = adoption_group(adoption, job->request.group);
     if (turn == AS_BEFORE && !may_stay(adoption, job, old))
@@ -259,7 +260,8 @@ static void note_ends(struct dealing *dealing, struct seen_record *job)
         const struct node *node = adoption_node(dealing->adoption, share);
         if (!node)
             continue;
-        void **last = map_slot(&dealing->last_ends, dealing->adoption->application->arena, node->id);
+        void **last =
+            map_slot(&dealing->last_ends, dealing->adoption->application->arena, node->id);
         if (!*last || *(int64_t *)*last < job->end)
             *last = &job->end;
     }
