@@ -28,8 +28,8 @@ static const struct program program = {
     .usage = "[OPTION...] [FILE...]",
     .summary =
         "Place each request, whole or not at all, and hold its resources under its\n"
-        "group's name. A request is a Kubernetes workload, a jobspec, a batch script or the\n"
-        "native form. With no FILE, or for -, read stdin.",
+        "group's name. A request is a Kubernetes workload, a jobspec, a batch script or\n"
+        "the native form. With no FILE, or for -, read stdin.",
     .epilogue = "Examples:\n"
                 "  rm-match train.yaml\n"
                 "  rm-match -o bindings --claims c.json --events e.json cluster.json >b.json",

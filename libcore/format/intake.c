@@ -95,6 +95,7 @@ void intake_finish(struct intake *intake, const struct fact_source *facts)
     if (intake->kube)
         kube_requests_end(intake->kube, facts, take_workload, &merge);
     take_others(&merge, merge.others.count);
-    kube_requests_add_objects(intake->kube, &intake->requests);
+    if (intake->kube)
+        kube_requests_add_objects(intake->kube, &intake->requests);
     intake->kube = NULL;
 }
