@@ -26,10 +26,9 @@ static const struct flag flags[] = {
 static const struct program program = {
     .name = "rm-match",
     .usage = "[OPTION...] [FILE...]",
-    .summary =
-        "Place each request, whole or not at all, and hold its resources under its\n"
-        "group's name. A request is a Kubernetes workload, a jobspec, a batch script or\n"
-        "the native form. With no FILE, or for -, read stdin.",
+    .summary = "Place each request, whole or not at all, and hold its resources under its\n"
+               "group's name. A request is a Kubernetes workload, a jobspec, a batch script or\n"
+               "the native form. With no FILE, or for -, read stdin.",
     .epilogue = "Examples:\n"
                 "  rm-match train.yaml\n"
                 "  rm-match -o bindings --claims c.json --events e.json cluster.json >b.json",

@@ -43,6 +43,7 @@ sreservation() {
         "PartitionName=(null) Flags=SPEC_NODES Users=ann Groups=(null) Accounts=(null)"
 }
 
+# shellcheck disable=SC2120 # the tests pass settings
 sconfig() {
     echo "Configuration data as of $(stamp 0)"
     printf '%s\n' SelectTypeParameters=CR_CORE_MEMORY DefMemPerCPU=1000 "$@" | sed 's/=/   = /'

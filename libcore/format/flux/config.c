@@ -143,10 +143,11 @@ static void apply_queue_table(struct fields *fields, const json_t *table, struct
     int64_t usual = read_duration(fields, job_defaults(fields, table), TIME_NONE);
     if (usual != TIME_NONE)
         queue->default_duration = usual ? usual : TIME_NEVER;
+    struct filter *nodes = &queue->requires;
     if (field_value(table, "hosts"))
-    queue->requires = read_hosts(fields, table);
-    if (field_value(table, "requires"))
-    queue->requires = flux_read_properties(fields, table, "requires");
+        *nodes = read_hosts(fields, table);
+    else if (field_value(table, "requires"))
+        *nodes = flux_read_properties(fields, table, "requires");
 }
 
 static int by_name(const void *a, const void *b)

@@ -264,7 +264,7 @@ static void obey_memory_limits(struct sizing *sizing, int64_t on_node)
     if (most && *per_cpu > most) {
         int64_t ratio = share_of(*per_cpu, most);
         sizing->task_cpus = number_multiply(sizing->task_cpus, ratio);
-        *per_cpu = share_of(*per_cpu >> 20, ratio) << 20;
+        *per_cpu = share_of(*per_cpu >> 20, ratio) * (1 << 20);
     }
     if (most && on_node)
         sizing->node_cpus = number_max(sizing->node_cpus, share_of(on_node, most));
