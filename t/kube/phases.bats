@@ -130,7 +130,7 @@ hook() {
     rm-load cluster.json
     run -1 rm-grpcheck --without a --together < <(job j 1 1 && job k 1 9)
     same "$(field .status)" "busy unsatisfiable"
-    same "$(jq -c .stranded <<<"$output" | uniq)" \
+    same "$(jq -c '.stranded | map(del(.message))' <<<"$output" | uniq)" \
         '[{"pod":"default/web-5d8f-0","reasons":[{"code":"pod-anti-affinity","key":"kubernetes.io/hostname","nodes":1}]}]'
     run -1 rm-grpcheck --without a < <(job j 1 1)
     same "$(verdict)" "busy stranded:default/web-5d8f-0"

@@ -50,18 +50,6 @@ static void take_answer(void *context, struct ledger *ledger, const struct answe
     expect(forecast, runs ? group->end : group->start, runs ? group->id : 0);
 }
 
-static void drop_event(void *context, const struct event *event)
-{
-    (void)context;
-    (void)event;
-}
-
-static void drop_warning(void *context, const char *text)
-{
-    (void)context;
-    (void)text;
-}
-
 static void expect_holds(struct forecast *forecast, uint32_t position, struct map *seen)
 {
     struct session *session = &forecast->session;
@@ -161,7 +149,7 @@ static struct forecast_known work_out(const struct admission *admission)
         .result.start = TIME_NONE,
     };
     struct session *session = &forecast.session;
-    struct report quiet = {take_answer, drop_event, drop_warning, .context = &forecast};
+    struct report quiet = {take_answer, .context = &forecast};
     session->report = &quiet;
     struct whatif whatif = whatif_begin(session);
     struct group group = *admission->group;

@@ -99,6 +99,7 @@ struct event {
 
 struct plan;
 
+/* Of `answer`, `event` and `warning`, one that is NULL is not told. */
 struct report {
     void (*answer)(void *context, struct ledger *ledger, const struct answer *answer);
     void (*plan)(void *context, struct ledger *ledger, const struct plan *plan);

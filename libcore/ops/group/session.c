@@ -60,12 +60,14 @@ void session_set_time(struct session *session, int64_t now)
 
 void report_answer(const struct session *session, const struct answer *answer)
 {
-    session->report->answer(session->report->context, session->ledger, answer);
+    if (session->report->answer)
+        session->report->answer(session->report->context, session->ledger, answer);
 }
 
 void report_event(const struct session *session, const struct event *event)
 {
-    session->report->event(session->report->context, event);
+    if (session->report->event)
+        session->report->event(session->report->context, event);
 }
 
 void report_warning(const struct session *session, const char *format, ...)
@@ -75,7 +77,8 @@ void report_warning(const struct session *session, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    session->report->warning(session->report->context, text);
+    if (session->report->warning)
+        session->report->warning(session->report->context, text);
 }
 
 struct answer answer_for(enum status status, const struct request *request)

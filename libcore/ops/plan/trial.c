@@ -12,26 +12,7 @@ static void keep_answer(void *context, struct ledger *ledger, const struct answe
 {
     struct listener *listener = context;
     (void)ledger;
-    if (listener)
-        *LIST_PUSH(listener->arena, &listener->answers) = *answer;
-}
-
-static void drop_event(void *context, const struct event *event)
-{
-    (void)context;
-    (void)event;
-}
-
-static void drop_warning(void *context, const char *text)
-{
-    (void)context;
-    (void)text;
-}
-
-static struct report report_to(struct listener *listener)
-{
-    return (struct report){
-        .answer = keep_answer, .event = drop_event, .warning = drop_warning, .context = listener};
+    *LIST_PUSH(listener->arena, &listener->answers) = *answer;
 }
 
 struct answers trial_answers(const struct trial *trial, const struct admit_options *options)
@@ -39,7 +20,7 @@ struct answers trial_answers(const struct trial *trial, const struct admit_optio
     struct session *session = trial->session;
     struct listener listener = {session->scratch, {0}};
     const struct report *outer = session->report;
-    struct report report = report_to(&listener);
+    struct report report = {keep_answer, .context = &listener};
     session->report = &report;
     if (options->together || trial->requests->count > 1) {
         admit_together(session, trial->requests, options);
@@ -62,7 +43,7 @@ bool answers_all_fit(const struct answers *answers)
 static void dispatch_quietly(struct session *session)
 {
     const struct report *outer = session->report;
-    struct report report = report_to(NULL);
+    struct report report = {0};
     session->report = &report;
     dispatch(session);
     session->report = outer;
