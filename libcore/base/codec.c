@@ -45,10 +45,39 @@ static void put_text(struct buffer *out, uint32_t tag, const char *text)
     buffer_append(out, text, length);
 }
 
+static void put_repeating(struct buffer *out, const struct schema *schema,
+                          const struct codec_list *list)
+{
+    const size_t skip = sizeof(uint32_t);
+    size_t rest = 0; /* where the last item's bytes after field 1 are, and how many */
+    size_t rest_size = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        const char *item = list->items + (size_t)i * schema->size;
+        uint32_t first = *(const uint32_t *)item;
+        size_t start = out->size;
+        if (first)
+            put_number(out, 1, first);
+        if (i > 0 && !memcmp(item + skip, item - schema->size + skip, schema->size - skip)) {
+            char *at = room(out, rest_size);
+            memcpy(at, out->data + rest, rest_size);
+            out->size += rest_size;
+            continue;
+        }
+        rest = out->size;
+        out->size = start;
+        codec_encode(schema, item, out);
+        rest_size = out->size - rest;
+    }
+}
+
 static void put_list(struct buffer *out, uint32_t tag, const struct codec_field *field,
                      const struct codec_list *list)
 {
     put_number(out, tag, list->count);
+    if (field->item == CODEC_STRUCT && field->schema->repeats) {
+        put_repeating(out, field->schema, list);
+        return;
+    }
     size_t size = codec_item_size(field);
     for (uint32_t i = 0; i < list->count; i++) {
         const void *item = list->items + i * size;
@@ -157,6 +186,30 @@ static bool take_text(struct decoder *in, const char **text)
     return true;
 }
 
+static bool take_repeating(struct decoder *in, const struct schema *schema,
+                           const struct codec_list *list)
+{
+    struct slice rest = {0}; /* the last item's bytes after field 1 */
+    for (uint32_t i = 0; i < list->count; i++) {
+        char *item = list->items + (size_t)i * schema->size;
+        struct decoder ahead = *in;
+        uint64_t first = 0;
+        bool numbered = ahead.at < ahead.end && *ahead.at++ == 1 && take_number(&ahead, &first) &&
+                        first <= UINT32_MAX;
+        if (numbered && rest.data && rest.size <= (size_t)(in->end - ahead.at) &&
+            !memcmp(ahead.at, rest.data, rest.size)) {
+            memcpy(item, item - schema->size, schema->size);
+            *(uint32_t *)item = (uint32_t)first;
+            in->at = ahead.at + rest.size;
+        } else if (take_struct(in, schema, item)) {
+            rest = (struct slice){numbered ? ahead.at : NULL, (size_t)(in->at - ahead.at)};
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool take_list(struct decoder *in, const struct codec_field *field, void *member)
 {
     uint64_t count;
@@ -166,6 +219,8 @@ static bool take_list(struct decoder *in, const struct codec_field *field, void 
     size_t size = codec_item_size(field);
     struct codec_list list = {arena_alloc(in->arena, count, size), (uint32_t)count, 0};
     memcpy(member, &list, sizeof list);
+    if (field->item == CODEC_STRUCT && field->schema->repeats)
+        return take_repeating(in, field->schema, &list);
     for (uint32_t i = 0; i < list.count; i++) {
         void *item = list.items + i * size;
         bool taken = field->item == CODEC_STRUCT ? take_struct(in, field->schema, item)
@@ -261,6 +316,22 @@ static bool decode(const struct schema *schema, struct slice bytes, uint32_t dep
 bool codec_decode(const struct schema *schema, struct slice bytes, struct arena *arena, void *value)
 {
     return decode(schema, bytes, DEPTH_MOST, arena, value);
+}
+
+bool codec_decode_front(const struct schema *schema, uint32_t tag_end, struct slice bytes,
+                        struct arena *arena, void *value)
+{
+    memset(value, 0, schema->size);
+    if (!bytes.data)
+        return false;
+    const unsigned char *first = bytes.data;
+    struct decoder in = {first, first + bytes.size, arena, bytes.size, DEPTH_MOST};
+    for (uint32_t previous = 0; in.at<in.end && * in.at> previous && *in.at < tag_end;) {
+        const struct codec_field *field = &schema->fields[previous = *in.at++];
+        if (!take_field(&in, field, (char *)value + field->offset))
+            return false;
+    }
+    return in.at < in.end;
 }
 
 static struct buffer encoding_of(const struct schema *schema, const void *value)

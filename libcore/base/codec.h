@@ -44,6 +44,9 @@ struct schema {
     uint32_t tag_end;
     uint32_t size;
     bool pair; /* a name and a value: a list of them is sorted by name, and an object in JSON */
+    /* In a list, items often differ only in field 1, a U32 at the start of the struct. Such items
+     * are coded once, and when decoded they share all that they point at. */
+    bool repeats;
     void (*derive)(void *value); /* fills what is not stored, or NULL */
 };
 
@@ -65,6 +68,9 @@ void codec_encode(const struct schema *schema, const void *value, struct buffer 
  * False if the bytes are not an encoding; any bytes are safe to try. */
 bool codec_decode(const struct schema *schema, struct slice bytes, struct arena *arena,
                   void *value);
+/* The same for the fields below a tag. What follows them is not looked at. */
+bool codec_decode_front(const struct schema *schema, uint32_t tag_end, struct slice bytes,
+                        struct arena *arena, void *value);
 /* A hash of the encoding. */
 uint64_t codec_hash(const struct schema *schema, const void *value);
 /* A deep copy of the stored fields, in `arena`. */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { PAGE_CHUNKS = 64 };
+
 struct contents {
     char *data;
     size_t size;
@@ -27,6 +29,10 @@ struct chunks {
     struct arena arena;
     struct map by_number[CHUNK_KINDS];
     struct chunk *all;
+    /* A wide gang asks for the same few chunks, and for neighbouring timelines, over and over. */
+    struct chunk *last[CHUNK_KINDS];
+    struct chunk **page; /* in `by_number`, timelines come in pages of PAGE_CHUNKS */
+    uint64_t page_number;
     struct {
         LIST_OF(struct chunk_undo);
     } log;
@@ -73,14 +79,35 @@ static struct chunk *load(struct chunks *chunks, enum chunk_kind kind, uint64_t 
         .next = chunks->all,
     };
     chunks->all = chunk;
-    *map_slot(&chunks->by_number[kind], &chunks->arena, number) = chunk;
     return chunk;
 }
 
-static struct chunk *find(struct chunks *chunks, enum chunk_kind kind, uint64_t number)
+static struct chunk *look_up(struct chunks *chunks, enum chunk_kind kind, uint64_t number)
 {
-    struct chunk *chunk = map_find(&chunks->by_number[kind], number);
-    return chunk ? chunk : load(chunks, kind, number);
+    struct map *known = &chunks->by_number[kind];
+    if (kind != CHUNK_TIMELINE) {
+        struct chunk *chunk = map_find(known, number);
+        if (!chunk) {
+            chunk = load(chunks, kind, number);
+            *map_slot(known, &chunks->arena, number) = chunk;
+        }
+        return chunks->last[kind] = chunk;
+    }
+    chunks->page_number = number / PAGE_CHUNKS;
+    chunks->page = (struct chunk **)slot_value(map_slot(known, &chunks->arena, chunks->page_number),
+                                               &chunks->arena, PAGE_CHUNKS * sizeof(void *));
+    struct chunk **slot = &chunks->page[number % PAGE_CHUNKS];
+    if (!*slot)
+        *slot = load(chunks, kind, number);
+    return *slot;
+}
+
+static inline struct chunk *find(struct chunks *chunks, enum chunk_kind kind, uint64_t number)
+{
+    struct chunk *chunk = chunks->last[kind];
+    if (kind == CHUNK_TIMELINE && chunks->page && chunks->page_number == number / PAGE_CHUNKS)
+        chunk = chunks->page[number % PAGE_CHUNKS];
+    return chunk && chunk->number == number ? chunk : look_up(chunks, kind, number);
 }
 
 static struct slice bytes_of(const struct chunk *chunk)
@@ -108,11 +135,7 @@ void *chunks_write(struct chunks *chunks, enum chunk_kind kind, uint64_t number,
         now->saved = chunks->log.count;
         now->capacity = 0;
     }
-    if (size == 0) {
-        release(now);
-        now->data = NULL;
-        now->capacity = 0;
-    } else if (now->capacity == 0) {
+    if (size > 0 && now->capacity == 0) {
         char *copy = memory_resize(NULL, size, 1);
         if (now->size)
             memcpy(copy, now->data, now->size < size ? now->size : size);
@@ -126,7 +149,7 @@ void *chunks_write(struct chunks *chunks, enum chunk_kind kind, uint64_t number,
         memset(now->data + now->size, 0, size - now->size);
     now->size = size;
     now->changed = true;
-    return now->data;
+    return size ? now->data : NULL;
 }
 
 size_t chunks_mark(struct chunks *chunks)

@@ -17,6 +17,7 @@
 #include "index/devices.h"
 #include "index/filter.h"
 #include "index/headcount.h"
+#include "index/supply.h"
 #include "index/timeline.h"
 #include "index/topology.h"
 #include "index/usage.h"

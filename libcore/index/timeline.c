@@ -52,21 +52,18 @@ static const struct stored_span *next_entry(struct slice timeline, const struct 
                                                               : NULL;
 }
 
-static void set_times(struct index *index, uint32_t position, int64_t next_end,
-                      int64_t next_reserved)
+/* After one site's times have changed. */
+static void sum_up_times(struct index *index, const struct block *block, uint32_t position,
+                         int64_t old_end)
 {
     uint32_t slot = position % BLOCK_NODES;
-    struct block *block = plane_edit_block(index, PLANE_NOW, position / BLOCK_NODES);
     struct summary *summary = plane_edit_summary(index, PLANE_NOW, position / BLOCK_NODES);
-    bool was_first = block->next_end[slot] == summary->next_end;
-    block->next_end[slot] = next_end;
-    block->next_reserved[slot] = next_reserved;
-    if (next_end <= summary->next_end)
-        summary->next_end = next_end;
-    else if (was_first)
+    if (block->next_end[slot] <= summary->next_end)
+        summary->next_end = block->next_end[slot];
+    else if (old_end == summary->next_end)
         summary->next_end = values_extreme(block->next_end, block->count, false, summary->next_end);
     summary->reserved &= ~bitmap_bit(slot);
-    if (next_reserved != TIME_NEVER)
+    if (block->next_reserved[slot] != TIME_NEVER)
         summary->reserved |= bitmap_bit(slot);
 }
 
@@ -85,8 +82,8 @@ static size_t insertion_offset(struct slice timeline, const struct span *span)
     return offset;
 }
 
-void timeline_add(struct index *index, uint32_t position, const struct span *span,
-                  const struct claim *claim)
+void timeline_add_entry(struct index *index, struct block *block, uint32_t position,
+                        const struct span *span, const struct claim *claim)
 {
     struct slice old = chunks_read(index->chunks, CHUNK_TIMELINE, position);
     size_t offset = insertion_offset(old, span);
@@ -112,13 +109,14 @@ void timeline_add(struct index *index, uint32_t position, const struct span *spa
         entry_taken(entry)[i] = claim->taken.items[i];
     entry_taken(entry)[entry->words] = size;
 
-    const struct block *block = plane_block(index, PLANE_NOW, position / BLOCK_NODES);
     uint32_t slot = position % BLOCK_NODES;
-    set_times(index, position, number_min(block->next_end[slot], span->end),
-              number_min(block->next_reserved[slot], span->reserved ? span->start : TIME_NEVER));
+    block->next_end[slot] = number_min(block->next_end[slot], span->end);
+    if (span->reserved)
+        block->next_reserved[slot] = number_min(block->next_reserved[slot], span->start);
 }
 
-void timeline_remove(struct index *index, uint32_t position, const struct span *span)
+void timeline_remove_entry(struct index *index, struct block *block, uint32_t position,
+                           const struct span *span)
 {
     struct slice old = chunks_read(index->chunks, CHUNK_TIMELINE, position);
     int64_t next_end = TIME_NEVER;
@@ -140,7 +138,52 @@ void timeline_remove(struct index *index, uint32_t position, const struct span *
         memmove(data + offset, data + offset + size, old.size - offset - size);
     }
     chunks_write(index->chunks, CHUNK_TIMELINE, position, old.size - size);
-    set_times(index, position, next_end, next_reserved);
+    block->next_end[position % BLOCK_NODES] = next_end;
+    block->next_reserved[position % BLOCK_NODES] = next_reserved;
+}
+
+void timeline_add(struct index *index, uint32_t position, const struct span *span,
+                  const struct claim *claim)
+{
+    struct block *block = plane_edit_block(index, PLANE_NOW, position / BLOCK_NODES);
+    int64_t old_end = block->next_end[position % BLOCK_NODES];
+    timeline_add_entry(index, block, position, span, claim);
+    sum_up_times(index, block, position, old_end);
+}
+
+void timeline_remove(struct index *index, uint32_t position, const struct span *span)
+{
+    struct block *block = plane_edit_block(index, PLANE_NOW, position / BLOCK_NODES);
+    int64_t old_end = block->next_end[position % BLOCK_NODES];
+    timeline_remove_entry(index, block, position, span);
+    sum_up_times(index, block, position, old_end);
+}
+
+struct relief timeline_relief(struct index *index, uint32_t position, int64_t time,
+                              const struct demand *demand, int64_t *free)
+{
+    struct slice timeline = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    struct relief relief = {0};
+    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
+        if (entry->reserved || entry->end > time)
+            continue;
+        relief.occupants += entry->occupants;
+        relief.seals += entry->exclusive;
+        for (uint32_t i = 0; i < entry->part_count; i++)
+            for (uint32_t part = 0; part < demand->count; part++)
+                if (entry->parts[i].column == demand->items[part].column)
+                    free[part] = number_add(free[part], entry->parts[i].value);
+    }
+    return relief;
+}
+
+void timeline_list_ends(struct index *index, uint32_t position, struct end_times *ends,
+                        struct arena *arena)
+{
+    struct slice timeline = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));)
+        if (!entry->reserved && (!ends->count || ends->items[ends->count - 1] != entry->end))
+            *LIST_PUSH(arena, ends) = entry->end;
 }
 
 int64_t window_end(const struct window *window)

@@ -30,6 +30,31 @@ void timeline_add(struct index *index, uint32_t position, const struct span *spa
                   const struct claim *claim);
 void timeline_remove(struct index *index, uint32_t position, const struct span *span);
 
+/* The same, for a caller that edits the site's block of PLANE_NOW, and sums it up afterwards. */
+struct block;
+void timeline_add_entry(struct index *index, struct block *block, uint32_t position,
+                        const struct span *span, const struct claim *claim);
+void timeline_remove_entry(struct index *index, struct block *block, uint32_t position,
+                           const struct span *span);
+
+struct relief {
+    uint32_t occupants;
+    uint32_t seals;
+};
+
+/* What the running holds that end by `time` give back. Their amounts are added to `free`, which has
+ * a number for each part of the demand. */
+struct relief timeline_relief(struct index *index, uint32_t position, int64_t time,
+                              const struct demand *demand, int64_t *free);
+
+struct end_times {
+    LIST_OF(int64_t);
+};
+
+/* Adds the ends of the site's running holds. */
+void timeline_list_ends(struct index *index, uint32_t position, struct end_times *ends,
+                        struct arena *arena);
+
 struct spans {
     LIST_OF(struct span);
 };

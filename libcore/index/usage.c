@@ -3,6 +3,11 @@
 #include "index/bytes.h"
 #include "index/headcount.h"
 
+#define HARMLESS_AMOUNT (INT64_C(1) << 40)
+
+/* From this many like holds in one block on, summing the block up once is the cheaper way. */
+enum { ROW_LEAST = 6 };
+
 /* A claim has at most one part for each column, and one more for the pod slots. */
 struct claim_room {
     struct claim claim;
@@ -27,11 +32,10 @@ static void add_part(struct claim_room *room, int column, int64_t value)
  * and would soon take the sum out of 64 bits. */
 static int64_t within_reason(struct index *index, uint32_t position, int column, int64_t value)
 {
-    const int64_t harmless = INT64_C(1) << 40;
-    if (value <= harmless || column < 0)
+    if (value <= HARMLESS_AMOUNT || column < 0)
         return value;
     int64_t capacity = index_capacity(index, position, (uint32_t)column);
-    return number_min(value, number_max(capacity + 1, harmless));
+    return number_min(value, number_max(capacity + 1, HARMLESS_AMOUNT));
 }
 
 static void claim_amounts(struct index *index, uint32_t position, const struct amounts *each,
@@ -106,6 +110,18 @@ static void set_load(struct block *block, struct summary *summary, uint32_t slot
         summary->most_load = block->load[block_best_slot(block, summary, slots, true)];
 }
 
+/* All of a claim but its amounts. */
+static inline void occupy(struct index *index, struct block *block, uint32_t slot,
+                          const struct claim *claim, int sign)
+{
+    uint64_t *taken = block_taken(&index->survey, block, slot);
+    for (uint32_t word = 0; word < claim->taken.count; word++)
+        taken[word] = sign > 0 ? taken[word] | claim->taken.items[word]
+                               : taken[word] & ~claim->taken.items[word];
+    block->occupants[slot] += (uint32_t)sign * claim->occupants;
+    block->seals[slot] += (uint32_t)sign * claim->exclusive;
+}
+
 static void apply(struct index *index, enum plane plane, uint32_t position,
                   const struct claim *claim, int sign)
 {
@@ -114,12 +130,7 @@ static void apply(struct index *index, enum plane plane, uint32_t position,
     struct summary *summary = plane_edit_summary(index, plane, position / BLOCK_NODES);
     for (uint32_t i = 0; i < claim->part_count; i++)
         change_free(block, summary, slot, claim->parts[i].column, -sign * claim->parts[i].value);
-    uint64_t *taken = block_taken(&index->survey, block, slot);
-    for (uint32_t word = 0; word < claim->taken.count; word++)
-        taken[word] = sign > 0 ? taken[word] | claim->taken.items[word]
-                               : taken[word] & ~claim->taken.items[word];
-    block->occupants[slot] += (uint32_t)sign * claim->occupants;
-    block->seals[slot] += (uint32_t)sign * claim->exclusive;
+    occupy(index, block, slot, claim, sign);
     set_load(block, summary, slot,
              plane_load(index, position, block->free + slot, BLOCK_NODES, block->occupants[slot]));
     summary->sealed = with_bit(summary->sealed, slot, block->seals[slot] > 0);
@@ -193,6 +204,106 @@ static void count_hold(struct index *index, enum plane plane, bool has_pods, uin
         apply(index, plane, position, &(struct claim){.exclusive = true}, sign);
 }
 
+static bool same_claim(const struct hold *a, const struct hold *b)
+{
+    return a->count == b->count && a->role == b->role && a->each.items == b->each.items &&
+           a->each.count == b->each.count && a->exclusive == b->exclusive && !b->bound &&
+           a->taken.count == b->taken.count &&
+           (a->taken.count == 0 ||
+            !memcmp(a->taken.items, b->taken.items, a->taken.count * sizeof *a->taken.items));
+}
+
+/* How many holds from `first` on, which is at `position`, claim the same of the next positions in
+ * its block. */
+static uint32_t row_length(struct index *index, const struct holds *holds, uint32_t first,
+                           uint32_t position, const struct claim *claim)
+{
+    const struct hold *hold = &holds->items[first];
+    uint32_t most =
+        (uint32_t)number_min(holds->count - first, BLOCK_NODES - position % BLOCK_NODES);
+    if (most < ROW_LEAST || hold->bound)
+        return 1;
+    for (uint32_t i = 0; i < claim->part_count; i++)
+        if (claim->parts[i].value >= HARMLESS_AMOUNT)
+            return 1;
+    const struct site *sites = index_site(index, position);
+    uint32_t length = 1;
+    while (length < most && sites[length].id == hold[length].node &&
+           sites[length].layout == sites->layout && same_claim(hold, hold + length))
+        length++;
+    return length;
+}
+
+static struct extent extent_of(const int64_t *values, uint32_t count)
+{
+    struct extent extent = {values[0], values[0]};
+    for (uint32_t slot = 1; slot < count; slot++)
+        extent = (struct extent){number_min(extent.least, values[slot]),
+                                 number_max(extent.most, values[slot])};
+    return extent;
+}
+
+static bool loads_as_last(struct index *index, const struct block *block, uint32_t position)
+{
+    uint32_t slot = position % BLOCK_NODES;
+    const int64_t *capacity = index->sites[position / BLOCK_NODES]->capacity;
+    LIST_EACH(column, &index->load_columns) {
+        uint32_t at = *column * BLOCK_NODES + slot;
+        if (block->free[at] != block->free[at - 1] || capacity[at] != capacity[at - 1])
+            return false;
+    }
+    return block->occupants[slot] == block->occupants[slot - 1];
+}
+
+static void apply_row(struct index *index, uint32_t position, uint32_t length,
+                      const struct claim *claim, int sign)
+{
+    struct block *block = plane_edit_block(index, PLANE_NOW, position / BLOCK_NODES);
+    struct summary *summary = plane_edit_summary(index, PLANE_NOW, position / BLOCK_NODES);
+    uint32_t first = position % BLOCK_NODES;
+    for (uint32_t i = 0; i < claim->part_count; i++) {
+        int64_t *free = block->free + claim->parts[i].column * BLOCK_NODES;
+        int64_t change = -sign * claim->parts[i].value;
+        for (uint32_t slot = first; slot < first + length; slot++)
+            free[slot] = number_add(free[slot], change);
+        summary->free[claim->parts[i].column] = extent_of(free, block->count);
+    }
+    for (uint32_t slot = first; slot < first + length; slot++, position++) {
+        occupy(index, block, slot, claim, sign);
+        block->load[slot] = slot > first && loads_as_last(index, block, position)
+                                ? block->load[slot - 1]
+                                : plane_load(index, position, block->free + slot, BLOCK_NODES,
+                                             block->occupants[slot]);
+        summary->sealed = with_bit(summary->sealed, slot, block->seals[slot] > 0);
+        summary->occupied = with_bit(summary->occupied, slot, block->occupants[slot] > 0);
+    }
+    uint32_t least = UINT32_MAX;
+    uint32_t most = 0;
+    for (uint32_t slot = 0; slot < block->count; slot++) {
+        least = block->load[slot] < least ? block->load[slot] : least;
+        most = block->load[slot] > most ? block->load[slot] : most;
+    }
+    summary->least_load = least;
+    summary->most_load = most;
+}
+
+static void time_row(struct index *index, uint32_t position, uint32_t length, struct span span,
+                     const struct claim *claim, int sign)
+{
+    struct block *block = plane_edit_block(index, PLANE_NOW, position / BLOCK_NODES);
+    struct summary *summary = plane_edit_summary(index, PLANE_NOW, position / BLOCK_NODES);
+    for (uint32_t end = position + length; position < end; position++, span.hold++) {
+        uint32_t slot = position % BLOCK_NODES;
+        if (sign > 0)
+            timeline_add_entry(index, block, position, &span, claim);
+        else
+            timeline_remove_entry(index, block, position, &span);
+        summary->reserved =
+            with_bit(summary->reserved, slot, block->next_reserved[slot] != TIME_NEVER);
+    }
+    summary->next_end = extent_of(block->next_end, block->count).least;
+}
+
 void usage_count_group(struct index *index, const struct group *group, int sign)
 {
     bool running = group->status == GROUP_ALLOCATED;
@@ -206,9 +317,20 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
         if (position == NO_POSITION)
             continue;
         claim_hold(index, position, hold, &room);
+        const struct traits *traits = hold->bound ? NULL : traits_of(&group->request, hold);
+        uint32_t length = traits || group->request.children
+                              ? 1
+                              : row_length(index, &group->holds, span.hold, position, &room.claim);
+        if (length >= ROW_LEAST) {
+            if (running)
+                apply_row(index, position, length, &room.claim, sign);
+            if (!running || group->end != TIME_NEVER)
+                time_row(index, position, length, span, &room.claim, sign);
+            span.hold += length - 1;
+            continue;
+        }
         if (running)
             count_hold(index, PLANE_NOW, hold->bound, position, &room.claim, sign);
-        const struct traits *traits = hold->bound ? NULL : traits_of(&group->request, hold);
         if (traits && hold->count)
             headcount_add(index, traits, position, sign * (int64_t)hold->count, &span);
         if (running && group->request.children) {

@@ -15,7 +15,9 @@ struct view {
     size_t summary_size;
     const struct block *block; /* the last one read */
     uint32_t block_number;
-    struct map standings; /* by position; lost when another view opens */
+    struct map standings;        /* by block, and there by slot; lost when another view opens */
+    const struct standing **row; /* those of one block, the last one asked about */
+    uint32_t row_number;
     uint64_t generation;
 };
 
@@ -76,8 +78,15 @@ static const struct standing *standing_of(struct view *view, uint32_t position)
     if (view->generation != index->views_opened) {
         view->standings = (struct map){0};
         view->generation = index->views_opened;
+        view->row = NULL;
     }
-    void **slot = map_slot(&view->standings, &index->standings, position);
+    if (!view->row || view->row_number != position / BLOCK_NODES) {
+        view->row_number = position / BLOCK_NODES;
+        view->row = (const struct standing **)slot_value(
+            map_slot(&view->standings, &index->standings, view->row_number), &index->standings,
+            BLOCK_NODES * sizeof(void *));
+    }
+    const struct standing **slot = &view->row[position % BLOCK_NODES];
     if (!*slot)
         *slot = timeline_standing(index, position, &view->window, &index->standings);
     return *slot;

@@ -22,6 +22,15 @@ struct group *ledger_listed_group(struct ledger *ledger, uint64_t id, struct are
     return decode_group(ledger, store_get(ledger->store, TABLE_GROUPS, NUMBERS(id)), arena);
 }
 
+struct group *ledger_listed_request(struct ledger *ledger, uint64_t id, struct arena *arena)
+{
+    struct group *group = ARENA_NEW(arena, struct group, 1);
+    if (!codec_decode_front(&schema_group, GROUP_TAG_OF_HOLDS,
+                            store_get(ledger->store, TABLE_GROUPS, NUMBERS(id)), arena, group))
+        store_damaged(ledger->store, "a record cannot be decoded");
+    return group;
+}
+
 struct group *ledger_group_after(struct ledger *ledger, uint64_t id, struct arena *arena)
 {
     struct scan scan;

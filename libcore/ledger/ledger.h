@@ -176,6 +176,8 @@ struct group *ledger_group(struct ledger *ledger, uint64_t id, struct arena *are
 uint64_t ledger_group_id(struct ledger *ledger, const char *name);
 /* For an id that one of the ledger's own lists has just given: its lack is damage. */
 struct group *ledger_listed_group(struct ledger *ledger, uint64_t id, struct arena *arena);
+/* The same with only its id, name, status, request and policy, so a wide one costs no more. */
+struct group *ledger_listed_request(struct ledger *ledger, uint64_t id, struct arena *arena);
 /* The group with the lowest id above `id`, for walking from 0. */
 struct group *ledger_group_after(struct ledger *ledger, uint64_t id, struct arena *arena);
 /* The groups that remember a workload of this namespace, kind and name. */

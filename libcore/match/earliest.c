@@ -221,6 +221,19 @@ static int64_t walk_ends(struct start_search *search, int64_t latest, struct hol
     return TIME_NONE;
 }
 
+/* A wide request would open most blocks anyway, and counting them is cheaper than their events. */
+static int64_t first_with_supply(const struct start_search *search)
+{
+    int64_t start = search->first.start;
+    int64_t wide = number_max(index_survey(search->index)->nodes / 8, BLOCK_NODES);
+    LIST_EACH(need, &search->needs) {
+        struct supply_query supply = need_supply(need, start);
+        if (need->count >= wide && start != TIME_NEVER)
+            start = supply_first_time(search->index, &supply, need->count, search->arena);
+    }
+    return start;
+}
+
 /* No window for which nodes are set aside may end after the start and by `latest`. */
 static int64_t search_until(struct matcher *matcher, const struct window *window, int64_t latest,
                             struct holds *holds)
@@ -234,10 +247,13 @@ static int64_t search_until(struct matcher *matcher, const struct window *window
         .heap.precedes = precedes,
     };
     search.first.planned = true;
-
+    search.needs = matcher_needs(matcher);
+    search.first.start = first_with_supply(&search);
+    if (search.first.start == TIME_NEVER || search.first.start > number_max(latest, window->start))
+        return TIME_NONE;
     search.window = search.first;
     if (matcher_place(matcher, &search.first, holds) == FIT_YES)
-        return window->start;
+        return search.first.start;
     const struct survey *survey = index_survey(search.index);
     search.nodes = survey->nodes;
     search.view = view_open(search.index, &search.first, search.arena);
@@ -245,7 +261,6 @@ static int64_t search_until(struct matcher *matcher, const struct window *window
         expect(&search, view_first_end(search.view, block), WHOLE_BLOCK | block);
     if (search.heap.count == 0 || next_time(&search) > latest)
         return TIME_NONE;
-    search.needs = matcher_needs(matcher);
     search.only_gains = !matcher->counts_peers;
     search.leaps = !matcher_heeds_pods(matcher) && !survey->can.has_units &&
                    !window->ignore_reservations && search.needs.count > 0 &&

@@ -50,7 +50,8 @@ enum fit matcher_place(struct matcher *matcher, const struct window *window, str
 enum fit matcher_fits(struct matcher *matcher, const struct window *window)
 {
     struct holds holds;
-    return place(matcher, window, true, &holds);
+    return matcher->gang ? gang_fits(matcher->gang, open_view(matcher, window))
+                         : place(matcher, window, true, &holds);
 }
 
 /* All but the amounts of a node with no layout. */
@@ -98,6 +99,17 @@ struct refusal matcher_explain(struct matcher *matcher, const struct window *win
 struct needs matcher_needs(struct matcher *matcher)
 {
     return matcher->gang ? gang_needs(matcher->gang) : nest_needs(matcher->nest);
+}
+
+bool matcher_falls_short(struct matcher *matcher, int64_t time)
+{
+    struct needs needs = matcher_needs(matcher);
+    LIST_EACH(need, &needs) {
+        struct supply_query supply = need_supply(need, time);
+        if (supply_count(matcher->scope.index, &supply, need->count) < need->count)
+            return true;
+    }
+    return false;
 }
 
 struct candidate_sets matcher_candidates(struct matcher *matcher, const struct window *window)

@@ -39,6 +39,9 @@ struct refusal matcher_explain(struct matcher *matcher, const struct window *win
 /* Whether other pods matter to it, beyond the room that they take. */
 bool matcher_heeds_pods(const struct matcher *matcher);
 struct needs matcher_needs(struct matcher *matcher);
+/* Whether a count alone shows that it has no room at `time` or before, whatever is reserved.
+ * TIME_NONE asks about what is held now. */
+bool matcher_falls_short(struct matcher *matcher, int64_t time);
 struct candidate_sets matcher_candidates(struct matcher *matcher, const struct window *window);
 /* For each node and role, the nearest first. */
 struct misses matcher_misses(struct matcher *matcher, const struct window *window);

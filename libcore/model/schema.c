@@ -609,7 +609,7 @@ static const struct codec_field hold_fields[] = {
     [7] = {PLAIN(hold, vacated)},     [8] = {WORDS(hold, taken)},     [9] = {WORDS(hold, granted)},
     [10] = {PLAIN(hold, lasting)},
 };
-const struct schema schema_hold = {SCHEMA(hold)};
+const struct schema schema_hold = {SCHEMA(hold), .repeats = true};
 
 static const struct codec_field binding_fields[] = {
     [1] = {PLAIN(binding, pod), REQUIRED}, [2] = {PLAIN(binding, uid)},
@@ -625,7 +625,7 @@ static const struct codec_field group_fields[] = {
     [4] = {INSIDE(group, request, request)},
     [5] = {PLAIN(group, digest)},
     [6] = {CHOICE(group, policy, match_policy_choices)},
-    [7] = {LIST(group, holds, hold)},
+    [GROUP_TAG_OF_HOLDS] = {LIST(group, holds, hold)},
     [8] = {PLAIN(group, submitted)},
     [9] = {PLAIN(group, start)},
     [10] = {PLAIN(group, end)},

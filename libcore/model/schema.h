@@ -27,4 +27,7 @@ extern const struct schema schema_group;
 extern const struct schema schema_ending;
 extern const struct schema schema_dependency;
 
+/* A group's fields below this tag say what it asks for, and nothing of what it holds. */
+enum { GROUP_TAG_OF_HOLDS = 7 };
+
 #endif

@@ -274,3 +274,56 @@ YAML
     at 0 rm-match --enqueue --replace stream.json
     same "$(standing)" "a=allocated c=pending b=reserved@100"
 }
+
+# nodes_of GROUP: "n0 n1"
+nodes_of() {
+    rm-list | jq -r --arg group "$1" 'select(.group == $group) | [.placement[].node] | join(" ")'
+}
+
+# behind_a_head OPTION: n0 is free, the rest are busy until 1000, and `head` has booked n0 to n2.
+behind_a_head() {
+    cluster 4 1 'queue_policy: easy'
+    { timed short 1 1 100 && timed long 3 1 1000; } | at 0 rm-match
+    timed head 3 1 500 | at 0 rm-match "$1"
+    at 100 rm-cancel short
+    same "$(nodes_of head)" 'n0 n1 n2'
+}
+
+@test "under easy the head moves to other nodes for a job that cannot delay it" {
+    behind_a_head --enqueue
+    run -0 at 100 rm-grpcheck < <(timed small 1 1 5000)
+    same "$(nodes_of head)" 'n0 n1 n2'
+    run -0 at 100 rm-match < <(timed small 1 1 5000)
+    same "$(standing), $(nodes_of head)" 'long=allocated head=reserved@1000 small=allocated, n1 n2 n3'
+    rm-state check
+}
+
+@test "a window booked with --reserve keeps its nodes" {
+    behind_a_head --reserve
+    run -1 at 100 rm-match < <(timed small 1 1 5000)
+    same "$(nodes_of head)" 'n0 n1 n2'
+}
+
+@test "a dispatch that moves the head reports its new nodes" {
+    cluster 4 1 'queue_policy: easy'
+    { timed short 1 1 100 && timed long 3 1 1000 && timed head 3 1 500 && timed small 1 1 5000; } |
+        at 0 rm-match --enqueue
+    at 100 rm-cancel short
+    run -0 at 100 rm-dispatch
+    same "$(field "[.group, .start - $T0, .placement[].node]")" '["small",100,"n0"] ["head",1000,"n1","n2","n3"]'
+    run -0 at 100 rm-dispatch
+    same "$output" ''
+}
+
+@test "a job backfills on the nodes that the head can best do without" {
+    { node a 1 && node b 1 && node c 1 && node d 1 && node e 1 '.metadata.labels.slow = "yes"'; } >cluster.json
+    echo '{queue_policy: easy, default_queue: all, queues: {all: {}, fast: {requires: [^slow]}}}' >config.yaml
+    rm-load --config config.yaml cluster.json
+    { timed short 2 1 100 && timed long 2 1 1000 && timed head 3 1 500 '.queue = "fast"'; } |
+        at 0 rm-match --enqueue
+    at 100 rm-cancel short
+    run -1 at 100 rm-match < <(timed three 3 1 5000)
+    run -0 at 100 rm-match < <(timed two 2 1 5000)
+    same "$(nodes_of two), $(nodes_of head)" 'a e, b c d'
+    same "$(standing)" 'long=allocated head=reserved@1000 two=allocated'
+}

@@ -149,7 +149,11 @@ static void submit(struct play *play, struct submit_options options)
     int64_t start = earliest(world, request);
     bool behind =
         !options.reserve && world->config.queue_policy == QUEUE_FCFS && first_queued(world);
+    bool has_movable_head = world->config.queue_policy == QUEUE_EASY && first_queued(world);
     enum status status = world_submit(world, request, options);
+    /* The head may have made way. check_plans() sees that it is no later for that. */
+    if (status == STATUS_ALLOCATED && has_movable_head)
+        return;
     assert_int_equal(status == STATUS_ALLOCATED, start == world->command.now && !behind);
     if (options.reserve || status == STATUS_RESERVED)
         assert_int_equal(world->groups[world->count - 1]->start, start);

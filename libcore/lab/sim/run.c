@@ -134,8 +134,10 @@ static void accept(struct sim_run *run, struct job *job, const struct answer *an
 static void submit(struct sim_run *run, struct job *job)
 {
     struct request request = job_request(job, run->session->scratch);
+    struct admit_terms terms = TERMS;
+    terms.unexplained = true;
     struct answer answer =
-        admit_submit(run->session, &request, TERMS, &(struct submit_options){.enqueue = true});
+        admit_submit(run->session, &request, terms, &(struct submit_options){.enqueue = true});
     enum why why = why_refused(&answer);
     run->score.decisions++;
     if (why == WHY_NONE) {

@@ -48,6 +48,12 @@ struct needs {
     LIST_OF(struct need);
 };
 
+static inline struct supply_query need_supply(const struct need *need, int64_t time)
+{
+    return (struct supply_query){PLANE_NOW, time, need->nodes, &need->demand,
+                                 number_min(need->per_node, need->count)};
+}
+
 /* The nodes that could take one member of a role, or one slot, now. */
 struct candidate_set {
     const char *role;

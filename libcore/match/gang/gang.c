@@ -45,16 +45,22 @@ static struct holds holds_of(struct board *board)
     return holds;
 }
 
+static enum fit solve_on_board(struct board *board, bool least)
+{
+    enum fit fit = solve_gang(board, least);
+    return fit == FIT_NO && board->inventory && inventory_gave_up(board->inventory) ? FIT_UNKNOWN
+                                                                                    : fit;
+}
+
 static enum fit place_on_board(struct gang *gang, struct view *view, bool least,
                                struct holds *holds)
 {
     struct board board;
     board_open(&board, gang, view);
-    enum fit fit = solve_gang(&board, least);
-    if (fit == FIT_YES)
+    bool plain = plain_applies(&board) && !policy_goes_by_load(board.policy);
+    enum fit fit = plain ? plain_place(&board, holds) : solve_on_board(&board, least);
+    if (fit == FIT_YES && !plain)
         *holds = holds_of(&board);
-    if (fit == FIT_NO && board.inventory && inventory_gave_up(board.inventory))
-        fit = FIT_UNKNOWN;
     board_close(&board);
     return fit;
 }
@@ -65,6 +71,17 @@ enum fit gang_place(struct gang *gang, struct view *view, bool least, struct hol
                                  : place_on_board(gang, view, least, holds);
     if (fit == FIT_YES && index_survey(gang->scope->index)->can.has_units)
         units_assign(gang->scope, view, holds);
+    return fit;
+}
+
+enum fit gang_fits(struct gang *gang, struct view *view)
+{
+    if (gang->divided)
+        return divided_place(gang->divided, view, true, &(struct holds){0});
+    struct board board;
+    board_open(&board, gang, view);
+    enum fit fit = plain_applies(&board) ? plain_fits(&board) : solve_on_board(&board, true);
+    board_close(&board);
     return fit;
 }
 

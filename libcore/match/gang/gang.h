@@ -42,6 +42,8 @@ struct gang *gang_prepare(const struct scope *scope, const struct request *reque
 
 /* On FIT_YES, `holds` is the whole placement. With `least`, elastic roles stop at their minimum. */
 enum fit gang_place(struct gang *gang, struct view *view, bool least, struct holds *holds);
+/* The same question, for the minimum and with no placement. */
+enum fit gang_fits(struct gang *gang, struct view *view);
 /* Whether these holds are a placement in the view; without `room`, whatever is free. */
 bool gang_allows(struct gang *gang, struct view *view, const struct holds *holds, bool room);
 /* Whether a pod that ends may let it in elsewhere than on that pod's node, or keep it out. */

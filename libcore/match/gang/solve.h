@@ -72,6 +72,13 @@ enum fit solve_gang(struct board *board, bool least);
 /* The tie that keeps the whole gang in one domain, or NULL. */
 struct tie *solve_outer_tie(const struct board *board);
 
+/* plain.c: for an empty board that plain_applies() to, in place of solve_gang(). The board stays
+ * empty. plain_place() needs a policy that goes by position. */
+enum { PLAIN_MEMBERS_LEAST = 16 }; /* fewer are placed before the nodes are counted */
+bool plain_applies(const struct board *board);
+enum fit plain_fits(struct board *board);
+enum fit plain_place(struct board *board, struct holds *holds);
+
 /* units.c: fills `taken` and `granted` of holds on Flux nodes. The holds on one node are covered
  * together, so this cannot fail where their amounts, with cpu in whole cores, are free in the view.
  * An exclusive node is taken and granted whole. */

@@ -83,6 +83,10 @@ void units_assign(const struct scope *scope, struct view *view, struct holds *ho
         struct unit_stock *stock = map_find(&stocks, hold->node);
         if (stock && hold->exclusive)
             take_rest(stock, hold);
+        /* Holds that share their bits are encoded once. */
+        if (stock && hold != holds->items && hold[-1].taken.count == hold->taken.count &&
+            !memcmp(hold[-1].taken.items, hold->taken.items, hold->taken.count * sizeof(uint64_t)))
+            hold->taken = hold[-1].taken;
         hold->granted = hold->taken;
     }
 }

@@ -132,8 +132,9 @@ static enum verdict place(struct admission *admission)
         verdict = attempt_start(attempt, placed ? &held : admission->terms.placement);
     else if (!placed)
         verdict = place_more(attempt, &window);
+    bool explains = waits_for_room(verdict) && !admission->terms.unexplained;
     admission->answer.refusal =
-        waits_for_room(verdict) ? matcher_explain(attempt->matcher, &window) : attempt->refusal;
+        explains ? matcher_explain(attempt->matcher, &window) : attempt->refusal;
     return verdict == VERDICT_STARTS && admission->terms.binder ? seating_settle(admission)
                                                                 : verdict;
 }
@@ -149,12 +150,38 @@ static enum verdict place_beside_own(struct admission *admission)
     return verdict;
 }
 
-static enum verdict try_now(struct admission *admission)
+static enum verdict place_beside_nominees(struct admission *admission)
 {
-    displace_reservations(admission);
     struct whatif nominees = nominees_begin(admission->session, &admission->group->request);
     enum verdict verdict = place_beside_own(admission);
     nominees_end(&nominees);
+    return verdict;
+}
+
+/* Only a request that has none of its room yet can be tried against a head's other nodes. */
+static bool may_move_heads(const struct admission *admission)
+{
+    return !admission->continued && !admission->terms.placement && !admission->fixed.count &&
+           admission->kept.count + admission->own_pods.count == 0 &&
+           store_count(ledger_store(admission->session->ledger), TABLE_RESERVATIONS) > 0;
+}
+
+static enum verdict try_now(struct admission *admission)
+{
+    displace_reservations(admission);
+    if (!may_move_heads(admission))
+        return place_beside_nominees(admission);
+    backfill_screen(&admission->attempt);
+    enum verdict verdict = place_beside_nominees(admission);
+    if (admission->attempt.lacks_room ||
+        (!waits_for_room(verdict) && verdict != VERDICT_RESERVED_AHEAD))
+        return verdict;
+    admission_whatif(admission);
+    if (backfill_make_room(&admission->attempt).count == 0)
+        return verdict;
+    verdict = place_beside_nominees(admission);
+    if (verdict == VERDICT_STARTS && admission->answer.copies == 0)
+        admission->answer.copies = 1;
     return verdict;
 }
 

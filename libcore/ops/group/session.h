@@ -50,6 +50,12 @@ struct forecast_known {
     uint32_t ahead; /* the waiting groups that start before it */
 };
 
+/* How much of one resource some nodes will have free. */
+struct amount_known {
+    uint64_t key; /* of the nodes, the resource, the time and ledger_changes() */
+    int64_t amount;
+};
+
 /* One transaction, as a function of ops/ sees it. */
 struct session {
     struct ledger *ledger;
@@ -60,6 +66,9 @@ struct session {
     struct reservations_known reservations;
     struct line_head head;
     struct forecast_known forecasts[32];
+    /* A dispatch has found every reservation good, and nothing has gone first past them since. */
+    bool plans_hold;
+    struct amount_known amounts[4]; /* for ops/queue/backfill.c */
     enum { NOMINEES_UNKNOWN, NOMINEES_NONE, NOMINEES_COUNTED } nominees; /* for nominees.c */
 };
 

@@ -5,7 +5,7 @@
 struct whatif whatif_begin(struct session *session)
 {
     return (struct whatif){session, ledger_mark(session->ledger), session->reservations,
-                           session->without};
+                           session->without, session->plans_hold};
 }
 
 void whatif_end(struct whatif *whatif, bool keep)
@@ -20,6 +20,7 @@ void whatif_end(struct whatif *whatif, bool keep)
     }
     ledger_rollback(session->ledger, &whatif->mark);
     session->reservations = whatif->reservations;
+    session->plans_hold &= whatif->plans_hold;
 }
 
 void whatif_undo(struct whatif *whatif)

@@ -20,6 +20,7 @@ struct whatif {
     struct ledger_mark mark;
     struct reservations_known reservations;
     const uint64_t *without;
+    bool plans_hold;
 };
 
 struct whatif whatif_begin(struct session *session);

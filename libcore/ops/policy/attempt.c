@@ -67,12 +67,15 @@ static enum verdict start_in(struct attempt *attempt, struct window window,
                              const struct holds *placement)
 {
     attempt->window = window;
+    attempt->session->plans_hold &= !window.ignore_reservations;
     enum verdict verdict = gates_ask(GATE_BEFORE_PLACING, attempt, VERDICT_STARTS);
     if (verdict != VERDICT_STARTS)
         return verdict;
     attempt->pinned = placement != NULL;
     if (placement)
         attempt->holds = *placement;
+    else if (attempt->lacks_room)
+        verdict = VERDICT_NO_ROOM;
     else
         verdict = verdict_of_fit(matcher_place(attempt->matcher, &window, &attempt->holds),
                                  VERDICT_NO_ROOM);

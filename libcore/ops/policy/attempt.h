@@ -42,6 +42,7 @@ struct attempt {
     struct strings unchecked;
     struct holds holds; /* of the last start or plan */
     bool pinned;        /* the caller chose those holds, so no gate may move them */
+    bool lacks_room;    /* the caller has proved that a start now would find none */
     struct refusal refusal;
     const struct strings *overlooked; /* windows that its plans ignore; or NULL */
 

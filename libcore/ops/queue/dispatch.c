@@ -111,6 +111,22 @@ static const struct failure *known_failure(const struct pass *pass, const struct
     return NULL;
 }
 
+/* Spares a wide head the reading of all its holds. */
+static bool head_stays(struct pass *pass, const struct waiter *waiter, enum turn *turn)
+{
+    bool within_limits;
+    if (!waiter->reserved || !pass->plans_held ||
+        queue_policy_of(pass->config, waiter->line) != QUEUE_EASY ||
+        pass->lines[waiter->line].has_head ||
+        !backfill_head_stays(pass->session, waiter, &within_limits))
+        return false;
+    *map_slot(&pass->stayed, &pass->arena, waiter->rank.id) = pass;
+    pass->lines[waiter->line].reserved++;
+    pass->passed_any = true;
+    *turn = within_limits ? TURN_NEEDS_ROOM : TURN_NEEDS_TIME;
+    return true;
+}
+
 static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
     const struct failure *failure = known_failure(pass, waiter);
@@ -121,7 +137,10 @@ static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *res
     if (*reserved)
         return TURN_NEEDS_ROOM;
     struct arena_mark mark = arena_mark(pass->session->scratch);
-    enum turn turn = serve(pass, waiter, reserved);
+    enum turn turn;
+    *reserved = head_stays(pass, waiter, &turn);
+    if (!*reserved)
+        turn = serve(pass, waiter, reserved);
     arena_rewind(pass->session->scratch, mark);
     if (!*reserved && turn != TURN_LEFT && turn != TURN_LANE_WAITS)
         remember_failure(pass, waiter, turn);
@@ -182,7 +201,8 @@ static void serve_stragglers(struct pass *pass)
         ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     LIST_EACH(reservation, &reservations) {
         const struct before *before = map_find(&pass->noted, reservation->rank.id);
-        if (before && (before->served || before->status == GROUP_PENDING))
+        if ((before && (before->served || before->status == GROUP_PENDING)) ||
+            map_find(&pass->stayed, reservation->rank.id))
             continue;
         struct arena_mark mark = arena_mark(pass->session->scratch);
         bool reserved = false;
@@ -208,6 +228,8 @@ static void end_pass(struct pass *pass)
 void dispatch(struct session *session)
 {
     struct pass pass = begin_pass(session, true);
+    pass.plans_held = session->plans_hold;
+    session->plans_hold = true;
     if (ledger_has_waiters(session->ledger)) {
         do {
             if (pass.walks == 0 || pass.started)

@@ -128,6 +128,8 @@ void pass_start(struct pass *pass, const struct attempt *attempt)
 
 static bool same_holds(const struct group *group, const struct holds *holds)
 {
+    if (hash_nodes(&group->holds) != hash_nodes(holds))
+        return false;
     struct group a = {.holds = group->holds};
     struct group b = {.holds = *holds};
     return codec_hash(&schema_group, &a) == codec_hash(&schema_group, &b);
@@ -243,6 +245,16 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
     return true;
 }
 
+static bool backfills(struct pass *pass, struct attempt *attempt)
+{
+    struct moved_heads moved = backfill_make_room(attempt);
+    LIST_EACH(head, &moved)
+        pass_note(pass, *head)->served = true;
+    /* The nodes that a head has left may suit one that was passed over. */
+    pass->again |= moved.count > 0 && pass->passed_any;
+    return moved.count > 0;
+}
+
 enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
 {
     struct session *session = pass->session;
@@ -256,7 +268,11 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
     LIST_EACH(reservation, &behind)
         pass_lift(pass, reservation->rank.id);
     bool blocks = queue_policy_of(pass->config, line) == QUEUE_FCFS;
+    backfill_screen(attempt);
     enum turn turn = turn_of(blocks ? attempt_as_head(attempt) : attempt_start(attempt, NULL));
+    if (pass->starts && (turn == TURN_NEEDS_ROOM || turn == TURN_NEEDS_TIME) &&
+        backfills(pass, attempt))
+        turn = TURN_LEFT;
     if (turn == TURN_LEFT && !pass->starts)
         turn = TURN_NEEDS_ROOM; /* it has room now, which only a reservation keeps */
     if (turn == TURN_LEFT)

@@ -43,7 +43,8 @@ struct pass {
     const struct config *config;
     bool starts; /* else it only reserves */
     bool repaired;
-    bool started; /* some group, in this walk */
+    bool plans_held; /* as the session had it before the pass */
+    bool started;    /* some group, in this walk */
     uint32_t walks;
     bool passed_any;    /* this walk has left a waiter that could still gain */
     bool passed_swayed; /* and one whose turn may go otherwise once others have come */
@@ -52,6 +53,7 @@ struct pass {
     struct line_progress *lines;
     struct map failures; /* by shape */
     struct map noted;
+    struct map stayed; /* heads that a count has shown to need no turn */
     struct {
         LIST_OF(struct before *);
     } changes;

@@ -37,6 +37,19 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
 /* Whether the policy gives the next request of this line that cannot start a reservation. */
 bool queue_owes_reservation(struct session *session, uint64_t line);
 
+/* Before a start is tried: sets `lacks_room` if a sum shows that it would delay a head. */
+void backfill_screen(struct attempt *attempt);
+
+struct moved_heads {
+    LIST_OF(const struct group *); /* as they were */
+};
+
+/* After a start has failed: moves heads under easy to other nodes, each at the start that it has,
+ * if that lets the attempt start. If any has moved, the attempt's holds are free. */
+struct moved_heads backfill_make_room(struct attempt *attempt);
+/* Whether the waiter is such a head, and a count shows that it can be no earlier. */
+bool backfill_head_stays(struct session *session, const struct waiter *waiter, bool *within_limits);
+
 /* Whether a new pending group, which fits the idle cluster, has to wait for nodes to come back. */
 bool queue_parks(struct session *session, const struct group *group);
 /* Parks the waiters that have lost their nodes, and puts back those that have them again. Each pass
