@@ -257,6 +257,8 @@ static void write_group(struct buffer *out, struct ledger *ledger, const struct 
     placement_write(out, ledger, group, scratch);
     write_timing(out, group, now);
     write_request(out, &group->request);
+    if (group->status != GROUP_ALLOCATED && config_weighs_priority(ledger_config(ledger)))
+        jsonout_thousandths(out, "weighted_priority", ledger_weighted_priority(ledger, group));
     record_flag(out, "adopted", group->adopted);
     record_flag(out, "degraded", group->degraded);
 }

@@ -97,11 +97,6 @@ struct ids ledger_orphans(struct ledger *ledger, uint64_t ancestor, struct arena
     return ledger_ids(ledger, TABLE_CHILDREN, NUMBERS(0, ancestor), arena);
 }
 
-static uint64_t user_number(const char *user)
-{
-    return hash_string(user, 0) | 1;
-}
-
 /* Each manager is listed under its user, and under 0. */
 struct ids ledger_running_managers(struct ledger *ledger, const char *const *user,
                                    struct arena *arena)

@@ -202,8 +202,9 @@ struct ledger_mark ledger_mark(struct ledger *ledger)
 {
     struct index *index = ledger_index(ledger);
     ledger->marks++;
-    return (struct ledger_mark){store_mark(ledger->store), index, chunks_mark(index_chunks(index)),
-                                ledger->counters, ledger->changes};
+    return (struct ledger_mark){
+        store_mark(ledger->store), index,           chunks_mark(index_chunks(index)),
+        ledger->counters,          ledger->changes, ledger->now};
 }
 
 void ledger_rollback(struct ledger *ledger, const struct ledger_mark *mark)
@@ -217,6 +218,7 @@ void ledger_rollback(struct ledger *ledger, const struct ledger_mark *mark)
     store_rollback(ledger->store, mark->store);
     chunks_rollback(index_chunks(mark->index), mark->chunks);
     ledger->counters = mark->counters;
+    ledger->now = mark->now;
     if (ledger->changes != mark->changes) {
         ledger->changes++;
         ledger->traits_written = (struct map){0};

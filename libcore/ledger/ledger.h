@@ -57,6 +57,7 @@ struct ledger_mark {
     size_t chunks;
     struct counters counters;
     uint64_t changes;
+    int64_t now;
 };
 
 struct ledger_mark ledger_mark(struct ledger *ledger);

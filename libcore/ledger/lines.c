@@ -2,10 +2,11 @@
 
 #include "ledger/private.h"
 
-/* TABLE_LINES:        line, lane, ordinary, demerit, id -> reserved, shape, duration
- * TABLE_RESERVATIONS: line, ordinary, demerit, id       -> start, lane
+/* TABLE_LINES:        line, lane, ordinary, demerit, id -> reserved, shape, duration, user
+ * TABLE_RESERVATIONS: line, ordinary, demerit, id       -> start, lane, user
  * TABLE_PARKED:       id                                -> line, shape
- * TABLE_USERS:        line or EVERY_LINE, user          -> running, managers */
+ * TABLE_USERS:        line or EVERY_LINE, user          -> running, managers
+ * Lines and reservations have the user only under fair share. */
 
 /* In TABLE_META, from a change of the nodes until the waiters have been looked at. */
 #define REVIEW_KEY ((struct slice){"review", 6})
@@ -43,23 +44,8 @@ static uint64_t lane_of(const struct config *config, const struct group *group)
 {
     uint64_t parent = group->goes_first ? group->parent : 0;
     uint64_t lane = parent << 1 | (group->request.children != NULL);
-    return config_limits_users(config) ? hash_string(group->request.user, lane) : lane;
-}
-
-struct rank rank_of(const struct group *group)
-{
-    return (struct rank){!group->goes_first,
-                         (uint64_t)INT64_MAX - (uint64_t)group->request.priority, group->id};
-}
-
-bool rank_outranks(const struct rank *a, const struct rank *b)
-{
-    return a->ordinary != b->ordinary ? b->ordinary : a->demerit < b->demerit;
-}
-
-bool rank_precedes(const struct rank *a, const struct rank *b)
-{
-    return rank_outranks(a, b) || (!rank_outranks(b, a) && a->id < b->id);
+    bool by_user = config_limits_users(config) || config->priority.fair_share;
+    return by_user ? hash_string(group->request.user, lane) : lane;
 }
 
 uint64_t shape_of(const struct request *request)
@@ -111,6 +97,13 @@ static bool has_dependency(struct ledger *ledger, const struct group *group)
     return scan_next(&scan);
 }
 
+/* Of a value that ends with the user. */
+static struct slice as_stored(const struct config *config, struct slice value)
+{
+    value.size -= config->priority.fair_share ? 0 : sizeof(uint64_t);
+    return value;
+}
+
 void lines_count_group(struct ledger *ledger, const struct group *group, int sign)
 {
     const struct config *config = &ledger->config;
@@ -127,7 +120,8 @@ void lines_count_group(struct ledger *ledger, const struct group *group, int sig
         return;
     uint64_t line = line_of(config, group);
     uint64_t lane = lane_of(config, group);
-    struct rank rank = rank_of(group);
+    struct rank rank = ranks_stored(ledger, group);
+    uint64_t user = config->priority.fair_share ? user_number(group->request.user) : 0;
     bool reserved = group->status == GROUP_RESERVED;
     int64_t span = group_span(group);
     uint64_t shape = sign > 0 ? hash_number(shape_of(&group->request) + group->policy) : 0;
@@ -135,12 +129,14 @@ void lines_count_group(struct ledger *ledger, const struct group *group, int sig
         ledger_derive(ledger, TABLE_PARKED, NUMBERS(group->id), NUMBERS(line, shape), sign);
         return;
     }
-    ledger_derive(ledger, TABLE_LINES, NUMBERS(line, lane, rank.ordinary, rank.demerit, rank.id),
-                  NUMBERS(reserved, shape, (uint64_t)(span ? span : TIME_NEVER)), sign);
+    ledger_derive(
+        ledger, TABLE_LINES, NUMBERS(line, lane, rank.ordinary, rank.demerit, rank.id),
+        as_stored(config, NUMBERS(reserved, shape, (uint64_t)(span ? span : TIME_NEVER), user)),
+        sign);
     if (reserved)
         ledger_derive(ledger, TABLE_RESERVATIONS,
                       NUMBERS(line, rank.ordinary, rank.demerit, rank.id),
-                      NUMBERS((uint64_t)group->start, lane), sign);
+                      as_stored(config, NUMBERS((uint64_t)group->start, lane, user)), sign);
 }
 
 bool ledger_has_waiters(struct ledger *ledger)
@@ -180,10 +176,10 @@ struct waiters ledger_parked(struct ledger *ledger, struct arena *arena)
     return parked;
 }
 
-static struct rank rank_at(struct slice key, size_t first)
+static struct rank rank_at(struct slice key, size_t first, uint64_t penalty)
 {
     return (struct rank){number_at(key, first) != 0, number_at(key, first + 1),
-                         number_at(key, first + 2)};
+                         number_at(key, first + 2), penalty};
 }
 
 static bool advance(struct lane *lane)
@@ -195,7 +191,7 @@ static bool advance(struct lane *lane)
     lane->next = (struct waiter){
         .line = number_at(key, 0),
         .lane = number_at(key, 1),
-        .rank = rank_at(key, 2),
+        .rank = rank_at(key, 2, lane->next.rank.penalty),
         .reserved = number_at(value, 0) != 0,
         .shape = number_at(value, 1),
         .duration = (int64_t)number_at(value, 2),
@@ -222,6 +218,7 @@ struct line_walk *ledger_walk_lines(struct ledger *ledger, uint64_t line, struct
         struct lane *lane = ARENA_NEW(arena, struct lane, 1);
         store_scan(ledger->store, TABLE_LINES, NUMBERS(found_line, found_lane), 2 * sizeof line,
                    &lane->scan);
+        lane->next.rank.penalty = ranks_penalty(ledger, number_at(seek.value, 3));
         if (advance(lane))
             heap_push(&walk->lanes, arena, lane);
         store_scan(ledger->store, TABLE_LINES, NUMBERS(found_line, found_lane, UINT64_MAX), prefix,
@@ -257,19 +254,31 @@ struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const s
     if (store_count(ledger->store, TABLE_RESERVATIONS) == 0)
         return reservations;
     struct scan scan;
-    struct rank from =
-        behind ? (struct rank){behind->ordinary, behind->demerit, UINT64_MAX} : (struct rank){0};
+    /* Under fair share, one that is stored ahead may rank behind. */
+    struct rank from = behind && !ledger->config.priority.fair_share
+                           ? (struct rank){behind->ordinary, behind->demerit, UINT64_MAX, 0}
+                           : (struct rank){0};
     store_scan(ledger->store, TABLE_RESERVATIONS,
                NUMBERS(line == EVERY_LINE ? 0 : line, from.ordinary, from.demerit, from.id),
                line == EVERY_LINE ? 0 : sizeof line, &scan);
-    while (reservations.count < most && scan_next(&scan))
+    uint64_t user = 0;
+    uint64_t penalty = 0;
+    while (reservations.count < most && scan_next(&scan)) {
+        if (number_at(scan.value, 2) != user) {
+            user = number_at(scan.value, 2);
+            penalty = ranks_penalty(ledger, user);
+        }
+        struct rank rank = rank_at(scan.key, 1, penalty);
+        if (behind && !rank_outranks(behind, &rank))
+            continue;
         *LIST_PUSH(arena, &reservations) = (struct waiter){
             .line = number_at(scan.key, 0),
             .lane = number_at(scan.value, 1),
-            .rank = rank_at(scan.key, 1),
+            .rank = rank,
             .reserved = true,
             .start = (int64_t)number_at(scan.value, 0),
         };
+    }
     return reservations;
 }
 

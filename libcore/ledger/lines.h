@@ -2,26 +2,17 @@
  *
  * Each queue has a line, and reservations made by --reserve have one more. A
  * line is stored as lanes: groups that one cause would hold back together, such
- * as one user's under a limit, or one parent's children. A walk merges the lanes
+ * as one user's under a limit or fair share, or one parent's children. A walk merges the lanes
  * and can drop one whole, so a blocked lane costs the same however long it is.
  * A pending group that is parked is in no line, and costs a walk nothing.
  */
 #ifndef LEDGER_LINES_H
 #define LEDGER_LINES_H
 
-#include "model/model.h"
-
-struct ledger;
+#include "ledger/ranks.h"
 
 /* Lines are numbered: these two, and then the configuration's queues in order. */
 enum { LINE_UNQUEUED, LINE_UNNAMED, LINE_FIRST_QUEUE };
-
-/* Lower goes first: the children of running parents, then by priority, then by age. */
-struct rank {
-    bool ordinary;
-    uint64_t demerit;
-    uint64_t id;
-};
 
 struct waiter {
     uint64_t line;
@@ -41,10 +32,6 @@ uint64_t line_of(const struct config *config, const struct group *group);
 uint64_t line_of_queue(const struct config *config, const struct queue *queue);
 /* NULL for the first two lines. */
 const struct queue *line_queue(const struct config *config, uint64_t line);
-struct rank rank_of(const struct group *group);
-/* Whether `a` goes first; and whether it does by more than its age. */
-bool rank_precedes(const struct rank *a, const struct rank *b);
-bool rank_outranks(const struct rank *a, const struct rank *b);
 uint64_t shape_of(const struct request *request);
 
 bool ledger_has_waiters(struct ledger *ledger);
@@ -67,8 +54,8 @@ void line_walk_drop_lane(struct line_walk *walk);
 /* The caller's own counter for that lane, 0 at first. */
 uint32_t *line_walk_lane_counter(struct line_walk *walk);
 
-/* At most `most` of the reserved groups of a line, in order; only those that `behind` outranks,
- * unless that is NULL. They have no `shape` or `duration`. */
+/* At most `most` of the reserved groups of a line, in their stored order; only those that `behind`
+ * outranks, unless that is NULL. They have no `shape` or `duration`. */
 struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const struct rank *behind,
                                    uint32_t most, struct arena *arena);
 

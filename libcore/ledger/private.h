@@ -16,6 +16,7 @@ struct ledger {
     uint32_t marks;
     bool index_suspended;
     uint64_t changes;
+    int64_t now;
     struct arena arena;   /* for the transaction */
     struct arena scratch; /* for one call */
     struct buffer encoded;
@@ -42,6 +43,20 @@ void ledger_derive(struct ledger *ledger, enum table table, struct slice key, st
 void ledger_derive_group(struct ledger *ledger, const struct group *group);
 void ledger_derive_dependants(struct ledger *ledger);
 void ledger_derive_endings(struct ledger *ledger);
+
+/* Never 0. */
+static inline uint64_t user_number(const char *user)
+{
+    return hash_string(user, 0) | 1;
+}
+
+/* A group's rank with no penalty; and the penalty of the user with that number. */
+struct rank ranks_stored(struct ledger *ledger, const struct group *group);
+uint64_t ranks_penalty(struct ledger *ledger, uint64_t user);
+/* Before any rank is taken, as part of a rebuild. */
+void ranks_measure_cluster(struct ledger *ledger, const struct nodes *nodes);
+/* The user's part of all recent use, from 0 to 1. */
+double accounts_share(struct ledger *ledger, uint64_t user);
 
 /* Counts a group into its line, the reservations and its user's totals, or out of them. */
 void lines_count_group(struct ledger *ledger, const struct group *group, int sign);

@@ -120,6 +120,7 @@ void ledger_reindex(struct ledger *ledger)
         index_add_namespace(ledger->index, namespace->name, &namespace->labels);
     index_devices(ledger);
 
+    ranks_measure_cluster(ledger, &nodes);
     count_pods(&rebuild);
     count_groups(&rebuild);
     lines_note_new_nodes(ledger);

@@ -66,6 +66,16 @@ struct queues {
     LIST_OF(struct queue);
 };
 
+enum { PRIORITY_AGE_UNIT = 7 * 86400, DEFAULT_HALF_LIFE = 7 * 86400, WEIGHT_MOST = 10000000 };
+
+/* What a waiting request gains over its own priority. */
+struct priority_weights {
+    int64_t age;        /* for each PRIORITY_AGE_UNIT that it has waited */
+    int64_t size;       /* if it asks for the whole cluster; below 0, small ones gain */
+    int64_t fair_share; /* if its user has had none of the recent use */
+    int64_t half_life;  /* of use; 0 for the default */
+};
+
 struct config {
     enum match_policy match_policy;
     enum queue_policy queue_policy;
@@ -81,7 +91,13 @@ struct config {
     struct strings assume;            /* the classes of what may stay unchecked in a yes */
     struct strings admission_plugins; /* those that the API server runs beyond its default ones */
     struct strings kinds; /* the users' rows, each as a text that only its reader knows */
+    struct priority_weights priority;
 };
+
+static inline bool config_weighs_priority(const struct config *config)
+{
+    return config->priority.age || config->priority.size || config->priority.fair_share;
+}
 
 #define ASSUME_ALL "all"
 

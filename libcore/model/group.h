@@ -122,6 +122,17 @@ struct dependency {
     const char *on;
 };
 
+#define ACCOUNT_MOST (INT64_C(1) << 61)
+
+/* One user's use of the cluster, for fair share. */
+struct account {
+    const char *user; /* NULL for requests that name none */
+    bool everyone;    /* it is the sum of the others */
+    int64_t used;     /* millicores times seconds, each faded by the half-life */
+    int64_t held;     /* millicores, since `as_of` */
+    int64_t as_of;
+};
+
 /* A pending group of that request, with no id, no name and nothing seen. */
 struct group group_of(const struct request *request, int64_t now);
 /* The duration with the start-up allowance; 0 for no limit. */

@@ -1,5 +1,7 @@
 #include "model/request.h"
 
+#include "model/shape.h"
+
 bool tolerations_cover(const struct tolerations *tolerations, const struct taint *taint)
 {
     LIST_EACH(toleration, tolerations)
@@ -46,4 +48,33 @@ void request_apply_defaults(const struct config *config, struct request *request
     bool by_default = usual && usual != TIME_NEVER && (!limit || usual <= limit);
     request->duration = by_default ? usual : limit;
     request->duration_from = by_default ? "default_duration" : limit ? "limits.duration" : NULL;
+}
+
+static void add_shapes(struct request_size *size, const struct shapes *shapes, int64_t copies,
+                       bool in_slot)
+{
+    LIST_EACH(shape, shapes) {
+        int64_t count = number_multiply(copies, shape->count.min);
+        if (shape_is(shape, TYPE_CORE))
+            size->cpu = number_add(size->cpu, number_multiply(count, MILLICORES));
+        if (shape_is(shape, TYPE_NODE) && shape_is_held(shape, in_slot))
+            size->whole_nodes = number_add(size->whole_nodes, count);
+        add_shapes(size, &shape->with, count, in_slot || shape_is(shape, TYPE_SLOT));
+    }
+}
+
+struct request_size request_size(const struct request *request)
+{
+    struct request_size size = {0};
+    add_shapes(&size, &request->shapes, 1, false);
+    LIST_EACH(role, &request->roles) {
+        const struct division *division = role->division;
+        int64_t cpu = number_multiply(amounts_get(&role->resources, RESOURCE_CPU), role->min);
+        if (division)
+            cpu = number_max(cpu, number_multiply(amounts_get(&division->each_task, RESOURCE_CPU),
+                                                  division->tasks));
+        size.cpu = number_add(size.cpu, cpu);
+        size.whole_nodes += role->exclusive ? role->min : 0;
+    }
+    return size;
 }

@@ -256,6 +256,13 @@ static inline bool request_is_divided(const struct request *request)
     return request->roles.count == 1 && request->roles.items[0].division;
 }
 
+/* The least that a request asks for. */
+struct request_size {
+    int64_t cpu;
+    int64_t whole_nodes; /* that it has to itself */
+};
+
+struct request_size request_size(const struct request *request);
 bool request_counts_peers(const struct request *request);
 
 /* Gives the request and its declared children the configured queue and duration. */

@@ -587,6 +587,14 @@ static const struct codec_field queue_fields[] = {
 };
 static const struct schema schema_queue = {SCHEMA(queue)};
 
+static const struct codec_field priority_weights_fields[] = {
+    [1] = {PLAIN(priority_weights, age)},
+    [2] = {PLAIN(priority_weights, size)},
+    [3] = {PLAIN(priority_weights, fair_share)},
+    [4] = {PLAIN(priority_weights, half_life)},
+};
+static const struct schema schema_priority_weights = {SCHEMA(priority_weights)};
+
 static const struct codec_field config_fields[] = {
     [1] = {CHOICE(config, match_policy, match_policy_choices)},
     [2] = {CHOICE(config, queue_policy, queue_policy_choices)},
@@ -600,6 +608,7 @@ static const struct codec_field config_fields[] = {
     [10] = {TEXTS(config, admission_plugins)},
     [11] = {TEXTS(config, kinds)},
     [12] = {PLAIN(config, only_defaults)},
+    [13] = {INSIDE(config, priority, priority_weights)},
 };
 const struct schema schema_config = {SCHEMA(config)};
 
@@ -672,6 +681,12 @@ static const struct codec_field ending_fields[] = {
     [13] = {PLAIN(ending, ended)},     [14] = {PLAIN(ending, namespace)},
 };
 const struct schema schema_ending = {SCHEMA(ending)};
+
+static const struct codec_field account_fields[] = {
+    [1] = {PLAIN(account, user)}, [2] = {PLAIN(account, everyone)}, [3] = {PLAIN(account, used)},
+    [4] = {PLAIN(account, held)}, [5] = {PLAIN(account, as_of)},
+};
+const struct schema schema_account = {SCHEMA(account)};
 
 static const struct codec_field dependency_fields[] = {
     [1] = {PLAIN(dependency, group)},

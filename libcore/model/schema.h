@@ -17,6 +17,7 @@ extern const struct schema schema_quota;
 extern const struct schema schema_fact;
 extern const struct schema schema_device_slices;
 extern const struct schema schema_claim_record;
+extern const struct schema schema_account;
 extern const struct schema schema_drain;
 extern const struct schema schema_node_window;
 extern const struct schema schema_role;

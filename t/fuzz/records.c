@@ -3,8 +3,9 @@
 #include "stored.h"
 
 static const struct schema *const schemas[] = {
-    &schema_node,    &schema_traits, &schema_pod,   &schema_fact,   &schema_drain,
-    &schema_request, &schema_config, &schema_group, &schema_ending, &schema_dependency,
+    &schema_node,   &schema_traits,     &schema_pod,     &schema_fact,
+    &schema_drain,  &schema_request,    &schema_config,  &schema_group,
+    &schema_ending, &schema_dependency, &schema_account,
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -11,7 +11,7 @@
 
 static const struct schema *const schemas[] = {
     &schema_node,   &schema_traits, &schema_pod,    &schema_fact,       &schema_drain,
-    &schema_config, &schema_group,  &schema_ending, &schema_dependency,
+    &schema_config, &schema_group,  &schema_ending, &schema_dependency, &schema_account,
 };
 
 static uint64_t draw(void)

@@ -3,11 +3,13 @@
 
 static const char *const config_keys[] = {
     "match_policy", "queue_policy",     "queue_depth", "default_queue",     "exclude", "limits",
-    "queues",       "default_duration", "assume",      "admission_plugins", "kinds",   NULL,
+    "queues",       "default_duration", "assume",      "admission_plugins", "kinds",   "priority",
+    NULL,
 };
 static const char *const queue_keys[] = {
     "requires", "limits", "queue_policy", "default_duration", NULL,
 };
+static const char *const weight_keys[] = {"age", "size", "fair_share", "half_life", NULL};
 static const char *const limit_keys[] = {"duration", "user_running", "user_managers", NULL};
 
 bool native_knows_config(const struct document *document)
@@ -119,6 +121,20 @@ static struct strings read_assume(struct fields *fields, const json_t *parent)
     return classes;
 }
 
+static struct priority_weights read_weights(struct fields *fields, const json_t *parent)
+{
+    const json_t *object = field_object(fields, parent, "priority");
+    struct priority_weights weights = {0};
+    field_only(fields, object, weight_keys);
+    weights.age = field_integer(fields, object, "age", 0, WEIGHT_MOST, 0);
+    weights.size = field_integer(fields, object, "size", -WEIGHT_MOST, WEIGHT_MOST, 0);
+    weights.fair_share = field_integer(fields, object, "fair_share", 0, WEIGHT_MOST, 0);
+    weights.half_life = field_duration(fields, object, "half_life", 0);
+    if (weights.half_life == 0 && field_value(object, "half_life"))
+        field_fail(fields, object, "half_life", "expected a second or more");
+    return weights;
+}
+
 void native_read_config(struct fields *fields, const json_t *object, struct config *config)
 {
     field_only(fields, object, config_keys);
@@ -131,6 +147,7 @@ void native_read_config(struct fields *fields, const json_t *object, struct conf
     config->default_duration = field_duration(fields, object, "default_duration", 0);
     config->assume = read_assume(fields, object);
     config->admission_plugins = native_strings(fields, object, "admission_plugins");
+    config->priority = read_weights(fields, object);
     config->queues = read_queues(fields, object);
     if (config->default_queue && config->queues.count &&
         !config_queue(config, config->default_queue))

@@ -39,7 +39,7 @@ static bool is_incomplete(struct admission *admission, struct refusal *refusal)
 static void displace_reservations(struct admission *admission)
 {
     struct session *session = admission->session;
-    struct rank rank = rank_of(admission->group);
+    struct rank rank = ledger_rank(session->ledger, admission->group);
     uint64_t line = queue_line(ledger_config(session->ledger), admission->group);
     /* A child starts whatever is reserved, and takes the head's place only if it has to wait. */
     if (admission->group->goes_first || admission->skips_line || admission->continued)

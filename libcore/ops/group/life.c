@@ -6,6 +6,7 @@
 static void write_group(struct session *session, const struct group *old, const struct group *next)
 {
     ledger_change_group(session->ledger, old, next);
+    ledger_charge(session->ledger, old, next);
     bool is_plain_newcomer = !old && next && !next->goes_first;
     if (!is_plain_newcomer)
         session->reservations = (struct reservations_known){0};
@@ -58,6 +59,8 @@ void life_begin(struct session *session, struct group *group, const struct strin
     for (uint32_t i = 0; awaited && i < awaited->count; i++)
         ledger_add_dependency(session->ledger, &(struct dependency){group->id, awaited->items[i]});
     write_group(session, NULL, group);
+    if (group->adopted && !replaced)
+        ledger_charge_arrears(session->ledger, group);
     first_for_dependencies(session, group);
 }
 

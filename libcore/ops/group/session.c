@@ -23,6 +23,7 @@ static bool run(struct ledger *ledger, void *context, struct error *error)
         .now = command->clock ? command->clock() : command->now,
         .scratch = &call->scratch,
     };
+    ledger_set_time(ledger, session.now);
     arena_reset(&call->scratch);
     command->report.discard(command->report.context);
     return call->work(&session, call->context, error);
@@ -55,6 +56,9 @@ bool command_learn_kinds(const struct command *command, struct error *error)
 void session_set_time(struct session *session, int64_t now)
 {
     session->now = now;
+    ledger_set_time(session->ledger, now);
+    if (ledger_config(session->ledger)->priority.fair_share)
+        session->head = (struct line_head){0};
     session->reservations = (struct reservations_known){0};
 }
 

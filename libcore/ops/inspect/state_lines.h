@@ -20,6 +20,7 @@ enum line_kind {
     LINE_DEPENDENCY,
     LINE_DRAIN,
     LINE_WINDOW,
+    LINE_ACCOUNT,
     LINE_ENDING,
     LINE_END,
     LINE_KINDS,
@@ -44,6 +45,7 @@ union line {
     struct dependency dependency;
     struct drain drain;
     struct node_window window;
+    struct account account;
     struct ending ending;
 };
 

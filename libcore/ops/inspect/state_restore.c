@@ -146,6 +146,9 @@ static void put_line(struct ledger *ledger, enum line_kind kind, union line *lin
     case LINE_WINDOW:
         ledger_put_window(ledger, &line->window);
         break;
+    case LINE_ACCOUNT:
+        ledger_put_account(ledger, &line->account);
+        break;
     case LINE_ENDING:
         ledger_add_ending(ledger, &line->ending);
         break;

@@ -219,6 +219,11 @@ const char *fault_of_config(const void *record)
     }
     LIST_EACH(row, &config->kinds)
         PASS(unless(kube_kind_is_sound(*row), "a row of `kinds` cannot be read"));
+    const struct priority_weights *weights = &config->priority;
+    PASS(unless(within(weights->age, 0, WEIGHT_MOST) &&
+                    within(weights->size, -WEIGHT_MOST, WEIGHT_MOST) &&
+                    within(weights->fair_share, 0, WEIGHT_MOST) && is_duration(weights->half_life),
+                "a weight of priority is out of range"));
     PASS(config->exclude ? fault_of_filter(config->exclude) : NULL);
     return fault_of_limits(&config->limits, config->default_duration);
 }
@@ -305,6 +310,14 @@ const char *fault_of_group(const void *record)
 const char *fault_of_drain(const void *record)
 {
     return unless(is_time(((const struct drain *)record)->since), "a time is out of range");
+}
+
+const char *fault_of_account(const void *record)
+{
+    const struct account *account = record;
+    PASS(unless(within(account->used, 0, ACCOUNT_MOST) && within(account->held, 0, ACCOUNT_MOST),
+                "an amount is out of range"));
+    return unless(is_duration(account->as_of), "a time is out of range");
 }
 
 const char *fault_of_window(const void *record)

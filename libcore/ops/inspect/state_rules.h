@@ -18,6 +18,7 @@ const char *fault_of_hold(const void *record);
 const char *fault_of_group(const void *record);
 const char *fault_of_drain(const void *record);
 const char *fault_of_window(const void *record);
+const char *fault_of_account(const void *record);
 const char *fault_of_ending(const void *record);
 
 /* Of every record, alone and beside the others; it reads no derived table. The phrase lasts for the

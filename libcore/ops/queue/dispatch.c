@@ -212,6 +212,24 @@ static void serve_stragglers(struct pass *pass)
     }
 }
 
+/* Fair share reorders users as time goes by, and a plan that was made in the old order would keep
+ * it. Under easy the new head takes over in its turn. */
+static void lift_outdated_plans(struct pass *pass)
+{
+    const struct config *config = pass->config;
+    if (!config->priority.fair_share)
+        return;
+    for (uint64_t line = LINE_UNNAMED; line < LINE_FIRST_QUEUE + config->queues.count; line++) {
+        struct waiters reserved =
+            ledger_reservations(pass->session->ledger, line, NULL, UINT32_MAX, &pass->arena);
+        bool mixed = false;
+        LIST_EACH(waiter, &reserved)
+            mixed |= waiter->rank.penalty != reserved.items->rank.penalty;
+        for (uint32_t i = 0; mixed && i < reserved.count; i++)
+            pass_lift(pass, reserved.items[i].rank.id);
+    }
+}
+
 static struct pass begin_pass(struct session *session, bool starts)
 {
     queue_review_parking(session);
@@ -231,6 +249,7 @@ void dispatch(struct session *session)
     pass.plans_held = session->plans_hold;
     session->plans_hold = true;
     if (ledger_has_waiters(session->ledger)) {
+        lift_outdated_plans(&pass);
         do {
             if (pass.walks == 0 || pass.started)
                 pass_clear_the_way(&pass, true);

@@ -258,7 +258,7 @@ static bool backfills(struct pass *pass, struct attempt *attempt)
 enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
 {
     struct session *session = pass->session;
-    struct rank rank = rank_of(attempt->group);
+    struct rank rank = ledger_rank(session->ledger, attempt->group);
     struct waiters behind = {0};
     struct whatif whatif;
     if (line != LINE_UNQUEUED)

@@ -17,9 +17,9 @@ uint64_t queue_line(const struct config *config, const struct group *group)
 }
 
 /* Its place at the back of its priority. */
-static struct rank last_rank(const struct group *group)
+static struct rank last_rank(struct session *session, const struct group *group)
 {
-    struct rank rank = rank_of(group);
+    struct rank rank = ledger_rank(session->ledger, group);
     rank.id = UINT64_MAX;
     return rank;
 }
@@ -78,7 +78,7 @@ bool queue_holds_back(struct session *session, const struct group *group, struct
         asked.rank = find_head(session, asked.line, asked.parent);
         *head = asked;
     }
-    struct rank rank = last_rank(group);
+    struct rank rank = last_rank(session, group);
     if (head->rank.id == 0 || !rank_precedes(&head->rank, &rank))
         return false;
     const char *name = ledger_listed_group(session->ledger, head->rank.id, session->scratch)->name;
@@ -101,7 +101,7 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
     if (group->goes_first || queue_policy_of(config, line) == QUEUE_FCFS ||
         store_count(ledger_store(session->ledger), TABLE_LINES) < depth)
         return false;
-    struct rank rank = last_rank(group);
+    struct rank rank = last_rank(session, group);
     uint32_t ahead = 0;
     struct line_walk *walk = ledger_walk_lines(session->ledger, line, session->scratch);
     for (const struct waiter *waiter;

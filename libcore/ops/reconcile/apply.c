@@ -112,6 +112,7 @@ static void apply_to_room(struct application *application)
     arena_free(application->arena);
     ledger_reindex(session->ledger);
     recount_stored(session->ledger, session->scratch);
+    ledger_settle_accounts(session->ledger);
     queue_review_parking(session);
     struct arena_mark mark = arena_mark(session->scratch);
     LIST_EACH(id, &yielding) {
