@@ -33,7 +33,8 @@ extern const struct value_type VALUE_CLASSES;                 /* struct strings 
 extern const struct value_type VALUE_INTEGER, VALUE_COUNT;    /* int64_t; a count is not negative */
 extern const struct value_type VALUE_DURATION, VALUE_TIME;    /* int64_t */
 extern const struct value_type VALUE_IDS;                     /* struct ids */
-extern const struct value_type VALUE_MATCH_POLICY, VALUE_QUEUE_POLICY, VALUE_OUTCOME; /* the enum */
+extern const struct value_type VALUE_MATCH_POLICY, VALUE_OUTCOME;          /* the enum */
+extern const struct value_type VALUE_MATCH_POLICIES, VALUE_QUEUE_POLICIES; /* struct strings */
 
 /* A table ends with a zeroed row. Name the members: `{.name = "undo", .type = ...}`.
  *

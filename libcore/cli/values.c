@@ -111,10 +111,44 @@ static bool parse_match_policy(const char *text, void *target, struct arena *are
     return match_policy_parse(text, target);
 }
 
-static bool parse_queue_policy(const char *text, void *target, struct arena *arena)
+/* Each gives the usual name of a policy, or NULL. */
+static const char *match_policy_named(const char *text)
 {
-    (void)arena;
-    return queue_policy_parse(text, target);
+    enum match_policy policy;
+    return match_policy_parse(text, &policy) ? match_policy_name(policy) : NULL;
+}
+
+static const char *queue_policy_named(const char *text)
+{
+    enum queue_policy policy;
+    return queue_policy_parse(text, &policy) ? queue_policy_name(policy) : NULL;
+}
+
+static bool parse_policies(const char *text, const char *(*named)(const char *text),
+                           struct strings *names, struct arena *arena)
+{
+    *names = (struct strings){0};
+    for (;; text++) {
+        text += strspn(text, " ");
+        size_t length = strcspn(text, ",");
+        const char *name = named(arena_substring(arena, text, length));
+        if (!name)
+            return false;
+        strings_add_once(names, arena, name);
+        text += length;
+        if (!*text)
+            return true;
+    }
+}
+
+static bool parse_match_policies(const char *text, void *target, struct arena *arena)
+{
+    return parse_policies(text, match_policy_named, target, arena);
+}
+
+static bool parse_queue_policies(const char *text, void *target, struct arena *arena)
+{
+    return parse_policies(text, queue_policy_named, target, arena);
 }
 
 static bool parse_outcome(const char *text, void *target, struct arena *arena)
@@ -153,8 +187,9 @@ const struct value_type VALUE_DURATION = {parse_duration,
                                           .expected = "a duration, such as 90, 90s, 1h30m or 2d"};
 const struct value_type VALUE_TIME = {
     parse_time, .expected = "epoch seconds, or a time such as 2026-01-01T00:00:00Z"};
-const struct value_type VALUE_MATCH_POLICY = {
-    parse_match_policy, .choices = "lonode hinode lonodex hinodex pack spread"};
-const struct value_type VALUE_QUEUE_POLICY = {parse_queue_policy,
-                                              .choices = "fcfs easy conservative"};
+#define MATCH_POLICIES "lonode hinode lonodex hinodex pack spread"
+const struct value_type VALUE_MATCH_POLICY = {parse_match_policy, .choices = MATCH_POLICIES};
+const struct value_type VALUE_MATCH_POLICIES = {parse_match_policies, .choices = MATCH_POLICIES};
+const struct value_type VALUE_QUEUE_POLICIES = {parse_queue_policies,
+                                                .choices = "fcfs easy conservative"};
 const struct value_type VALUE_OUTCOME = {parse_outcome, .choices = "completed failed cancelled"};

@@ -2,6 +2,7 @@
  *
  *   snapshot_read(), snapshot_read_config(), snapshot_read_live()    before any transaction begins
  *   intake_read(), then intake_finish() if intake_waits()            requests, in their order
+ *   traces_begin(), intake_read() with its lines, traces_end()       traces among them
  *   flux_write_allocation(), kube_write_binding()                    answers in a scheduler's form
  */
 #ifndef FORMAT_FORMAT_H
@@ -55,5 +56,27 @@ static inline bool intake_waits(const struct intake *intake)
 bool intake_read(struct intake *intake, const struct strings *files, struct error *error);
 /* Needed only if the intake waits. Adds the requests of Kubernetes objects and of scripts. */
 void intake_finish(struct intake *intake, const struct fact_source *facts);
+
+/* It starts zeroed, but for `take` and its context. A job lives for that call. */
+struct trace_reading {
+    void (*take)(void *context, struct trace_job *job);
+    void *context;
+    struct input_lines lines[2];
+    struct sacct_reading log;
+    struct arena scratch;
+};
+
+const struct input_lines *traces_begin(struct trace_reading *reading);
+void traces_end(struct trace_reading *reading);
+
+/* What the users of a cluster call things, in the singular. */
+struct cluster_words {
+    const char *core;
+    const char *queue;
+    const char *occupant; /* what runs on a node */
+};
+
+struct cluster_words cluster_words_of(struct capabilities can, const struct fact_source *facts,
+                                      struct arena *arena);
 
 #endif

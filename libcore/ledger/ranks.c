@@ -94,5 +94,5 @@ int64_t ledger_weighted_priority(struct ledger *ledger, const struct group *grou
                     weights->age * number_min(ledger->now, LIMIT_SECONDS) +
                     weights->fair_share * PARTS -
                     (int64_t)ranks_penalty(ledger, user_number(group->request.user));
-    return parts / PARTS * 1000 + parts % PARTS * 1000 / PARTS;
+    return parts / PARTS * 1000 + (parts % PARTS * 1000 + (parts < 0 ? -PARTS : PARTS) / 2) / PARTS;
 }

@@ -8,13 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from pathlib import Path
 
 import inputs
 import release
 from inputs import (ALLOCATED, flux_cluster, fresh, generated, jobspec, kube_cluster, loaded,
                     request, write, write_all)
-from timing import (Figure, Json, WrongAnswer, faster, medians, megabytes, memory, peer, run,
-                    within, words)
+from timing import (OUTPUT, Figure, Json, WrongAnswer, faster, medians, megabytes, memory, peer,
+                    run, within, words)
 
 FITS = '"status":"fits"'
 QUICK = 101  # repeats of a command that takes a millisecond
@@ -309,8 +310,23 @@ def simulate() -> Iterator[Figure]:
     yield Figure("a simulated job at a load of 1.1, with backfill", crowded * 10, "us")
 
 
+def wide() -> Iterator[Figure]:
+    """rm-sim of 9,000 jobs of up to 65,536 cores on 5,040 nodes, beside a script that only counts"""
+    textbook = f"python3 {Path(__file__).resolve().parents[1]}/lab/textbook.py"
+    run(f"{textbook} jobs 1 80640 swf wide")
+    trace = OUTPUT.rename("wide.swf")
+    counting = partial(run, f"{textbook} waits 1 80640 wide")
+    counting()
+    longest = max(int(line.split()[1]) for line in OUTPUT.read_text().splitlines())
+    for name, form in ("Kubernetes", "kube"), ("Flux", "r"):
+        cluster = generated(f"cluster --nodes 5040 --cores 16 --format {form}")
+        command = f"rm-sim --cluster {cluster} --queue-policy easy --summary {trace}"
+        ours, script = medians(SLOW, partial(run, command, f'"max":{longest}}}'), counting)
+        yield within(f"wide jobs on {name} / textbook EASY in Python", ours, script, 4)
+
+
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     row.__name__.replace("_", "-"): row
     for row in (check, stream, load_pods, reconcile, adopt, gang, chart, plan, queue, reserve,
-                manager, plain, family, pods, jobspecs, load_nodes, simulate)
+                manager, plain, family, pods, jobspecs, load_nodes, simulate, wide)
 }

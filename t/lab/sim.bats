@@ -1,26 +1,7 @@
 #!/usr/bin/env bats
 # rm-sim: workloads and traces on virtual time.
 load ../lib/common
-
-# timed GROUP CORES SUBMIT RUNTIME [JQ]: one member, whose limit is its run time.
-timed() {
-    request "$1" 1 "$2" ". + {submit: $3, runtime: $4, duration: $4} | ${5:-.}"
-}
-
-# simulate CODE [OPTION...]: stdin on cluster.json, which is one node of 4 cores unless a test makes it.
-simulate() {
-    [ -e cluster.json ] || node a 4 >cluster.json
-    run "-$1" --separate-stderr rm-sim --cluster cluster.json "${@:2}"
-}
-
-# each FILTER: "a=1 b=2", by name.
-each() {
-    jq -rc "select(.status) | \"\\(.group)=\\($1)\"" <<<"$output" | sort | paste -sd ' '
-}
-
-summary() {
-    tail -n 1 <<<"$output" | jq -rc "$1"
-}
+load ../lib/sim
 
 @test "each record adds wait and turnaround, and a summary comes last" {
     simulate 0 < <(timed a 4 10 100 && timed b 2 20 50 && timed c 1 30 5)
@@ -93,6 +74,57 @@ summary() {
         timed b 4 0 30 'del(.runtime)' && request c 1 4)
     same "$(each '[.end, .finish, .overrun]')" 'a=[20,50,true] b=[80,80,null] c=[150,150,null]'
     same "$(summary .overran)" 1
+}
+
+@test "--kill ends a job at its limit, as a failure, and a parent whatever its children do" {
+    simulate 1 --kill < <(timed a 4 0 50 '.duration = 20' && timed b 4 0 30 && timed c 1 0 5 '.after = "a"')
+    same "$(each '[.finish, .killed, .overrun, .why]')" \
+        'a=[20,true,null,null] b=[50,null,null,null] c=[null,null,null,"dependency"]'
+    same "$(summary '[.killed, .overran]')" '[1,0]'
+    simulate 1 --kill < <(timed boss 1 0 5 '.duration = 30' && timed one 3 0 40 '.parent = "boss"' &&
+        timed two 3 0 40 '.parent = "boss"' && timed late 1 35 5 '.parent = "boss"' &&
+        timed calm 1 100 5 '.duration = 30' && timed quick 1 100 10 '.parent = "calm"' && timed last 1 200 1)
+    same "$(each '[.finish, .killed // .why]')" "boss=[30,true] calm=[110,null] last=[201,null] \
+late=[null,\"parent\"] one=[40,null] quick=[110,null] two=[null,\"parent\"]"
+}
+
+@test "several policies are each played from the start, as if alone" {
+    rm-gen cluster 4 >cluster.json
+    rm-gen jobs 200 --rate 2 --family-share 0.1 --cores 4,16,32 >jobs.json
+    rm-sim --cluster - --queue-policy fcfs,easy,fcfs --match-policy pack,spread jobs.json <cluster.json >all
+    same "$(tail -n 4 all | jq -r '"\(.event):\(.queue_policy):\(.match_policy)"' | paste -sd ' ')" \
+        'summary:fcfs:pack summary:fcfs:spread summary:easy:pack summary:easy:spread'
+    same "$(tail -n 4 all | jq -s 'map(.wait.mean) | unique | length')" 4
+    for queue in fcfs easy; do
+        for match in pack spread; do
+            rm-sim --cluster cluster.json --queue-policy "$queue" --match-policy "$match" <jobs.json |
+                jq -c 'del(.queue_policy, .match_policy)' >alone
+            jq -c --arg run "$queue $match" 'select("\(.queue_policy) \(.match_policy)" == $run)
+                | del(.queue_policy, .match_policy)' all | diff alone -
+        done
+    done
+    simulate 2 --queue-policy easy,,fcfs jobs.json
+    has "$stderr" 'expected fcfs, easy or conservative'
+}
+
+@test "a terminal is shown the progress of a long run, and is left clean" {
+    node a 4 >cluster.json
+    # Progress shows after a second, which is here spent in waiting for the input.
+    mkfifo jobs
+    { sleep 1.2 && timed a 1 0 10; } >jobs 3>&- &
+    run -0 script -qec 'rm-sim --cluster cluster.json --queue-policy fcfs,easy --summary jobs >out' /dev/null
+    has "$output" $'rm-sim: fcfs (1/2): 0 of 1 jobs (0%), at 0s\e[K\r\e[K'
+    same "$(jq -r .event out | paste -sd ' ')" 'summary summary'
+}
+
+@test "with --now, jobs start when a window closes, and those that the snapshot has waiting take their turn" {
+    echo 'NodeName=n1 CPUTot=4 RealMemory=1000 State=IDLE' >cluster.json
+    echo "ReservationName=r StartTime=$((T0 + 10)) EndTime=$((T0 + 100)) Nodes=n1 Flags=MAINT" >window.txt
+    echo "JobId=7 JobState=PENDING Priority=9 TimeLimit=00:01:00 NumNodes=1-1 NumTasks=4 SubmitTime=$T0" >job.txt
+    simulate 0 --now "$T0" --cluster window.txt < <(timed a 4 0 20)
+    same "$(each .wait)" a=100
+    simulate 0 --now "$T0" --cluster window.txt --cluster job.txt < <(timed a 4 0 20)
+    same "$(each .wait)" a=160
 }
 
 @test "a job with no runtime and no duration never ends, and what waits for it is stuck" {
@@ -261,6 +293,7 @@ by_commands() {
             # shellcheck disable=SC2086 # a list of names
             [ -z "${ending[$now]}" ] || { rm-cancel --now "$now" --outcome completed ${ending[$now]} &&
                 rm-dispatch --now "$now"; }
+            [ -n "${ending[$now]}" ] || ! grep -q fair_share config.yaml || rm-dispatch --now "$now"
             [ ! -e "at-$now" ] || rm-match --now "$now" --enqueue "at-$now"
         } >records
         grep -q allocated records || continue
@@ -274,10 +307,10 @@ by_commands() {
 
 STARTED='select(.status == "allocated") | "\(.group) \(.start) \(.placement | tojson)"'
 
-# agree POLICY SEED FORMAT
+# agree POLICY SEED FORMAT [WEIGHTS]
 agree() {
     rm-gen cluster 3 --cores 8 --gpus 2 --format "$3" >cluster.json
-    echo "{queue_policy: $1, limits: {user_running: 4}}" >config.yaml
+    echo "{queue_policy: $1, limits: {user_running: 4}, priority: {$4}}" >config.yaml
     rm-gen jobs 40 --seed "$2" --rate 0.4 --users 3 --cores 1-4 --memory 0 --gpu-share 0.2 --gpus 1 \
         --gang-share 0.3 --gang-size 2-5 --runtime 10,20,30,60 --estimate 80-300 |
         jq -c '(.group[4:] | tonumber) as $n | .priority = (if $n % 7 == 0 then 1 else 0 end)
@@ -299,6 +332,11 @@ agree() {
 
 @test "under conservative, rm-sim and the real commands give the same schedule" {
     agree conservative 3 r
+}
+
+@test "with weights of priority too, rm-sim and the real commands give the same schedule" {
+    agree easy 4 r 'age: 9000, size: 2, fair_share: 5, half_life: 1m'
+    rm-state check
 }
 
 @test "the worked experiments show what the manual says of them" {

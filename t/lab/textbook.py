@@ -2,6 +2,9 @@
 
     textbook.py jobs SEED PROCESSORS swf|jobspec    a random trace
     textbook.py waits SEED PROCESSORS               "job-N WAIT" for each job of that trace
+
+With `wide` after these, the trace has the shape of a large machine's: a month of 9,000 jobs, most
+of them small, of which one in fifty takes from a twentieth to nearly all of the processors.
 """
 import collections
 import heapq
@@ -22,6 +25,18 @@ def trace(seed, processors):
         limit = 10 * dice.randint(1, 40)
         runtime = dice.choice([limit, 10 * dice.randint(1, limit // 10), dice.randint(1, limit)])
         yield Job(number, submit, size, runtime, limit)
+
+
+def wide_trace(seed, processors):
+    """Jobs come in bursts, and ask for several times the time that they take."""
+    dice = random.Random(seed)
+    submit = 0
+    for number in range(1, 9001):
+        submit += round(dice.expovariate(1 / dice.choice([10, 10, 100, 1200])))
+        [least] = dice.choices([1, 16, 64, 256, 1024, 4096, 16384], [30, 15, 25, 18, 10, 1.4, 0.6])
+        size = min(least * dice.choice([1, 1, 2, 3, 4]), processors)
+        limit = dice.choice([1800, 1800, 7200, 21600, 86400, 86400])
+        yield Job(number, submit, size, max(round(limit * dice.random() ** 4), 1), limit)
 
 
 def waits(jobs, free):
@@ -72,10 +87,10 @@ def jobspec(job):
                                 "runtime": job.runtime}}})
 
 
-def main(what, seed, processors, form=None):
-    jobs = list(trace(int(seed), int(processors)))
+def main(what, seed, processors, *more):
+    jobs = list((wide_trace if "wide" in more else trace)(int(seed), int(processors)))
     if what == "jobs":
-        print("\n".join(map({"swf": swf, "jobspec": jobspec}[form], jobs)))
+        print("\n".join(map({"swf": swf, "jobspec": jobspec}[more[0]], jobs)))
     else:
         for number, wait in waits(jobs, int(processors)).items():
             print(f"job-{number} {wait}")

@@ -45,15 +45,9 @@ bool native_parse_selector(const char *text, struct arena *arena, struct filter 
 /* Whether a file that starts with these bytes is a trace: a `;` comment, or a row of numbers. */
 bool swf_knows(struct slice start);
 
-enum swf_line {
-    SWF_NOTHING,    /* a comment, a blank line, or one part of a job that another line sums up */
-    SWF_JOB,        /* a faulty line is a job with `notes.error` */
-    SWF_INCOMPLETE, /* a job whose size or run time the trace does not know */
-};
-
-/* Reads one line into a zeroed request in `arena`. */
-enum swf_line swf_read_line(struct slice line, const char *file, long number, struct arena *arena,
-                            struct request *request);
+/* Reads one line into a zeroed job in `arena`. It never fails. */
+enum trace_line swf_read_line(struct slice line, const char *file, long number, struct arena *arena,
+                              struct trace_job *job);
 
 /* A window of `rm-list windows`, or a `reserved` record with no id. `state` is the snapshot. */
 bool native_knows_window(const struct document *document);

@@ -165,12 +165,24 @@ static void make_request(const int64_t *fields, struct arena *arena, struct requ
         *amounts_slot(&role->resources, arena, RESOURCE_MEMORY) = fields[ASKED_MEMORY] * 1024;
 }
 
-enum swf_line swf_read_line(struct slice line, const char *file, long number, struct arena *arena,
-                            struct request *request)
+static void name_queues(const int64_t *fields, struct arena *arena, struct trace_job *job)
 {
+    if (fields[PARTITION] != UNKNOWN) {
+        *LIST_PUSH(arena, &job->queues) = name_of(arena, "partition", fields[PARTITION]);
+        *LIST_PUSH(arena, &job->queues) = arena_format(arena, "%" PRId64, fields[PARTITION]);
+    }
+    if (fields[QUEUE] != UNKNOWN)
+        *LIST_PUSH(arena, &job->queues) = name_of(arena, "queue", fields[QUEUE]);
+}
+
+enum trace_line swf_read_line(struct slice line, const char *file, long number, struct arena *arena,
+                              struct trace_job *job)
+{
+    struct request *request = &job->request;
+    job->wait = TIME_NONE;
     struct cursor cursor = cursor_over(line);
     if (!skip_space(&cursor) || *cursor.at == ';')
-        return SWF_NOTHING;
+        return TRACE_NOTHING;
     int64_t fields[FIELD_COUNT] = {0};
     const char *fault = read_fields(&cursor, fields, arena);
     if (!fault)
@@ -178,13 +190,17 @@ enum swf_line swf_read_line(struct slice line, const char *file, long number, st
     request->notes.origin = arena_format(arena, "%s:%ld", file, number);
     if (fault) {
         request->notes.error = arena_format(arena, "%s: %s", request->notes.origin, fault);
-        return SWF_JOB;
+        return TRACE_JOB;
     }
     /* A job that ran in parts has a line for each, beside the one that sums them up. */
     if (fields[STATUS] >= FIRST_PARTIAL_STATUS && fields[STATUS] <= LAST_PARTIAL_STATUS)
-        return SWF_NOTHING;
+        return TRACE_NOTHING;
     make_request(fields, arena, request);
     bool never_started = fields[RUN_TIME] == UNKNOWN && fields[STATUS] == CANCELLED_STATUS;
     bool known = request->roles.items[0].count > 0 && request->duration > 0 && !never_started;
-    return known ? SWF_JOB : SWF_INCOMPLETE;
+    name_queues(fields, arena, job);
+    job->incomplete = !known;
+    if (fields[WAIT] != UNKNOWN && fields[WAIT] <= LIMIT_SECONDS)
+        job->wait = fields[WAIT];
+    return TRACE_JOB;
 }

@@ -33,6 +33,12 @@ bool site_is_known(const struct slurm_site *site)
     return site->known[SITE_NODES] || site->known[SITE_PARTITIONS];
 }
 
+bool slurm_is_cluster(const struct fact_source *facts, struct arena *arena)
+{
+    struct slurm_site site = site_load(facts, false, arena);
+    return site_is_known(&site);
+}
+
 bool site_keeps_setting(const char *key)
 {
     return slurm_lists("AccountingStorageEnforce,CliFilterPlugins,DefMemPerCPU,DefMemPerNode,"

@@ -5,7 +5,7 @@
 #include "lab/sim/script.h"
 
 enum happening {
-    HAPPENING_END,        /* a group's run time is over */
+    HAPPENING_END,        /* a group's run time is over; with the id 0, only a dispatch is due */
     HAPPENING_ARRIVAL,    /* a job's own time to be submitted has come */
     HAPPENING_SUBMISSION, /* what else it waited for has happened */
 };
@@ -14,7 +14,7 @@ struct appointment {
     int64_t time;
     enum happening what;
     uint64_t order;  /* the group's id for an end, else the job's place in the input */
-    struct job *job; /* NULL for the end of a group that the snapshot brought */
+    struct job *job; /* NULL for a group that the snapshot brought */
 };
 
 /* A zeroed agenda is empty. At one time, ends come before the rest. */

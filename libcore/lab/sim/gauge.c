@@ -194,3 +194,11 @@ double gauge_utilisation(const struct gauge *gauge, const struct resource_gauge 
         return 0;
     return resource->used_in_makespan / resource->capacity / (double)gauge->makespan;
 }
+
+double gauge_cpu_utilisation(const struct gauge *gauge)
+{
+    LIST_EACH(resource, &gauge->resources)
+        if (counts_for(resource, false))
+            return gauge_utilisation(gauge, resource);
+    return 0;
+}

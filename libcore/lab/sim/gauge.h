@@ -67,5 +67,6 @@ void gauge_free(struct gauge *gauge);
 
 /* The share in use over the makespan. */
 double gauge_utilisation(const struct gauge *gauge, const struct resource_gauge *resource);
+double gauge_cpu_utilisation(const struct gauge *gauge);
 
 #endif

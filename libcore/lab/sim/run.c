@@ -12,10 +12,23 @@ static void appoint(struct sim_run *run, int64_t time, enum happening what, stru
 
 void run_announce(struct sim_run *run)
 {
-    if (run->arrivals == run->script.jobs.count)
+    if (run->arrivals == run->script->jobs.count)
         return;
-    struct job *job = run->script.jobs.items[run->arrivals++];
+    struct job *job = run->script->jobs.items[run->arrivals++];
     appoint(run, run->start + job->submit, HAPPENING_ARRIVAL, job);
+}
+
+void run_wake(struct sim_run *run, int64_t time)
+{
+    if (time >= number_max(run->session->now, run->first_submission) && time <= LIMIT_SECONDS)
+        agenda_add(&run->agenda, (struct appointment){time, HAPPENING_END, 0, NULL});
+}
+
+void run_expect_end(struct sim_run *run, const struct group *group)
+{
+    int64_t end = number_max(group->end, run->first_submission);
+    if (run->command.now_given && end != TIME_NEVER)
+        agenda_add(&run->agenda, (struct appointment){end, HAPPENING_END, group->id, NULL});
 }
 
 static void open_gates(struct sim_run *run, struct job_link **list)
@@ -28,9 +41,9 @@ static void open_gates(struct sim_run *run, struct job_link **list)
 static void count_stage(struct sim_run *run, enum stage stage, int change)
 {
     if (stage == STAGE_WAITING)
-        series_change(&run->gauge.waiting, run_elapsed(run), change);
+        series_change(&run->result->gauge.waiting, run_elapsed(run), change);
     else if (stage == STAGE_RUNNING || stage == STAGE_LINGERING)
-        series_change(&run->gauge.running, run_elapsed(run), change);
+        series_change(&run->result->gauge.running, run_elapsed(run), change);
 }
 
 static void enter(struct sim_run *run, struct job *job, enum stage stage)
@@ -50,23 +63,33 @@ static void enter(struct sim_run *run, struct job *job, enum stage stage)
 
 static void tell(struct sim_run *run, const struct fate *fate)
 {
-    score_add(&run->score, fate);
-    run->listener->fate(run->listener->context, run->session->ledger, fate);
+    score_add(&run->result->score, fate);
+    run->listener->fate(run->listener->context, run->results, run->session->ledger, fate);
 }
 
 /* `finish` is TIME_NONE for a job that never ends. */
-static void tell_ran(struct sim_run *run, const struct group *group, int64_t finish)
+static void tell_ran(struct sim_run *run, const struct job *job, const struct group *group,
+                     int64_t finish)
 {
     struct answer answer = answer_of_group(group);
-    int64_t turnaround = finish == TIME_NONE ? TIME_NONE : finish - group->submitted;
-    tell(run, &(struct fate){&answer, WHY_NONE, group->submitted, group->start - group->submitted,
-                             turnaround});
+    struct fate fate = {
+        .answer = &answer,
+        .submitted = group->submitted,
+        .wait = group->start - group->submitted,
+        .turnaround = finish == TIME_NONE ? TIME_NONE : finish - group->submitted,
+        .recorded_wait = job->recorded_wait,
+        .cpu = ledger_held_cpu(run->session->ledger, &group->holds),
+        .held_for = run->session->now - group->start,
+        .killed = job->killed,
+    };
+    tell(run, &fate);
 }
 
 static void tell_never_ran(struct sim_run *run, const struct answer *answer, enum why why,
                            int64_t submitted)
 {
-    tell(run, &(struct fate){answer, why, submitted, TIME_NONE, TIME_NONE});
+    tell(run,
+         &(struct fate){answer, why, submitted, TIME_NONE, TIME_NONE, .recorded_wait = TIME_NONE});
 }
 
 /* For a job that the engine has no word on: it never saw it, or has dropped it. */
@@ -76,7 +99,7 @@ static void tell_passed_over(struct sim_run *run, const struct job *job, enum wh
         enum reason_code code;
         const char *message;
     } causes[WHY_COUNT] = {
-        [WHY_PARENT] = {REASON_UNKNOWN_PARENT, "its parent never ran"},
+        [WHY_PARENT] = {REASON_UNKNOWN_PARENT, "its parent never ran, or was killed"},
         [WHY_DEPENDENCY] = {REASON_UNKNOWN_DEPENDENCY, "a job that it comes after never ran"},
         [WHY_INCOMPLETE] = {REASON_INCOMPLETE, "the trace does not give its size or its run time"},
     };
@@ -87,14 +110,22 @@ static void tell_passed_over(struct sim_run *run, const struct job *job, enum wh
     tell_never_ran(run, &answer, why, TIME_NONE);
 }
 
+static bool is_mortal(const struct sim_run *run, const struct job *job)
+{
+    return run->options->kill || (job->traced && !run->options->no_kill);
+}
+
 /* The group's duration is the one after the configuration's defaults. */
 static void start(struct sim_run *run, struct job *job, const struct group *group)
 {
     int64_t runtime = job->runtime ? job->runtime : group->request.duration;
+    int64_t finish = number_add(run->session->now, runtime);
     enter(run, job, STAGE_RUNNING);
-    gauge_touch(&run->gauge, ledger_index(run->session->ledger), &group->holds);
+    gauge_touch(&run->result->gauge, ledger_index(run->session->ledger), &group->holds);
+    job->killed = is_mortal(run, job) && finish > group->end;
     if (runtime)
-        appoint(run, number_add(run->session->now, runtime), HAPPENING_END, job);
+        appoint(run, job->killed ? number_max(group->end, run->session->now) : finish,
+                HAPPENING_END, job);
 }
 
 static enum why why_refused(const struct answer *answer)
@@ -129,6 +160,8 @@ static void accept(struct sim_run *run, struct job *job, const struct answer *an
         start(run, job, answer->group);
     else
         enter(run, job, STAGE_WAITING);
+    if (answer->group->request.begin > run->session->now)
+        run_wake(run, answer->group->request.begin);
 }
 
 static void submit(struct sim_run *run, struct job *job)
@@ -139,7 +172,7 @@ static void submit(struct sim_run *run, struct job *job)
     struct answer answer =
         admit_submit(run->session, &request, terms, &(struct submit_options){.enqueue = true});
     enum why why = why_refused(&answer);
-    run->score.decisions++;
+    run->result->score.decisions++;
     if (why == WHY_NONE) {
         accept(run, job, &answer);
         return;
@@ -161,7 +194,7 @@ void run_submit(struct sim_run *run, const struct appointment *appointment)
         if (--job->gates > 0)
             return;
     }
-    bool orphan = job->parent && job->parent->stage == STAGE_NEVER_RAN;
+    bool orphan = job->parent && job->parent->stage >= STAGE_ENDED;
     if (!orphan && !job->incomplete && !job->forsaken) {
         submit(run, job);
         return;
@@ -173,23 +206,41 @@ void run_submit(struct sim_run *run, const struct appointment *appointment)
     enter(run, job, STAGE_NEVER_RAN);
 }
 
+/* False once its limit has come, if that ends it. */
+static bool waits_for_children(struct sim_run *run, struct job *job, const struct group *group)
+{
+    bool mortal = is_mortal(run, job) && group->end != TIME_NEVER;
+    if (job->open_children == 0 || job->killed)
+        return false;
+    job->killed = mortal && group->end <= run->session->now;
+    if (job->killed)
+        return false;
+    if (mortal)
+        appoint(run, group->end, HAPPENING_END, job);
+    enter(run, job, STAGE_LINGERING);
+    return true;
+}
+
 bool run_end(struct sim_run *run, const struct appointment *appointment)
 {
-    static const struct release completion = {true, "finished", OUTCOME_COMPLETED, true};
     struct session *session = run->session;
     struct job *job = appointment->job;
-    if (job && job->open_children > 0) {
-        enter(run, job, STAGE_LINGERING);
-        return false;
-    }
     const struct group *group = ledger_group(session->ledger, appointment->order, session->scratch);
+    if (!group)
+        return !job;
+    if (job && waits_for_children(run, job, group))
+        return false;
     if (job) {
-        tell_ran(run, group, session->now);
+        tell_ran(run, job, group, session->now);
         enter(run, job, STAGE_ENDED);
-        gauge_extend_makespan(&run->gauge, run_elapsed(run));
+        gauge_extend_makespan(&run->result->gauge, run_elapsed(run));
     }
-    gauge_touch(&run->gauge, ledger_index(session->ledger), &group->holds);
-    end_group(session, group, &completion);
+    gauge_touch(&run->result->gauge, ledger_index(session->ledger), &group->holds);
+    /* In a trace, a job follows another however that one has ended. */
+    bool failed = job && job->killed && !job->traced;
+    end_group(
+        session, group,
+        &(struct release){true, "finished", failed ? OUTCOME_FAILED : OUTCOME_COMPLETED, true});
     return true;
 }
 
@@ -234,7 +285,7 @@ void run_conclude(struct sim_run *run, struct job *job, const struct map *deadlo
     if (job->stage == STAGE_WAITING)
         tell_stuck(run, job, group, deadlocked);
     else
-        tell_ran(run, group, TIME_NONE);
+        tell_ran(run, job, group, TIME_NONE);
 }
 
 /* NULL unless the group is a job of the script that waits. */
@@ -247,12 +298,17 @@ static struct job *waiting_job(const struct sim_run *run, uint64_t id)
 
 static void hear_answer(void *context, struct ledger *ledger, const struct answer *answer)
 {
-    (void)ledger;
     struct sim_run *run = context;
     struct job *job = answer->group ? waiting_job(run, answer->group->id) : NULL;
-    run->score.decisions++;
-    if (job && answer->status == STATUS_ALLOCATED)
+    run->result->score.decisions++;
+    if (!run->session || !answer->group || answer->status != STATUS_ALLOCATED)
+        return;
+    if (job) {
         start(run, job, answer->group);
+    } else {
+        gauge_touch(&run->result->gauge, ledger_index(ledger), &answer->group->holds);
+        run_expect_end(run, answer->group);
+    }
 }
 
 static void hear_event(void *context, const struct event *event)
@@ -260,7 +316,7 @@ static void hear_event(void *context, const struct event *event)
     struct sim_run *run = context;
     struct job *job = text_equal(event->name, "cancelled") ? waiting_job(run, event->id) : NULL;
     if (text_equal(event->name, "deadlock"))
-        score_add_deadlock(&run->score, event);
+        score_add_deadlock(&run->result->score, event);
     if (job) {
         tell_passed_over(run, job,
                          text_equal(event->reason, "parent") ? WHY_PARENT : WHY_DEPENDENCY);

@@ -1,4 +1,4 @@
-/* Counting fates. Percentiles are exact, for three numbers a job. */
+/* Counting fates. Percentiles are exact, for three numbers a job, or six with a trace. */
 #include "lab/sim/score.h"
 
 #include <stdlib.h>
@@ -26,36 +26,74 @@ int64_t samples_percentile(const struct samples *samples, int percent)
     return samples->items[rank ? rank - 1 : 0];
 }
 
+double samples_mean(const struct samples *samples)
+{
+    return samples->sum / (double)samples->count;
+}
+
 static void add_sample(struct samples *samples, int64_t value)
 {
     samples->items[samples->count++] = value;
     samples->sum += (double)value;
 }
 
-void score_open(struct score *score, size_t jobs)
+void score_open(struct score *score, size_t jobs, bool traced)
 {
+    struct recorded_score *recorded = &score->recorded;
+    size_t records = traced ? jobs : 0;
     score->jobs = (int64_t)jobs;
     score->waits.items = ARENA_NEW(&score->arena, int64_t, jobs);
     score->turnarounds.items = ARENA_NEW(&score->arena, int64_t, jobs);
     score->slowdowns.items = ARENA_NEW(&score->arena, int64_t, jobs);
+    recorded->waits.items = ARENA_NEW(&score->arena, int64_t, records);
+    recorded->slowdowns.items = ARENA_NEW(&score->arena, int64_t, records);
+    recorded->errors.items = ARENA_NEW(&score->arena, int64_t, records);
 }
 
-static void add_to_user(struct score *score, const char *name, const struct fate *fate)
+static void add_to_cohort(struct cohort *cohort, const struct fate *fate)
 {
-    void **slot = map_slot_string(&score->users_by_name, &score->arena, name);
-    struct user_score *user = *slot;
-    if (!user) {
-        user = ARENA_NEW(&score->arena, struct user_score, 1);
-        user->user = arena_string(&score->arena, name);
-        *slot = user;
-        *LIST_PUSH(&score->arena, &score->users) = user;
-    }
-    user->jobs++;
+    cohort->jobs++;
     if (fate->why != WHY_NONE)
         return;
-    user->ran++;
-    user->waited += (double)fate->wait;
-    user->longest_wait = number_max(user->longest_wait, fate->wait);
+    cohort->ran++;
+    cohort->waited += (double)fate->wait;
+    cohort->longest_wait = number_max(cohort->longest_wait, fate->wait);
+    cohort->core_seconds += (double)fate->cpu / MILLICORES * (double)fate->held_for;
+    if (fate->recorded_wait == TIME_NONE)
+        return;
+    cohort->recorded++;
+    cohort->recorded_waited += (double)fate->recorded_wait;
+}
+
+static void add_by_name(struct score *score, struct cohorts *cohorts, const char *name,
+                        const struct fate *fate)
+{
+    if (!name)
+        return;
+    void **slot = map_slot_string(&cohorts->by_name, &score->arena, name);
+    struct cohort *cohort = *slot;
+    if (!cohort) {
+        cohort = ARENA_NEW(&score->arena, struct cohort, 1);
+        cohort->name = arena_string(&score->arena, name);
+        *slot = cohort;
+        *LIST_PUSH(&score->arena, cohorts) = cohort;
+    }
+    add_to_cohort(cohort, fate);
+}
+
+static int size_of(int64_t cpu)
+{
+    int size = 0;
+    while (size + 1 < JOB_SIZES && cpu > (int64_t)MILLICORES << (2 * size))
+        size++;
+    return size;
+}
+
+static int64_t slowdown_of(int64_t wait, int64_t runtime)
+{
+    int64_t bounded = number_max(runtime, SLOWDOWN_BOUND);
+    return number_max(number_add(number_multiply(wait + runtime, 1000), bounded / 2) / bounded,
+                      1000);
 }
 
 static void add_never_ran(struct score *score, const struct fate *fate)
@@ -72,19 +110,24 @@ static void add_never_ran(struct score *score, const struct fate *fate)
 void score_add(struct score *score, const struct fate *fate)
 {
     score->settled++;
-    if (fate->answer->request->user)
-        add_to_user(score, fate->answer->request->user, fate);
+    add_by_name(score, &score->users, fate->answer->request->user, fate);
+    add_by_name(score, &score->queues, fate->answer->request->queue, fate);
     if (fate->why != WHY_NONE) {
         add_never_ran(score, fate);
         return;
     }
     add_sample(&score->waits, fate->wait);
+    add_to_cohort(&score->sizes[size_of(fate->cpu)], fate);
+    if (fate->recorded_wait != TIME_NONE) {
+        add_sample(&score->recorded.waits, fate->recorded_wait);
+        add_sample(&score->recorded.slowdowns, slowdown_of(fate->recorded_wait, fate->held_for));
+        add_sample(&score->recorded.errors, llabs(fate->wait - fate->recorded_wait));
+    }
     if (fate->turnaround == TIME_NONE)
         return;
-    int64_t bounded = number_max(fate->turnaround - fate->wait, SLOWDOWN_BOUND);
-    int64_t slowdown = number_add(number_multiply(fate->turnaround, 1000), bounded / 2) / bounded;
     add_sample(&score->turnarounds, fate->turnaround);
-    add_sample(&score->slowdowns, number_max(slowdown, 1000));
+    add_sample(&score->slowdowns, slowdown_of(fate->wait, fate->held_for));
+    score->killed += fate->killed;
     score->overran += group_is_overrun(fate->answer->group, fate->submitted + fate->turnaround);
 }
 
@@ -109,22 +152,23 @@ static int sample_order(const void *a, const void *b)
     return NUMBER_ORDER(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static int user_order(const void *a, const void *b)
+static int cohort_order(const void *a, const void *b)
 {
-    const struct user_score *first = *(const struct user_score *const *)a;
-    const struct user_score *second = *(const struct user_score *const *)b;
-    return first->jobs != second->jobs ? NUMBER_ORDER(second->jobs, first->jobs)
-                                       : strcmp(first->user, second->user);
+    const struct cohort *first = *(const struct cohort *const *)a;
+    const struct cohort *second = *(const struct cohort *const *)b;
+    int order = NUMBER_ORDER(second->core_seconds, first->core_seconds);
+    return order ? order : strcmp(first->name, second->name);
 }
 
 void score_close(struct score *score)
 {
-    qsort(score->waits.items, score->waits.count, sizeof(int64_t), sample_order);
-    qsort(score->turnarounds.items, score->turnarounds.count, sizeof(int64_t), sample_order);
-    qsort(score->slowdowns.items, score->slowdowns.count, sizeof(int64_t), sample_order);
-    if (score->users.count > 0)
-        qsort((void *)score->users.items, score->users.count, sizeof *score->users.items,
-              user_order);
+    struct recorded_score *recorded = &score->recorded;
+    struct samples *all[] = {&score->waits,    &score->turnarounds,  &score->slowdowns,
+                             &recorded->waits, &recorded->slowdowns, &recorded->errors};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        LIST_SORT(all[i], sample_order);
+    LIST_SORT(&score->users, cohort_order);
+    LIST_SORT(&score->queues, cohort_order);
 }
 
 void score_free(struct score *score)

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { STRAYS_NAMED = 10 };
+
 static struct job *add_job(struct script *script, const struct request *request)
 {
     struct arena *arena = &script->arena;
@@ -21,6 +23,7 @@ static struct job *add_job(struct script *script, const struct request *request)
                     script->encoding.size},
         .submit = notes->submit,
         .runtime = notes->runtime,
+        .recorded_wait = TIME_NONE,
         .gates = 1,
     };
     *LIST_PUSH(arena, &script->jobs) = job;
@@ -52,28 +55,56 @@ static bool take_batch(struct intake *intake, struct error *error)
     return true;
 }
 
-static bool take_line(void *context, struct slice line, const char *file, long number,
-                      struct error *error)
+/* The first of the names that is configured. With no queues at all, a name is only recorded. */
+static const char *choose_queue(struct script *script, const struct strings *names)
+{
+    const struct config *config = script->config;
+    LIST_EACH(name, names)
+        if (config->queues.count == 0 || config_queue(config, *name))
+            return *name;
+    void **warned = map_slot_string(&script->strays, &script->arena, names->items[0]);
+    if (!*warned && script->strays.count <= STRAYS_NAMED)
+        script->report->warning(
+            script->report->context,
+            arena_format(&script->arena,
+                         "the configuration has no queue %s; its jobs go to the default queue",
+                         names->items[0]));
+    *warned = script;
+    return NULL;
+}
+
+static void take_traced(void *context, struct trace_job *traced)
 {
     struct script *script = context;
     if (!intake_waits(&script->intake) && script->intake.requests.count > 0)
-        (void)take_batch(&script->intake, error);
-    struct request request = {0};
-    enum swf_line kind = swf_read_line(line, file, number, &script->scratch, &request);
-    if (kind != SWF_NOTHING)
-        add_job(script, &request)->incomplete = kind == SWF_INCOMPLETE;
-    arena_reset(&script->scratch);
-    return true;
+        (void)take_batch(&script->intake, NULL);
+    if (traced->queues.count > 0)
+        traced->request.queue = choose_queue(script, &traced->queues);
+    const struct config *config = script->config;
+    struct request *request = &traced->request;
+    int64_t limit = config_duration_limit(
+        config, config_queue(config, text_or(request->queue, config->default_queue)));
+    if (traced->open_ended && limit) {
+        request->duration = limit;
+        request->duration_from = "limits.duration";
+    }
+    struct job *job = add_job(script, request);
+    job->traced = script->traced = true;
+    job->dated = traced->dated;
+    job->incomplete = traced->incomplete;
+    job->recorded_wait = traced->wait;
+    script->whole_cluster |= traced->whole_cluster;
 }
 
 bool script_read(struct script *script, const struct strings *files, struct error *error)
 {
-    const struct input_lines traces = {swf_knows, take_line, .context = script};
+    struct trace_reading traces = {.take = take_traced, .context = script};
     script->intake.ready = take_batch;
     script->intake.context = script;
-    script->intake.lines = &traces;
+    script->intake.lines = traces_begin(&traces);
     bool read = intake_read(&script->intake, files, error);
     script->intake.lines = NULL;
+    traces_end(&traces);
     return read;
 }
 
@@ -140,6 +171,18 @@ static int arrival_order(const void *a, const void *b)
                                            : NUMBER_ORDER(first->order, second->order);
 }
 
+/* The first job that can be replayed comes at the start of the run. */
+static void count_from_first_date(struct script *script)
+{
+    int64_t first = TIME_NEVER;
+    LIST_EACH(job, &script->jobs)
+        if ((*job)->dated && !(*job)->incomplete)
+            first = number_min(first, (*job)->submit);
+    LIST_EACH(job, &script->jobs)
+        if ((*job)->dated)
+            (*job)->submit = number_max((*job)->submit - first, 0);
+}
+
 bool script_finish(struct script *script, const struct fact_source *facts, struct error *error)
 {
     if (intake_waits(&script->intake))
@@ -149,6 +192,8 @@ bool script_finish(struct script *script, const struct fact_source *facts, struc
     if (script->jobs.count == 0)
         return fail_input(error, "the input holds no request");
 
+    if (script->traced)
+        count_from_first_date(script);
     bool related = false;
     bool sorted = true;
     for (uint32_t i = 0; i < script->jobs.count; i++) {
@@ -161,6 +206,19 @@ bool script_finish(struct script *script, const struct fact_source *facts, struc
         qsort((void *)script->jobs.items, script->jobs.count, sizeof *script->jobs.items,
               arrival_order);
     return true;
+}
+
+void script_rewind(struct script *script)
+{
+    bool first = !script->unplayed;
+    if (first)
+        script->unplayed = ARENA_NEW(&script->arena, struct job, script->jobs.count);
+    for (uint32_t i = 0; i < script->jobs.count; i++) {
+        if (first)
+            script->unplayed[i] = *script->jobs.items[i];
+        else
+            *script->jobs.items[i] = script->unplayed[i];
+    }
 }
 
 void script_free(struct script *script)

@@ -24,12 +24,16 @@ struct job {
     const char *name;
     const char *origin;
     const char *error;
+    bool traced;
+    bool dated; /* until the script is finished, `submit` is a date */
     bool incomplete;
+    bool killed;   /* its limit ends it */
     bool forsaken; /* a job that it comes after was never accepted */
     bool related;  /* it names a parent or a dependency */
     struct slice request;
     int64_t submit;
     int64_t runtime;
+    int64_t recorded_wait; /* or TIME_NONE */
 
     /* It is submitted when its time has come, its parent has started and each dependency has been
      * submitted. This counts those that have yet to happen. */
@@ -51,18 +55,25 @@ struct script {
     struct arena arena;
     struct {
         LIST_OF(struct job *);
-    } jobs; /* by `submit` and then by `order`, once it is finished */
+    } jobs;               /* by `submit` and then by `order`, once it is finished */
+    struct job *unplayed; /* a copy of each, once it has been rewound */
+    bool traced;          /* some job is from a trace */
+    bool whole_cluster;   /* and from one that the cluster's own scheduler kept */
 
+    const struct config *config;
+    struct map strays; /* the queues of a trace that the configuration lacks */
     struct intake intake;
     struct arena scratch;
     struct buffer encoding;
     const struct report *report;
 };
 
-/* The script starts zeroed, but for `report`, which takes warnings, and the intake's options. */
+/* The script starts zeroed, but for `config`, `report` and the intake's options. */
 bool script_read(struct script *script, const struct strings *files, struct error *error);
 /* Adds the Kubernetes workloads, links the families and sorts. False if there is no job. */
 bool script_finish(struct script *script, const struct fact_source *facts, struct error *error);
+/* Before each run, if there are several. */
+void script_rewind(struct script *script);
 void script_free(struct script *script);
 
 struct request job_request(const struct job *job, struct arena *arena);

@@ -1,6 +1,8 @@
 /* Stdout gets what the virtual clock decides, and stderr all that the real one does. */
 #include "lab/sim/sim.h"
 
+#include "lab/sim/summary.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,6 +23,8 @@ struct watcher {
 };
 
 static const struct table_column job_columns[] = {
+    {"QUEUE POLICY", "queue_policy", cell_plain, false},
+    {"MATCH POLICY", "match_policy", cell_plain, false},
     {"GROUP", "group", cell_plain, false},
     {"USER", "user", cell_plain, false},
     {"STATUS", "status", cell_plain, false},
@@ -34,6 +38,7 @@ static const struct table_column job_columns[] = {
 
 static const struct table_form *const tables[] = {
     &(const struct table_form){"status", .columns = job_columns},
+    &TABLE_OF_RUNS,
     NULL,
 };
 
@@ -53,12 +58,13 @@ static enum exit_verdict verdict_of(enum why why)
     return why == WHY_INVALID ? EXIT_INVALID : EXIT_NO;
 }
 
-static void take_fate(void *context, struct ledger *ledger, const struct fate *fate)
+static void take_fate(void *context, const struct simulation_results *results,
+                      struct ledger *ledger, const struct fate *fate)
 {
     struct watcher *watcher = context;
     struct output *output = watcher->output;
     output_judge(output, verdict_of(fate->why));
-    if (fate->why == WHY_INVALID)
+    if (fate->why == WHY_INVALID && results->done == 0)
         console_note(&output->notes, answer_error(fate->answer));
     if (watcher->flags->summary_only)
         return;
@@ -70,7 +76,15 @@ static void take_fate(void *context, struct ledger *ledger, const struct fate *f
     record_time(out, "finish", finish);
     record_time(out, "wait", fate->wait);
     record_time(out, "turnaround", fate->turnaround);
+    if (fate->recorded_wait != TIME_NONE)
+        jsonout_integer(out, "recorded_wait", fate->recorded_wait);
+    record_flag(out, "killed", fate->killed);
     record_text(out, "why", why_name(fate->why));
+    if (results->count > 1) {
+        const struct simulation_result *run = &results->items[results->done];
+        jsonout_string(out, "queue_policy", queue_policy_name(run->queue_policy));
+        jsonout_string(out, "match_policy", match_policy_name(run->match_policy));
+    }
     output_end(output);
 }
 
@@ -82,11 +96,17 @@ static void hide_progress(struct watcher *watcher)
     watcher->progress_shown = false;
 }
 
-static void show_progress(struct watcher *watcher, const struct score *score, int64_t elapsed)
+static void show_progress(struct watcher *watcher, const struct simulation_results *results,
+                          int64_t elapsed)
 {
+    const struct simulation_result *run = &results->items[results->done];
+    const struct score *score = &run->score;
     struct buffer line = {0};
-    buffer_format(&line, "\rrm-sim: %" PRId64 " of %" PRId64 " jobs (%" PRId64 "%%), at ",
-                  score->settled, score->jobs, 100 * score->settled / score->jobs);
+    buffer_string(&line, "\rrm-sim: ");
+    if (results->count > 1)
+        buffer_format(&line, "%s (%u/%u): ", run->label, results->done + 1, results->count);
+    buffer_format(&line, "%" PRId64 " of %" PRId64 " jobs (%" PRId64 "%%), at ", score->settled,
+                  score->jobs, 100 * score->settled / score->jobs);
     duration_format(&line, elapsed);
     buffer_string(&line, "\033[K");
     console_write_notes(buffer_slice(&line));
@@ -95,7 +115,7 @@ static void show_progress(struct watcher *watcher, const struct score *score, in
     watcher->next_progress = read_clock() + PROGRESS_PERIOD;
 }
 
-static bool take_progress(void *context, const struct score *score, int64_t elapsed,
+static bool take_progress(void *context, const struct simulation_results *results, int64_t elapsed,
                           struct error *error)
 {
     struct watcher *watcher = context;
@@ -108,96 +128,15 @@ static bool take_progress(void *context, const struct score *score, int64_t elap
             return false;
     }
     if (watcher->next_progress > 0 && read_clock() >= watcher->next_progress)
-        show_progress(watcher, score, elapsed);
+        show_progress(watcher, results, elapsed);
     return true;
 }
 
-static void write_fraction(struct buffer *out, const char *key, double value)
-{
-    jsonout_thousandths(out, key, (int64_t)(value * 1000 + 0.5));
-}
-
-/* `unit` is how many of a sample make one. */
-static void write_samples(struct buffer *out, const char *key, const struct samples *samples,
-                          double unit)
-{
-    static const struct {
-        const char *key;
-        int percent;
-    } points[] = {{"p50", 50}, {"p90", 90}, {"p95", 95}, {"p99", 99}, {"max", 100}, {0}};
-    if (samples->count == 0) {
-        jsonout_string(out, key, NULL);
-        return;
-    }
-    jsonout_open(out, key, '{');
-    write_fraction(out, "mean", samples->sum / (double)samples->count / unit);
-    for (size_t i = 0; points[i].key; i++)
-        write_fraction(out, points[i].key,
-                       (double)samples_percentile(samples, points[i].percent) / unit);
-    jsonout_close(out, '}');
-}
-
-static void write_never_ran(struct buffer *out, const struct score *score)
-{
-    jsonout_open(out, "never_ran", '[');
-    for (enum why why = WHY_NONE + 1; why < WHY_COUNT; why++) {
-        const struct never_ran *never = &score->never_ran[why];
-        if (never->count == 0)
-            continue;
-        jsonout_open(out, NULL, '{');
-        jsonout_string(out, "why", why_name(why));
-        jsonout_integer(out, "count", never->count);
-        jsonout_strings(out, "groups", &never->groups);
-        record_diagnostic(out, "message", text_or(never->message, why_name(why)));
-        jsonout_close(out, '}');
-    }
-    jsonout_close(out, ']');
-}
-
-static void write_deadlocks(struct buffer *out, const struct deadlock_events *deadlocks)
-{
-    if (deadlocks->count == 0)
-        return;
-    jsonout_open(out, "deadlocks", '[');
-    LIST_EACH(deadlock, deadlocks) {
-        jsonout_open(out, NULL, '{');
-        record_texts(out, "groups", &deadlock->groups);
-        record_texts(out, "cancel", &deadlock->cancel);
-        record_refusal(out, &deadlock->refusal);
-        jsonout_close(out, '}');
-    }
-    jsonout_close(out, ']');
-}
-
-static void write_summary(struct buffer *out, const struct simulation_result *result)
-{
-    const struct score *score = result->score;
-    const struct gauge *gauge = result->gauge;
-    jsonout_string(out, "event", "summary");
-    jsonout_string(out, "queue_policy", queue_policy_name(result->queue_policy));
-    jsonout_string(out, "match_policy", match_policy_name(result->match_policy));
-    jsonout_integer(out, "jobs", score->jobs);
-    jsonout_integer(out, "ran", (int64_t)score->waits.count);
-    jsonout_integer(out, "completed", (int64_t)score->turnarounds.count);
-    jsonout_integer(out, "overran", score->overran);
-    jsonout_integer(out, "makespan", gauge->makespan);
-    jsonout_open(out, "utilisation", '{');
-    LIST_EACH(resource, &gauge->resources)
-        write_fraction(out, resource->name, gauge_utilisation(gauge, resource));
-    jsonout_close(out, '}');
-    write_samples(out, "wait", &score->waits, 1);
-    write_samples(out, "turnaround", &score->turnarounds, 1);
-    write_samples(out, "bounded_slowdown", &score->slowdowns, 1000);
-    jsonout_integer(out, "longest_queue", (int64_t)gauge->waiting.peak);
-    write_never_ran(out, score);
-    write_deadlocks(out, &score->deadlocks);
-}
-
-static bool write_page(const char *path, const struct simulation_result *result,
+static bool write_page(const char *path, const struct simulation_results *results,
                        struct error *error)
 {
     struct buffer page = {0};
-    page_write(&page, result);
+    page_write(&page, results);
     FILE *file = fopen(path, "we");
     bool written = file && fwrite(page.data, 1, page.size, file) == page.size;
     written = file && fclose(file) == 0 && written;
@@ -207,25 +146,27 @@ static bool write_page(const char *path, const struct simulation_result *result,
     return written;
 }
 
-static bool take_result(void *context, const struct simulation_result *result, struct error *error)
+static bool take_results(void *context, const struct simulation_results *results,
+                         struct error *error)
 {
     struct watcher *watcher = context;
-    write_summary(output_begin(watcher->output), result);
-    output_end(watcher->output);
+    summaries_write(watcher->output, results);
     hide_progress(watcher);
     if (!output_flush(watcher->output, error))
         return false;
     double seconds = read_clock() - watcher->started;
+    int64_t decisions = 0;
+    LIST_EACH(result, results)
+        decisions += result->score.decisions;
     console_say("%" PRId64 " jobs and %" PRId64 " decisions in %.3f s: %.0f decisions/s",
-                result->score->jobs, result->score->decisions, seconds,
-                (double)result->score->decisions / seconds);
-    return !watcher->flags->report || write_page(watcher->flags->report, result, error);
+                results->items->score.jobs, decisions, seconds, (double)decisions / seconds);
+    return !watcher->flags->report || write_page(watcher->flags->report, results, error);
 }
 
 bool simulate_run(struct cli *cli, const struct simulate_flags *flags, struct error *error)
 {
     struct watcher watcher = {&cli->output, flags, .started = read_clock()};
-    const struct simulation_listener listener = {take_fate, take_progress, take_result, &watcher};
+    const struct simulation_listener listener = {take_fate, take_progress, take_results, &watcher};
     if (!requests_check_stdin(&flags->options.cluster, &flags->options.files, error))
         return false;
     if (isatty(STDERR_FILENO))

@@ -1,82 +1,89 @@
-/* The simulator's clock. At each instant: the ends, one dispatch, then the submissions. */
+/* The clock of one run. At each instant: the ends, one dispatch, then the submissions. */
 #include "lab/sim/run.h"
 
 #include <inttypes.h>
 
-enum { STEPS_BETWEEN_PROGRESS = 128 };
-
-struct simulation {
-    struct sim_run run;
-    struct command command;
-    int64_t now;
-    uint64_t steps;
-};
+enum { STEPS_BETWEEN_PROGRESS = 16 };
 
 static bool configure(struct session *session, void *context, struct error *error)
 {
+    (void)error;
     struct sim_run *run = context;
-    const struct simulate_options *options = run->options;
+    struct simulation_result *result = run->result;
     struct config config = *ledger_config(session->ledger);
-    if (index_survey(ledger_index(session->ledger))->nodes == 0)
-        return fail_input(error, "the cluster has no nodes");
-    if (options->match_policy != POLICY_UNSAID)
-        config.match_policy = options->match_policy;
-    if (options->queue_policy != QUEUE_UNSAID) {
-        config.queue_policy = options->queue_policy;
+    if (result->match_policy != POLICY_UNSAID)
+        config.match_policy = result->match_policy;
+    if (result->queue_policy != QUEUE_UNSAID) {
+        config.queue_policy = result->queue_policy;
         config.queues.items = arena_copy(&run->arena, config.queues.items,
                                          config.queues.count * sizeof *config.queues.items);
         LIST_EACH(queue, &config.queues)
             queue->queue_policy = QUEUE_UNSAID;
     }
-    run->result.match_policy = config.match_policy;
-    run->result.queue_policy = config_queue_policy(&config, NULL);
+    result->match_policy = config.match_policy;
+    result->queue_policy = config_queue_policy(&config, NULL);
     ledger_put_config(session->ledger, &config);
     ledger_reindex(session->ledger);
     return true;
 }
 
+/* What ran when the snapshot was taken has no place beside a record of all that ran before. */
+static bool is_outdated(const struct sim_run *run, const struct group *group)
+{
+    return run->script->whole_cluster ||
+           (run->script->traced && text_equal(group->name, GROUP_UNLISTED));
+}
+
 /* The snapshot's times mean something only on a clock that --now has set. */
-static void appoint_snapshot_ends(struct sim_run *run)
+static void meet_snapshot(struct sim_run *run)
 {
     struct session *session = run->session;
+    bool timed = run->command.now_given;
     const struct group *group;
-    for (uint64_t id = 0; (group = ledger_group_after(session->ledger, id, session->scratch));) {
+    for (uint64_t id = 0; (timed || run->script->traced) &&
+                          (group = ledger_group_after(session->ledger, id, session->scratch));) {
         id = group->id;
-        int64_t end = number_max(group->end, run->first_submission);
-        if (end != TIME_NEVER)
-            agenda_add(&run->agenda, (struct appointment){end, HAPPENING_END, id, NULL});
+        if (!timed && is_outdated(run, group))
+            end_group(session, group, &(struct release){.purged = true, .reason = "gone"});
+        else if (group->status == GROUP_ALLOCATED)
+            run_expect_end(run, group);
+        else if (timed)
+            run_wake(run, number_max(group->request.begin, run->first_submission));
         arena_reset(session->scratch);
     }
+    WINDOWS_EACH(each, ledger_index(session->ledger)) {
+        run_wake(run, each->start);
+        run_wake(run, each->end);
+    }
 }
 
-static bool finish_step(struct simulation *simulation, struct error *error)
+static bool finish_step(struct sim_run *run, struct error *error)
 {
-    struct sim_run *run = &simulation->run;
     arena_reset(run->session->scratch);
-    return simulation->steps++ % STEPS_BETWEEN_PROGRESS != 0 ||
-           run->listener->progress(run->listener->context, &run->score, run_elapsed(run), error);
+    return run->steps++ % STEPS_BETWEEN_PROGRESS != 0 ||
+           run->listener->progress(run->listener->context, run->results, run_elapsed(run), error);
 }
 
-/* A refused child may let its parent end, and then the same instant is played again. */
-static bool play_instant(struct simulation *simulation, struct error *error)
+/* A refused child may let its parent end, and then the same instant is played again. Under fair
+ * share the order changes with time alone, so any instant may have something to start. */
+static bool play_instant(struct sim_run *run, struct error *error)
 {
-    struct sim_run *run = &simulation->run;
     struct session *session = run->session;
     struct appointment appointment;
-    bool freed = false;
+    bool dispatches = ledger_config(session->ledger)->priority.fair_share != 0;
     while (agenda_take(&run->agenda, session->now, true, &appointment)) {
-        freed |= run_end(run, &appointment);
-        if (!finish_step(simulation, error))
+        dispatches |= run_end(run, &appointment);
+        if (!finish_step(run, error))
             return false;
     }
-    if (freed)
+    if (dispatches)
         dispatch(session);
     while (agenda_take(&run->agenda, session->now, false, &appointment)) {
         run_submit(run, &appointment);
-        if (!finish_step(simulation, error))
+        if (!finish_step(run, error))
             return false;
     }
-    gauge_read(&run->gauge, ledger_index(session->ledger), session->now, run_elapsed(run),
+    gauge_read(&run->result->gauge, ledger_index(session->ledger), session->now, run_elapsed(run),
                session->scratch);
     arena_reset(session->scratch);
     return true;
@@ -84,45 +91,40 @@ static bool play_instant(struct simulation *simulation, struct error *error)
 
 static bool play(struct session *session, void *context, struct error *error)
 {
-    struct simulation *simulation = context;
-    struct sim_run *run = &simulation->run;
-    struct fact_source facts = ledger_fact_source(session->ledger);
-    if (!script_finish(&run->script, &facts, error))
-        return false;
+    struct sim_run *run = context;
+    struct score *score = &run->result->score;
     run->session = session;
     run->first_id = ledger_counters(session->ledger)->next_group;
-    run->first_submission = run->start + run->script.jobs.items[0]->submit;
-    score_open(&run->score, run->script.jobs.count);
-    gauge_open(&run->gauge, ledger_index(session->ledger));
-    if (simulation->command.now_given)
-        appoint_snapshot_ends(run);
+    run->first_submission = run->start + run->script->jobs.items[0]->submit;
+    score_open(score, run->script->jobs.count, run->script->traced);
+    gauge_open(&run->result->gauge, ledger_index(session->ledger));
+    meet_snapshot(run);
     run_announce(run);
-    while (agenda_next(&run->agenda) != TIME_NONE && run->score.settled < run->score.jobs) {
+    while (agenda_next(&run->agenda) != TIME_NONE && score->settled < score->jobs) {
         session_set_time(session, agenda_next(&run->agenda));
         if (session->now > LIMIT_SECONDS)
             return fail_input(error, "the run goes on past the limit of the year 9999");
-        if (!play_instant(simulation, error))
+        if (!play_instant(run, error))
             return false;
     }
-    simulation->now = session->now;
-    gauge_close(&run->gauge, run_elapsed(run));
+    run->command.now = session->now;
+    gauge_close(&run->result->gauge, run_elapsed(run));
     return true;
 }
 
 static bool conclude(struct session *session, void *context, struct error *error)
 {
-    struct simulation *simulation = context;
-    struct sim_run *run = &simulation->run;
+    struct sim_run *run = context;
     struct map deadlocked = {0};
-    LIST_EACH(deadlock, &run->score.deadlocks)
+    LIST_EACH(deadlock, &run->result->score.deadlocks)
         LIST_EACH(name, &deadlock->groups)
             *map_slot_string(&deadlocked, &run->arena, *name) = deadlock;
     run->session = session;
     int64_t endless = 0;
-    LIST_EACH(job, &run->script.jobs) {
+    LIST_EACH(job, &run->script->jobs) {
         endless += (*job)->stage == STAGE_RUNNING;
         run_conclude(run, *job, &deadlocked);
-        if (!finish_step(simulation, error))
+        if (!finish_step(run, error))
             return false;
     }
     if (endless)
@@ -132,46 +134,17 @@ static bool conclude(struct session *session, void *context, struct error *error
     return true;
 }
 
-static bool simulate(struct simulation *simulation, struct error *error)
+bool run_play(struct sim_run *run, struct error *error)
 {
-    struct sim_run *run = &simulation->run;
-    struct command *command = &simulation->command;
-    if (!ops_load(command, &run->options->cluster, error) ||
-        !command_transact(command, ACCESS_WRITE, configure, run, error) ||
-        !script_read(&run->script, &run->options->files, error) ||
-        !command_transact(command, ACCESS_WRITE, play, simulation, error))
+    const struct command *command = &run->command;
+    struct score *score = &run->result->score;
+    if (!command_transact(command, ACCESS_WRITE, configure, run, error) ||
+        !command_transact(command, ACCESS_WRITE, play, run, error))
         return false;
-    command->now = simulation->now;
-    if (run->score.settled < run->score.jobs &&
+    if (score->settled < score->jobs &&
         (!ops_deadlocks(command, error) ||
-         !command_transact(command, ACCESS_WRITE, conclude, simulation, error)))
+         !command_transact(command, ACCESS_WRITE, conclude, run, error)))
         return false;
-    score_close(&run->score);
-    run->result.score = &run->score;
-    run->result.gauge = &run->gauge;
-    return run->listener->result(run->listener->context, &run->result, error);
-}
-
-bool ops_simulate(const struct command *command, const struct simulate_options *options,
-                  const struct simulation_listener *listener, struct error *error)
-{
-    struct simulation simulation = {
-        .run = {.options = options, .listener = listener, .outer = &command->report},
-        .command = {.store = store_create(NULL), .now_given = command->now_given},
-    };
-    struct sim_run *run = &simulation.run;
-    run->start = command->now_given ? command->now : 0;
-    run->script.report = &command->report;
-    run->script.intake.options.namespace = options->namespace;
-    simulation.command.now = run->start;
-    simulation.command.report = run_report(run);
-
-    bool done = simulate(&simulation, error);
-    store_destroy(simulation.command.store);
-    script_free(&run->script);
-    score_free(&run->score);
-    gauge_free(&run->gauge);
-    arena_free(&run->agenda.arena);
-    arena_free(&run->arena);
-    return done;
+    score_close(score);
+    return true;
 }
