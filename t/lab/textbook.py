@@ -3,8 +3,8 @@
     textbook.py jobs SEED PROCESSORS swf|jobspec    a random trace
     textbook.py waits SEED PROCESSORS               "job-N WAIT" for each job of that trace
 
-With `wide` after these, the trace has the shape of a large machine's: a month of 9,000 jobs, most
-of them small, of which one in fifty takes from a twentieth to nearly all of the processors.
+With `wide` after these, the trace has the shape of a large machine's: a month of 9,000 jobs, of
+which a quarter take over 1,000 processors, and one in a hundred 65,000 or more.
 """
 import collections
 import heapq
@@ -33,9 +33,9 @@ def wide_trace(seed, processors):
     submit = 0
     for number in range(1, 9001):
         submit += round(dice.expovariate(1 / dice.choice([10, 10, 100, 1200])))
-        [least] = dice.choices([1, 16, 64, 256, 1024, 4096, 16384], [30, 15, 25, 18, 10, 1.4, 0.6])
-        size = min(least * dice.choice([1, 1, 2, 3, 4]), processors)
-        limit = dice.choice([1800, 1800, 7200, 21600, 86400, 86400])
+        [least] = dice.choices([4 ** power for power in range(9)], [25, 4, 12, 15, 16, 16, 9, 2, 1])
+        size = min(least * dice.choice([1, 1, 2, 3]), processors)
+        limit = dice.choice([1800, 1800, 7200, 21600, 86400, 86400]) // (4 if size > 16000 else 1)
         yield Job(number, submit, size, max(round(limit * dice.random() ** 4), 1), limit)
 
 
