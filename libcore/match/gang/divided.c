@@ -12,6 +12,7 @@ struct auction {
     uint64_t *spent;   /* beside that: `open`, from which a node that has no bid is dropped */
     int64_t *room;
     int64_t *amounts;
+    struct bid last; /* of the node that `room` was measured on; no tasks if it is not known */
     struct bids bids;
     int64_t tasks; /* of all the bids */
     int64_t units;
@@ -36,19 +37,30 @@ static struct auction auction_open(const struct divided *divided, struct view *v
     };
 }
 
-static void measure_room(struct auction *auction, uint32_t position)
+/* Gives the last bid if this node would make the same, as most neighbours do; else one of no tasks.
+ */
+static struct bid measure_room(struct auction *auction, uint32_t position)
 {
     const struct divided *divided = auction->divided;
     const int64_t *taken = auction->taken ? map_find(auction->taken, position) : NULL;
-    for (uint32_t i = 0; i < divided->rates.count; i++)
-        auction->room[i] = view_free(auction->view, position, divided->rates.items[i].column) -
-                           (taken ? taken[i] : 0);
+    struct bid last = auction->last;
+    bool same = last.tasks > 0 && portion_nodes_alike(divided, last.position, position);
+    for (uint32_t i = 0; i < divided->rates.count; i++) {
+        int64_t room = view_free(auction->view, position, divided->rates.items[i].column) -
+                       (taken ? taken[i] : 0);
+        same &= room == auction->room[i];
+        auction->room[i] = room;
+    }
+    auction->last = (struct bid){position, same ? last.tasks : 0, last.units};
+    return auction->last;
 }
 
 static bool add_bid(struct auction *auction, uint32_t position)
 {
-    measure_room(auction, position);
-    struct bid bid = portion_bid(auction->divided, position, auction->room, auction->amounts);
+    struct bid bid = measure_room(auction, position);
+    if (bid.tasks == 0)
+        bid = portion_bid(auction->divided, position, auction->room, auction->amounts);
+    auction->last = bid;
     if (bid.tasks == 0) {
         if (auction->spent)
             bitmap_clear(auction->spent, position);
@@ -171,13 +183,21 @@ enum fit divided_place(const struct divided *divided, struct view *view, bool le
         return fit;
     LIST_SORT(&auction.bids, by_position);
     *holds = (struct holds){0};
+    /* Like holds share their amounts, by which the index and the codec know them as a row. */
+    struct amounts each = {0};
     LIST_EACH(share, &auction.bids) {
-        portion_amounts(divided, *share, auction.amounts);
+        if (share == auction.bids.items || share->tasks != share[-1].tasks ||
+            share->units != share[-1].units ||
+            !portion_nodes_alike(divided, share[-1].position, share->position)) {
+            portion_amounts(divided, *share, auction.amounts);
+            each = named_amounts(&auction);
+            each.capacity = 0;
+        }
         *LIST_PUSH(auction.arena, holds) = (struct hold){
             .node = index_site(divided->scope->index, share->position)->id,
             .role = divided->role->spec->name,
             .count = 1,
-            .each = named_amounts(&auction),
+            .each = each,
             .exclusive = divided->role->demand.vacant,
         };
     }

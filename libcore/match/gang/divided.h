@@ -68,6 +68,8 @@ int64_t divided_copies(const struct divided *divided, struct view *view);
 void portion_prepare(struct divided *divided);
 /* Fills `amounts`, by the rates. */
 void portion_amounts(const struct divided *divided, struct bid share, int64_t *amounts);
+/* Whether equal shares of the two nodes have the same amounts. */
+bool portion_nodes_alike(const struct divided *divided, uint32_t a, uint32_t b);
 /* A bid of no tasks if the least portion does not fit in `room`. Then `amounts` has that portion.
  */
 struct bid portion_bid(const struct divided *divided, uint32_t position, const int64_t *room,

@@ -114,6 +114,19 @@ void portion_amounts(const struct divided *divided, struct bid share, int64_t *a
         *memory = number_max(*memory, capacity_of(divided, share.position, divided->memory));
 }
 
+static bool same_capacity(const struct divided *divided, uint32_t a, uint32_t b, int rate)
+{
+    return rate < 0 || capacity_of(divided, a, rate) == capacity_of(divided, b, rate);
+}
+
+bool portion_nodes_alike(const struct divided *divided, uint32_t a, uint32_t b)
+{
+    return number_at(divided->threads, a) == number_at(divided->threads, b) &&
+           number_at(divided->grains, a) == number_at(divided->grains, b) &&
+           (!divided->role->spec->exclusive || same_capacity(divided, a, b, divided->cpu)) &&
+           (!divided->division->all_memory || same_capacity(divided, a, b, divided->memory));
+}
+
 static bool fits_in(const struct divided *divided, struct bid share, const int64_t *room,
                     int64_t *amounts)
 {
