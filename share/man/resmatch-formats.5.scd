@@ -105,6 +105,12 @@ queues:
 *queue_depth*
 	How many waiting requests of a queue a pass looks at; 1000 by default.
 
+*priority*
+	Weights, up to 10000000, that add to each request's own priority: *age* for
+	each week of waiting, *size* for the whole cluster, which may be negative, and
+	*fair_share* for a user with none of the recent use. Use fades by *half_life*,
+	7d by default. See _queues.md_.
+
 *default_queue*
 	The queue of a request that names none.
 
@@ -203,6 +209,9 @@ fields, statuses and reason codes.
 *user*, *queue*, *priority*, *parent*, *after*, *children*, *manager*, *submitted*
 	As requested. *manager* is true if the request declared *children*, which are
 	printed in the native form.
+
+*weighted_priority*
+	Of a waiting group, where the configuration has weights: its priority now.
 
 *begin*, *held*, *window*
 	The time before which it does not start; that it waits until its scheduler

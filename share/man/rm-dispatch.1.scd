@@ -21,7 +21,7 @@ The configured *queue_policy* decides who may pass whom:
 
 *easy*
 	The first request that must wait gets a reservation. Others start if they do
-	not delay it.
+	not delay it, for which it may move to other nodes.
 
 *conservative*
 	Every request that must wait gets a reservation. When jobs end early, one

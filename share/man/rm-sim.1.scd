@@ -10,9 +10,9 @@ rm-sim - replay a workload on virtual time
 
 # DESCRIPTION
 
-Replays requests of any format, and traces in the Standard Workload Format,
-through the engine, the queue policies and the limits of *rm-match*(1) and
-*rm-dispatch*(1). It touches no state. With no _FILE_, or for *-*, it reads stdin.
+Replays requests of any format, traces in the Standard Workload Format and logs
+of *sacct --parsable2* through the engine, the queue policies and the limits of
+*rm-match*(1) and *rm-dispatch*(1). It touches no state. With no _FILE_, or for *-*, it reads stdin.
 
 A job is enqueued *submit* seconds into the run, and ends *runtime* seconds after
 it starts. Its record is that of *rm-match*(1), with *wait* and *turnaround*
@@ -31,17 +31,22 @@ stderr, and so does the progress of a long run if stderr is a terminal.
 *--config* _FILE_
 	The configuration, as for *rm-load*(1).
 
-*--queue-policy* _P_
+*--queue-policy* _P_[,_P_...]
 	*fcfs*, *easy* or *conservative* for every queue, whatever is configured.
+	Several are each played from the start, and have a summary each.
 
-*--match-policy* _P_
-	Which nodes to prefer, in place of the configured policy.
+*--match-policy* _P_[,_P_...]
+	Which nodes to prefer, in place of the configured policy. Each is played
+	under each queue policy.
+
+*--kill*, *--no-kill*
+	End every job at its limit, or none. By default only those of a trace are.
 
 *-n*, *--namespace* _NS_
 	The namespace of objects that name none.
 
 *--report* _FILE_
-	Plot the run in one self-contained HTML page.
+	Plot and compare the runs in one self-contained HTML page.
 
 *--summary*
 	Print the summary alone.
@@ -66,7 +71,7 @@ trace that give no size or no run time are reported, and do not count here.
 
 ```
 rm-gen jobs 10000 | rm-sim --cluster c.json --report out.html >jobs.ndjson
-rm-sim --cluster c.json --queue-policy easy --summary trace.swf.gz
+rm-sim --cluster c.json --queue-policy fcfs,easy --summary trace.swf.gz
 rm-sim --cluster c.json jobs.yaml | jq -c 'select(.why)'
 ```
 

@@ -56,29 +56,22 @@ static void plan_runs(struct simulation *simulation)
     }
 }
 
-struct state_copy {
-    struct store *from;
-    struct store *to;
-};
-
 static bool copy_tables(struct store *to, void *context, struct error *error)
 {
     (void)error;
-    const struct state_copy *copy = context;
+    struct store *from = context;
     for (enum table table = TABLE_META; table <= TABLE_LAST; table++) {
         struct scan scan;
-        store_scan(copy->from, table, (struct slice){"", 0}, 0, &scan);
+        store_scan(from, table, (struct slice){"", 0}, 0, &scan);
         while (scan_next(&scan))
             store_put(to, table, scan.key, scan.value);
     }
     return true;
 }
 
-static bool copy_state(struct store *from, void *context, struct error *error)
+static bool copy_state(struct store *from, void *to, struct error *error)
 {
-    (void)from;
-    const struct state_copy *copy = context;
-    return store_transact(copy->to, ACCESS_CREATE, copy_tables, context, error);
+    return store_transact(to, ACCESS_CREATE, copy_tables, from, error);
 }
 
 static bool play_next(struct simulation *simulation, struct error *error)
@@ -86,8 +79,8 @@ static bool play_next(struct simulation *simulation, struct error *error)
     struct simulation_results *results = &simulation->results;
     struct simulation_result *result = &results->items[results->done];
     bool is_last = results->done + 1 == results->count;
-    struct state_copy copy = {simulation->loaded.store,
-                              is_last ? simulation->loaded.store : store_create(NULL)};
+    struct store *loaded = simulation->loaded.store;
+    struct store *store = is_last ? loaded : store_create(NULL);
     struct sim_run run = {
         .options = simulation->options,
         .listener = simulation->listener,
@@ -98,14 +91,14 @@ static bool play_next(struct simulation *simulation, struct error *error)
         .start = simulation->loaded.now,
         .result = result,
     };
-    run.command.store = copy.to;
+    run.command.store = store;
     run.command.report = run_report(&run);
     if (results->count > 1)
         script_rewind(&simulation->script);
-    bool done = (is_last || store_transact(copy.from, ACCESS_READ, copy_state, &copy, error)) &&
+    bool done = (is_last || store_transact(loaded, ACCESS_READ, copy_state, store, error)) &&
                 run_play(&run, error);
     if (!is_last)
-        store_destroy(copy.to);
+        store_destroy(store);
     arena_free(&run.agenda.arena);
     arena_free(&run.arena);
     return done;
@@ -120,6 +113,8 @@ static bool simulate(struct simulation *simulation, struct error *error)
         !script_read(&simulation->script, &simulation->options->files, error) ||
         !command_transact(loaded, ACCESS_READ, finish_script, &simulation->script, error))
         return false;
+    if (simulation->script.traced)
+        results->words.occupant = "job";
     plan_runs(simulation);
     for (; results->done < results->count; results->done++)
         if (!play_next(simulation, error))
