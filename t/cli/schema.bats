@@ -115,6 +115,11 @@ EOF
     { rm-gen jobs --jobs 20 && request never 1 9999 '.runtime = 1'; } |
         rm-sim --cluster nodes.json >records || true
     same "$(jq -r .event records | tail -n 1)" summary
+    echo '{"priority": {"age": 1, "size": -1, "fair_share": 5, "half_life": "1d"}}' | tee config.json | valid config
+    rm-sim --cluster nodes.json --queue-policy fcfs,easy <<<'1 0 5 99 1 -1 -1 1 9 -1 1 1 1 1 1 1 -1 -1' >>records
+    rm-load --config config.json nodes.json
+    request waits 1 1 '.after = "first"' | cat <(request first 1 1) - | rm-match --enqueue >>records
+    grep -q weighted_priority records
     valid record <records
 }
 

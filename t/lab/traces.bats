@@ -91,6 +91,12 @@ WANT
     same "$(field 'select(.group == "11_1") | .roles[0].resources')" '{"cpu":2,"memory":1610612736}'
 }
 
+@test "a job that its count of nodes cannot hold is refused, and blocks no one" {
+    site
+    simulate 1 < <(log | sed '2s/cpu=12,/cpu=13,/')
+    same "$(each '.why // .wait' | cut -d' ' -f1,2)" '10=unsatisfiable 11_1=0'
+}
+
 @test "a log gives the same result however it was printed or saved" {
     site
     simulate 0 < <(log)
