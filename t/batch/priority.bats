@@ -80,8 +80,8 @@ weighted() {
     # Each has had the node for a day, and the earlier day counts half.
     same "$(weighted $((2 * DAY)))" 'second=60 last=30'
     rm-state check
-    rm-state dump >dump
-    rm-state restore --force dump
+    rm-state dump >saved
+    rm-state restore --force saved
     rm-load --now $((T0 + 2 * DAY)) cluster.json
     same "$(weighted $((2 * DAY)))" 'second=60 last=30'
     same "$(next $((2 * DAY)) other)" second

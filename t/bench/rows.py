@@ -311,7 +311,7 @@ def simulate() -> Iterator[Figure]:
 
 
 def wide() -> Iterator[Figure]:
-    """rm-sim of 9,000 jobs of up to 80,640 cores on 5,040 nodes, beside a script that only counts"""
+    """rm-sim of 9,000 wide jobs on 5,040 nodes, beside a script that only counts"""
     textbook = f"python3 {Path(__file__).resolve().parents[1]}/lab/textbook.py"
     run(f"{textbook} jobs 1 80640 swf wide")
     trace = OUTPUT.rename("wide.swf")

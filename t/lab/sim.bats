@@ -110,9 +110,9 @@ late=[null,\"parent\"] one=[40,null] quick=[110,null] two=[null,\"parent\"]"
 @test "a terminal is shown the progress of a long run, and is left clean" {
     node a 4 >cluster.json
     # Progress shows after a second, which is here spent in waiting for the input.
-    mkfifo jobs
-    { sleep 1.2 && timed a 1 0 10; } >jobs 3>&- &
-    run -0 script -qec 'rm-sim --cluster cluster.json --queue-policy fcfs,easy --summary jobs >out' /dev/null
+    mkfifo input
+    { sleep 1.2 && timed a 1 0 10; } >input 3>&- &
+    run -0 script -qec 'rm-sim --cluster cluster.json --queue-policy fcfs,easy --summary input >out' /dev/null
     has "$output" $'rm-sim: fcfs (1/2): 0 of 1 jobs (0%), at 0s\e[K\r\e[K'
     same "$(jq -r .event out | paste -sd ' ')" 'summary summary'
 }
