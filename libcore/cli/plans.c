@@ -52,7 +52,8 @@ static void write_verdict(struct buffer *out, const struct answer *answer)
     record_explain(out, &answer->explain);
 }
 
-static void write_departure(struct buffer *out, struct ledger *ledger, const struct plan *plan)
+static void write_departure(struct buffer *out, struct ledger *ledger,
+                            const struct plan_answer *plan)
 {
     const struct relocation *relocation = &plan->relocation;
     record_text(out, "label", plan->label);
@@ -92,7 +93,7 @@ static void write_remedy(struct buffer *out, struct ledger *ledger, const struct
     jsonout_close(out, '}');
 }
 
-static void write_room(struct output *output, struct ledger *ledger, const struct plan *plan)
+static void write_room(struct output *output, struct ledger *ledger, const struct plan_answer *plan)
 {
     struct buffer *out = &output->records;
     record_answer(out, ledger, &plan->answer, output->command->now, &output->scratch);
@@ -102,7 +103,7 @@ static void write_room(struct output *output, struct ledger *ledger, const struc
     jsonout_close(out, ']');
 }
 
-static void write_pending(struct buffer *out, const struct plan *plan)
+static void write_pending(struct buffer *out, const struct plan_answer *plan)
 {
     jsonout_string(out, "group", plan->answer.name);
     write_verdict(out, &plan->answer);
@@ -114,7 +115,7 @@ static void write_pending(struct buffer *out, const struct plan *plan)
         jsonout_integer(out, "deadline_used", plan->deadline_used);
 }
 
-void plans_take(void *output, struct ledger *ledger, const struct plan *plan)
+void plans_take(void *output, struct ledger *ledger, const struct plan_answer *plan)
 {
     struct output *to = output;
     output_judge_answer(to, &plan->answer,

@@ -8,7 +8,7 @@
 #include "format/kube/updates/updates.h"
 
 /* When the controller makes the pods of a set. */
-enum arrival {
+enum coming {
     ARRIVAL_AT_ONCE,
     ARRIVAL_BESIDE,  /* once others of the workload run, as a launcher after its workers */
     ARRIVAL_AFTER,   /* once others have completed, so perhaps in their room */
@@ -22,7 +22,7 @@ struct pod_set {
     uint32_t count;
     uint32_t min;
     bool min_is_own; /* else the workload's minimum may lower `min` */
-    enum arrival arrival;
+    enum coming arrival;
     bool faulty; /* the template of a live workload could not be read */
     struct template *template;
     uint32_t first_ordinal; /* of its pods, for the names of their claims */

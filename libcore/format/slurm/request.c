@@ -7,7 +7,7 @@
 
 enum { WAYS_MOST = 256, DAY = 86400 };
 
-struct drafting {
+struct script_draft {
     struct job_options *job;
     const struct slurm_site *site;
     const struct sbatch_flags *flags;
@@ -25,7 +25,7 @@ struct partition_list {
     LIST_OF(struct scontrol_entry);
 };
 
-static void read_dependencies(struct drafting *drafting)
+static void read_dependencies(struct script_draft *drafting)
 {
     struct job_options *job = drafting->job;
     const char *text = job->values[JOB_DEPENDENCY];
@@ -76,7 +76,7 @@ static bool parse_offset(const char *text, int64_t *seconds)
     return false;
 }
 
-static void read_begin(struct drafting *drafting)
+static void read_begin(struct script_draft *drafting)
 {
     struct job_options *job = drafting->job;
     const char *text = job->values[JOB_BEGIN];
@@ -92,7 +92,7 @@ static void read_begin(struct drafting *drafting)
 }
 
 /* sbatch --test-only looks at a reservation once, for a start at once. Maintenance it plans for. */
-static void note_lenient_windows(struct drafting *drafting)
+static void note_lenient_windows(struct script_draft *drafting)
 {
     LIST_EACH(label, &drafting->site->parts[SITE_RESERVATIONS]) {
         struct scontrol_entry entry = entry_parse(label->value, label->key, drafting->arena);
@@ -104,7 +104,7 @@ static void note_lenient_windows(struct drafting *drafting)
 }
 
 /* Gives the partition that the reservation is for, or NULL. */
-static const char *read_reservation(struct drafting *drafting)
+static const char *read_reservation(struct script_draft *drafting)
 {
     struct job_options *job = drafting->job;
     struct request *request = &drafting->common;
@@ -132,7 +132,7 @@ static const char *read_reservation(struct drafting *drafting)
     return entry_text(&entry, "PartitionName");
 }
 
-static const char *default_partition(const struct drafting *drafting)
+static const char *default_partition(const struct script_draft *drafting)
 {
     LIST_EACH(label, &drafting->site->parts[SITE_PARTITIONS]) {
         struct scontrol_entry entry = entry_parse(label->value, label->key, drafting->arena);
@@ -143,7 +143,8 @@ static const char *default_partition(const struct drafting *drafting)
 }
 
 /* The highest tier first, and otherwise as they are named. Each `origin` is the name, or NULL. */
-static struct partition_list find_partitions(struct drafting *drafting, const char *of_reservation)
+static struct partition_list find_partitions(struct script_draft *drafting,
+                                             const char *of_reservation)
 {
     struct arena *arena = drafting->arena;
     const char *text = text_or(drafting->job->values[JOB_PARTITION], of_reservation);
@@ -166,8 +167,8 @@ static struct partition_list find_partitions(struct drafting *drafting, const ch
     return partitions;
 }
 
-static const struct refusal *read_time(struct drafting *drafting, struct scontrol_entry *partition,
-                                       struct request *request)
+static const struct refusal *read_time(struct script_draft *drafting,
+                                       struct scontrol_entry *partition, struct request *request)
 {
     struct job_options *job = drafting->job;
     int64_t limit = entry_duration(partition, "MaxTime");
@@ -194,7 +195,7 @@ static const struct refusal *read_time(struct drafting *drafting, struct scontro
                                    limit, partition->origin));
 }
 
-static const struct refusal *check_partition(struct drafting *drafting,
+static const struct refusal *check_partition(struct script_draft *drafting,
                                              struct scontrol_entry *partition,
                                              struct request *request)
 {
@@ -233,7 +234,7 @@ static const struct refusal *deny_excess(struct reason excess, const char *parti
                                    partition ? " in partition " : "", text_or(partition, "")));
 }
 
-static void add_ways(struct drafting *drafting, struct scontrol_entry *partition)
+static void add_ways(struct script_draft *drafting, struct scontrol_entry *partition)
 {
     struct arena *arena = drafting->arena;
     struct request request = drafting->common;
@@ -283,7 +284,7 @@ static void doubt_options(struct job_options *job)
 struct request job_request_on(struct job_options *job, const struct slurm_site *site,
                               const struct sbatch_flags *flags)
 {
-    struct drafting drafting = {job, site, flags, job->arena, .common.user = flags->user};
+    struct script_draft drafting = {job, site, flags, job->arena, .common.user = flags->user};
     drafting.rule_sets = constraint_read(job, &drafting.known);
     doubt_options(job);
     read_dependencies(&drafting);

@@ -38,7 +38,7 @@ static void open_gates(struct sim_run *run, struct job_link **list)
             appoint(run, run->session->now, HAPPENING_SUBMISSION, (*list)->job);
 }
 
-static void count_stage(struct sim_run *run, enum stage stage, int change)
+static void count_stage(struct sim_run *run, enum job_stage stage, int change)
 {
     if (stage == STAGE_WAITING)
         series_change(&run->result->gauge.waiting, run_elapsed(run), change);
@@ -46,7 +46,7 @@ static void count_stage(struct sim_run *run, enum stage stage, int change)
         series_change(&run->result->gauge.running, run_elapsed(run), change);
 }
 
-static void enter(struct sim_run *run, struct job *job, enum stage stage)
+static void enter(struct sim_run *run, struct job *job, enum job_stage stage)
 {
     count_stage(run, job->stage, -1);
     job->stage = stage;
@@ -276,7 +276,7 @@ void run_conclude(struct sim_run *run, struct job *job, const struct map *deadlo
     if (job->stage >= STAGE_ENDED)
         return;
     if (job->stage == STAGE_UNSUBMITTED) {
-        enum stage parent = job->parent ? job->parent->stage : STAGE_RUNNING;
+        enum job_stage parent = job->parent ? job->parent->stage : STAGE_RUNNING;
         bool started = parent == STAGE_RUNNING || parent == STAGE_LINGERING;
         tell_passed_over(run, job, started ? WHY_DEPENDENCY : WHY_PARENT);
         return;
@@ -346,5 +346,10 @@ static bool flush_nothing(void *context, struct error *error)
 
 struct report run_report(struct sim_run *run)
 {
-    return (struct report){.answer = hear_answer, .event = hear_event, .warning = hear_warning, .discard = discard_nothing, .flush = flush_nothing, .context = run};
+    return (struct report){.answer = hear_answer,
+                           .event = hear_event,
+                           .warning = hear_warning,
+                           .discard = discard_nothing,
+                           .flush = flush_nothing,
+                           .context = run};
 }

@@ -9,7 +9,7 @@
 #include "format/format.h"
 #include "ops/ops.h"
 
-enum stage {
+enum job_stage {
     STAGE_UNSUBMITTED,
     STAGE_WAITING,
     STAGE_RUNNING,
@@ -20,7 +20,7 @@ enum stage {
 
 struct job {
     uint32_t order; /* in the input */
-    enum stage stage;
+    enum job_stage stage;
     const char *name;
     const char *origin;
     const char *error;

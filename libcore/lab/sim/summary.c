@@ -16,7 +16,7 @@ static const struct table_column comparison_columns[] = {
     {0},
 };
 
-const struct table_form TABLE_OF_RUNS = {"policy", comparison_columns, false};
+const struct table_form TABLE_OF_RUNS = {"policy", .columns = comparison_columns};
 
 static void write_fraction(struct buffer *out, const char *key, double value)
 {

@@ -21,7 +21,7 @@ struct admit_terms {
     struct strings assume;      /* the classes of what may stay unchecked in a yes */
     bool strict;                /* none may, whatever `assume` and the configuration say */
     bool assumes_all;           /* the caller promises nothing, or withholds the yes itself */
-    bool unexplained;           /* no one reads why a request has no room now */
+    bool unexplained;           /* no one reads why a request has no room now, or when it will */
     const char *snapshot_doubt; /* unchecked in every request; or NULL */
     const struct relocation *recovery; /* of the pods of the nodes that are taken away; or NULL */
     const struct holds *placement;     /* found for the request beside others; or NULL */

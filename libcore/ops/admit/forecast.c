@@ -228,6 +228,8 @@ void forecast_start(struct admission *admission, enum decision decision, bool ma
 {
     struct answer *answer = &admission->answer;
     const struct request *request = &admission->group->request;
+    if (admission->terms.unexplained)
+        return;
     if (decision == DECISION_NEEDS_ROOM)
         answer->start = ways_estimate(&admission->attempt);
     if (answer->status != STATUS_BUSY || request->notes.missing || request->begin == TIME_NEVER ||

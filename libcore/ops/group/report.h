@@ -97,12 +97,12 @@ struct event {
     struct strings cancel; /* and enough of them to cancel */
 };
 
-struct plan;
+struct plan_answer;
 
 /* Of `answer`, `event` and `warning`, one that is NULL is not told. */
 struct report {
     void (*answer)(void *context, struct ledger *ledger, const struct answer *answer);
-    void (*plan)(void *context, struct ledger *ledger, const struct plan *plan);
+    void (*plan)(void *context, struct ledger *ledger, const struct plan_answer *plan);
     void (*event)(void *context, const struct event *event);
     void (*warning)(void *context, const char *text);
     void (*discard)(void *context);

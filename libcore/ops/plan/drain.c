@@ -22,7 +22,7 @@ static const char *first_of(struct arena *arena, const char *name, uint32_t coun
     return count > 1 ? arena_format(arena, "%s and %u more", name, count - 1) : name;
 }
 
-static void say_obstacles(struct sentence *sentence, const struct plan *plan)
+static void say_obstacles(struct sentence *sentence, const struct plan_answer *plan)
 {
     struct arena *arena = sentence->arena;
     const struct relocation *relocation = &plan->relocation;
@@ -47,7 +47,7 @@ static void say_obstacles(struct sentence *sentence, const struct plan *plan)
                                    first_of(arena, plan->lost.items[0], plan->lost.count)));
 }
 
-static const char *describe(const struct plan *plan, struct arena *arena)
+static const char *describe(const struct plan_answer *plan, struct arena *arena)
 {
     struct sentence sentence = {arena, NULL};
     uint32_t moves = plan->relocation.moves.count;
@@ -62,7 +62,7 @@ static const char *describe(const struct plan *plan, struct arena *arena)
     return text_or(sentence.text, "nothing there has to move");
 }
 
-static enum status status_of(const struct plan *plan)
+static enum status status_of(const struct plan_answer *plan)
 {
     const struct relocation *relocation = &plan->relocation;
     if (relocation->fit == FIT_NO || (plan->verb == PLAN_DRAIN && plan->lost.count))
@@ -76,7 +76,7 @@ static void plan_one(struct planning *planning, const uint64_t *nodes, const cha
 {
     struct session *session = planning->session;
     const struct plan_options *options = planning->options;
-    struct plan plan = plan_begin(options->verb);
+    struct plan_answer plan = plan_begin(options->verb);
     struct whatif whatif = whatif_begin(session);
     struct departure departure = departure_gather(planning, &whatif, nodes, plan.verb == PLAN_LOSE);
     struct relocation_terms terms = {nodes, .evicts = plan.verb == PLAN_DRAIN,

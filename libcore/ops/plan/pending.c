@@ -105,7 +105,7 @@ static void judge_others(struct answer *answer, const struct backlog *backlog,
                   arena);
 }
 
-static void note_times(struct plan *plan, int64_t now, int64_t since, int64_t deadline,
+static void note_times(struct plan_answer *plan, int64_t now, int64_t since, int64_t deadline,
                        int64_t clock_start)
 {
     plan->waited = number_max(now - since, 0);
@@ -120,7 +120,7 @@ static void explain_backlog(struct planning *planning, const struct backlog *bac
     struct session *session = planning->session;
     const struct pod_wait *wait = &backlog->oldest->wait;
     struct request request = request_of(planning, backlog);
-    struct plan plan = plan_begin(PLAN_PENDING);
+    struct plan_answer plan = plan_begin(PLAN_PENDING);
     plan.answer.request = &request;
     plan.answer.name = group ? group->name : backlog->name;
     plan.answer.unchecked = request.unchecked;
@@ -169,7 +169,7 @@ static void explain_group(struct planning *planning, const struct group *group, 
 {
     struct session *session = planning->session;
     struct arena *arena = session->scratch;
-    struct plan plan = plan_begin(PLAN_PENDING);
+    struct plan_answer plan = plan_begin(PLAN_PENDING);
     plan.answer.request = &group->request;
     plan.answer.name = group->name;
     plan.pods = pods;

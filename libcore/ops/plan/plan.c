@@ -4,10 +4,10 @@
 
 #include <inttypes.h>
 
-struct plan plan_begin(enum plan_verb verb)
+struct plan_answer plan_begin(enum plan_verb verb)
 {
     static const struct request none;
-    return (struct plan){verb, .answer = answer_for(STATUS_FITS, &none)};
+    return (struct plan_answer){verb, .answer = answer_for(STATUS_FITS, &none)};
 }
 
 const char *plan_counted(struct arena *arena, int64_t count, const char *noun)
@@ -24,7 +24,7 @@ struct strings plan_node_names(struct session *session, const uint64_t *nodes)
     return names;
 }
 
-void plan_conclude(struct planning *planning, struct plan *plan)
+void plan_conclude(struct planning *planning, struct plan_answer *plan)
 {
     struct session *session = planning->session;
     const struct admit_options *admit = &planning->options->admit;

@@ -40,7 +40,7 @@ struct remedies {
 };
 
 /* Members that do not apply to its verb are zeroed. */
-struct plan {
+struct plan_answer {
     enum plan_verb verb;
     struct answer answer;
 

@@ -32,9 +32,9 @@ struct departure {
 struct departure departure_gather(struct planning *planning, struct whatif *whatif,
                                   const uint64_t *nodes, bool fails);
 
-struct plan plan_begin(enum plan_verb verb);
+struct plan_answer plan_begin(enum plan_verb verb);
 /* Withholds a yes for what is unchecked, and reports the plan. */
-void plan_conclude(struct planning *planning, struct plan *plan);
+void plan_conclude(struct planning *planning, struct plan_answer *plan);
 struct strings plan_node_names(struct session *session, const uint64_t *nodes);
 /* "1 pod", "2 pods" */
 const char *plan_counted(struct arena *arena, int64_t count, const char *noun);

@@ -16,6 +16,7 @@ static void remedy_preempt(struct trial *trial)
     struct admit_options options = trial->options;
     struct remedy remedy = {.action = ACTION_PREEMPT};
     options.check.preemption = PREEMPTION_EVICTS;
+    options.terms.unexplained = false;
     struct answers answers = trial_answers(trial, &options);
     LIST_EACH(answer, &answers)
         LIST_EACH(pod, &answer->preempts)
@@ -69,10 +70,11 @@ void plan_room(struct session *session, const struct requests *requests,
     struct answers assumed =
         answers_all_fit(&answers) ? answers : trial_answers(&trial, &trial.options);
     bool is_refused = !answers_all_fit(&assumed);
+    trial.options.terms.unexplained = true;
     if (is_refused)
         find_remedies(&trial, &assumed);
     LIST_EACH(answer, &answers) {
-        struct plan plan = {PLAN_ROOM, .answer = *answer};
+        struct plan_answer plan = {PLAN_ROOM, .answer = *answer};
         if (is_refused && answer->status != STATUS_FITS && answer->status != STATUS_INVALID) {
             plan.remedies = trial.remedies;
             if (plan.remedies.count == 0)

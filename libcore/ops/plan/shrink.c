@@ -123,7 +123,7 @@ static struct amounts capacity_of(struct session *session, const uint64_t *nodes
     return sums;
 }
 
-static const char *describe(const struct plan *plan, uint32_t doubted, struct arena *arena)
+static const char *describe(const struct plan_answer *plan, uint32_t doubted, struct arena *arena)
 {
     const char *text = "no node can go";
     if (plan->nodes.count)
@@ -147,7 +147,7 @@ void plan_shrink(struct planning *planning, const uint64_t *nodes)
     struct index *index = ledger_index(session->ledger);
     struct shrinking shrinking = {planning, filter_no_node(index, arena),
                                   .staying = filter_no_node(index, arena)};
-    struct plan plan = plan_begin(PLAN_SHRINK);
+    struct plan_answer plan = plan_begin(PLAN_SHRINK);
     keep_control_plane(index, shrinking.staying, arena);
     struct ids ranks = emptiest_first(session, nodes);
     struct whatif whatif = whatif_begin(session);

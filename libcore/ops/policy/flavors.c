@@ -190,10 +190,11 @@ static bool has_room(const struct flavor_choice *choice, const struct flavor_que
 }
 
 /* From the worst to the best. */
-enum offer { OFFER_NONE, OFFER_NO_ROOM, OFFER_BORROWED, OFFER_GOOD };
+enum flavor_fit { FLAVOR_NONE, FLAVOR_NO_ROOM, FLAVOR_BORROWED, FLAVOR_GOOD };
 
-static enum offer offer_of(struct flavor_choice *choice, const struct flavor_question *question,
-                           const struct flavor *flavor, struct excess *excess)
+static enum flavor_fit offer_of(struct flavor_choice *choice,
+                                const struct flavor_question *question, const struct flavor *flavor,
+                                struct excess *excess)
 {
     bool borrows = false;
     LIST_EACH(resource, &question->group->resources) {
@@ -210,25 +211,25 @@ static enum offer offer_of(struct flavor_choice *choice, const struct flavor_que
         if (!excess->quota)
             *excess = (struct excess){choice->queue, arena_copy(choice->arena, &none, sizeof none),
                                       need, supply.left, choice->idle};
-        return OFFER_NONE;
+        return FLAVOR_NONE;
     }
     /* On the idle cluster any flavor may be the one, since the earlier ones may be full by then. */
     if ((flavor->minds_room || choice->idle) && question->group->flavors.count > 1 &&
         question->count > 0 && !has_room(choice, question, flavor))
-        return OFFER_NO_ROOM;
-    return borrows && choice->queue->borrows_last ? OFFER_BORROWED : OFFER_GOOD;
+        return FLAVOR_NO_ROOM;
+    return borrows && choice->queue->borrows_last ? FLAVOR_BORROWED : FLAVOR_GOOD;
 }
 
 static const struct flavor *choose(struct flavor_choice *choice,
                                    const struct flavor_question *question, struct excess *excess)
 {
     const struct flavor *best = NULL;
-    enum offer best_offer = OFFER_NONE;
+    enum flavor_fit best_offer = FLAVOR_NONE;
     LIST_EACH(flavor, &question->group->flavors) {
-        if (best_offer == OFFER_GOOD ||
+        if (best_offer == FLAVOR_GOOD ||
             (question->forced && !text_equal(question->forced->name, flavor->name)))
             continue;
-        enum offer offer = offer_of(choice, question, flavor, excess);
+        enum flavor_fit offer = offer_of(choice, question, flavor, excess);
         if (offer > best_offer) {
             best = flavor;
             best_offer = offer;

@@ -43,9 +43,9 @@ static void limit_jobset(struct workload *workload, const json_t *spec)
     workload_limit(workload, longest, "spec.replicatedJobs[].template.spec.activeDeadlineSeconds");
 }
 
-static enum arrival jobset_arrival(struct fields *fields, const json_t *job, bool has_predecessor)
+static enum coming jobset_arrival(struct fields *fields, const json_t *job, bool has_predecessor)
 {
-    enum arrival arrival = has_predecessor ? ARRIVAL_BESIDE : ARRIVAL_AT_ONCE;
+    enum coming arrival = has_predecessor ? ARRIVAL_BESIDE : ARRIVAL_AT_ONCE;
     ELEMENT_EACH(dependency, fields, job, "dependsOn") {
         if (text_equal(field_text(fields, dependency, "status"), "Complete"))
             return ARRIVAL_AFTER;
@@ -62,7 +62,7 @@ struct job_entry {
     uint32_t replicas;
     uint32_t width;
     uint32_t jobs_before; /* those of the earlier entries */
-    enum arrival arrival;
+    enum coming arrival;
     struct stage sets;
     uint64_t follows; /* a bit for each entry that has completed before this one starts */
 };

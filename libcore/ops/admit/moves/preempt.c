@@ -120,7 +120,7 @@ struct answer preempt_check(struct session *session, const struct request *reque
         .check = {.additional = options->additional, .rollout = options->rollout},
         .rules = {.any_node = !evicts},
     };
-    preemption.terms.assumes_all = true;
+    preemption.terms.assumes_all = preemption.terms.unexplained = true;
     preemption.terms.placement = NULL;
     bool cured = choose_in_its_place(&preemption) || choose_beside_it(&preemption);
     mover_close(&preemption.mover);
