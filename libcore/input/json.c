@@ -1,7 +1,7 @@
 #include "input/layers.h"
 
 #include "input/build.h"
-#include "input/slim.h"
+#include "input/prune.h"
 
 static bool read_element(struct tokens *tokens, const struct document_slot *slot, int depth);
 
@@ -183,22 +183,22 @@ static ssize_t read_copy(void *source, char *into, size_t room, struct error *er
 
 /* A second try at an object that was refused for its nesting or its bytes. If this one is refused
  * too, the first error stands. */
-static bool read_slimmed(struct tokens *tokens, const struct document_slot *slot, int depth)
+static bool read_pruned(struct tokens *tokens, const struct document_slot *slot, int depth)
 {
     struct input_file *file = tokens->file;
-    if (!file->reading->handler->live || tokens->slimmed)
+    if (!file->reading->handler->live || tokens->pruned)
         return false;
     long line = tokens_line(tokens, tokens->first);
     struct buffer text = {0};
     tokens->stream->at = tokens->offsets[tokens->first];
-    enum slimming slimming = slim_object(tokens->stream, depth, &text);
-    bool done = slimming != SLIM_REFUSED;
+    enum pruning pruning = prune_object(tokens->stream, depth, &text);
+    bool done = pruning != PRUNE_REFUSED;
     if (done) {
         struct slice rest = buffer_slice(&text);
         struct stream stream = {read_copy, &rest, file->reading->error, .newlines = line - 1};
-        struct tokens copy = {.file = file, .stream = &stream, .slimmed = true};
+        struct tokens copy = {.file = file, .stream = &stream, .pruned = true};
         *file->reading->error = (struct error){0};
-        file->mended = slimming == SLIM_CUT ? SLIM_CAUSE : NULL;
+        file->mended = pruning == PRUNE_CUT ? PRUNE_CAUSE : NULL;
         tokens_restart(&copy);
         done = read_element(&copy, slot, depth);
         tokens_free(&copy);
@@ -218,7 +218,7 @@ static bool read_object(struct tokens *tokens, const struct document_slot *slot,
     bool typed = slot_takes_lists(slot);
     enum check check = tokens_check(tokens, typed ? SPOT_DOCUMENT : SPOT_NONE, depth);
     if (check == CHECK_FAILED)
-        return tokens->excessive && read_slimmed(tokens, slot, depth);
+        return tokens->excessive && read_pruned(tokens, slot, depth);
     struct glance glance = {0};
     if (check == CHECK_STREAMED || (typed && (!glance_at(tokens, &glance) || glance.has_items)))
         return read_envelope(tokens, slot, depth);
@@ -226,7 +226,7 @@ static bool read_object(struct tokens *tokens, const struct document_slot *slot,
     struct object_weight outer = file->weight;
     if (!weigh(tokens)) {
         file->weight = outer;
-        return read_slimmed(tokens, slot, depth);
+        return read_pruned(tokens, slot, depth);
     }
     bool held = !file_find_type(file, slot, &glance.api_version, &glance.kind);
     const struct keep *keep = held ? NULL : file_keep(file, glance.api_version, glance.kind);

@@ -28,7 +28,7 @@ struct tokens {
     bool pinned;    /* consumed text stays in the stream, since it may yet be read as YAML */
     bool failed;    /* the error is set */
     bool excessive; /* its cause is the limit of nesting or of bytes */
-    bool slimmed;   /* the text is slim_object()'s copy */
+    bool pruned;    /* the text is prune_object()'s copy */
     int unexpected; /* if its cause is the syntax, the byte at fault; else 0 */
 };
 

@@ -6,8 +6,8 @@
 #include "input/layers.h"
 
 #include "input/events.h"
+#include "input/prune.h"
 #include "input/scalars.h"
-#include "input/slim.h"
 
 /* What an event weighs that is passed over. */
 enum { SKIPPED_EVENT_BYTES = 16 };
@@ -31,7 +31,7 @@ struct reader {
     size_t written;                /* values in the text of the whole stream */
     size_t aliased;                /* values that its aliases stand for */
     const struct envelope *object; /* the one that is being read */
-    bool in_free_part;             /* of it: see slim.h */
+    bool in_free_part;             /* of it: see prune.h */
 };
 
 /* Where a node stands. */
@@ -283,7 +283,7 @@ static bool read_member(struct reader *reader, json_t *object, struct place *pla
         return false;
     bool alias = event_type(reader) == YAML_ALIAS_EVENT;
     bool outside = reader->in_free_part;
-    reader->in_free_part |= text_equal(place->key, SLIM_FREE_KEY);
+    reader->in_free_part |= text_equal(place->key, PRUNE_FREE_KEY);
     json_t *value = read_node(reader, place);
     reader->in_free_part = outside;
     if (!value || (alias && !check_unstreamed(reader, place->spot, place->key, value)))
@@ -339,8 +339,8 @@ static bool may_be_deep(const struct reader *reader)
     const json_t *version =
         json_object_get(reader->object ? reader->object->value : NULL, "apiVersion");
     return reader->file->reading->handler->live &&
-           (reader->in_free_part || slim_allows_depth((struct slice){json_string_value(version),
-                                                                     json_string_length(version)}));
+           (reader->in_free_part || prune_allows_depth((struct slice){
+                                        json_string_value(version), json_string_length(version)}));
 }
 
 /* Gives null for a collection that starts at the limit of nesting. */
@@ -352,10 +352,10 @@ static json_t *skip_collection(struct reader *reader)
         bool closes = type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
         depth += (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT) - closes;
         if (depth == LIMIT_NESTING) {
-            reader->file->mended = SLIM_CAUSE;
+            reader->file->mended = PRUNE_CAUSE;
             return values_constant(JSON_NULL, line_of(reader), NULL);
         }
-        if (depth > SLIM_NESTING_MOST) {
+        if (depth > PRUNE_NESTING_MOST) {
             file_fail_nesting(reader->file, line_of(reader));
             break;
         }
