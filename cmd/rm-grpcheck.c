@@ -8,6 +8,7 @@ static const struct flag flags[] = {
      .help = "the configuration to go with --cluster", .needs = "cluster"},
     {"whole", 0, NULL, &VALUE_SWITCH, &request_options.cluster.whole,
      .help = "kubectl succeeded, for all namespaces and kinds", .needs = "cluster"},
+    FLAG_MAX_AGE,
     {"eventually", .type = &VALUE_SWITCH, .help = "exit 0 also where waiting may help"},
     {"additional", 0, NULL, &VALUE_SWITCH, &request_options.admit.check.additional,
      .help = "judge a running workload as one more copy, not its replacement"},

@@ -10,6 +10,7 @@ static const struct flag flags[] = {
      .help = "the configuration to go with --cluster", .needs = "cluster"},
     {"whole", 0, NULL, &VALUE_SWITCH, &request_options.cluster.whole,
      .help = "kubectl succeeded, for all namespaces and kinds", .needs = "cluster"},
+    FLAG_MAX_AGE,
     {"selector", 'l', "SELECTOR", &VALUE_TEXT, (void *)&options.selector,
      .help = "only the nodes that match", .verbs = "drain lose shrink"},
     {"each", 0, "LABEL", &VALUE_NAME, (void *)&options.each,

@@ -15,7 +15,7 @@ end
 
 # This file is installed once for each command, so an earlier copy's rules are erased first.
 for name in rm-load rm-match rm-grpcheck rm-plan rm-cancel rm-reconcile rm-list rm-drain rm-dispatch \
-    rm-state rm-gen rm-sim
+    rm-state rm-gen rm-sim rm-slim
     complete -c $name -e
     complete -c $name -f -a '(__resmatch_offers)'
 end

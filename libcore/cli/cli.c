@@ -17,6 +17,8 @@ static const int exit_codes[] = {
 
 struct strings cli_kind_files;
 
+int64_t cli_max_age;
+
 bool cli_given(const struct cli *cli, const char *condition)
 {
     return arguments_hold(cli->arguments, condition);
@@ -48,6 +50,7 @@ static bool run(struct cli *cli, const struct arguments *arguments, struct error
         .now = now_given ? arguments->now : read_clock(),
         .clock = now_given ? NULL : read_clock,
         .dry_run = cli_given(cli, "dry-run"),
+        .max_age = cli_given(cli, "max-age") ? &cli_max_age : NULL,
         .report = output_report(&cli->output),
     };
     cli->output.format = choose_format(arguments);

@@ -11,12 +11,13 @@
 #define CLI_CLI_H
 
 #include "cli/console.h"
-#include "cli/listing.h"
+#include "cli/listing/listing.h"
 #include "cli/markup.h"
 #include "cli/plans.h"
 #include "cli/program.h"
 #include "cli/record.h"
 #include "cli/requests.h"
+#include "format/format.h"
 
 /* rm-list. The verbs that show the state are in the order of enum listing. */
 #define LISTING_VERBS "groups nodes queues summary history windows kinds"
@@ -24,5 +25,13 @@
 /* rm-state. `files` are those to restore. */
 #define STATE_VERBS "check dump restore"
 bool state_run(struct cli *cli, const struct strings *files, struct error *error);
+
+/* rm-slim. */
+struct slim_arguments {
+    struct slim_options slim; /* as far as flags give them */
+    const char *config;       /* a file, or NULL */
+};
+
+bool slim_run(struct cli *cli, const struct slim_arguments *arguments, struct error *error);
 
 #endif

@@ -46,6 +46,14 @@ bool cli_given(const struct cli *cli, const char *condition);
         .name = "dry-run", .type = &VALUE_SWITCH, .help = "print the result, and change nothing"   \
     }
 
+/* A row for a table. It sets the command's `max_age`, which holds for --cluster too. */
+extern int64_t cli_max_age;
+#define FLAG_MAX_AGE                                                                               \
+    {                                                                                              \
+        .name = "max-age", .value = "D", .type = &VALUE_DURATION, .target = &cli_max_age,          \
+        .help = "exit 3 if the snapshot is older than this"                                        \
+    }
+
 /* A row for the commands that read a snapshot. */
 #define FLAG_WHOLE(bool_target)                                                                    \
     {                                                                                              \

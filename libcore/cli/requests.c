@@ -2,7 +2,7 @@
 #include "cli/requests.h"
 
 struct request_options request_options = {
-    .admit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}, .max_age = TIME_NONE},
+    .admit = {.overrides = {.duration = TIME_NONE, .startup = TIME_NONE}},
 };
 
 #define ADMIT(member) ((void *)&request_options.admit.member)
@@ -91,6 +91,14 @@ static void drop_event(void *context, const struct event *event)
     (void)event;
 }
 
+static bool restore_dump(const struct command *command, const struct stand_in *dump,
+                         const char *config, struct error *error)
+{
+    return ops_restore_commit(command, dump, false, error) &&
+           (!config || ops_load(command, &(struct load_options){.config = config}, error)) &&
+           command_learn_kinds(command, error);
+}
+
 bool requests_load_cluster(struct cli *cli, const struct load_options *cluster, const char **doubt,
                            struct error *error)
 {
@@ -98,7 +106,18 @@ bool requests_load_cluster(struct cli *cli, const struct load_options *cluster, 
     cli->command.store = store_create(NULL);
     struct command quiet = cli->command;
     quiet.report.event = drop_event;
-    return ops_load_for_check(&quiet, cluster, doubt, error);
+    struct state_counts counts = {0};
+    struct stand_in dump = ops_restore_begin(&counts, &cli->arena);
+    struct load_options options = *cluster;
+    options.stand_in = &dump;
+    bool loaded = ops_load_for_check(&quiet, &options, doubt, error);
+    quiet.max_age = NULL;
+    if (dump.used)
+        loaded = loaded && restore_dump(&quiet, &dump, cluster->config, error);
+    else
+        cli->command.max_age = NULL;
+    ops_restore_end(&dump);
+    return loaded;
 }
 
 static bool load_cluster(struct cli *cli, struct error *error)

@@ -23,8 +23,8 @@ extern const struct flag REQUEST_FLAGS[];
 bool requests_match(struct cli *cli, struct error *error);
 bool requests_check(struct cli *cli, struct error *error);
 
-/* For --cluster: puts a state in memory in the place of the file's. `doubt` is that of
- * ops_load_for_check(). */
+/* For --cluster: puts a state in memory in the place of the file's, from a snapshot or a state's
+ * dump, and holds --max-age against it. `doubt` is that of ops_load_for_check(). */
 bool requests_load_cluster(struct cli *cli, const struct load_options *cluster, const char **doubt,
                            struct error *error);
 

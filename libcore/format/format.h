@@ -17,6 +17,18 @@
  * Input that holds neither is an error. Free the snapshot's arena whatever the result. */
 bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struct error *error);
 
+/* A reader, from outside format/, of what may come in a snapshot's place. */
+struct stand_in {
+    bool (*knows)(const struct document *first);
+    bool (*add)(void *context, const struct document *document, struct error *error);
+    void *context;
+    bool used; /* it knew the first document, and so got them all */
+};
+
+/* As snapshot_read(). `stand_in` may be NULL. */
+bool snapshot_read_or(const struct strings *files, struct stand_in *stand_in,
+                      struct snapshot *snapshot, struct error *error);
+
 /* Reads a native configuration or the JSON of `flux config get` into the snapshot, ahead of its
  * other files. A file with no document in it is the default configuration. */
 bool snapshot_read_config(const char *file, struct snapshot *snapshot, struct error *error);

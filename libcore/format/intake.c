@@ -56,7 +56,8 @@ bool intake_read(struct intake *intake, const struct strings *files, struct erro
     bool read = input_read(files, &handler, &report, error);
     if (report.unverified)
         intake->requests.count = 0;
-    intake->modified = report.modified;
+    intake->modified =
+        intake->pods ? kube_snapshot_time(intake->pods, report.modified) : report.modified;
     if (read && intake->pods)
         kube_snapshot_end(intake->pods, &(struct input_report){.modified = TIME_NONE});
     return read;

@@ -4,6 +4,7 @@
 struct snapshot_reading {
     void **states; /* by row */
     uint64_t known;
+    struct stand_in *stand_in;
 };
 
 /* The answer to a request with no name has no `group`, and neither have some events. */
@@ -26,6 +27,15 @@ static bool refuse_document(const struct document *document, struct error *error
 static bool read_document(void *context, const struct document *document, struct error *error)
 {
     struct snapshot_reading *reading = context;
+    struct stand_in *stand_in = reading->stand_in;
+    if (stand_in && (stand_in->used || stand_in->knows(document))) {
+        if (!stand_in->used && reading->known > 0)
+            return fail_input(error, "%s:%ld: a state's dump does not merge with other input",
+                              document->file, document->line);
+        stand_in->used = true;
+        reading->known++;
+        return stand_in->add(stand_in->context, document, error);
+    }
     if (document->mended && !kube_knows(document))
         return fail_input(error, "%s:%ld: %s", document->file, document->line, document->mended);
     LIST_EACH(reader, &format_readers) {
@@ -99,9 +109,15 @@ static bool blame_toml(const char *file, struct error *error)
 
 bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struct error *error)
 {
+    return snapshot_read_or(files, NULL, snapshot, error);
+}
+
+bool snapshot_read_or(const struct strings *files, struct stand_in *stand_in,
+                      struct snapshot *snapshot, struct error *error)
+{
     const struct format_reader *rows = format_readers.items;
-    struct snapshot_reading reading = {ARENA_NEW(&snapshot->arena, void *, format_readers.count),
-                                       0};
+    struct snapshot_reading reading = {ARENA_NEW(&snapshot->arena, void *, format_readers.count), 0,
+                                       stand_in};
     for (uint32_t i = 0; i < format_readers.count; i++)
         reading.states[i] = rows[i].begin ? rows[i].begin(snapshot) : snapshot;
     struct input_handler handler = {read_document, keep_of, kube_wants, .context = &reading,
@@ -115,6 +131,7 @@ bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struc
     }
     struct input_report report = {.modified = TIME_NONE};
     bool read = input_read(files, &handler, &report, error);
+    snapshot->modified = report.modified;
     for (uint32_t i = 0; i < format_readers.count; i++) {
         if (read && rows[i].end)
             rows[i].end(reading.states[i], &report);
@@ -123,11 +140,12 @@ bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struc
     }
     if (!read && reading.known == 0 && files->count == 1)
         return blame_toml(files->items[0], error);
-    snapshot->modified = report.modified;
     if (*report.empty)
         snapshot->empty_file =
             arena_format(&snapshot->arena,
                          "%s: empty, so the command that wrote it may have failed", report.empty);
+    if (read && stand_in && stand_in->used && report.saw_lines)
+        return fail_input(error, "a state's dump does not merge with other input");
     if (read && reading.known == 0 && !report.saw_lines)
         return fail_input(error, "%s: empty input: no nodes, pods or records", input_name(files));
     return read && check_names(snapshot, error);

@@ -1,5 +1,6 @@
 #include "input/fields.h"
 
+#include "input/reads.h"
 #include "input/scalars.h"
 #include "input/stream.h"
 
@@ -124,7 +125,24 @@ bool fields_rejoin(struct fields *fields, const struct fields *aside, enum oddne
 json_t *field_value(const json_t *parent, const char *key)
 {
     json_t *value = key && parent ? json_object_get(parent, key) : (json_t *)parent;
-    return json_is_null(value) ? NULL : value;
+    if (json_is_null(value))
+        return NULL;
+    reads_note(value, READ_VALUE);
+    return value;
+}
+
+size_t field_members(const json_t *object)
+{
+    if (reads_watched)
+        KEY_EACH(key, object)
+            reads_note(json_object_get(object, key), READ_KEY);
+    return json_object_size(object);
+}
+
+void field_spare(const json_t *parent, const char *key)
+{
+    if (reads_watched)
+        reads_note(field_value(parent, key), READ_SPARED);
 }
 
 static json_t *typed_value(struct fields *fields, const json_t *parent, const char *key,
@@ -201,6 +219,7 @@ const char *field_text(struct fields *fields, const json_t *parent, const char *
 {
     const json_t *value = field_value(parent, key);
     const char *text = value ? spell(fields->arena, value) : NULL;
+    reads_note(value, READ_TEXT);
     if (text || !value)
         return text;
     if (!json_is_string(value))
@@ -215,6 +234,7 @@ const char *field_name(struct fields *fields, const json_t *parent, const char *
 {
     const json_t *value = field_value(parent, key);
     const char *text = value ? spell(fields->arena, value) : NULL;
+    reads_note(value, READ_TEXT);
     if (value && !text)
         field_fail(fields, parent, key, "%s", json_is_string(value) ? NO_NUL : "expected a string");
     return arena_string(fields->arena, text);

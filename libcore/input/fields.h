@@ -48,6 +48,10 @@ const char *field_place(struct fields *fields, const json_t *parent, const char 
 json_t *field_value(const json_t *parent, const char *key);
 json_t *field_object(struct fields *fields, const json_t *parent, const char *key);
 json_t *field_array(struct fields *fields, const json_t *parent, const char *key);
+/* How many members an object has, where that counts though their values are not read. */
+size_t field_members(const json_t *object);
+/* Tells that a field which was read changes nothing, so that a slim snapshot may lack it. */
+void field_spare(const json_t *parent, const char *key);
 
 /* Borrowed from the document, unless it had to be spelled out: do not keep it. */
 const char *field_text(struct fields *fields, const json_t *parent, const char *key);

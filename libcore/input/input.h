@@ -17,6 +17,7 @@
 
 #include "input/documents.h"
 #include "input/fields.h"
+#include "input/reads.h"
 #include "input/trees.h"
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "input/fields.h"
 #include "input/layers.h"
+#include "input/reads.h"
 
 /* jansson takes from the arena only for the moment in which it makes or fills a value. */
 
@@ -200,6 +201,24 @@ uint64_t tree_hash(const json_t *value, uint64_t seed)
     return hash_bytes(&real, sizeof real, hash + (uint64_t)json_integer_value(value));
 }
 
+const char *tree_spelling(const json_t *value)
+{
+    const struct value_note *note = values_note(value);
+    return note ? note->spelling : NULL;
+}
+
+static int append(const char *text, size_t size, void *out)
+{
+    buffer_append(out, text, size);
+    return 0;
+}
+
+void tree_write(struct buffer *out, const char *key, const json_t *value)
+{
+    jsonout_key(out, key);
+    json_dump_callback(value, append, out, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+}
+
 const json_t *tree_with_key(struct arena *arena, const json_t *root, const char *key,
                             const json_t *value)
 {
@@ -281,10 +300,16 @@ const json_t *tree_merged(struct arena *arena, const json_t *base, const json_t 
             put(arena, merged, key, json_object_get(base, key));
     KEY_EACH(key, patch) {
         const json_t *old = json_object_get(base, key);
-        const json_t *new = field_value(patch, key);
+        const json_t *new = json_object_get(patch, key);
+        /* A value is read by whoever takes it from the result, where a null leaves no trace. */
+        if (json_is_null(new)) {
+            reads_note(new, READ_VALUE);
+            continue;
+        }
+        reads_note(old ? new : NULL, READ_KEY);
         if (json_is_array(old) && json_is_array(new) && is_listed(key, by_name))
             put(arena, merged, key, merged_by_name(arena, old, new, by_name));
-        else if (new)
+        else
             put(arena, merged, key, tree_merged(arena, old, new, by_name));
     }
     return merged;

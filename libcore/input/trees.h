@@ -29,6 +29,10 @@ const char *tree_text_at(const json_t *root, const char *path);
 const json_t *tree_named(const json_t *list, const char *name);
 /* The same for values that are the same, with their keys in the same order. */
 uint64_t tree_hash(const json_t *value, uint64_t seed);
+/* How a number or a boolean was written, or NULL if in the obvious way. */
+const char *tree_spelling(const json_t *value);
+/* Appends it as JSON with sorted keys. `key` is as for jsonout.h. */
+void tree_write(struct buffer *out, const char *key, const json_t *value);
 
 /* Each gives `root`, which may be NULL, with one change. With no `value` there is none. */
 const json_t *tree_with(struct arena *arena, const json_t *root, const char *path,

@@ -233,7 +233,12 @@ struct snapshot {
     bool spans_namespaces;       /* one list has several, as -A gives */
     bool is_one_object;          /* in no list; or lists, and one pod beside them */
 
-    int64_t modified; /* the oldest mtime if all input is regular files, else TIME_NONE */
+    /* The oldest mtime if all input is regular files, else TIME_NONE. For a slim snapshot, its own
+     * time stands for that. */
+    int64_t modified;
+    bool is_dated; /* it says itself when it was `taken` */
+    int64_t taken;
+    bool whole; /* it says itself what --whole does */
 };
 
 static inline bool pod_is_finished(const struct seen_pod *seen)

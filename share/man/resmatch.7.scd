@@ -55,6 +55,12 @@ kubectl get nodes,pods,jobs -A -o json | rm-reconcile
 *rm-sim*(1)
 	Replay a workload on virtual time.
 
+*rm-slim*(1)
+	Make a snapshot that is fit to share.
+
+*kubectl-resmatch*(1)
+	Fetch a snapshot, and hand it to these commands.
+
 # COMMON OPTIONS
 
 *-s*, *--state* _FILE_

@@ -28,7 +28,11 @@ the reason *rollout*, and its message names the cure. See _rollouts.md_.
 
 *--cluster* _SNAPSHOT_
 	Check against this snapshot, in any form that *rm-load*(1) reads. No state
-	is read or made. Several merge into one.
+	is read or made. Several merge into one. It may also be one *rm-state dump*.
+
+*--max-age* _D_
+	Exit 3 if the snapshot, or the state's last one, is older than _D_. A slim
+	snapshot has its own time, and any other that of its file.
 
 *--config* _FILE_
 	The configuration to go with *--cluster*.

@@ -92,7 +92,7 @@ field.
 	*running*, *completed*, *failed* and *cancelled*.
 
 *--kinds* _FILE_
-	With *kinds*: add or override kinds of workload by these rows. See _kinds.md_.
+	Add or override kinds of workload by these rows. See _kinds.md_.
 
 *-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
 	Common to all commands: see *resmatch*(7).

@@ -44,6 +44,9 @@ Each record has its verb as *plan*, and a *status* and a *message*.
 
 # OPTIONS
 
+*--max-age* _D_
+	Exit 3 if the snapshot is older than _D_, as in *rm-grpcheck*(1).
+
 *-l*, *--selector* _SELECTOR_
 	With *drain*, *lose* and *shrink*: only the nodes that match, as in kubectl.
 	If none does, that is exit 2.

@@ -102,6 +102,18 @@ def reconcile() -> Iterator[Figure]:
     yield memory(megabytes(f"rm-reconcile {fresh()}", pipe=whole), 300)
 
 
+def slim() -> Iterator[Figure]:
+    """rm-slim of 500 nodes and 15,000 pods, 150 MB, and of a tenth of that"""
+    whole, tenth = real_snapshot(500), real_snapshot(50)
+    run(f"rm-slim {whole}", '"kind":"Pod"', 15_000)
+    after, before = OUTPUT.stat().st_size, Path(whole).stat().st_size
+    yield Figure("the slim snapshot's size / the whole one's", after / before, "x", "<= 0.1",
+                 after <= before / 10, f"{after / 1e6:.1f} MB / {before / 1e6:.1f} MB")
+    large, small = (megabytes("rm-slim", pipe=snapshot) for snapshot in (whole, tenth))
+    yield Figure("peak memory for 150 MB / for a tenth", large / small, "x", "<= 1.2",
+                 large <= small * 1.2, f"{large:.1f} MB / {small:.1f} MB")
+
+
 def adopt() -> Iterator[Figure]:
     """rm-reconcile of 150,000 pods that are each a Job of their own, all to be adopted"""
     snapshot = inputs.lone_job_pods(5000)
@@ -327,6 +339,6 @@ def wide() -> Iterator[Figure]:
 
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (check, stream, load_pods, reconcile, adopt, gang, chart, plan, queue, reserve,
+    for row in (check, stream, load_pods, reconcile, slim, adopt, gang, chart, plan, queue, reserve,
                 manager, plain, family, pods, jobspecs, load_nodes, simulate, wide)
 }

@@ -14,6 +14,18 @@ struct kept_fields {
 
 const struct keep *kept_fields_find(struct kept_fields *kept, const char *api_version,
                                     const char *spelled);
+/* A table with the one member `metadata`, as of a pod or a workload. */
+const struct keep *kept_fields_metadata(struct kept_fields *kept);
+
+/* What a document of a snapshot is. At most one of the last three is set. */
+struct object_type {
+    const char *spelled;
+    bool is_node;
+    const struct kind *kind;
+    const struct fact_type *fact;
+};
+
+struct object_type object_type_of(const struct document *document);
 
 /* One copy of each text and each set of amounts. A zeroed one but for `arena` is empty. */
 struct interner {
@@ -46,6 +58,8 @@ struct owners {
 
 void owners_add(struct owners *owners, struct fields *fields, const struct kind *kind,
                 const struct object *object);
+/* The objects of that kind so far may lack what tells their size and their deadline. */
+void owners_doubt(struct owners *owners, const struct kind *kind);
 /* Call it when all objects and facts are in. */
 void owners_end(struct owners *owners, struct seen_workloads *workloads);
 
@@ -73,6 +87,9 @@ void completeness_add_pod(struct completeness *signs, const struct document *doc
                           const char *namespace);
 void completeness_add_other(struct completeness *signs, const struct document *document);
 void completeness_end(struct completeness *signs, const struct input_report *report);
+/* To the metadata of a slim snapshot, once they are ended, and from there. */
+void completeness_write(const struct completeness *signs, struct buffer *out);
+void completeness_take(struct completeness *signs, struct fields *fields, const json_t *record);
 
 /* Gathers the snapshot's `extents`, and what it says of namespaces. Set the first field. */
 struct extent_reader {
@@ -93,5 +110,9 @@ struct extent_reader {
 void extents_add(struct extent_reader *reader, const struct document *document, const char *kind,
                  bool namespaced);
 void extents_end(struct extent_reader *reader);
+/* To the metadata of a slim snapshot, in the place of extents_end(); and from there, in the place
+ * of what the objects of its List showed. */
+void extents_write(struct extent_reader *reader, bool whole, struct buffer *out);
+void extents_take(struct extent_reader *reader, struct fields *fields, const json_t *record);
 
 #endif

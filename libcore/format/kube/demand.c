@@ -119,8 +119,11 @@ static void count_resize(struct fields *fields, const json_t *json, struct resiz
         return;
     struct amounts held;
     bool sound = held_read(fields, entry, &held);
-    if (amounts_equal(&held, &container->requests))
+    if (amounts_equal(&held, &container->requests)) {
+        field_spare(entry, "resources");
+        field_spare(entry, "allocatedResources");
         return;
+    }
     if (resizes->feasibility == FEASIBILITY_UNREAD)
         resizes->feasibility =
             resize_is_infeasible(fields, resizes->status) ? INFEASIBLE : FEASIBLE;
@@ -136,8 +139,10 @@ static void ports_read(struct fields *fields, const json_t *spec, const json_t *
         int64_t number = field_integer(fields, entry, "hostPort", 0, UINT16_MAX, 0);
         if (number == 0 && field_bool(fields, spec, "hostNetwork", false))
             number = field_integer(fields, entry, "containerPort", 0, UINT16_MAX, 0);
-        if (number == 0)
+        if (number == 0) {
+            field_spare(entry, NULL);
             continue;
+        }
         const char *address = given_string(fields, entry, "hostIP");
         *LIST_PUSH(fields->arena, ports) = (struct port){
             .number = (uint32_t)number,

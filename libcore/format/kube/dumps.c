@@ -318,3 +318,25 @@ void completeness_end(struct completeness *signs, const struct input_report *rep
     snapshot->omits_namespaces =
         signs->is_must_gather || number_max(signs->pod_lists, signs->namespaces.count) <= 2;
 }
+
+void completeness_write(const struct completeness *signs, struct buffer *out)
+{
+    if (!signs->snapshot->is_dump)
+        return;
+    jsonout_open(out, "dump", '{');
+    jsonout_strings(out, "namespaces", &signs->namespaces);
+    jsonout_integer(out, "podLists", signs->pod_lists);
+    jsonout_bool(out, "mustGather", signs->is_must_gather);
+    jsonout_close(out, '}');
+}
+
+void completeness_take(struct completeness *signs, struct fields *fields, const json_t *record)
+{
+    const json_t *dump = field_object(fields, record, "dump");
+    struct strings namespaces = field_strings(fields, dump, "namespaces");
+    signs->snapshot->is_dump |= dump != NULL;
+    LIST_EACH(namespace, &namespaces)
+        list_namespace(signs, intern_text(signs->interner, *namespace));
+    signs->pod_lists += count_at(fields, dump, "podLists", 0);
+    signs->is_must_gather |= field_bool(fields, dump, "mustGather", false);
+}

@@ -109,3 +109,55 @@ void extents_end(struct extent_reader *reader)
     snapshot->spans_namespaces =
         snapshot->pods.count > 0 ? reader->pod_list_spans : reader->some_list_spans;
 }
+
+void extents_write(struct extent_reader *reader, bool whole, struct buffer *out)
+{
+    struct snapshot *snapshot = reader->snapshot;
+    end_list(reader);
+    struct strings shown = {0};
+    for (size_t i = 0; i < snapshot->shown_namespaces.capacity; i++)
+        if (snapshot->shown_namespaces.slots[i].value)
+            *LIST_PUSH(&snapshot->arena, &shown) = snapshot->shown_namespaces.slots[i].value;
+    LIST_SORT(&shown, text_order);
+    jsonout_strings(out, "namespaces", &shown);
+    jsonout_bool(out, "spans", whole || reader->some_list_spans);
+    jsonout_bool(out, "podsSpan", whole || reader->pod_list_spans);
+    jsonout_integer(out, "loose", (int64_t)reader->loose);
+    jsonout_open(out, "alone", '[');
+    LIST_EACH(extent, &snapshot->extents)
+        if (extent->is_one_object)
+            jsonout_string(out, NULL, extent->kind);
+    jsonout_close(out, ']');
+    jsonout_open(out, "cuts", '{');
+    LIST_EACH(extent, &snapshot->extents)
+        if (extent->cut && !whole)
+            jsonout_string(out, extent->kind, extent->cut);
+    jsonout_close(out, '}');
+}
+
+void extents_take(struct extent_reader *reader, struct fields *fields, const json_t *record)
+{
+    struct snapshot *snapshot = reader->snapshot;
+    for (size_t i = 0; i < reader->tallies.capacity; i++)
+        if (reader->tallies.slots[i].value)
+            ((struct kind_tally *)reader->tallies.slots[i].value)->count = 0;
+    reader->list = (struct list_signs){0};
+    reader->some_list_spans |= field_bool(fields, record, "spans", false);
+    reader->pod_list_spans |= field_bool(fields, record, "podsSpan", false);
+    struct strings shown = field_strings(fields, record, "namespaces");
+    LIST_EACH(namespace, &shown)
+        map_intern(&snapshot->shown_namespaces, &snapshot->arena, *namespace);
+    reader->objects += count_at(fields, record, "dropped", 0);
+    reader->loose += count_at(fields, record, "loose", 0);
+    snapshot->is_one_object = reader->objects == 1 && reader->loose == 1;
+
+    struct strings alone = field_strings(fields, record, "alone");
+    const json_t *cuts = field_object(fields, record, "cuts");
+    LIST_EACH(extent, &snapshot->extents) {
+        LIST_EACH(kind, &alone)
+            extent->is_one_object |= extent->objects == 1 && text_equal(*kind, extent->kind);
+        const char *cut = field_text(fields, cuts, extent->kind);
+        if (cut && (!extent->cut || strcmp(cut, extent->cut) < 0))
+            extent->cut = arena_string(&snapshot->arena, cut);
+    }
+}

@@ -12,12 +12,6 @@ static uint64_t fact_hash(const char *kind, const char *namespace, const char *n
     return hash_string(name, hash_string(namespace, hash_string(kind, name != NULL)));
 }
 
-static int append(const char *text, size_t size, void *out)
-{
-    buffer_append(out, text, size);
-    return 0;
-}
-
 /* The reader may have parsed more than it was asked to, and none of that may be stored. */
 static void write_kept(struct buffer *out, const char *key, const json_t *json,
                        const struct keep *keep)
@@ -34,8 +28,7 @@ static void write_kept(struct buffer *out, const char *key, const json_t *json,
             write_kept(out, NULL, json_array_get(json, i), keep);
         jsonout_close(out, ']');
     } else {
-        jsonout_key(out, key);
-        json_dump_callback(json, append, out, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+        tree_write(out, key, json);
     }
 }
 

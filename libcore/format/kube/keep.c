@@ -141,8 +141,7 @@ static const struct keep *workload_outline(struct arena *arena, const struct kin
     return kind->status_reads ? keep_with(arena, keep, "status", kind->status_reads) : keep;
 }
 
-/* `kind` is NULL to keep the whole spec and status. */
-static const struct keep *derive(struct kept_fields *kept, const struct kind *kind)
+const struct keep *kept_fields_metadata(struct kept_fields *kept)
 {
     /* Annotations can be large, so a snapshot keeps only those that it reads. */
     static const struct keep annotations[] = {ALL(ANNOTATION_MIRROR),
@@ -152,12 +151,21 @@ static const struct keep *derive(struct kept_fields *kept, const struct kind *ki
                                               {0}};
     struct arena *arena = kept->arena;
     if (!kept->metadata)
-        kept->metadata =
-            keep_with(arena, plain_metadata, "annotations", conventions_keep(arena, annotations));
+        kept->metadata = keep_with(
+            arena, KEEP({0}), "metadata",
+            keep_with(arena, plain_metadata, "annotations", conventions_keep(arena, annotations)));
+    return kept->metadata;
+}
+
+/* `kind` is NULL to keep the whole spec and status. */
+static const struct keep *derive(struct kept_fields *kept, const struct kind *kind)
+{
+    struct arena *arena = kept->arena;
+    const struct keep *metadata = kept_fields_metadata(kept)->below;
     const struct keep *keep = kind && kind->is_pod ? snapshot_pod : whole_workload;
     if (kind && kind->spec_reads)
-        keep = workload_outline(arena, kind, kept->metadata);
-    return keep_with(arena, keep, "metadata", kept->metadata);
+        keep = workload_outline(arena, kind, metadata);
+    return keep_with(arena, keep, "metadata", metadata);
 }
 
 const struct keep *kept_fields_find(struct kept_fields *kept, const char *api_version,

@@ -22,6 +22,21 @@ const struct keep *kube_snapshot_keep(void *state, const char *api_version, cons
 bool kube_snapshot_add(void *state, const struct document *document, struct error *error);
 /* Settles what depends on several objects: duplicates, owners of owners, a dump's namespaces. */
 void kube_snapshot_end(void *state, const struct input_report *report);
+/* When the input was taken, if its files have that time or TIME_NONE. */
+int64_t kube_snapshot_time(const void *state, int64_t modified);
+
+struct slim_options {
+    struct strings files;
+    bool whole;
+    int64_t as_of; /* or TIME_NONE */
+    int64_t now;
+    bool now_given; /* so the times of files do not count */
+    bool (*write)(void *context, struct slice bytes, struct error *error);
+    void *context;
+};
+
+/* Writes the objects of the files as one List, with only what is read of them. */
+bool kube_slim(const struct slim_options *options, struct error *error);
 
 /* The users' rows of kinds hold for the whole process. Give them before any object is read; those
  * of files prevail over the configuration's. */

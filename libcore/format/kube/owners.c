@@ -106,6 +106,13 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     remember(owners, &owner);
 }
 
+void owners_doubt(struct owners *owners, const struct kind *kind)
+{
+    LIST_EACH(owner, &owners->objects)
+        if ((*owner)->kind == kind)
+            (*owner)->seen.members_unknown = (*owner)->seen.deadline_unknown = true;
+}
+
 static int64_t earliest(int64_t a, int64_t b)
 {
     return a == TIME_NONE || b == TIME_NONE ? number_max(a, b) : number_min(a, b);

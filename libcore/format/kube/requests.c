@@ -4,6 +4,7 @@
  * gang, which belong to another object of the input, and what the facts add.
  */
 #include "format/kube/admission/admission.h"
+#include "format/kube/slim/slim.h"
 
 struct kube_requests {
     struct kube_request_options options;
@@ -23,6 +24,7 @@ struct kube_requests {
     struct chart_objects others;
     struct map workloads; /* for second readings: the struct workload of each ref */
     bool has_shadows;
+    uint32_t slimmed; /* the entries up to the end of the last slim snapshot */
 };
 
 struct kube_requests *kube_requests_begin(const struct kube_request_options *options,
@@ -182,6 +184,15 @@ static void note_faults(struct kube_entry *entry, const struct fields *fields,
         *LIST_PUSH(fields->arena, &entry->workload.warnings) = oddity->text;
 }
 
+/* A slim snapshot has of an operator's object only what a live one is read for. */
+static void doubt_if_slimmed(const struct kube_requests *reader, struct kube_entry *entry)
+{
+    struct workload *workload = &entry->workload;
+    if (entry->position < reader->slimmed && workload->kind && strchr(workload->kind->group, '.'))
+        strings_add_once(&workload->unchecked, reader->arena,
+                         "manifest: it is from a slim snapshot, and may lack fields");
+}
+
 /* Reads a kept object now that all the facts and workloads are known. `group` may be NULL. */
 static void read_again(struct kube_requests *reader, struct kube_entry *entry,
                        const uint32_t *group)
@@ -206,6 +217,7 @@ static void read_again(struct kube_requests *reader, struct kube_entry *entry,
     };
     workload_read(&entry->workload, entry->workload.kind, &reading);
     note_faults(entry, &fields, &oddity);
+    doubt_if_slimmed(reader, entry);
 }
 
 bool kube_requests_add(struct kube_requests *reader, const struct document *document,
@@ -215,6 +227,8 @@ bool kube_requests_add(struct kube_requests *reader, const struct document *docu
         return false;
     if (document_is_cut_short(document))
         return fail_input(error, "%s:%ld: " CUT_SHORT, document->file, document->line);
+    if (!reader->options.scheduler_name && is_slim_list(document))
+        reader->slimmed = reader->entries.count;
     struct error fault;
     struct oddity oddity = {0};
     struct document live = *document;
@@ -439,6 +453,7 @@ static void form_gangs(struct kube_requests *reader)
     LIST_EACH(entry, &reader->entries) {
         if ((*entry)->workload.reads_again)
             read_again(reader, *entry, NULL);
+        doubt_if_slimmed(reader, *entry);
         if ((*entry)->descent.outer.kind)
             resolve_owner(reader, *entry);
         if (binding && entry_is_pod(*entry))

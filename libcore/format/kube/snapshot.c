@@ -4,7 +4,7 @@
  * copied out, and what pods have in common is stored once.
  */
 #include "format/kube/admission/admission.h"
-#include "format/kube/cluster.h"
+#include "format/kube/slim/slim.h"
 
 enum { WARNINGS_MOST = 100 };
 
@@ -24,6 +24,7 @@ struct kube_snapshot {
     struct owners owners;
     struct completeness completeness;
     struct extent_reader extents;
+    struct origin origin;
     struct admission_signs signs;
     struct map traits;
     struct map pods;         /* by namespace and name */
@@ -46,6 +47,8 @@ void *kube_snapshot_begin(struct snapshot *snapshot)
     reader->owners = (struct owners){&reader->interner, &reader->chains, .facts = &reader->facts};
     reader->completeness = (struct completeness){snapshot, .interner = &reader->interner};
     reader->extents.snapshot = snapshot;
+    reader->origin =
+        (struct origin){&reader->completeness, &reader->extents, .owners = &reader->owners};
     reader->signs = (struct admission_signs){.snapshot = snapshot, .interner = &reader->interner};
     return reader;
 }
@@ -282,30 +285,31 @@ static void add_fact(struct kube_snapshot *reader, struct fields *fields,
     fields_rejoin(fields, &aside, ODD_UNREADABLE);
 }
 
+struct object_type object_type_of(const struct document *document)
+{
+    struct object_type type = {.spelled = document_kind(document)};
+    type.is_node = text_equal(type.spelled, "Node") && in_group(document->api_version, "");
+    if (!type.is_node)
+        type.kind = kind_find(document->api_version, type.spelled);
+    if (!type.is_node && !type.kind)
+        type.fact = fact_type_find(document->api_version, type.spelled);
+    return type;
+}
+
 static void add_object(struct kube_snapshot *reader, struct fields *fields)
 {
     const struct document *document = fields->document;
-    const char *spelled = document_kind(document);
-    bool is_node = text_equal(spelled, "Node") && in_group(document->api_version, "");
-    const struct kind *kind = is_node ? NULL : kind_find(document->api_version, spelled);
+    struct object_type type = object_type_of(document);
+    const struct kind *kind = type.kind;
     bool is_pod = kind && kind->is_pod;
-    if (!is_pod)
-        completeness_add_other(&reader->completeness, document);
-    const struct fact_type *fact =
-        kind || is_node ? NULL : fact_type_find(document->api_version, spelled);
-    if (fact)
-        extents_add(&reader->extents, document, fact->stored, fact->namespaced);
-    else if (kind)
-        extents_add(&reader->extents, document, kind->name, true);
-    else
-        extents_add(&reader->extents, document, is_node ? KIND_NODE : NULL, false);
-    if (fact)
-        add_fact(reader, fields, fact);
+    origin_add(&reader->origin, fields, &type);
+    if (type.fact)
+        add_fact(reader, fields, type.fact);
     else if (kind && !is_pod)
         add_workload(reader, fields, kind);
     if (kind && kind->is_fact)
-        add_fact(reader, fields, fact_type_find(document->api_version, spelled));
-    if (!is_pod && !is_node)
+        add_fact(reader, fields, fact_type_find(document->api_version, type.spelled));
+    if (!is_pod && !type.is_node)
         return;
     struct object object = object_read(fields, document->value, DEFAULT_NAMESPACE);
     if (is_pod)
@@ -425,6 +429,7 @@ void kube_snapshot_end(void *state, const struct input_report *report)
     owners_end(&reader->owners, &snapshot->workloads);
     completeness_end(&reader->completeness, report);
     extents_end(&reader->extents);
+    origin_end(&reader->origin, report);
     hypernodes_label(&knowledge, snapshot);
     if (reader->odd_objects > WARNINGS_MOST)
         *LIST_PUSH(&snapshot->arena, &snapshot->warnings) =
@@ -434,4 +439,9 @@ void kube_snapshot_end(void *state, const struct input_report *report)
         if (kind->namesake)
             *LIST_PUSH(&snapshot->arena, &snapshot->namesakes) =
                 (struct namesake){kind->namesake, kind->name};
+}
+
+int64_t kube_snapshot_time(const void *state, int64_t modified)
+{
+    return origin_time(&((const struct kube_snapshot *)state)->origin, modified);
 }

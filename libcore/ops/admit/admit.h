@@ -92,7 +92,6 @@ struct admit_options {
     const char *scheduler_name; /* when binding; NULL for resmatch */
     bool chooses_volumes;       /* when binding: the caller passes an answer's `choices` on */
     bool chooses_devices;       /* and its pods' `devices` */
-    int64_t max_age;            /* TIME_NONE for any */
     struct strings without;     /* hostlists */
     /* Takes the place of the usual answers, for each request or set of them; or NULL. */
     void (*instead)(struct session *session, const struct requests *requests,

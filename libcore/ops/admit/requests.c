@@ -43,22 +43,6 @@ static void override(struct request *request, const struct overrides *flags)
     }
 }
 
-static bool check_age(struct session *session, int64_t max_age, struct error *error)
-{
-    int64_t taken = ledger_usage_time(session->ledger, session->scratch);
-    if (max_age == TIME_NONE)
-        return true;
-    if (taken == TIME_NONE)
-        return fail_system(error, "the state has had no snapshot of all pods, so it is older than "
-                                  "--max-age: run rm-reconcile");
-    if (session->now - taken > max_age)
-        return fail_system(error,
-                           "the state's last snapshot of all pods is %" PRId64
-                           " s old, which is more than --max-age: run rm-reconcile",
-                           session->now - taken);
-    return true;
-}
-
 /* A misspelt name would leave its node in, and turn a no into a yes. */
 uint64_t *admit_named_nodes(struct session *session, const struct strings *hostlists,
                             struct error *error)
@@ -199,8 +183,6 @@ static bool decide_batch(struct session *session, void *context, struct error *e
 {
     const struct submission *submission = context;
     const struct admit_options *options = submission->options;
-    if (!check_age(session, options->max_age, error))
-        return false;
     if (options->without.count == 0) {
         answer_requests(session, submission, options);
         return true;

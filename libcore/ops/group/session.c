@@ -2,6 +2,7 @@
 
 #include "format/format.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -11,6 +12,20 @@ struct command_call {
     void *context;
     struct arena scratch;
 };
+
+static bool check_age(struct session *session, int64_t max_age, struct error *error)
+{
+    int64_t taken = ledger_usage_time(session->ledger, session->scratch);
+    if (taken == TIME_NONE)
+        return fail_system(error, "the state has had no snapshot of all pods, so it is older than "
+                                  "--max-age: run rm-reconcile");
+    if (session->now - taken > max_age)
+        return fail_system(error,
+                           "the state's last snapshot of all pods is %" PRId64
+                           " s old, which is more than --max-age: run rm-reconcile",
+                           session->now - taken);
+    return true;
+}
 
 static bool run(struct ledger *ledger, void *context, struct error *error)
 {
@@ -26,6 +41,8 @@ static bool run(struct ledger *ledger, void *context, struct error *error)
     ledger_set_time(ledger, session.now);
     arena_reset(&call->scratch);
     command->report.discard(command->report.context);
+    if (command->max_age && !check_age(&session, *command->max_age, error))
+        return false;
     return call->work(&session, call->context, error);
 }
 

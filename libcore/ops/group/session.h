@@ -12,6 +12,7 @@ struct command {
     /* Reads the clock again, for a stream that outlives its start; NULL if `now` is given. */
     int64_t (*clock)(void);
     bool dry_run;
+    const int64_t *max_age; /* no transaction runs on a state whose snapshot is older; or NULL */
     struct report report;
 };
 

@@ -2,6 +2,7 @@
 #ifndef OPS_INSPECT_STATE_H
 #define OPS_INSPECT_STATE_H
 
+#include "format/format.h"
 #include "ops/group/group.h"
 
 struct state_counts {
@@ -20,5 +21,11 @@ bool ops_state_dump(const struct command *command, struct buffer *lines, struct 
 /* Reads one dump, from stdin if there are no files. Only `force` overwrites a state. */
 bool ops_state_restore(const struct command *command, const struct strings *files, bool force,
                        struct state_counts *counts, struct error *error);
+
+/* The same in steps, for a dump that comes where a snapshot may. Always call the last. */
+struct stand_in ops_restore_begin(struct state_counts *counts, struct arena *arena);
+bool ops_restore_commit(const struct command *command, const struct stand_in *dump, bool force,
+                        struct error *error);
+void ops_restore_end(const struct stand_in *dump);
 
 #endif

@@ -1,5 +1,6 @@
 /* rm-state restore: read and judge a whole dump, then build a new state from it. */
 
+#include "ops/inspect/state.h"
 #include "ops/inspect/state_json.h"
 #include "ops/inspect/state_lines.h"
 #include "ops/inspect/state_rules.h"
@@ -199,15 +200,42 @@ static bool is_whole(const struct restore *restore, struct error *error)
     return restore->of_kind[LINE_COUNTERS] || fail_input(error, "the dump has no `counters` line");
 }
 
+static bool is_first_line(const struct document *document)
+{
+    return kind_of(document->value) == LINE_DUMP && !document->kind;
+}
+
+struct stand_in ops_restore_begin(struct state_counts *counts, struct arena *arena)
+{
+    struct restore *restore = ARENA_NEW(arena, struct restore, 1);
+    restore->counts = counts;
+    return (struct stand_in){is_first_line, read_line, .context = restore};
+}
+
+bool ops_restore_commit(const struct command *command, const struct stand_in *dump, bool force,
+                        struct error *error)
+{
+    return is_whole(dump->context, error) &&
+           ledger_transact(command->store, force ? ACCESS_REPLACE : ACCESS_NEW, build,
+                           dump->context, error);
+}
+
+void ops_restore_end(const struct stand_in *dump)
+{
+    struct restore *restore = dump->context;
+    buffer_free(&restore->kept);
+    arena_free(&restore->scratch);
+}
+
 bool ops_state_restore(const struct command *command, const struct strings *files, bool force,
                        struct state_counts *counts, struct error *error)
 {
-    struct restore restore = {.counts = counts};
-    struct input_handler handler = {.document = read_line, .context = &restore};
-    bool done = input_read(files, &handler, NULL, error) && is_whole(&restore, error) &&
-                ledger_transact(command->store, force ? ACCESS_REPLACE : ACCESS_NEW, build,
-                                &restore, error);
-    buffer_free(&restore.kept);
-    arena_free(&restore.scratch);
+    struct arena arena = {0};
+    struct stand_in dump = ops_restore_begin(counts, &arena);
+    struct input_handler handler = {.document = dump.add, .context = dump.context};
+    bool done = input_read(files, &handler, NULL, error) &&
+                ops_restore_commit(command, &dump, force, error);
+    ops_restore_end(&dump);
+    arena_free(&arena);
     return done;
 }

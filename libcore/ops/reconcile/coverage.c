@@ -42,6 +42,8 @@ void coverage_take(struct coverage *coverage, struct snapshot *snapshot, int64_t
         snapshot->lists_jobs = false;
         *LIST_PUSH(&snapshot->arena, &snapshot->warnings) = snapshot->capped_jobs;
     }
+    if (snapshot->is_dated)
+        coverage->moment.time = number_min(coverage->moment.time, snapshot->taken);
     coverage->is_one_object = snapshot->is_one_object;
     coverage->looked_in = looked_in(coverage);
     coverage->pod_extent = extent_find(snapshot, KIND_POD);

@@ -6,6 +6,8 @@
 #include "ops/reconcile/apply.h"
 #include "ops/reconcile/grants.h"
 
+#include <inttypes.h>
+
 struct loading {
     const struct command *command;
     const struct load_options *options;
@@ -57,7 +59,7 @@ static bool read_input(struct loading *loading, struct error *error)
                         : !command_learn_kinds(loading->command, error))
         return false;
     snapshot->read_at = command_input_time(loading->command, TIME_NONE);
-    if (!snapshot_read(&options->files, snapshot, error) ||
+    if (!snapshot_read_or(&options->files, options->stand_in, snapshot, error) ||
         !grants_settle(loading->command, snapshot, false, error))
         return false;
     /* A bundle that records a failed listing is still the best that there is of its cluster. */
@@ -69,11 +71,22 @@ static void believe(struct loading *loading)
 {
     struct snapshot *snapshot = &loading->snapshot;
     struct coverage *coverage = &loading->coverage;
-    coverage->whole = coverage->has_all_kinds = loading->options->whole;
+    coverage->whole = coverage->has_all_kinds = loading->options->whole || snapshot->whole;
     coverage_take(coverage, snapshot, snapshot->modified);
     coverage->lacks_pods =
         snapshot->cut_short || snapshot->one_page || (snapshot->loose_pods && !coverage->whole);
     coverage->pods.all = coverage->whole && snapshot->pods.count > 0 && !snapshot->is_dump;
+}
+
+static bool check_age(const struct loading *loading, struct error *error)
+{
+    const struct command *command = loading->command;
+    int64_t age = command->now - loading->coverage.moment.time;
+    return !command->max_age || age <= *command->max_age ||
+           fail_system(error,
+                       "the snapshot is %" PRId64 " s old, which is more than --max-age: take a "
+                       "new one",
+                       age);
 }
 
 bool ops_load_for_check(const struct command *command, const struct load_options *options,
@@ -82,10 +95,14 @@ bool ops_load_for_check(const struct command *command, const struct load_options
     struct loading loading = {.command = command, .options = options};
     struct snapshot *snapshot = &loading.snapshot;
     bool loaded = coverage_begin(&loading.coverage, command, error) && read_input(&loading, error);
-    if (loaded) {
+    *doubt = NULL;
+    if (loaded && !(options->stand_in && options->stand_in->used)) {
+        struct command ageless = *command;
+        ageless.max_age = NULL;
         believe(&loading);
         *doubt = doubt_of_usage(&loading.coverage);
-        loaded = command_transact(command, ACCESS_CREATE, load, &loading, error);
+        loaded = check_age(&loading, error) &&
+                 command_transact(&ageless, ACCESS_CREATE, load, &loading, error);
     }
     arena_free(&loading.arena);
     arena_free(&snapshot->arena);

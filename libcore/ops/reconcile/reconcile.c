@@ -194,8 +194,9 @@ static bool read_input(struct reconciliation *reconciliation, struct error *erro
         if (!options->live || snapshot->pods.count > 0)
             modified = number_min(modified, snapshot->modified);
     }
-    coverage->whole = options->whole || options->force;
-    coverage->has_all_kinds = options->whole && !snapshot->is_dump && !options->live;
+    bool whole = options->whole || snapshot->whole;
+    coverage->whole = whole || options->force;
+    coverage->has_all_kinds = whole && !snapshot->is_dump && !options->live;
     coverage_take(coverage, snapshot, modified);
     believe(reconciliation);
     return check_whole(snapshot, options, error) && check_not_empty(coverage, options, error);

@@ -9,18 +9,20 @@
 #ifndef OPS_RECONCILE_RECONCILE_H
 #define OPS_RECONCILE_RECONCILE_H
 
+#include "format/format.h"
 #include "ops/group/group.h"
 
 struct load_options {
     struct strings files;
     const char *config; /* a file, or NULL */
     bool whole;
+    struct stand_in *stand_in; /* if it is used, nothing is loaded; or NULL */
 };
 
 bool ops_load(const struct command *command, const struct load_options *options,
               struct error *error);
 /* The same, for --cluster. `doubt` gets why pods may be missing, as an entry of `unchecked`, or
- * NULL. */
+ * NULL. The command's `max_age` is held against the input. */
 bool ops_load_for_check(const struct command *command, const struct load_options *options,
                         const char **doubt, struct error *error);
 

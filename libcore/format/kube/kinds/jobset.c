@@ -113,7 +113,7 @@ static void make_exclusive(struct workload *workload, const json_t *annotations,
     const char *topology = given_string(fields, annotations, ALPHA "exclusive-topology");
     if (!topology)
         return;
-    if (!json_object_get(annotations, ALPHA "node-selector")) {
+    if (!field_value(annotations, ALPHA "node-selector")) {
         template_make_exclusive(fields->arena, template, topology, JOBSET "job-key", true);
         return;
     }

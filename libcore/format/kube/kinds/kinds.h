@@ -126,6 +126,8 @@ const struct kind *kind_of_unknown(const json_t *json, const char *api_version,
 /* KIND.GROUP, as kubectl spells it: the name of a kind that has no shipped row. */
 const char *kind_full_name(struct arena *arena, const char *api_version, const char *spelled);
 
+/* What a fact keeps of a container, and of a pod's spec. */
+extern const struct keep container_keep[], pod_spec_keep[];
 /* For the rows of fact_types whose objects a kind refers to. What they decode to is their JSON. */
 extern const struct keep pod_template_keep[], workflow_template_keep[], training_runtime_keep[],
     serving_runtime_keep[], serving_config_keep[], kafka_keep[];

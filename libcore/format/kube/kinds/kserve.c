@@ -312,7 +312,7 @@ static void shape_graph(struct workload *workload, const json_t *spec)
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
     const json_t *resources = field_object(fields, spec, "resources");
-    if (json_object_size(resources) == 0)
+    if (field_members(resources) == 0)
         resources = resources_of(arena, "100m", "100Mi", "1", "1Gi");
     add_component(
         workload, "router", spec,

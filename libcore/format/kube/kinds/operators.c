@@ -54,7 +54,7 @@ static void shape_kubeflow(struct workload *workload, const json_t *spec)
             if (strcasecmp(type, row->type) == 0)
                 add_replicas(workload, spec, field_object(fields, specs, type), row);
     }
-    if (workload->sets.count == 0 || workload->sets.count != json_object_size(specs))
+    if (workload->sets.count == 0 || workload->sets.count != field_members(specs))
         field_fail(fields, spec, details->specs, "expected the replica types of a %s",
                    workload->kind->name);
 }

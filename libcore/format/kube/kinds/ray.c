@@ -79,7 +79,7 @@ static void shape_ray_job(struct workload *workload, const json_t *spec)
     if (count_at(fields, spec, "backoffLimit", 0) == 0)
         workload_limit(workload, (struct field_spot){spec, "activeDeadlineSeconds"},
                        "spec.activeDeadlineSeconds");
-    if (json_object_size(field_object(fields, spec, "clusterSelector")) == 0) {
+    if (field_members(field_object(fields, spec, "clusterSelector")) == 0) {
         shape_ray_cluster(workload, field_object(fields, spec, "rayClusterSpec"));
         if (text_equal(mode, "SidecarMode"))
             add_submitter(workload, &workload->sets.items[0]);

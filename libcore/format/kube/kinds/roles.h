@@ -69,8 +69,6 @@ bool pod_mounts(const json_t *template, const char *volume);
 #define INIT_CONTAINERS "spec.initContainers"
 #define LABEL_APP "app.kubernetes.io/"
 
-/* What a fact keeps of a container, and of a pod's spec. */
-extern const struct keep container_keep[], pod_spec_keep[];
 #define NAMED SOME("metadata", ALL("name"), ALL("namespace"))
 
 /* Counts stop just past the limit, where the workload is refused. */

@@ -127,7 +127,7 @@ static const json_t *with_properties(const struct spark_role *role, const json_t
     KEY_EACH(key, role->conf)
         if (text_starts(key, prefix))
             map = tree_with_key(role->fields->arena, map, key + strlen(prefix),
-                                field_value(role->conf, key));
+                                json_object_get(role->conf, key));
     return map;
 }
 

@@ -243,7 +243,7 @@ static void add_pod_sets(struct workload *workload, const json_t *component)
     ELEMENT_EACH(entry, fields, component, "podSets") {
         struct field_spot spot =
             path_follow(fields, component, text_or(field_text(fields, entry, "path"), ""));
-        if (!spot.key || !json_is_object(json_object_get(spot.parent, spot.key))) {
+        if (!spot.key || !json_is_object(field_value(spot.parent, spot.key))) {
             field_fail(fields, entry, "path", "leads to no pod template");
             return;
         }

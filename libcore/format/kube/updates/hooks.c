@@ -45,8 +45,8 @@ static int32_t weight_of(const json_t *value)
 
 bool hook_read(const json_t *object, struct hook *hook)
 {
-    const json_t *annotations = json_object_get(json_object_get(object, "metadata"), "annotations");
-    const char *text = json_string_value(json_object_get(annotations, "helm.sh/hook"));
+    const json_t *annotations = tree_at(object, "metadata.annotations");
+    const char *text = json_string_value(field_value(annotations, "helm.sh/hook"));
     struct hook found = {0};
     bool named = false;
     while (text && *(text += strspn(text, "," BLANKS))) {
@@ -62,7 +62,7 @@ bool hook_read(const json_t *object, struct hook *hook)
     }
     if (!found.before && !found.after)
         return !named;
-    found.weight = weight_of(json_object_get(annotations, "helm.sh/hook-weight"));
+    found.weight = weight_of(field_value(annotations, "helm.sh/hook-weight"));
     *hook = found;
     return true;
 }

@@ -32,8 +32,7 @@ static bool has_text(const json_t *object, const char *key, const char *text)
     return text_equal(json_string_value(json_object_get(object, key)), text);
 }
 
-/* The API server gives every pod two, and reading a request adds them again. */
-static bool is_own_toleration(const json_t *toleration)
+bool toleration_is_own(const json_t *toleration)
 {
     const char *key = json_string_value(json_object_get(toleration, "key"));
     return !(text_equal(key, "node.kubernetes.io/not-ready") ||
@@ -55,7 +54,7 @@ static const struct {
     const char *key;
     bool (*matters)(const json_t *element); /* NULL if all do */
 } lists[] = {
-    {"tolerations", is_own_toleration},
+    {"tolerations", toleration_is_own},
     {"topologySpreadConstraints", is_required_spread},
     {"volumes", is_ephemeral},
     {"resourceClaims", NULL},

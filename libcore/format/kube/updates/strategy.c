@@ -111,7 +111,8 @@ struct revision revision_read(struct fields *fields, const struct object *object
                                  count_at(fields, status, "updatedNumberScheduled", 0));
     /* The count of updated pods is left out when it is 0, but only a controller's status has it. */
     bool counted = observed > 0 || updated > 0;
-    return (struct revision){template_digest(template),
+    const char *slimmed = tree_text_at(template, TEMPLATE_DIGEST);
+    return (struct revision){slimmed ? strtoull(slimmed, NULL, 16) : template_digest(template),
                              counted ? (uint32_t)number_max(pods - updated, 0) : 0};
 }
 

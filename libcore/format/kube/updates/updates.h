@@ -21,6 +21,9 @@ struct workload;
 /* Equal for two pod templates only if the API server would store the same one. Never 0. */
 uint64_t template_digest(const json_t *template);
 
+/* In the template of a slim snapshot: the digest that it had when it was whole, in hex. */
+#define TEMPLATE_DIGEST "resmatchDigest"
+
 /* The template of a live workload. */
 struct revision {
     uint64_t digest; /* 0 if it is not known, or if the controller has yet to see it */
@@ -57,6 +60,8 @@ const void *budget_decode(struct fields *fields, const struct object *object);
 const void *autoscaler_decode(struct fields *fields, const struct object *object);
 const void *scaled_object_decode(struct fields *fields, const struct object *object);
 
+/* False for the two that the API server gives every pod, and reading a request adds again. */
+bool toleration_is_own(const json_t *toleration);
 /* A pod's spec as JSON, cut down to what restricts its node beyond its amounts and its traits. */
 const char *constraints_write(const json_t *spec, struct arena *arena);
 

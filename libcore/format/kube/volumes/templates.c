@@ -18,11 +18,11 @@ static const struct disk_kind {
 };
 
 const struct keep pod_volume_keep[] = {
-    ALL("persistentVolumeClaim"),
-    ALL("gcePersistentDisk"),
-    ALL("awsElasticBlockStore"),
-    ALL("rbd"),
-    ALL("iscsi"),
+    SOME("persistentVolumeClaim", ALL("claimName")),
+    SOME("gcePersistentDisk", ALL("pdName"), ALL("readOnly")),
+    SOME("awsElasticBlockStore", ALL("volumeID")),
+    SOME("rbd", ALL("image"), ALL("pool"), ALL("readOnly")),
+    SOME("iscsi", ALL("iqn"), ALL("readOnly")),
     ALL("ephemeral"),
     {0},
 };

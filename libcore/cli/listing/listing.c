@@ -379,12 +379,10 @@ static const struct table_form *const tables[][2] = {
     [LISTING_METRICS] = {NULL},
 };
 
-/* One word, for kubectl's command line. */
-static bool list_kinds(struct cli *cli, const struct strings *files, struct error *error)
+bool listing_kinds(struct cli *cli, const struct strings *files, struct error *error)
 {
     struct strings names;
-    if (!command_learn_kinds(&cli->command, error) ||
-        !kube_resources(files, &cli->arena, &names, error))
+    if (!kube_resources(files, &cli->arena, &names, error))
         return false;
     cli->output.format = FORMAT_JSON;
     for (uint32_t i = 0; i < names.count; i++)
@@ -422,8 +420,8 @@ static const struct table_form *const *with_labels(const struct table_form *plai
     add_label_columns(&columns, after, arena);
     (void)LIST_PUSH(arena, &columns);
     const struct table_form **forms = ARENA_NEW(arena, const struct table_form *, 2);
-    forms[0] =
-        arena_copy(arena, &(struct table_form){plain->key, .columns = columns.items}, sizeof *plain);
+    forms[0] = arena_copy(arena, &(struct table_form){plain->key, .columns = columns.items},
+                          sizeof *plain);
     return forms;
 }
 
@@ -492,7 +490,8 @@ bool listing_run(struct cli *cli, const struct listing_options *options, struct 
     if (!choose_listing(cli, &listing, error))
         return false;
     if (text_equal(cli->verb, "kinds"))
-        return list_kinds(cli, &options->files, error);
+        return command_learn_kinds(&cli->command, error) &&
+               listing_kinds(cli, &options->files, error);
     struct lister lister = {
         .terms = options->terms,
         .group = take_group,

@@ -1,6 +1,6 @@
 /* rm-list: its options, and the parts of its output that have files of their own. */
-#ifndef CLI_LISTING_H
-#define CLI_LISTING_H
+#ifndef CLI_LISTING_LISTING_H
+#define CLI_LISTING_LISTING_H
 
 #include "cli/program.h"
 
@@ -14,6 +14,8 @@ struct listing_options {
     const char *sort_by;
 };
 
+/* Prints the resources to ask kubectl for, as one word. */
+bool listing_kinds(struct cli *cli, const struct strings *files, struct error *error);
 bool listing_run(struct cli *cli, const struct listing_options *options, struct error *error);
 
 /* Sorts JSON lines by a field, which `path` names as kubectl's --sort-by does; after a `-`, in

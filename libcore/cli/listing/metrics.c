@@ -1,6 +1,6 @@
 /* The state in Prometheus's text exposition format. A metric's samples must stand together, and no
  * two may have the same labels: node_exporter drops the whole file otherwise. */
-#include "cli/listing.h"
+#include "cli/listing/listing.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* --sort-by. */
-#include "cli/listing.h"
+#include "cli/listing/listing.h"
 
 struct sorted_line {
     struct slice line;
