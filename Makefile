@@ -35,12 +35,13 @@ NAMES := $(patsubst cmd/%.c,%,$(wildcard cmd/*.c))
 LIBCORE := $(sort $(shell find libcore -name '*.[ch]'))
 CORE := $(patsubst %.c,$(BUILD)/obj/%.o,$(filter %.c,$(LIBCORE)))
 COMMANDS := $(NAMES:%=$(BUILD)/bin/%)
+PLUGIN := $(BUILD)/bin/kubectl-resmatch $(BUILD)/bin/kubectl_complete-resmatch
 UNITS := $(patsubst t/unit/%.c,$(BUILD)/unit/%,$(wildcard t/unit/*.c))
 SUITES := $(filter-out t/e2e/%,$(wildcard t/*/*.bats))
 PAGES := $(patsubst share/man/%.scd,$(BUILD)/man/%,$(wildcard share/man/*.scd))
 SOURCES := $(wildcard cmd/*.c t/*/*.c) $(filter %.c,$(LIBCORE))
 HEADERS := $(wildcard t/*/*.h) $(filter %.h,$(LIBCORE))
-SCRIPTS = $(shell grep -rlE '^.!.*\b(ba)?sh$$' .ci share t) \
+SCRIPTS = $(shell grep -rlE '^.!.*\b(ba)?sh$$' .ci cmd completions share t) \
 	$(wildcard t/*/*.bats t/*/*.bash completions/bash/*)
 
 export RM_BIN := $(abspath $(BUILD)/bin)
@@ -48,7 +49,7 @@ export RM_BIN := $(abspath $(BUILD)/bin)
 # With `deps` among the goals, nothing is built before it has run, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
-all: $(BUILD)/libcore.a $(COMMANDS) ## build the commands into build/bin
+all: $(BUILD)/libcore.a $(COMMANDS) $(PLUGIN) ## build the commands into build/bin
 
 $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
@@ -61,6 +62,12 @@ $(BUILD)/libcore.a: $(CORE)
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libcore.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(RM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(RM_LIBS) $(LDLIBS)
+
+$(BUILD)/bin/kubectl-%: cmd/kubectl-%
+	install -D $< $@
+
+$(BUILD)/bin/kubectl_%: completions/kubectl/kubectl_%
+	install -D $< $@
 
 # For the tests that replace a library's version.
 $(BUILD)/shared/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libcore.a
@@ -127,6 +134,7 @@ conform: all ## replay the answers recorded from Kubernetes, Fluxion and Slurm, 
 	python3 $(CONFORMANCE)/tools/conform.py \
 		$(CONFORMANCE)/conformance/kube/*/ $(CONFORMANCE)/conformance/flux/*/ \
 		$(CONFORMANCE)/conformance/slurm/*/ $(CONFORMANCE)/conformance/apply/*/
+	t/conform/slim.py $(CONFORMANCE)/conformance/kube/*/ $(CONFORMANCE)/conformance/apply/*/
 
 e2e: all ## test against a real Kubernetes API server, from KUBE_BIN or PATH
 	t/e2e/run

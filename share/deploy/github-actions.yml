@@ -2,8 +2,7 @@
 # the job's summary. Copy it to .github/workflows/.
 #
 # RESMATCH_IMAGE is an image built from the Containerfile, with helm added. The secret KUBECONFIG is
-# for an account that may list the kinds of `rm-list kinds`; a fork's pull request does not get it.
-# The snapshot has every pod's environment, so it stays out of the workspace and the artifacts.
+# for an account that has reader-role.yaml; a fork's pull request does not get it.
 # Give helm the release's own name and namespace, or the check is of another release.
 name: chart-fits
 on: pull_request
@@ -27,8 +26,5 @@ jobs:
           trap 'rm -rf "$private"' EXIT
           export KUBECONFIG=$private/kubeconfig
           (umask 077 && printf '%s\n' "${KUBECONFIG_TEXT:?the secret is missing}" >"$KUBECONFIG")
-          kinds=$(kubectl api-resources -o name | rm-list kinds -)
-          kubectl get "$kinds" -A -o json >"$private/cluster.json"
           helm template prod . -n shop >rendered.yaml
-          rm-grpcheck -n shop --cluster "$private/cluster.json" --whole --together -o markdown \
-              rendered.yaml >>"$GITHUB_STEP_SUMMARY"
+          kubectl resmatch check -n shop -o markdown rendered.yaml >>"$GITHUB_STEP_SUMMARY"

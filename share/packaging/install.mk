@@ -20,6 +20,7 @@ define each_installed
 		$(1) completions/bash/resmatch "$(DESTDIR)$(BASHDIR)/$$name"; \
 		$(1) completions/fish/resmatch.fish "$(DESTDIR)$(FISHDIR)/$$name.fish"; \
 	done; \
+	for script in $(PLUGIN); do $(1) $$script "$(DESTDIR)$(BINDIR)/$${script##*/}"; done; \
 	$(1) completions/zsh/_resmatch "$(DESTDIR)$(ZSHDIR)/_resmatch"; \
 	for page in $(notdir $(PAGES)); do \
 		$(1) $(BUILD)/man/$$page "$(DESTDIR)$(MANDIR)/man$${page##*.}/$$page"; \

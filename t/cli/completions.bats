@@ -76,7 +76,7 @@ completes_in() {
 }
 
 @test "every script serves every command" {
-    for script in "$ROOT"/completions/*/*; do
+    for script in "$ROOT"/completions/{bash,fish,zsh}/*; do
         same "$(grep -oE '\brm-[a-z]+' "$script" | sort)" "$(command_names | sort)"
     done
 }

@@ -13,7 +13,13 @@ block() {
 # shellcheck disable=SC2317 # the examples call them
 with_examples() {
     cp "$ROOT"/share/examples/*.yaml .
-    kubectl() { cat cluster.yaml; }
+    kubectl() {
+        case $1 in
+        resmatch) kubectl-resmatch "${@:2}" ;;
+        api-resources) rm-slim --kinds | tr , '\n' ;;
+        get) cat cluster.yaml ;;
+        esac
+    }
     helm() { cat chart.yaml; }
     export -f kubectl helm
 }
@@ -47,10 +53,15 @@ run_block() {
 
 @test "the README's CI check passes a chart, and makes no state" {
     with_examples
-    gzip <cluster.yaml >prod.json.gz
     run_block README.md "In CI"
     same "$(jq -sc 'map(.status) | unique' <<<"$output")" '["fits"]'
     [ ! -e "$RM_STATE" ]
+}
+
+@test "the manual's gate passes a chart from a published snapshot" {
+    with_examples
+    run_block share/doc/ci-gate.md "Never publish"
+    same "$(jq -sc 'map(.status) | unique' <<<"$output")" '["fits"]'
 }
 
 @test "the manual's split and gather ends with the gather job running" {

@@ -65,6 +65,9 @@ install_make() {
         [ -s "$prefix/share/man/man1/$name.1" ]
         [ -s "$prefix/share/bash-completion/completions/$name" ]
     done
+    has "$("$prefix/bin/kubectl-resmatch" --version)" "kubectl-resmatch (resmatch)"
+    [ -x "$prefix/bin/kubectl_complete-resmatch" ]
+    [ -s "$prefix/share/man/man1/kubectl-resmatch.1" ]
     [ -x "$prefix/share/doc/resmatch/share/examples/demo" ]
     install_make uninstall
     same "$(find "stage area" ! -type d)" ""

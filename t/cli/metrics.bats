@@ -6,7 +6,7 @@ load ../lib/recipes
 # scrape SECONDS [FLAG...]: into the file `metrics`, which must be valid and repeat no series.
 scrape() {
     at "$1" rm-list -o prometheus "${@:2}" >metrics
-    promtool check metrics <metrics
+    promtool check metrics <./metrics
     same "$(grep -v '^#' metrics | sed 's/ [^ ]*$//' | sort | uniq -d)" ""
 }
 
@@ -136,7 +136,7 @@ firing() {
 
 @test "an alert tells of GPUs that are free but scattered, and not of packed or full ones" {
     gpu_nodes | list | at 0 rm-load
-    request half 2 1 '.roles[0].resources.gpu = 2' >half
+    request half 2 1 '.roles[0].resources.gpu = 2' >./half
     place --match-policy pack half
     scrape 0 --by example.com/pool
     firing 31

@@ -13,6 +13,7 @@ stand_in() {
     cat >"$1.out"
     cat >"bin/$1" <<END
 #!/bin/sh
+if [ "\$1" = resmatch ]; then shift; exec kubectl-resmatch "\$@"; fi
 if [ "\$1" = api-resources ]; then rm-list kinds | tr , '\n'; exit; fi
 echo "\$*" >$1.asked
 cat $1.out
@@ -95,10 +96,11 @@ one_runs_and_one_waits() {
         run -0 "$job"
         stand_in helm 0 < <(job web 2 8)
         run -1 "$job"
-        stand_in kubectl 7 <cluster
-        run -7 "$job"
     done
+    grep -q '<failure' fit.xml
+    stand_in kubectl 7 <cluster
+    run -3 gitlab_job
+    run -3 github_job
     same "$(grep -rl hunter2 . | sort | xargs) $(ls tmp)" "./cluster ./kubectl.out "
     same "$(grep '^#' summary.md | xargs)" "### resmatch: yes ### resmatch: no"
-    grep -q '<failure' fit.xml
 }

@@ -223,8 +223,11 @@ bound() {
     done
 }
 
-@test "the CronJob's role may list the kinds that a snapshot should have, and no other" {
-    same "$(gojq -r --yaml-input '.rules[]? | select(.verbs == ["list"])
-        | "\(.resources[]).\(.apiGroups[])" | rtrimstr(".")' "$ROOT/share/deploy/cronjob.yaml" | sort)" \
-        "$(rm-list kinds | tr , '\n' | sort)"
+@test "the shipped roles may list the kinds that a snapshot should have, and no other" {
+    for file in "$ROOT"/share/deploy/{cronjob,reader-role}.yaml; do
+        same "$(gojq -r --yaml-input '.rules[]? | select(.verbs == ["list"])
+            | "\(.resources[]).\(.apiGroups[])" | rtrimstr(".")' "$file" | sort)" \
+            "$(rm-list kinds | tr , '\n' | sort)"
+    done
+    same "$(gojq -c --yaml-input '[.rules[].verbs[]] | unique' "$file")" '["list"]'
 }
