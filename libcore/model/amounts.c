@@ -54,3 +54,15 @@ void amount_spell(struct buffer *out, const char *resource, int64_t value)
     else
         buffer_integer(out, value);
 }
+
+struct amounts amounts_larger(const struct amounts *a, const struct amounts *b, struct arena *arena)
+{
+    if (b->count == 0)
+        return (struct amounts){a->items, a->count, 0};
+    struct amounts larger = {arena_copy(arena, b->items, b->count * sizeof *b->items), b->count, 0};
+    LIST_EACH(amount, a) {
+        int64_t *value = amounts_slot(&larger, arena, amount->name);
+        *value = number_max(*value, amount->value);
+    }
+    return larger;
+}

@@ -33,6 +33,9 @@ struct amounts {
 int64_t *amounts_slot(struct amounts *amounts, struct arena *arena, const char *name);
 /* 0 for a name that is absent. */
 int64_t amounts_get(const struct amounts *amounts, const char *name);
+/* Of each name, the larger. It may be `a` itself. */
+struct amounts amounts_larger(const struct amounts *a, const struct amounts *b,
+                              struct arena *arena);
 bool amounts_equal(const struct amounts *a, const struct amounts *b);
 
 /* For a message: cpu in cores, and bytes to four figures, as in 1.5Gi. */

@@ -43,7 +43,7 @@ static const struct refuge *refuge_of(struct moving *moving, const struct pod *p
     struct session *session = moving->session;
     struct mover *mover = &moving->trial->mover;
     const struct replacement *replacement = replacement_of(mover, pod);
-    void **slot = map_slot(&moving->refuges, mover->arena, (uintptr_t)replacement);
+    void **slot = map_slot(&moving->refuges, mover->arena, replacement_key(replacement, pod));
     if (*slot)
         return *slot;
     struct refuge *refuge = slot_value(slot, mover->arena, sizeof *refuge);
@@ -53,7 +53,8 @@ static const struct refuge *refuge_of(struct moving *moving, const struct pod *p
     scope.queue = NULL;
     struct whatif whatif = whatif_begin(session);
     whatif_free_pod(&whatif, pod);
-    struct matcher *matcher = matcher_prepare_quietly(&scope, &replacement->request);
+    struct request request = replacement_request(replacement, pod, session->scratch);
+    struct matcher *matcher = matcher_prepare_quietly(&scope, &request);
     uint32_t end = index_survey(scope.index)->nodes;
     if (matcher) {
         const uint64_t *nodes = matcher_candidates(matcher, &window).items->nodes;

@@ -17,12 +17,13 @@ static struct request request_of(struct planning *planning, const struct backlog
         if (!*known)
             *LIST_PUSH(arena, &request.workloads) = pod->workload;
         *known = arena;
-        const struct request *again = &replacement_of(&planning->mover, pod)->request;
-        uint32_t *number =
-            slot_value(map_slot(&numbers, arena, (uintptr_t)again), arena, sizeof *number);
+        const struct replacement *replacement = replacement_of(&planning->mover, pod);
+        const struct request *again = &replacement->request;
+        uint32_t *number = slot_value(map_slot(&numbers, arena, replacement_key(replacement, pod)),
+                                      arena, sizeof *number);
         if (*number == 0) {
             struct role *role = LIST_PUSH(arena, &request.roles);
-            *role = again->roles.items[0];
+            *role = replacement_request(replacement, pod, arena).roles.items[0];
             role->name = pod->name;
             role->count = 0;
             *number = request.roles.count;

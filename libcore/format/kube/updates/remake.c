@@ -189,9 +189,6 @@ struct request kube_remake_pod(const struct pod *pod, const struct fact_source *
     }
     traits_seal(traits);
     role->traits = traits;
-    LIST_EACH(amount, &pod->amounts) {
-        int64_t *value = amounts_slot(&role->resources, arena, amount->name);
-        *value = number_max(*value, amount->value);
-    }
+    role->resources = amounts_larger(&pod->amounts, &role->resources, arena);
     return request;
 }

@@ -45,7 +45,7 @@ struct margins {
 /* The budgets that select such a pod. */
 struct margins margins_of(struct mover *mover, const struct traits *traits, struct arena *arena);
 
-/* What a controller makes in the place of each of some like pods. */
+/* What a controller makes in the place of a pod of some traits, its amounts aside. */
 struct replacement {
     struct request request; /* of one role */
     struct margins margins;
@@ -53,6 +53,10 @@ struct replacement {
 };
 
 const struct replacement *replacement_of(struct mover *mover, const struct pod *pod);
+/* The request for that pod, with a role of its own; and a key that is equal where those are. */
+struct request replacement_request(const struct replacement *replacement, const struct pod *pod,
+                                   struct arena *arena);
+uint64_t replacement_key(const struct replacement *replacement, const struct pod *pod);
 /* Whether the eviction API refuses every such pod, as things are. */
 bool replacement_is_blocked(const struct replacement *replacement);
 /* A stored pod as its controller makes it again on `node`, by the role of its replacement. */

@@ -9,6 +9,7 @@ struct playing {
     struct relocation *relocation;
     bool heeds_budgets;
     uint64_t changes;
+    struct arena placing; /* for one placement at a time */
 };
 
 struct scope play_scope(struct session *session, const struct relocation_terms *terms,
@@ -97,13 +98,17 @@ static struct holds find_nodes(struct playing *playing, struct batch *batch, uin
     struct role *role = batch->request.roles.items;
     role->count = batch->pins.count ? 1 : most;
     role->min = 1;
-    struct matcher *matcher =
-        matcher_prepare(&scope, &batch->request, &playing->relocation->unchecked, &error);
+    struct strings unchecked = {0};
+    arena_reset(scope.arena = &playing->placing);
+    struct matcher *matcher = matcher_prepare(&scope, &batch->request, &unchecked, &error);
+    LIST_EACH(entry, &unchecked)
+        strings_add_once(&playing->relocation->unchecked, session->scratch,
+                         arena_string(session->scratch, *entry));
     if (!matcher)
         return holds;
     if (batch->pins.count == 0)
         return matcher_place(matcher, &window, &holds) == FIT_YES ? holds : (struct holds){0};
-    struct hold *one = LIST_PUSH(session->scratch, &holds);
+    struct hold *one = LIST_PUSH(scope.arena, &holds);
     LIST_EACH(pin, &batch->pins) {
         *one = (struct hold){pin->node, role->name, .count = 1};
         if (pin->count > 0 && matcher_keeps(matcher, &window, &holds)) {
@@ -200,5 +205,6 @@ bool play(struct whatif *whatif, const struct batches *batches,
         playing.heeds_budgets = false;
         run(&playing, &open);
     }
+    arena_free(&playing.placing);
     return open.count == 0;
 }

@@ -28,12 +28,11 @@ static struct batches batches_of(struct evacuees *evacuees, struct arena *arena)
     LIST_EACH(evacuee, evacuees) {
         const struct replacement *replacement = evacuee->replacement;
         struct batch *batch =
-            slot_value(map_slot(&alike, arena, (uintptr_t)replacement), arena, sizeof *batch);
+            slot_value(map_slot(&alike, arena, replacement_key(replacement, &evacuee->pod)), arena,
+                       sizeof *batch);
         if (batch->count == 0) {
             batch->replacement = replacement;
-            batch->request = replacement->request;
-            batch->request.roles.items =
-                arena_copy(arena, replacement->request.roles.items, sizeof(struct role));
+            batch->request = replacement_request(replacement, &evacuee->pod, arena);
             *LIST_PUSH(arena, &batches) = batch;
         }
         *LIST_PUSH(arena, batch) = evacuee;

@@ -57,9 +57,27 @@ struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32
     return again;
 }
 
+struct request replacement_request(const struct replacement *replacement, const struct pod *pod,
+                                   struct arena *arena)
+{
+    struct request request = replacement->request;
+    struct role *role = request.roles.items = arena_copy(arena, request.roles.items, sizeof *role);
+    role->resources = amounts_larger(&pod->amounts, &role->resources, arena);
+    role->charge = pod->charge ? pod->charge : role->charge;
+    return request;
+}
+
+uint64_t replacement_key(const struct replacement *replacement, const struct pod *pod)
+{
+    uint64_t key = (uintptr_t)replacement;
+    LIST_EACH(amount, &pod->amounts)
+        key = hash_string(amount->name, hash_number(key + (uint64_t)amount->value));
+    return key;
+}
+
 /* A pod gives back its quota as it goes, which is enough unless the quota has been lowered. */
 static struct refusal quota_refusal(struct mover *mover, const struct pod *pod,
-                                    const struct request *request)
+                                    const struct replacement *replacement)
 {
     struct session *session = mover->session;
     struct refusal refusal = {0};
@@ -70,7 +88,8 @@ static struct refusal quota_refusal(struct mover *mover, const struct pod *pod,
     struct session lasting = *session;
     lasting.scratch = mover->arena;
     struct whatif whatif = whatif_begin(&lasting);
-    struct group group = group_of(request, session->now);
+    struct request request = replacement_request(replacement, pod, mover->arena);
+    struct group group = group_of(&request, session->now);
     struct attempt attempt;
     struct error error;
     group.request.debits = (struct debits){0};
@@ -78,6 +97,8 @@ static struct refusal quota_refusal(struct mover *mover, const struct pod *pod,
     if (attempt_begin(&attempt, &lasting, &group, NULL, &error) &&
         quotas_gate(&attempt, VERDICT_STARTS) != VERDICT_STARTS)
         refusal = attempt.refusal;
+    LIST_EACH(reason, &refusal.reasons)
+        reason->key = arena_string(mover->arena, reason->key);
     whatif_undo(&whatif);
     return refusal;
 }
@@ -85,18 +106,17 @@ static struct refusal quota_refusal(struct mover *mover, const struct pod *pod,
 const struct replacement *replacement_of(struct mover *mover, const struct pod *pod)
 {
     uint64_t key = pod->traits->hash;
-    LIST_EACH(amount, &pod->amounts)
-        key = hash_string(amount->name, hash_number(key + (uint64_t)amount->value));
     struct replacement *replacement = map_find(&mover->replacements, key);
     if (replacement)
         return replacement;
     struct fact_source facts = ledger_fact_source(mover->session->ledger);
     struct pod *like = codec_copy(&schema_pod, pod, mover->arena);
     like->traits = pod->traits;
+    like->amounts = (struct amounts){0};
     replacement = ARENA_NEW(mover->arena, struct replacement, 1);
     replacement->request = kube_remake_pod(like, &facts, mover->arena);
     replacement->margins = margins_of(mover, pod->traits, mover->arena);
-    replacement->refusal = quota_refusal(mover, like, &replacement->request);
+    replacement->refusal = quota_refusal(mover, pod, replacement);
     *map_slot(&mover->replacements, mover->arena, key) = replacement;
     return replacement;
 }
@@ -120,8 +140,9 @@ void moves_record(struct whatif *whatif, const struct pod_moves *moves)
 {
     LIST_EACH(move, moves) {
         const struct evacuee *evacuee = move->evacuee;
-        struct pod again = pod_made_again(&evacuee->pod, evacuee->replacement->request.roles.items,
-                                          move->to, whatif->session->scratch);
+        struct arena *arena = whatif->session->scratch;
+        struct request request = replacement_request(evacuee->replacement, &evacuee->pod, arena);
+        struct pod again = pod_made_again(&evacuee->pod, request.roles.items, move->to, arena);
         if (evacuee->is_counted)
             whatif_lift_pod(whatif, &evacuee->pod);
         whatif_put_pod(whatif, &again);
