@@ -79,6 +79,10 @@ $(BUILD)/unit/%: $(BUILD)/obj/t/unit/%.o $(BUILD)/libcore.a
 	$(CC) $(CFLAGS) $(RM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(RM_LIBS) \
 		$$($(PKG_CONFIG) --libs cmocka) $(LDLIBS)
 
+$(BUILD)/bench/%: $(BUILD)/obj/t/bench/%.o
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(RM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(RM_LIBS) $(LDLIBS)
+
 $(BUILD)/man/%: share/man/%.scd | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	scdoc <$< >$@
@@ -139,7 +143,7 @@ conform: all ## replay the answers recorded from Kubernetes, Fluxion and Slurm, 
 e2e: all ## test against a real Kubernetes API server, from KUBE_BIN or PATH
 	t/e2e/run
 
-bench: all ## measure speed and memory
+bench: all $(BUILD)/bench/events ## measure speed and memory
 	t/bench/run
 
 stress: all ## run the long form of the fault tests

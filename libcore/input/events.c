@@ -65,7 +65,7 @@ static size_t feed_text(struct events *events, unsigned char *into, size_t room)
     } while (at < end && *at != '=' && *at != '%' && *at != STREAM_BOM[0] && !helm_may_start(*at));
     size_t size = (size_t)(at - start);
     memcpy(into, start, size);
-    events->odd_space |= memmem(start, size, ":\xc2\xa0", 3) != NULL;
+    events->odd_space |= memchr(start, '\xc2', size) && memmem(start, size, ":\xc2\xa0", 3) != NULL;
     stream->at += size;
     events->bytes += size;
     return size;

@@ -5,44 +5,13 @@
  */
 #include "input/layers.h"
 
-#include "input/events.h"
 #include "input/prune.h"
 #include "input/scalars.h"
+#include "input/yaml_reader.h"
 
 /* What an event weighs that is passed over. */
 enum { SKIPPED_EVENT_BYTES = 16 };
 
-struct anchor {
-    json_t *value; /* NULL while it is being read, and if a list in it was streamed */
-    struct object_weight weight;
-    int height;
-};
-
-struct reader {
-    struct events events;
-    struct input_file *file;
-    struct arena *arena; /* where values are being made */
-    /* Anchors, with their values, outlive the item of a list that defines them. */
-    struct arena anchored;
-    struct map anchors;
-    struct object_weight anchored_weight;
-    int deepest;
-    size_t streamed;               /* arrays so far */
-    size_t written;                /* values in the text of the whole stream */
-    size_t aliased;                /* values that its aliases stand for */
-    const struct envelope *object; /* the one that is being read */
-    bool in_free_part;             /* of it: see prune.h */
-};
-
-/* Where a node stands. */
-struct place {
-    struct envelope *envelope;
-    enum document_spot spot; /* of the node if it is a document, else of its parent */
-    const char *key;
-    int depth;
-};
-
-static json_t *read_node(struct reader *reader, const struct place *place);
 static bool read_element(struct reader *reader, const struct document_slot *slot, int depth);
 
 static yaml_event_type_t event_type(const struct reader *reader)
@@ -69,7 +38,7 @@ static bool add_weight(struct object_weight *total, struct object_weight more)
 }
 
 /* For a value, or a key, that is written out. */
-static bool charge(struct reader *reader, struct object_weight weight)
+bool yaml_charge(struct reader *reader, struct object_weight weight)
 {
     struct input_file *file = reader->file;
     reader->written += weight.values;
@@ -86,7 +55,7 @@ static bool charge(struct reader *reader, struct object_weight weight)
     return true;
 }
 
-static bool reach(struct reader *reader, int depth)
+bool yaml_reach(struct reader *reader, int depth)
 {
     if (depth > reader->deepest)
         reader->deepest = depth;
@@ -111,7 +80,7 @@ static bool expand(struct reader *reader, const struct anchor *anchor, int depth
         return file_fail(file, line_of(reader),
                          "YAML alias expansion passes the limit of %d values for each one written",
                          LIMIT_ALIAS_RATIO);
-    return reach(reader, depth + anchor->height);
+    return yaml_reach(reader, depth + anchor->height);
 }
 
 static json_t *read_alias(struct reader *reader, int depth)
@@ -127,7 +96,7 @@ static json_t *read_scalar(struct reader *reader)
     const char *text = (const char *)event->data.scalar.value;
     const char *tag = (const char *)event->data.scalar.tag;
     size_t length = event->data.scalar.length;
-    if (!charge(reader, (struct object_weight){1, length}))
+    if (!yaml_charge(reader, (struct object_weight){1, length}))
         return NULL;
     bool typed = tag ? text_equal(tag, YAML_INT_TAG) || text_equal(tag, YAML_FLOAT_TAG) ||
                            text_equal(tag, YAML_BOOL_TAG) || text_equal(tag, YAML_NULL_TAG)
@@ -140,7 +109,7 @@ static json_t *read_scalar(struct reader *reader)
 static bool stream_sequence(struct reader *reader, const struct document_slot *slot, int depth)
 {
     reader->streamed++;
-    if (!reach(reader, depth + 1))
+    if (!yaml_reach(reader, depth + 1))
         return false;
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_SEQUENCE_END_EVENT)
@@ -151,12 +120,13 @@ static bool stream_sequence(struct reader *reader, const struct document_slot *s
     return false;
 }
 
-static bool read_sequence(struct reader *reader, json_t *array, int depth)
+static bool read_sequence(struct reader *reader, json_t *array, const struct place *place)
 {
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_SEQUENCE_END_EVENT)
             return true;
-        json_t *element = read_node(reader, &(struct place){.depth = depth + 1});
+        json_t *element =
+            yaml_read_node(reader, &(struct place){.depth = place->depth + 1, .keep = place->keep});
         if (!element)
             return false;
         json_array_append_new(array, element);
@@ -174,7 +144,7 @@ static const char *read_key(struct reader *reader, int depth)
         length = event->data.scalar.length;
         text = arena_copy(reader->arena, event->data.scalar.value, length + 1);
     } else if (event->type == YAML_SCALAR_EVENT || event->type == YAML_ALIAS_EVENT) {
-        const json_t *value = read_node(reader, &(struct place){.depth = depth});
+        const json_t *value = yaml_read_node(reader, &(struct place){.depth = depth});
         if (!value)
             return NULL;
         text = json_is_string(value) ? json_string_value(value) : values_note(value)->spelling;
@@ -186,7 +156,7 @@ static const char *read_key(struct reader *reader, int depth)
     else if (strlen(text) != length)
         text = file_mend_key(reader->file, line_of(reader), reader->arena,
                              (struct slice){text, length});
-    return text && charge(reader, (struct object_weight){0, length}) ? text : NULL;
+    return text && yaml_charge(reader, (struct object_weight){0, length}) ? text : NULL;
 }
 
 static enum document_spot spot_of(enum document_spot parent, const char *key, int bracket)
@@ -240,29 +210,43 @@ static bool merge_new_keys(struct reader *reader, json_t *object, const json_t *
     return true;
 }
 
-static bool at_merge_key(const struct reader *reader)
+bool yaml_at_merge_key(const struct reader *reader)
 {
     const yaml_event_t *event = &reader->events.event;
-    return event->type == YAML_SCALAR_EVENT &&
+    return event->type == YAML_SCALAR_EVENT && event->data.scalar.value[0] == '<' &&
            text_equal((const char *)event->data.scalar.value, "<<") &&
            (event->data.scalar.plain_implicit ||
             text_equal((const char *)event->data.scalar.tag, "tag:yaml.org,2002:merge"));
 }
 
+static bool changes_kind(const json_t *object, const json_t *source)
+{
+    static const char *const keys[] = {"apiVersion", "kind"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const json_t *given = json_object_get(source, keys[i]);
+        if (given && !json_equal(given, json_object_get(object, keys[i])))
+            return true;
+    }
+    return false;
+}
+
 /* As in kubectl, and unlike YAML's own rule, a merge overrides all that was written above it.
  * Within one list of mappings the first wins. `sources` gains them, the strongest last. */
-static bool read_merge(struct reader *reader, json_t *object, json_t **sources,
-                       const struct place *members)
+bool yaml_read_merge(struct reader *reader, json_t *object, json_t **sources,
+                     const struct place *members)
 {
     if (!events_next(&reader->events))
         return false;
-    json_t *value = read_node(reader, &(struct place){.depth = members->depth});
+    json_t *value = yaml_read_node(reader, &(struct place){.depth = members->depth});
     if (!value)
         return false;
     if (!*sources)
         *sources = json_array();
     for (size_t i = json_is_array(value) ? json_array_size(value) : 1; i-- > 0;) {
         json_t *source = json_is_array(value) ? json_array_get(value, i) : value;
+        if (members->spot && members->keep && changes_kind(object, source))
+            return file_fail(reader->file, line_of(reader),
+                             "<<: it gives the object another kind; put it first");
         if (!merge(reader, object, source, members->spot, true))
             return false;
         json_array_append_new(*sources, source);
@@ -270,9 +254,35 @@ static bool read_merge(struct reader *reader, json_t *object, json_t **sources,
     return true;
 }
 
-static bool read_member(struct reader *reader, json_t *object, struct place *place)
+/* An object's own members are all built, since its kind may come after any of them. */
+static const struct keep *keep_of_object(struct reader *reader, const json_t *object)
+{
+    const char *api_version = json_string_value(json_object_get(object, "apiVersion"));
+    const char *kind = json_string_value(json_object_get(object, "kind"));
+    if (!api_version || !kind || !*api_version || !*kind || reader->arena == &reader->anchored)
+        return NULL;
+    return file_keep(reader->file, api_version, kind);
+}
+
+static const struct keep *keep_find(const struct keep *keep, const char *key)
+{
+    while (keep && keep->key && (keep->key[0] != key[0] || strcmp(keep->key, key) != 0))
+        keep++;
+    return keep && keep->key ? keep : NULL;
+}
+
+bool yaml_read_member(struct reader *reader, json_t *object, struct place *place)
 {
     long line = line_of(reader);
+    bool is_own = place->spot == SPOT_DOCUMENT;
+    if (is_own && !place->keep)
+        place->keep = keep_of_object(reader, object);
+    const struct keep *kept = NULL;
+    if (place->keep && at_plain_key(reader)) {
+        kept = keep_find(place->keep, (const char *)reader->events.event.data.scalar.value);
+        if (!kept && !place->spot)
+            return yaml_skip_member(reader, place->depth);
+    }
     place->key = read_key(reader, place->depth);
     if (!place->key)
         return false;
@@ -284,7 +294,9 @@ static bool read_member(struct reader *reader, json_t *object, struct place *pla
     bool alias = event_type(reader) == YAML_ALIAS_EVENT;
     bool outside = reader->in_free_part;
     reader->in_free_part |= text_equal(place->key, PRUNE_FREE_KEY);
-    json_t *value = read_node(reader, place);
+    struct place member = *place;
+    member.keep = kept ? kept->below : NULL;
+    json_t *value = yaml_read_node(reader, &member);
     reader->in_free_part = outside;
     if (!value || (alias && !check_unstreamed(reader, place->spot, place->key, value)))
         return false;
@@ -301,8 +313,8 @@ static bool read_mapping(struct reader *reader, json_t *object, struct place *me
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_MAPPING_END_EVENT)
             return merge_new_keys(reader, object, sources, members->spot);
-        if (at_merge_key(reader) ? !read_merge(reader, object, &sources, members)
-                                 : !read_member(reader, object, members))
+        if (yaml_at_merge_key(reader) ? !yaml_read_merge(reader, object, &sources, members)
+                                      : !yaml_read_member(reader, object, members))
             return false;
     }
     return false;
@@ -311,7 +323,7 @@ static bool read_mapping(struct reader *reader, json_t *object, struct place *me
 static json_t *read_collection(struct reader *reader, const struct place *place)
 {
     bool mapping = event_type(reader) == YAML_MAPPING_START_EVENT;
-    if (!reach(reader, place->depth + 1) || !charge(reader, (struct object_weight){1, 0}))
+    if (!yaml_reach(reader, place->depth + 1) || !yaml_charge(reader, (struct object_weight){1, 0}))
         return NULL;
     json_t *value = values_adopt(mapping ? json_object() : json_array(), line_of(reader), NULL);
     enum document_spot spot = place->spot;
@@ -323,13 +335,13 @@ static json_t *read_collection(struct reader *reader, const struct place *place)
         place->envelope->streamed = true;
     bool done;
     if (mapping) {
-        struct place members = {place->envelope, spot, NULL, place->depth + 1};
+        struct place members = {place->envelope, spot, NULL, place->depth + 1, place->keep};
         done = read_mapping(reader, value, &members);
     } else if (spot) {
         struct document_slot slot = slot_at(spot, place->envelope);
         done = stream_sequence(reader, &slot, place->depth);
     } else {
-        done = read_sequence(reader, value, place->depth);
+        done = read_sequence(reader, value, place);
     }
     return done ? value : NULL;
 }
@@ -359,7 +371,7 @@ static json_t *skip_collection(struct reader *reader)
             file_fail_nesting(reader->file, line_of(reader));
             break;
         }
-    } while (charge(reader, (struct object_weight){0, SKIPPED_EVENT_BYTES}) &&
+    } while (yaml_charge(reader, (struct object_weight){0, SKIPPED_EVENT_BYTES}) &&
              events_next(&reader->events));
     return NULL;
 }
@@ -382,9 +394,11 @@ static json_t *read_anchored(struct reader *reader, const struct place *place, c
     int deepest = reader->deepest;
     reader->deepest = place->depth;
 
+    struct place whole = *place;
+    whole.keep = NULL;
     struct arena *outer = use_arena(reader, &reader->anchored);
-    json_t *value = charge(reader, (struct object_weight){0, strlen(name)})
-                        ? read_content(reader, place)
+    json_t *value = yaml_charge(reader, (struct object_weight){0, strlen(name)})
+                        ? read_content(reader, &whole)
                         : NULL;
     use_arena(reader, outer);
 
@@ -397,16 +411,12 @@ static json_t *read_anchored(struct reader *reader, const struct place *place, c
     return value;
 }
 
-static json_t *read_node(struct reader *reader, const struct place *place)
+json_t *yaml_read_node(struct reader *reader, const struct place *place)
 {
     const yaml_event_t *event = &reader->events.event;
-    const yaml_char_t *name = event->data.mapping_start.anchor;
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(reader, place->depth);
-    if (event->type == YAML_SCALAR_EVENT)
-        name = event->data.scalar.anchor;
-    else if (event->type == YAML_SEQUENCE_START_EVENT)
-        name = event->data.sequence_start.anchor;
+    const yaml_char_t *name = anchor_name(event);
     return name ? read_anchored(reader, place, (const char *)name) : read_content(reader, place);
 }
 
@@ -420,7 +430,7 @@ static bool read_object(struct reader *reader, const struct document_slot *slot,
         place.spot = SPOT_DOCUMENT;
     const struct envelope *outer = reader->object;
     reader->object = &envelope;
-    json_t *value = read_node(reader, &place);
+    json_t *value = yaml_read_node(reader, &place);
     reader->object = outer;
     bool done = value != NULL;
     if (json_is_object(value)) {

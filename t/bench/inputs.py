@@ -1,8 +1,11 @@
 """The inputs of the benchmark. Each function makes a file in the working folder, and names it."""
 
+import gzip
 import itertools
 import json
+import random
 import shutil
+import subprocess
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -79,8 +82,8 @@ def small_pods(count: int) -> str:
     )
 
 
-def lone_job_pods(nodes: int) -> str:
-    """Thirty pods a node, each of a Job of its own: no two share a group or a set of labels."""
+def owned_pods(nodes: int, kind: str) -> str:
+    """Thirty pods a node. A Job has one pod, and a ReplicaSet a hundred."""
     def node(number: int) -> Json:
         allocatable = {"cpu": "64", "memory": "256Gi", "pods": "110"}
         return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": f"n{number}"},
@@ -92,6 +95,10 @@ def lone_job_pods(nodes: int) -> str:
                   for key, value in (("job-name", job), ("controller-uid", uid))}
         owner = {"apiVersion": "batch/v1", "kind": "Job", "name": job, "uid": uid,
                  "controller": True}
+        if kind == "ReplicaSet":
+            labels = {"app": f"app-{number // 100}", "pod-template-hash": "5d4f8b9c7"}
+            owner |= {"apiVersion": "apps/v1", "kind": kind, "name": "-".join(labels.values()),
+                      "uid": f"{number // 100:08x}{uid[8:]}"}
         return {"apiVersion": "v1", "kind": "Pod",
                 "metadata": {"name": f"{job}-x", "namespace": "batch", "uid": uid[:-1] + "1",
                              "labels": labels, "ownerReferences": [owner]},
@@ -100,6 +107,37 @@ def lone_job_pods(nodes: int) -> str:
 
     items = [*map(node, range(nodes)), *map(pod, range(30 * nodes))]
     return write({"apiVersion": "v1", "kind": "List", "items": items})
+
+
+def varied_snapshot(snapshot: str) -> str:
+    """Gzipped. Each workload has its own settings, and each pod its own ids, as in a real cluster.
+
+    A generated snapshot repeats itself so much that it unpacks faster than any real one.
+    """
+    chance = random.Random(1)
+    words = [chance.randbytes(chance.randint(2, 6)).hex() for _ in range(4000)]
+    settings: dict[str, list[Json]] = {}
+    items = json.loads(Path(snapshot).read_text())["items"]
+    for pod in (item for item in items if item["kind"] == "Pod"):
+        metadata, container = pod["metadata"], pod["spec"]["containers"][0]
+        container["env"] = settings.setdefault(json.dumps(metadata["labels"]), [
+            {"name": "_".join(chance.sample(words, 2)).upper(),
+             "value": "/".join(chance.sample(words, 3))} for _ in range(chance.randint(4, 24))])
+        metadata["annotations"] = {f"checksum/{name}": chance.randbytes(32).hex()
+                                   for name in ("config", "secret", "sandbox")}
+        for status in pod["status"].get("containerStatuses", []):
+            status["containerID"] = f"containerd://{chance.randbytes(32).hex()}"
+    name = f"input-{next(serial)}.gz"
+    text = json.dumps({"apiVersion": "v1", "items": items, "kind": "List"}, indent=4)
+    Path(name).write_bytes(gzip.compress(text.encode(), 6))
+    return name
+
+
+def as_yaml(documents: str) -> str:
+    name = f"input-{next(serial)}"
+    with open(name, "wb") as file:
+        subprocess.run(["gojq", "--yaml-output", ".", documents], stdout=file, check=True)
+    return name
 
 
 def scattered_gang() -> str:

@@ -1,9 +1,8 @@
 """A release of 100 workloads that runs under a quota, and the chart that upgrades it."""
 
-import subprocess
 from collections.abc import Iterator
 
-from inputs import pod_spec, serial, write
+from inputs import as_yaml, pod_spec, write
 from timing import Json
 
 NAMESPACE = "shop"
@@ -94,8 +93,4 @@ def installed(nodes: int) -> str:
 
 def chart() -> str:
     """As YAML, which is what helm prints."""
-    documents = write(*(workload(number, 1) for number in range(WORKLOADS)))
-    name = f"input-{next(serial)}"
-    with open(name, "wb") as file:
-        subprocess.run(["gojq", "--yaml-output", ".", documents], stdout=file, check=True)
-    return name
+    return as_yaml(write(*(workload(number, 1) for number in range(WORKLOADS))))

@@ -14,8 +14,8 @@ import inputs
 import release
 from inputs import (ALLOCATED, flux_cluster, fresh, generated, jobspec, kube_cluster, loaded,
                     request, write, write_all)
-from timing import (OUTPUT, Figure, Json, WrongAnswer, faster, medians, megabytes, memory, peer,
-                    run, within, words)
+from timing import (BIN, OUTPUT, Figure, Json, WrongAnswer, faster, medians, megabytes, memory,
+                    peer, run, within, words)
 
 FITS = '"status":"fits"'
 QUICK = 101  # repeats of a command that takes a millisecond
@@ -114,13 +114,33 @@ def slim() -> Iterator[Figure]:
                  large <= small * 1.2, f"{large:.1f} MB / {small:.1f} MB")
 
 
+def load_gzip() -> Iterator[Figure]:
+    """rm-load of a gzipped snapshot with varied content, 180 MB unpacked"""
+    packed = inputs.varied_snapshot(real_snapshot(500))
+    ours, theirs = medians(SLOW, lambda: run(f"rm-load {fresh()} {packed}"),
+                           lambda: run(f"gzip -t {packed}"))
+    yield within("rm-load of a gzipped snapshot / gzip alone", ours, theirs, 1)
+
+
+def load_yaml() -> Iterator[Figure]:
+    """rm-load of 500 nodes and 15,000 pods as YAML"""
+    snapshot = real_snapshot(500)
+    text = inputs.as_yaml(snapshot)
+    ours, bare, as_json = medians(SLOW, lambda: run(f"rm-load {fresh()} {text}"),
+                                  lambda: run(f"{BIN.parent}/bench/events {text}", "events"),
+                                  lambda: run(f"rm-load {fresh()} {snapshot}"))
+    yield within("rm-load of YAML / libyaml's bare event loop", ours, bare, 1.3)
+    yield Figure("the same / rm-load of it as JSON", ours / as_json, "x")
+
+
 def adopt() -> Iterator[Figure]:
     """rm-reconcile of 150,000 pods that are each a Job of their own, all to be adopted"""
-    snapshot = inputs.lone_job_pods(5000)
-    [seconds] = medians(SLOW, lambda: run(f"rm-reconcile {fresh()}", '"adopted"', 150_000,
-                                          pipe=snapshot))
-    yield Figure("rm-reconcile of 150,000 one-pod Jobs", seconds, "s")
-    yield Figure("peak memory", megabytes(f"rm-reconcile {fresh()}", pipe=snapshot), "MB")
+    jobs, services = inputs.owned_pods(5000, "Job"), inputs.owned_pods(5000, "ReplicaSet")
+    ours, plain = medians(SLOW, lambda: run(f"rm-reconcile {fresh()}", '"adopted"', 150_000,
+                                            pipe=jobs),
+                          lambda: run(f"rm-reconcile {fresh()}", pipe=services))
+    yield within("150,000 one-pod Jobs / as many pods of Deployments", ours, plain, 1.5)
+    yield memory(megabytes(f"rm-reconcile {fresh()}", pipe=jobs), 200)
 
 
 def gang() -> Iterator[Figure]:
@@ -339,6 +359,7 @@ def wide() -> Iterator[Figure]:
 
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (check, stream, load_pods, reconcile, slim, adopt, gang, chart, plan, queue, reserve,
-                manager, plain, family, pods, jobspecs, load_nodes, simulate, wide)
+    for row in (check, stream, load_pods, load_gzip, load_yaml, reconcile, slim, adopt, gang,
+                chart, plan, queue, reserve, manager, plain, family, pods, jobspecs, load_nodes,
+                simulate, wide)
 }

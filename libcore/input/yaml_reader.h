@@ -1,0 +1,66 @@
+/* What the building of YAML nodes, in yaml.c, shares with the skipping of them. */
+#ifndef INPUT_YAML_READER_H
+#define INPUT_YAML_READER_H
+
+#include "input/events.h"
+
+struct anchor {
+    json_t *value; /* NULL while it is being read, and if a list in it was streamed */
+    struct object_weight weight;
+    int height;
+};
+
+struct reader {
+    struct events events;
+    struct input_file *file;
+    struct arena *arena; /* where values are being made */
+    /* Anchors, with their values, outlive the item of a list that defines them. */
+    struct arena anchored;
+    struct map anchors;
+    struct object_weight anchored_weight;
+    int deepest;
+    size_t streamed;               /* arrays so far */
+    size_t written;                /* values in the text of the whole stream */
+    size_t aliased;                /* values that its aliases stand for */
+    const struct envelope *object; /* the one that is being read */
+    bool in_free_part;             /* of it: see prune.h */
+};
+
+/* Where a node stands. */
+struct place {
+    struct envelope *envelope;
+    enum document_spot spot; /* of the node if it is a document, else of its parent */
+    const char *key;
+    int depth;
+    const struct keep *keep; /* what is worth building of the node, or of a mapping's members */
+};
+
+static inline const yaml_char_t *anchor_name(const yaml_event_t *event)
+{
+    if (event->type == YAML_SCALAR_EVENT)
+        return event->data.scalar.anchor;
+    return event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
+                                                    : event->data.mapping_start.anchor;
+}
+
+/* Whether nothing but its text need be looked at. */
+static inline bool at_plain_key(const struct reader *reader)
+{
+    const yaml_event_t *event = &reader->events.event;
+    return event->type == YAML_SCALAR_EVENT && !event->data.scalar.anchor &&
+           event->data.scalar.value[0] != '<' &&
+           strlen((const char *)event->data.scalar.value) == event->data.scalar.length;
+}
+
+json_t *yaml_read_node(struct reader *reader, const struct place *place);
+bool yaml_read_member(struct reader *reader, json_t *object, struct place *place);
+bool yaml_at_merge_key(const struct reader *reader);
+bool yaml_read_merge(struct reader *reader, json_t *object, json_t **sources,
+                     const struct place *members);
+bool yaml_charge(struct reader *reader, struct object_weight weight);
+bool yaml_reach(struct reader *reader, int depth);
+
+/* From a plain key to the last event of its value. */
+bool yaml_skip_member(struct reader *reader, int depth);
+
+#endif
