@@ -23,7 +23,7 @@ enum { FENCE = 8 };
 enum { FENCE = 0 };
 #endif
 
-enum { SLAB_LEAST = 8 << 10, SLAB_MOST = 1 << 20, ALIGNMENT = 8 };
+enum { SLAB_LEAST = 8 << 10, SLAB_MOST = 1 << 20, ALIGNMENT = 8, LARGE_ITEM = 128 };
 
 struct arena_slab {
     struct arena_slab *previous;
@@ -118,7 +118,7 @@ void *arena_grow(struct arena *arena, void *items, uint32_t count, uint32_t *cap
     if (count >= *capacity) {
         if (count > UINT32_MAX / 2)
             memory_exhausted();
-        *capacity = count ? count * 2 : 2;
+        *capacity = count ? count * 2 : size < LARGE_ITEM ? 2 : 1;
         void *larger = arena_take(arena, *capacity * size);
         items = count ? memcpy(larger, items, count * size) : larger;
     }

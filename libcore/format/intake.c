@@ -92,7 +92,10 @@ static void take_workload(void *context, const struct request *request, uint64_t
 void intake_finish(struct intake *intake, const struct fact_source *facts)
 {
     struct merge merge = {intake, facts, intake->requests, 0};
-    intake->requests = (struct requests){0};
+    /* Most documents are one request each, and a list that doubles leaves its halves behind. */
+    uint32_t room = (uint32_t)number_min((int64_t)intake->documents, LIMIT_MEMBERS);
+    intake->requests =
+        (struct requests){arena_take(&intake->arena, room * sizeof(struct request)), 0, room};
     if (intake->kube)
         kube_requests_end(intake->kube, facts, take_workload, &merge);
     take_others(&merge, merge.others.count);

@@ -104,9 +104,10 @@ static const struct keep *find_keep(const struct keep *keep, struct slice key)
 {
     const char *text = key.data;
     for (; keep->key; keep++) {
-        /* Two bytes tell most keys apart. The second of a one-letter key is its NUL. */
-        if (keep->key[0] == text[0] && (key.size < 2 || keep->key[1] == text[1]) &&
-            strncmp(keep->key, text, key.size) == 0 && keep->key[key.size] == '\0')
+        size_t same = 0;
+        while (same < key.size && keep->key[same] == text[same])
+            same++;
+        if (same == key.size && keep->key[same] == '\0')
             return keep;
     }
     return NULL;

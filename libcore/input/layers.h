@@ -14,8 +14,6 @@ bool text_read(struct input_file *file, struct stream *stream);
  * checked whole and then built, unless it holds a list or a graph, whose elements are streamed.
  * If it fails with `unexpected` and `pinned` both set, nothing was delivered or consumed. */
 bool json_read(struct tokens *tokens, bool may_be_yaml);
-/* From the stream's `at` to its end, with anchors and merge keys. Lists and graphs are streamed. */
-bool yaml_read(struct input_file *file, struct stream *stream);
 
 /* Whether a container's log, as `kubectl cluster-info dump` prints it, starts at `at`. */
 bool logs_start(struct stream *stream);

@@ -1,4 +1,5 @@
 #include "input/layers.h"
+#include "input/yaml/yaml.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

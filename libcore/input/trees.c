@@ -1,8 +1,8 @@
 #include "input/trees.h"
 
 #include "input/fields.h"
-#include "input/layers.h"
 #include "input/reads.h"
+#include "input/yaml/yaml.h"
 
 /* jansson takes from the arena only for the moment in which it makes or fills a value. */
 

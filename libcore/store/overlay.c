@@ -291,6 +291,10 @@ static bool settle(struct store *store, enum table table)
         if (!sorted_find(&layer->written, found.key))
             hide(layer, &found);
     layer->cleared = false;
+    if (layer->base_count == 0) {
+        store->written_bytes += layer->written.bytes + layer->count * RECORD_OVERHEAD;
+        return layer->count > 0;
+    }
     for (struct sorted_entry *entry = sorted_seek(&layer->written, nothing, false), *next; entry;
          entry = next) {
         struct slice key = entry_key(entry);
@@ -328,37 +332,40 @@ bool overlay_settle(struct store *store)
     return differs;
 }
 
-/* An entry stays in its set until it is written, so that unwinding loses no memory. */
-static void flush_to_file(struct store *store, enum table table)
+struct flush {
+    struct store *store;
+    enum table table;
+};
+
+static void flush_deletion(void *context, struct sorted_entry **entry)
 {
-    struct layer *layer = &store->layers[table];
-    for (const struct sorted_entry *entry; (entry = sorted_seek(&layer->hidden, nothing, false));) {
-        file_delete(&store->file, table, entry_key(entry));
-        free(sorted_take_first(&layer->hidden));
-    }
-    for (const struct sorted_entry *entry;
-         (entry = sorted_seek(&layer->written, nothing, false));) {
-        file_put(&store->file, table, entry_key(entry), entry_value(entry));
-        free(sorted_take_first(&layer->written));
-    }
+    const struct flush *flush = context;
+    if (flush->store->path)
+        file_delete(&flush->store->file, flush->table, entry_key(*entry));
+    else
+        free(sorted_remove(&flush->store->layers[flush->table].kept, entry_key(*entry)));
 }
 
-static void flush_to_memory(struct layer *layer)
+static void flush_write(void *context, struct sorted_entry **entry)
 {
-    for (struct sorted_entry *entry; (entry = sorted_take_first(&layer->hidden)); free(entry))
-        free(sorted_remove(&layer->kept, entry_key(entry)));
-    for (struct sorted_entry *entry; (entry = sorted_take_first(&layer->written));)
-        free(sorted_put(&layer->kept, entry));
-    layer->base_count = layer->count;
+    const struct flush *flush = context;
+    if (flush->store->path) {
+        file_put(&flush->store->file, flush->table, entry_key(*entry), entry_value(*entry));
+        return;
+    }
+    free(sorted_put(&flush->store->layers[flush->table].kept, *entry));
+    *entry = NULL;
 }
 
 void overlay_flush(struct store *store)
 {
     BITMAP_EACH(table, &store->touched, TABLE_END) {
-        if (store->path)
-            flush_to_file(store, table);
-        else
-            flush_to_memory(&store->layers[table]);
+        struct layer *layer = &store->layers[table];
+        struct flush flush = {store, table};
+        sorted_drain(&layer->hidden, flush_deletion, &flush);
+        sorted_drain(&layer->written, flush_write, &flush);
+        if (!store->path)
+            layer->base_count = layer->count;
     }
 }
 

@@ -40,6 +40,11 @@ struct sorted_entry *entry_create(struct slice key, struct slice value)
     return entry;
 }
 
+static size_t entry_size(const struct sorted_entry *entry)
+{
+    return (size_t)entry->key_size + entry->value_size;
+}
+
 static inline struct probe probe_of(struct slice key)
 {
     uint64_t head = 0;
@@ -145,6 +150,9 @@ struct sorted_entry *sorted_seek(struct sorted *set, struct slice key, bool afte
         set->branch++;
         set->slot = 0;
     }
+    /* Whoever seeks is likely to go on. */
+    if (set->slot + 4 < set->branches[set->branch].count)
+        __builtin_prefetch(current(set)[4].entry);
     return current(set)->entry;
 }
 
@@ -198,6 +206,7 @@ struct sorted_entry *sorted_put(struct sorted *set, struct sorted_entry *entry)
     struct sorted_slot *slot = current(set);
     if (!old)
         memmove(slot + 1, slot, (branch->count++ - set->slot) * sizeof *slot);
+    set->bytes += entry_size(entry) - (old ? entry_size(old) : 0);
     *slot = (struct sorted_slot){probe.head, entry};
     branch->first = branch->slots[0];
     return old;
@@ -208,6 +217,7 @@ static struct sorted_entry *remove_current(struct sorted *set)
     struct sorted_branch *branch = &set->branches[set->branch];
     struct sorted_slot *slot = current(set);
     struct sorted_entry *old = slot->entry;
+    set->bytes -= entry_size(old);
     memmove(slot, slot + 1, (--branch->count - set->slot) * sizeof *slot);
     if (branch->count) {
         branch->first = branch->slots[0];
@@ -223,11 +233,21 @@ struct sorted_entry *sorted_remove(struct sorted *set, struct slice key)
     return sorted_find(set, key) ? remove_current(set) : NULL;
 }
 
-struct sorted_entry *sorted_take_first(struct sorted *set)
+void sorted_drain(struct sorted *set, void (*take)(void *context, struct sorted_entry **entry),
+                  void *context)
 {
-    set->branch = 0;
-    set->slot = 0;
-    return set->count ? remove_current(set) : NULL;
+    enum { AHEAD = 8 };
+    for (size_t i = 0; i < set->count; i++) {
+        struct sorted_branch *branch = &set->branches[i];
+        for (size_t at = 0; at < branch->count; at++) {
+            if (at + AHEAD < branch->count)
+                __builtin_prefetch(branch->slots[at + AHEAD].entry);
+            take(context, &branch->slots[at].entry);
+            free(branch->slots[at].entry);
+            branch->slots[at].entry = NULL;
+        }
+    }
+    sorted_free(set);
 }
 
 void sorted_free(struct sorted *set)

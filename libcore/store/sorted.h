@@ -15,6 +15,7 @@ struct sorted {
     struct sorted_branch *branches;
     size_t count;
     size_t capacity;
+    size_t bytes; /* of its keys and values */
     /* Where the last search ended, since the next is often for that key or the one after. */
     size_t branch;
     size_t slot;
@@ -51,8 +52,10 @@ struct sorted_entry *sorted_seek(struct sorted *set, struct slice key, bool afte
 /* The set owns what it holds. These hand over the entry that the key had, or NULL. */
 struct sorted_entry *sorted_put(struct sorted *set, struct sorted_entry *entry);
 struct sorted_entry *sorted_remove(struct sorted *set, struct slice key);
-/* Hands over the lowest entry. */
-struct sorted_entry *sorted_take_first(struct sorted *set);
+/* Empties the set in order. `take` may keep an entry by setting its pointer to NULL. If it unwinds,
+ * the set is good only for sorted_free(). */
+void sorted_drain(struct sorted *set, void (*take)(void *context, struct sorted_entry **entry),
+                  void *context);
 void sorted_free(struct sorted *set);
 
 #endif

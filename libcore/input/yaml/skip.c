@@ -1,6 +1,6 @@
 /* Passing over the parts of a YAML object that no reader keeps. */
 #include "input/prune.h"
-#include "input/yaml_reader.h"
+#include "input/yaml/reader.h"
 
 static bool skip_node(struct reader *reader, int depth);
 

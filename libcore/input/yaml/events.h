@@ -1,7 +1,7 @@
 /* libyaml's events over a stream, without the logs of a dump, helm's own lines, or the byte order
  * marks of files that were joined. */
-#ifndef INPUT_EVENTS_H
-#define INPUT_EVENTS_H
+#ifndef INPUT_YAML_EVENTS_H
+#define INPUT_YAML_EVENTS_H
 
 #include "input/reading.h"
 #include "input/stream.h"

@@ -4,10 +4,11 @@
  * Each function starts at the first event of its node, and leaves the last one current.
  */
 #include "input/layers.h"
+#include "input/yaml/yaml.h"
 
 #include "input/prune.h"
 #include "input/scalars.h"
-#include "input/yaml_reader.h"
+#include "input/yaml/reader.h"
 
 /* What an event weighs that is passed over. */
 enum { SKIPPED_EVENT_BYTES = 16 };

@@ -1,4 +1,4 @@
-#include "input/events.h"
+#include "input/yaml/events.h"
 
 #include "input/layers.h"
 

@@ -1,8 +1,8 @@
-/* What the building of YAML nodes, in yaml.c, shares with the skipping of them. */
+/* What the building of YAML nodes, in nodes.c, shares with the skipping of them. */
 #ifndef INPUT_YAML_READER_H
 #define INPUT_YAML_READER_H
 
-#include "input/events.h"
+#include "input/yaml/events.h"
 
 struct anchor {
     json_t *value; /* NULL while it is being read, and if a list in it was streamed */
