@@ -21,7 +21,7 @@ static struct request request_of(struct planning *planning, const struct backlog
         const struct request *again = &replacement->request;
         uint32_t *number = slot_value(map_slot(&numbers, arena, replacement_key(replacement, pod)),
                                       arena, sizeof *number);
-        if (*number == 0) {
+        if (*number == 0 || !request.roles.items) {
             struct role *role = LIST_PUSH(arena, &request.roles);
             *role = replacement_request(replacement, pod, arena).roles.items[0];
             role->name = pod->name;

@@ -76,7 +76,8 @@ void signs_add_shadow(struct admission_signs *signs, struct fields *fields,
     if (!debit)
         return;
     struct descent descent = descent_of_workload(fields, object);
-    struct pod stand_in = {object->name, .workload = {object->namespace, KIND_KUEUE, object->name, NULL}};
+    struct pod stand_in = {object->name,
+                           .workload = {object->namespace, KIND_KUEUE, object->name, NULL}};
     if (descent.owner.kind)
         stand_in.workload = descent.owner;
     ELEMENT_EACH(owner, fields, object->metadata, "ownerReferences")
