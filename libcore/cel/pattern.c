@@ -9,7 +9,7 @@
 #include <ctype.h>
 
 /* Also a set of ASCII characters. */
-typedef unsigned __int128 set128;
+typedef unsigned __int128 set128 __attribute__((aligned(8))); /* as an arena aligns */
 
 enum { MOST_LETTERS = 127, MOST_GROUPS = 32, MOST_ROUNDS = 1000 };
 

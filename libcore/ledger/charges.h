@@ -11,7 +11,7 @@
 struct ledger;
 
 /* The sum of many amounts must come apart again exactly, so it cannot saturate. */
-typedef __int128 charge_sum;
+typedef __int128 charge_sum __attribute__((aligned(8))); /* as an arena aligns */
 
 static inline int64_t charge_clamped(charge_sum sum)
 {
