@@ -45,7 +45,8 @@ static void lift_some(struct whatif *whatif, struct old_pods *pods, uint32_t fir
 {
     for (uint32_t i = first; i < first + count; i++)
         whatif_lift_pod(whatif, &pods->items[i].pod);
-    pods->items += first == 0 && count > 0 ? count : 0;
+    if (first == 0 && count > 0)
+        pods->items += count;
     pods->count -= count;
 }
 
