@@ -151,9 +151,11 @@ struct pod {
     uint64_t group; /* the id that the last snapshot or match gave it to, or 0 */
     /* The time of the input that showed it, unless that listed its whole namespace; else 0. */
     int64_t shown;
-    int64_t created; /* by the API server, which orders the pods of one name; or 0 */
-    bool lasting;    /* a service's: it does not end by itself */
-    bool controlled; /* by an object of no known kind, so it is its own workload but not bare */
+    int64_t created;    /* by the API server, which orders the pods of one name; or 0 */
+    bool lasting;       /* a service's: it does not end by itself */
+    bool controlled;    /* by an object of no known kind, so it is its own workload but not bare */
+    bool irreplaceable; /* its workload would fail with it, and make no other */
+    bool pinned;        /* its workload's template names its node */
     struct amounts amounts;
     const struct traits *traits; /* never NULL; stored once, under its hash */
     const struct charge *charge; /* NULL if quotas see no more of it than `amounts` */

@@ -382,6 +382,8 @@ static const struct codec_field pod_fields[] = {
     [11] = {PLAIN(pod, controlled)},
     [12] = {POINTER(pod, charge, charge)},
     [13] = {PLAIN(pod, started)},
+    [14] = {PLAIN(pod, irreplaceable)},
+    [15] = {PLAIN(pod, pinned)},
 };
 const struct schema schema_pod = {SCHEMA(pod)};
 

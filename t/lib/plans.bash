@@ -29,3 +29,15 @@ moves() {
 options() {
     field '.options[] | .action + (if .like then ":\(.like)*\(.count)" else "" end)'
 }
+
+local_class() {
+    object storage.k8s.io/v1 StorageClass local null \
+        '. + {provisioner: "kubernetes.io/no-provisioner", volumeBindingMode: "WaitForFirstConsumer"}'
+}
+
+# local_volume NAME NODE PHASE
+local_volume() {
+    object v1 PersistentVolume "$1" '{storageClassName: "local", accessModes: ["ReadWriteOnce"], capacity: {storage: "1Gi"},
+        nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions:
+            [{key: "kubernetes.io/hostname", operator: "In", values: ["'"$2"'"]}]}]}}}' ".status.phase = \"$3\""
+}

@@ -87,7 +87,7 @@ zones() {
     run -0 plan drain a
     same "$(moves)" db-0:b
     run -1 plan drain -l zone=x --explain
-    same "$(field '[.stranded[].reasons[].code, .explain[].node]')" '["volume","c"]'
+    same "$(field '[(.stranded[].reasons[] | .code, .key), .explain[].node]')" '["volume","default/data","c"]'
 }
 
 @test "a failed zone still counts in a spread, unless that honours taints" {
@@ -173,6 +173,8 @@ zones() {
     run -4 rm-plan drain a
     run -4 rm-grpcheck --without a < <(job j 1 1)
     run -4 rm-grpcheck --preempt --priority 5 < <(job j 2 4)
+    run -4 rm-plan pending
+    run -4 rm-plan room < <(job j 1 4 '.spec.template.spec.nodeSelector["kubernetes.io/hostname"] = "a"')
     run -0 rm-plan drain b
     rm-reconcile --whole cluster.json
     run -0 rm-plan drain a
@@ -204,4 +206,105 @@ zones() {
     [[ $output == busy:*fits:*tight:* ]]
     run -0 python3 "$BATS_TEST_DIRNAME/brute.py" shrink 0 40
     has "$output" nodes=2:
+}
+
+@test "a pod is not made again where today's rules would refuse it, and gets their defaults" {
+    range() { object v1 LimitRange sizes "{limits: [{type: \"Container\"} + $1]}"; }
+    sidecar='.spec.template.spec.containers += [{name: "side", resources: {requests: {cpu: "2"}}}]'
+    { app web 3 . a && range '{max: {cpu: "2"}}'; } | cluster 8 8
+    run -1 plan drain a
+    same "$(field '.stranded[].reasons[].code')" admission
+    has "$(field '.stranded[].message')" "the API server would refuse"
+    { app web 2 "$sidecar" a && range '{max: {cpu: "2"}}'; } | cluster 8 8
+    run -0 plan drain a
+    { app web 1 . a && range '{defaultRequest: {memory: "65Gi"}}'; } | cluster 8 8
+    run -1 plan lose a
+    same "$(field '.stranded[].reasons[].key')" memory
+    { app web 1 . a && object v1 ResourceQuota team '{hard: {"requests.memory": "1Ti"}}'; } | cluster 8 8
+    run -1 plan drain a
+    { app web 1 '.spec.template.spec.containers[0].resources.requests.memory = "0"' a &&
+        object v1 ResourceQuota team '{hard: {"requests.memory": "1Ti"}}'; } | cluster 8 8
+    run -0 plan drain a
+    gone='.spec.template.spec.priorityClassName = "gone"'
+    { app web 1 "$gone" a && object scheduling.k8s.io/v1 PriorityClass other null '.value = 1'; } | cluster 8 8
+    run -1 plan drain a
+    app web 1 "$gone" a | cluster 8 8
+    run -0 plan drain a
+}
+
+@test "a Job with no retry left loses its pod, which is no pod to move" {
+    lost() {
+        job train 1 2 "$1" | running a | cluster 4 4
+        plan drain a | jq '.lost | length'
+    }
+    rule() { echo ".spec.podFailurePolicy.rules = [{action: \"$1\", onPodConditions: [{type: \"DisruptionTarget\"}]}]"; }
+    same "$(lost .) $(lost '.status.failed = 6') $(lost '.spec.backoffLimitPerIndex = 0')" "0 1 1"
+    same "$(lost "$(rule FailJob)") $(lost ".spec.backoffLimit = 0 | $(rule Ignore)")" "1 0"
+    job train 2 2 '.spec.backoffLimit = 0' | running a b | cluster 4 4
+    run -1 plan drain a
+    run -0 plan room < <(job j 1 4)
+    same "$(options)" "add:a*1"
+}
+
+@test "a JobSet's pod is lost with its Job, unless the set may restart" {
+    set_of() {
+        local member='.metadata.labels["jobset.sigs.k8s.io/jobset-name"] = "set"'
+        object jobset.x-k8s.io/v1alpha2 JobSet set "{failurePolicy: {maxRestarts: $1},
+            replicatedJobs: [{name: \"w\", template: {spec: {template: t(1)}}}]}"
+        job set-w-0 1 1 ".spec.backoffLimit = 0 | $(owned_by jobset.x-k8s.io/v1alpha2 JobSet set)"
+        job_pod set-w-0 set-w-0-0 a 1 "$member"
+    }
+    set_of 0 | cluster 4 4
+    run -1 plan drain a
+    same "$(field .lost)" '["default/set-w-0-0"]'
+    set_of 3 | cluster 4 4
+    run -0 plan drain a
+}
+
+@test "a pod whose template names its node goes to no other, in a restored state too" {
+    { app web 1 '.spec.template.spec.nodeName = "a"' a && job j 1 1 '.spec.template.spec.nodeName = "b"' | running b; } | cluster 4 4
+    rm-load --whole cluster.json
+    rm-state dump >dump
+    rm "$RM_STATE"
+    rm-state restore dump
+    run -1 rm-plan lose --each kubernetes.io/hostname
+    same "$(field '.stranded[].reasons[].key')" "nodeName nodeName"
+}
+
+@test "replacements do not share the spare volume that an ephemeral one needs" {
+    scratch='.spec.template.spec.volumes = [{name: "s", ephemeral: {volumeClaimTemplate: {spec:
+        {storageClassName: "local", accessModes: ["ReadWriteOnce"], resources: {requests: {storage: "1Gi"}}}}}}]'
+    { local_class && local_volume one b Available && app x 1 "$scratch" a && app y 1 "$scratch" a; } | cluster 4 4
+    run -1 plan drain a
+    same "$(moves) $(field '.stranded[].reasons[].code')" "x-0:b volume"
+    { local_class && local_volume one b Available && app x 1 "$scratch" a; } | cluster 4 4
+    run -0 plan drain a
+    run -1 check --without a < <(job j 1 1 "$scratch")
+}
+
+@test "what was assumed of a hold is unchecked where it has to move" {
+    load_nodes 4 4
+    job j 1 1 '.spec.template.spec.volumes = [{name: "v", persistentVolumeClaim: {claimName: "data"}}]' |
+        rm-match --assume volume
+    run -4 rm-plan drain a
+    run -0 rm-plan drain a --assume volume
+}
+
+@test "a nominated pod keeps its room from all but a higher priority, and keeps its node" {
+    nominee() { ranked next "" 3 5 '.status.nominatedNodeName = "b"'; }
+    { app web 3 . a && nominee; } | cluster 4 4
+    run -1 plan drain a
+    run -1 check --without a < <(job j 1 1)
+    run -0 plan pending
+    { app web 3 '.spec.template.spec.priority = 6' a && nominee; } | cluster 4 4
+    run -0 plan drain a
+    nominee | cluster 4 4
+    run -0 plan shrink
+    same "$(field .nodes)" '["a"]'
+}
+
+@test "shrink keeps a node that has the only copy of a bound volume" {
+    { local_volume data a Bound && local_volume spare b Available; } | cluster 4 4
+    run -0 plan shrink
+    same "$(field .nodes)" '["b"]'
 }

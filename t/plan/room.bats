@@ -139,3 +139,40 @@ native() {
     run -1 rm-plan pending --now $((T0 + 60))
     same "$(field '[.group, .status, .waited]')" '["default/train","fits",60] ["next","busy",60]'
 }
+
+@test "a pod that waits keeps to its DaemonSet's node, and to its own ephemeral volume's" {
+    { service DaemonSet agent 1 2 '.spec.template.spec.nodeSelector["kubernetes.io/hostname"] = "a"' | running "" &&
+        pod other a 3; } | cluster 4 4
+    run -1 plan pending
+    same "$(field .status)" busy
+    {
+        app web 2 '.spec.template.spec.volumes = [{name: "s", ephemeral: {volumeClaimTemplate: {spec:
+            {storageClassName: "local", accessModes: ["ReadWriteOnce"], resources: {requests: {storage: "1Gi"}}}}}}]' ""
+        object v1 PersistentVolumeClaim web-5d8f-0-s '{volumeName: "own"}' '.status.phase = "Bound"'
+        local_class && local_volume own a Bound && local_volume spare b Available && pod other a 3
+    } | cluster 4 4
+    run -1 plan pending
+    same "$(field '[.status, .reasons[].code]')" '["busy","volume","insufficient"]'
+}
+
+@test "a gang that has room for its minimum is not beyond hope" {
+    gang() {
+        for name in x y z; do
+            pod "$name" "" 3 '.metadata.labels["scheduling.x-k8s.io/pod-group"] = "g"'
+        done
+        object scheduling.x-k8s.io/v1alpha1 PodGroup g "{minMember: $1}"
+    }
+    gang 2 | cluster 4 4
+    run -1 plan pending
+    same "$(field .status)" busy
+    gang 3 | cluster 4 4
+    run -1 plan pending
+    same "$(field .status)" unsatisfiable
+}
+
+@test "thousands of pods that differ by their index are judged as one workload" {
+    job_pod train p "" 1 | gojq -c 'range(2000) as $i | .metadata |= (.name += "-\($i)" | .uid = .name
+        | .labels["batch.kubernetes.io/job-completion-index"] = "\($i)")' | cluster 4
+    run -1 plan pending
+    same "$(field '[.status, .pods, .reasons[0].key]')" '["unsatisfiable",2000,"cpu"]'
+}

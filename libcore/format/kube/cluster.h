@@ -54,12 +54,15 @@ struct owners {
     struct {
         LIST_OF(struct owner *);
     } objects;
+    bool marks_pods; /* some object has something to tell owners_mark_pod() */
 };
 
 void owners_add(struct owners *owners, struct fields *fields, const struct kind *kind,
                 const struct object *object);
 /* The objects of that kind so far may lack what tells their size and their deadline. */
 void owners_doubt(struct owners *owners, const struct kind *kind);
+/* Whether the pod would be made again, and where, by its workload and its direct owner. */
+void owners_mark_pod(const struct owners *owners, struct seen_pod *seen);
 /* Call it when all objects and facts are in. */
 void owners_end(struct owners *owners, struct seen_workloads *workloads);
 

@@ -132,6 +132,7 @@ static const struct keep *workload_outline(struct arena *arena, const struct kin
                                  kind->priority_class, kind->success_time};
     const struct keep *spec = keep_with(arena, kind->spec_reads, "template",
                                         keep_with(arena, gang_template, "metadata", metadata));
+    spec = with_path(arena, spec, "template.spec.nodeName", NULL);
     const struct keep *keep =
         with_path(arena, workload_status, text_or(kind->shape_at, "spec"), spec);
     for (size_t i = 0; i < COUNT_OF(paths); i++)

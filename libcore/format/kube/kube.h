@@ -105,6 +105,22 @@ struct amounts kube_attachments_of_node(struct kube_attachments *count, const st
 struct request kube_remake_pod(const struct pod *pod, const struct fact_source *facts,
                                struct arena *arena);
 
+/* Whether admission may treat that pod otherwise than the one before it. If so, the second gives
+ * the request today's defaults, or makes it `refused`. */
+bool kube_pod_meets_rules(const struct pod *pod, const struct fact_source *facts,
+                          struct arena *arena);
+void kube_readmit_pod(const struct pod *pod, const struct fact_source *facts,
+                      struct request *request, struct arena *arena);
+
+/* The request for a pod that waits, as it is. With `by_name`, its ephemeral volumes are its own
+ * claims. */
+struct request kube_waiting_pod(const struct pod *pod, bool by_name,
+                                const struct fact_source *facts, struct arena *arena);
+bool kube_pod_has_own_claims(const struct pod *pod);
+
+/* The nodes that reach a bound volume. Each part is one volume's. */
+struct filter kube_bound_volumes(const struct fact_source *cluster, struct arena *arena);
+
 /* The disruption budgets of a namespace. */
 struct budgets kube_budgets(const struct fact_source *cluster, const char *namespace,
                             struct arena *arena);

@@ -10,6 +10,9 @@ struct owner {
     uint32_t groups;
     bool listed;  /* the input has this object, and not just those that it owns */
     bool leaving; /* it is being deleted, so its controller makes no more pods */
+    bool fails_with_a_pod;
+    bool fails_with_a_job;
+    const char *node; /* that its template names */
 
     /* From its own spec and status: its pods, those that come later, and its `spent`. */
     uint32_t by_spec;
@@ -33,6 +36,8 @@ static void outline(struct owners *owners, const struct workload *workload, stru
     seen->members_unknown = workload->size_unknown;
     owner->by_spec = seen->members;
     owner->spent = workload->spent;
+    owner->fails_with_a_pod = workload->fails_with_a_pod;
+    owner->fails_with_a_job = workload->fails_with_a_job;
     LIST_EACH(set, &workload->sets)
         owner->later += set->arrival == ARRIVAL_AT_ONCE ? 0 : set->count;
     seen->deadline = terms->deadline;
@@ -96,6 +101,9 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     owner.seen.deadline_unknown = owner.seen.members_unknown = fields->failed;
     if (!fields->failed)
         outline(owners, &workload, &owner);
+    const json_t *pod_spec = field_value(field_value(object->spec, "template"), "spec");
+    owner.node = intern_text(interner, json_string_value(field_value(pod_spec, "nodeName")));
+    owners->marks_pods |= owner.fails_with_a_pod || owner.node;
     if (kind->identity && !fields->failed && !owner.leaving)
         owner.revision = revision_read(fields, object);
     if (kind->live_members)
@@ -111,6 +119,26 @@ void owners_doubt(struct owners *owners, const struct kind *kind)
     LIST_EACH(owner, &owners->objects)
         if ((*owner)->kind == kind)
             (*owner)->seen.members_unknown = (*owner)->seen.deadline_unknown = true;
+}
+
+static const struct owner *owner_of(const struct owners *owners, const struct workload_ref *ref)
+{
+    static const struct owner unlisted;
+    const struct owner *owner = ref->kind ? map_find(&owners->positions, workload_hash(ref)) : NULL;
+    return owner ? owner : &unlisted;
+}
+
+void owners_mark_pod(const struct owners *owners, struct seen_pod *seen)
+{
+    if (!owners->marks_pods)
+        return;
+    const struct owner *outer = owner_of(owners, &seen->pod.workload);
+    const struct owner *direct = seen->owner.kind ? owner_of(owners, &seen->owner) : outer;
+    seen->pod.irreplaceable =
+        direct->fails_with_a_pod &&
+        (direct == outer || outer->fails_with_a_job || kind_of(&seen->pod.workload)->recurs);
+    seen->pod.pinned =
+        seen->node && (text_equal(seen->node, outer->node) || text_equal(seen->node, direct->node));
 }
 
 static int64_t earliest(int64_t a, int64_t b)

@@ -110,13 +110,14 @@ static void usage_read(struct kube_snapshot *reader, struct fields *fields,
 {
     struct pod_demand demand = demand_read(fields, object->spec, object->status);
     struct amounts total = demand_total(&demand, fields->arena);
+    bool stays = permanent && given_text(fields, object->spec, "nodeName");
     struct traits traits = {
         .namespace = pod->workload.namespace,
         .labels = labels_read(fields, object->labels),
         .ports = demand.ports,
         .terminating = field_value(object->metadata, "deletionTimestamp"),
         .permanent = permanent,
-        .constraints = constraints_write(permanent ? NULL : object->spec, fields->arena),
+        .constraints = constraints_write(stays ? NULL : object->spec, &demand, fields->arena),
         .priority = field_integer(fields, object->spec, "priority", INT32_MIN, INT32_MAX, 0),
         .readiness = readiness_read(fields, object),
     };
@@ -402,6 +403,7 @@ static void resolve_pod(struct kube_snapshot *reader, struct seen_pod *seen)
         *workload = owner_chains_resolve(&reader->chains, &descent, NULL);
     }
     drop_owner_if_workload(seen);
+    owners_mark_pod(&reader->owners, seen);
     follow_shadow(reader, seen);
     drop_owner_if_workload(seen);
     seen->adoptable = seen->gang || kind_of(workload)->batch;

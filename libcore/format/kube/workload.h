@@ -112,6 +112,8 @@ struct workload {
     struct stages stages;     /* none if all its sets run together */
     bool reads_again;         /* it needs other objects, which only a second reading can have */
     bool differs_by_group;    /* each group needs a second reading of its own */
+    bool fails_with_a_pod;    /* it has no retry left for a pod that is evicted */
+    bool fails_with_a_job;    /* the same for a Job of its own that fails */
     bool size_unknown;        /* it may want more pods than `sets` has */
 };
 

@@ -123,11 +123,23 @@ static const struct traits *traits_for(const struct request *request, const stru
     return traits;
 }
 
-static void count(struct whatif *whatif, const struct request *request, const struct facts *facts)
+/* A nominee whose room nothing else holds. */
+struct claimant {
+    const struct fact *fact;
+    struct pod pod;
+};
+
+struct claimants {
+    LIST_OF(struct claimant);
+    int64_t lowest; /* of their priorities */
+};
+
+static struct claimants claimants_of(struct session *session, const struct request *request,
+                                     const struct facts *facts)
 {
-    struct session *session = whatif->session;
     struct index *index = ledger_index(session->ledger);
     struct asker asker = asker_of(request, session->scratch);
+    struct claimants claimants = {.lowest = INT64_MAX};
     struct map groups = {0};
     LIST_EACH(fact, facts) {
         uint32_t node = fact->nominee ? filter_node_id(index, fact->nominee->node) : 0;
@@ -135,7 +147,57 @@ static void count(struct whatif *whatif, const struct request *request, const st
             continue;
         struct pod pod = {.node = node, .amounts = fact->nominee->amounts};
         pod.traits = traits_for(request, fact->nominee->traits, session->scratch);
-        whatif_take_pod(whatif, &pod);
+        *LIST_PUSH(session->scratch, &claimants) = (struct claimant){fact, pod};
+        claimants.lowest = number_min(claimants.lowest, fact->nominee->priority);
+    }
+    return claimants;
+}
+
+static struct facts nominations(struct session *session)
+{
+    if (!index_survey(ledger_index(session->ledger))->can.runs_pods)
+        return (struct facts){0};
+    return ledger_facts_of_kind(session->ledger, FACT_NOMINATED, session->scratch);
+}
+
+void nominees_stand(struct whatif *whatif)
+{
+    struct session *session = whatif->session;
+    struct facts facts = nominations(session);
+    if (facts.count == 0)
+        return;
+    struct claimants all = claimants_of(session, &(struct request){.priority = INT64_MIN}, &facts);
+    LIST_EACH(claimant, &all)
+        whatif_take_pod(whatif, &claimant->pod);
+    session->standing = arena_copy(session->scratch, &all, sizeof all);
+}
+
+void nominees_mark_nodes(struct session *session, uint64_t *nodes)
+{
+    for (uint32_t i = 0; session->standing && i < session->standing->count; i++)
+        bitmap_set(nodes, index_position(ledger_index(session->ledger),
+                                         session->standing->items[i].pod.node));
+}
+
+/* Takes back what those that stand do not claim against this request. */
+static void adjust(struct whatif *whatif, const struct request *request)
+{
+    struct session *session = whatif->session;
+    struct asker asker = asker_of(request, session->scratch);
+    bool may_gain = false;
+    LIST_EACH(role, &request->roles)
+        may_gain |= role->attracts.count + role->spreads.count > 0;
+    if (!may_gain && asker.own.count == 0 && asker.priority <= session->standing->lowest)
+        return;
+    LIST_EACH(claimant, session->standing) {
+        struct pod pod = claimant->pod;
+        bool yields = yields_to(&asker, claimant->fact);
+        if (yields && !(may_gain && helps(pod.traits, request)))
+            continue;
+        whatif_free_pod(whatif, &pod);
+        pod.traits = traits_for(request, pod.traits, session->scratch);
+        if (yields)
+            whatif_take_pod(whatif, &pod);
     }
 }
 
@@ -143,14 +205,18 @@ struct whatif nominees_begin(struct session *session, const struct request *requ
 {
     if (session->nominees != NOMINEES_UNKNOWN)
         return (struct whatif){0};
-    struct facts facts = ledger_facts_of_kind(session->ledger, FACT_NOMINATED, session->scratch);
-    if (facts.count == 0 || !index_survey(ledger_index(session->ledger))->can.runs_pods) {
+    struct facts facts = session->standing ? (struct facts){0} : nominations(session);
+    if (facts.count == 0 && !session->standing) {
         session->nominees = NOMINEES_NONE;
         return (struct whatif){0};
     }
     struct whatif whatif = whatif_begin(session);
     session->nominees = NOMINEES_COUNTED;
-    count(&whatif, request, &facts);
+    if (session->standing)
+        adjust(&whatif, request);
+    struct claimants claimants = claimants_of(session, request, &facts);
+    LIST_EACH(claimant, &claimants)
+        whatif_take_pod(&whatif, &claimant->pod);
     return whatif;
 }
 

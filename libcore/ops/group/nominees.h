@@ -20,4 +20,10 @@ void nominees_learn(struct session *session, const struct seen_pods *pods);
 struct whatif nominees_begin(struct session *session, const struct request *request);
 void nominees_end(struct whatif *whatif);
 
+/* Counts them all until the what-if is undone, for a caller that places many requests. Each pair
+ * above then corrects only what differs for its own. */
+void nominees_stand(struct whatif *whatif);
+/* Adds to the set the nodes of those that stand. */
+void nominees_mark_nodes(struct session *session, uint64_t *nodes);
+
 #endif

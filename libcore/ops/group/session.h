@@ -71,6 +71,7 @@ struct session {
     bool plans_hold;
     struct amount_known amounts[4]; /* for ops/queue/backfill.c */
     enum { NOMINEES_UNKNOWN, NOMINEES_NONE, NOMINEES_COUNTED } nominees; /* for nominees.c */
+    const struct claimants *standing; /* the nominees that are counted for all requests, or NULL */
 };
 
 /* Runs `work` in one transaction, and flushes the report if it succeeds. A dry run writes nothing.

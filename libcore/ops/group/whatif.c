@@ -4,8 +4,8 @@
 
 struct whatif whatif_begin(struct session *session)
 {
-    return (struct whatif){session, ledger_mark(session->ledger), session->reservations,
-                           session->without, session->plans_hold};
+    return (struct whatif){session,          ledger_mark(session->ledger), session->reservations,
+                           session->without, session->plans_hold,          session->standing};
 }
 
 void whatif_end(struct whatif *whatif, bool keep)
@@ -14,6 +14,7 @@ void whatif_end(struct whatif *whatif, bool keep)
     if (session->without != whatif->without)
         session->head = (struct line_head){0};
     session->without = whatif->without;
+    session->standing = whatif->standing;
     if (keep) {
         ledger_keep(session->ledger, &whatif->mark);
         return;

@@ -21,6 +21,7 @@ struct whatif {
     struct reservations_known reservations;
     const uint64_t *without;
     bool plans_hold;
+    const struct claimants *standing;
 };
 
 struct whatif whatif_begin(struct session *session);

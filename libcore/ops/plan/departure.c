@@ -68,7 +68,8 @@ static void add_members(struct departure *departure, const struct group *group,
         struct role *again = arena_copy(arena, role, sizeof *role);
         replacement->request = (struct request){.roles = {again, 1, 0},
                                                 .rules = group->request.rules,
-                                                .priority = group->request.priority};
+                                                .priority = group->request.priority,
+                                                .unchecked = group->request.unchecked};
         again->division = NULL;
     }
     for (uint32_t i = 0; i < hold->count && !role->every_node; i++) {

@@ -2,12 +2,24 @@
  *
  * Each is judged alone, against the cluster as it is. Its pods exist, so no quota is asked.
  */
+#include "format/format.h"
 #include "ops/plan/private.h"
 
-/* A role for each set of like pods. */
+static uint64_t likeness_but_for_labels(const struct pod *pod)
+{
+    struct traits traits = *pod->traits;
+    traits.labels = (struct labels){0};
+    traits_seal(&traits);
+    return pod_likeness(pod, traits.hash);
+}
+
+/* A role for each set of like pods. Where they are more than a gang may have roles, a pod's own
+ * labels, such as its index, and the claims of its ephemeral volumes do not set it apart. */
 static struct request request_of(struct planning *planning, const struct backlog *backlog)
 {
     struct arena *arena = planning->session->scratch;
+    struct fact_source facts = ledger_fact_source(planning->session->ledger);
+    bool by_name = backlog->count <= LIMIT_ROLES;
     struct request request = {.priority = INT64_MAX};
     struct map numbers = {0};
     struct map workloads = {0};
@@ -17,19 +29,21 @@ static struct request request_of(struct planning *planning, const struct backlog
         if (!*known)
             *LIST_PUSH(arena, &request.workloads) = pod->workload;
         *known = arena;
-        const struct replacement *replacement = replacement_of(&planning->mover, pod);
-        const struct request *again = &replacement->request;
-        uint32_t *number = slot_value(map_slot(&numbers, arena, replacement_key(replacement, pod)),
-                                      arena, sizeof *number);
+        uint64_t key =
+            by_name ? pod_likeness(pod, pod->traits->hash) : likeness_but_for_labels(pod);
+        if (by_name && kube_pod_has_own_claims(pod))
+            key = hash_string(pod->name, key);
+        uint32_t *number = slot_value(map_slot(&numbers, arena, key), arena, sizeof *number);
         if (*number == 0 || !request.roles.items) {
+            struct request again = kube_waiting_pod(pod, by_name, &facts, arena);
             struct role *role = LIST_PUSH(arena, &request.roles);
-            *role = replacement_request(replacement, pod, arena).roles.items[0];
+            *role = again.roles.items[0];
             role->name = pod->name;
             role->count = 0;
             *number = request.roles.count;
-            request.priority = number_min(request.priority, again->priority);
-            request.notes.obstacle = text_or(request.notes.obstacle, again->notes.obstacle);
-            LIST_EACH(entry, &again->unchecked)
+            request.priority = number_min(request.priority, again.priority);
+            request.notes.obstacle = text_or(request.notes.obstacle, again.notes.obstacle);
+            LIST_EACH(entry, &again.unchecked)
                 strings_add_once(&request.unchecked, arena, *entry);
         }
         struct role *role = &request.roles.items[*number - 1];
@@ -38,7 +52,33 @@ static struct request request_of(struct planning *planning, const struct backlog
     return request;
 }
 
-static void judge_room(struct planning *planning, const struct request *request,
+/* How many of its pods must be bound for the gang to start; 0 if it is no gang, or has started. */
+static int64_t gang_lacks(const struct backlog *backlog, const struct group *group,
+                          struct arena *arena)
+{
+    int64_t minimum = 0;
+    LIST_EACH(pod, backlog)
+        minimum = number_max(minimum, (*pod)->wait.gang_minimum);
+    struct holds bound = group ? members_where(&group->holds, true, arena) : (struct holds){0};
+    return number_max(minimum - (int64_t)members_held(&bound), 0);
+}
+
+/* A gang can start with its minimum, and the rest may follow. */
+static bool could_start(const struct scope *scope, const struct request *request, int64_t lacks)
+{
+    if (lacks == 0 || lacks >= (int64_t)roles_members(&request->roles))
+        return false;
+    struct request least = *request;
+    least.min_total = (uint32_t)lacks;
+    least.roles.items =
+        arena_copy(scope->arena, request->roles.items, request->roles.count * sizeof(struct role));
+    LIST_EACH(role, &least.roles)
+        role->min = 0;
+    struct matcher *matcher = matcher_prepare_quietly(scope, &least);
+    return matcher && matcher_fits(matcher, &(struct window){.plane = PLANE_IDLE}) != FIT_NO;
+}
+
+static void judge_room(struct planning *planning, const struct request *request, int64_t lacks,
                        struct answer *answer)
 {
     struct session *session = planning->session;
@@ -63,7 +103,7 @@ static void judge_room(struct planning *planning, const struct request *request,
     if (fit == FIT_YES) {
         answer->refusal.message = "it has room, and waits for its scheduler";
     } else {
-        bool never = matcher_fits(matcher, &idle) == FIT_NO;
+        bool never = matcher_fits(matcher, &idle) == FIT_NO && !could_start(&scope, request, lacks);
         answer->status = never           ? STATUS_UNSATISFIABLE
                          : fit == FIT_NO ? STATUS_BUSY
                                          : STATUS_UNDECIDED;
@@ -83,17 +123,13 @@ static void hold_back(struct answer *answer, struct reason reason, const char *m
     answer->refusal = refusal_of(arena, reason, message);
 }
 
-static void judge_others(struct answer *answer, const struct backlog *backlog,
-                         const struct group *group, struct arena *arena)
+static void judge_others(struct answer *answer, const struct backlog *backlog, int64_t lacks,
+                         struct arena *arena)
 {
     int64_t gated = 0;
-    int64_t missing = 0;
-    LIST_EACH(pod, backlog) {
+    int64_t missing = lacks - backlog->count;
+    LIST_EACH(pod, backlog)
         gated += (*pod)->wait.is_gated;
-        missing = number_max(missing, (*pod)->wait.gang_minimum);
-    }
-    struct holds bound = group ? members_where(&group->holds, true, arena) : (struct holds){0};
-    missing -= backlog->count + (int64_t)members_held(&bound);
     if (gated)
         hold_back(
             answer, (struct reason){REASON_HELD, .key = "schedulingGates", .count = gated},
@@ -126,12 +162,13 @@ static void explain_backlog(struct planning *planning, const struct backlog *bac
     plan.answer.name = group ? group->name : backlog->name;
     plan.answer.unchecked = request.unchecked;
     plan.pods = backlog->count;
+    int64_t lacks = gang_lacks(backlog, group, session->scratch);
     struct whatif whatif = whatif_begin(session);
     if (group)
         whatif_free_room(&whatif, group);
-    judge_room(planning, &request, &plan.answer);
+    judge_room(planning, &request, lacks, &plan.answer);
     whatif_undo(&whatif);
-    judge_others(&plan.answer, backlog, group, session->scratch);
+    judge_others(&plan.answer, backlog, lacks, session->scratch);
     note_times(&plan, session->now, wait->since, wait->deadline, wait->clock_start);
     plan_conclude(planning, &plan);
 }
@@ -193,6 +230,11 @@ static void explain_group(struct planning *planning, const struct group *group, 
 void plan_pending(struct planning *planning)
 {
     struct session *session = planning->session;
+    if (plan_has_old_pods(session)) {
+        struct plan_answer plan = plan_begin(PLAN_PENDING);
+        plan_doubt_old_pods(session, &plan.answer);
+        plan_conclude(planning, &plan);
+    }
     struct backlogs backlogs = backlogs_gather(session);
     struct arena_mark mark = arena_mark(session->scratch);
     LIST_EACH(backlog, &backlogs) {

@@ -24,6 +24,19 @@ struct strings plan_node_names(struct session *session, const uint64_t *nodes)
     return names;
 }
 
+bool plan_has_old_pods(struct session *session)
+{
+    return ledger_lowest_priority(session->ledger) == PRIORITY_UNKNOWN;
+}
+
+void plan_doubt_old_pods(struct session *session, struct answer *answer)
+{
+    answer->status = STATUS_UNDECIDED;
+    answer->refusal = refusal_of(
+        session->scratch, (struct reason){.code = REASON_UNCHECKED, .key = UNCHECKED_OLD_PODS},
+        "until the next snapshot, the state knows neither what its pods need nor which ones wait");
+}
+
 void plan_conclude(struct planning *planning, struct plan_answer *plan)
 {
     struct session *session = planning->session;
@@ -63,9 +76,9 @@ static const uint64_t *chosen_nodes(struct session *session, const struct plan_o
     return NULL;
 }
 
-static bool answer_question(struct session *session, void *context, struct error *error)
+static bool answer_verb(struct session *session, const struct plan_options *options,
+                        struct error *error)
 {
-    const struct plan_options *options = context;
     struct planning planning = {session, options, .mover = mover_open(session)};
     if (options->verb == PLAN_PENDING) {
         plan_pending(&planning);
@@ -78,6 +91,15 @@ static bool answer_question(struct session *session, void *context, struct error
         return plan_departures(&planning, nodes, error);
     plan_shrink(&planning, nodes);
     return true;
+}
+
+static bool answer_question(struct session *session, void *context, struct error *error)
+{
+    struct whatif whatif = whatif_begin(session);
+    nominees_stand(&whatif);
+    bool done = answer_verb(session, context, error);
+    whatif_undo(&whatif);
+    return done;
 }
 
 bool ops_plan(const struct command *command, const struct plan_options *options,

@@ -35,6 +35,9 @@ struct departure departure_gather(struct planning *planning, struct whatif *what
 struct plan_answer plan_begin(enum plan_verb verb);
 /* Withholds a yes for what is unchecked, and reports the plan. */
 void plan_conclude(struct planning *planning, struct plan_answer *plan);
+/* Whether a release that kept nothing of what pods need has stored the state's. */
+bool plan_has_old_pods(struct session *session);
+void plan_doubt_old_pods(struct session *session, struct answer *answer);
 struct strings plan_node_names(struct session *session, const uint64_t *nodes);
 /* "1 pod", "2 pods" */
 const char *plan_counted(struct arena *arena, int64_t count, const char *noun);

@@ -77,7 +77,10 @@ void plan_room(struct session *session, const struct requests *requests,
         struct plan_answer plan = {PLAN_ROOM, .answer = *answer};
         if (is_refused && answer->status != STATUS_FITS && answer->status != STATUS_INVALID) {
             plan.remedies = trial.remedies;
-            if (plan.remedies.count == 0)
+            if (plan.remedies.count == 0 && answer->status == STATUS_BUSY && wants_room(answer) &&
+                plan_has_old_pods(session))
+                plan_doubt_old_pods(session, &plan.answer);
+            else if (plan.remedies.count == 0)
                 plan.answer.refusal.message = hopeless(answer, session->scratch);
             else
                 assume_withholds(session, &options->terms, &plan.answer);

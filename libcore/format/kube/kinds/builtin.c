@@ -49,6 +49,23 @@ static bool runs_once(struct fields *fields, const json_t *spec)
            count_at(fields, spec, "completions", 0) <= count_at(fields, spec, "parallelism", 1);
 }
 
+/* An evicted pod counts as failed, unless the first rule on disruptions says otherwise. */
+static bool fails_with_a_pod(struct fields *fields, const json_t *spec, const json_t *status)
+{
+    enum { DEFAULT_BACKOFF_LIMIT = 6 };
+    const char *action = NULL;
+    ELEMENT_EACH(rule, fields, field_object(fields, spec, "podFailurePolicy"), "rules")
+        ELEMENT_EACH(condition, fields, rule, "onPodConditions")
+            if (!action && text_equal(field_text(fields, condition, "type"), "DisruptionTarget"))
+                action = field_text(fields, rule, "action");
+    if (action && !text_equal(action, "Count"))
+        return !text_equal(action, "Ignore");
+    if (field_value(spec, "backoffLimitPerIndex"))
+        return count_at(fields, spec, "backoffLimitPerIndex", 0) == 0;
+    return count_at(fields, status, "failed", 0) >=
+           count_at(fields, spec, "backoffLimit", DEFAULT_BACKOFF_LIMIT);
+}
+
 /* How many indexes a text such as 1,3-5 names. */
 static int64_t count_indexes(const char *text)
 {
@@ -89,6 +106,8 @@ static void shape_job(struct workload *workload, const json_t *spec)
     if (spec == object->spec && !field_bool(fields, spec, "manualSelector", false))
         added = job_labels(workload);
     workload->done = job_done(fields, object->status);
+    workload->fails_with_a_pod =
+        reading_is_live(workload->reading) && fails_with_a_pod(fields, spec, object->status);
     uint32_t width = job_width(fields, spec, workload->done);
     if (reading_is_live(workload->reading) && job_winds_down(fields, object, spec))
         width = (uint32_t)number_min(width, count_at(fields, object->status, "active", 0));
@@ -195,15 +214,16 @@ static bool guess_cron_job(struct owner_chains *chains, struct workload_ref *ref
     .shape = shape_job, .batch = true, .suspend = "spec.suspend",                                  \
     .minimum = spec ".scheduling.schedulingPolicy.gang.minCount",                                  \
     .deadline = spec ".activeDeadlineSeconds",                                                     \
-    .spec_reads = KEEP(ALL("parallelism"), ALL("completions"), ALL("backoffLimit"),                \
-                       SOME("podFailurePolicy", SOME("rules", ALL("action"))),                     \
-                       SOME("template", SOME("spec", ALL("activeDeadlineSeconds"))))
+    .spec_reads = KEEP(                                                                            \
+        ALL("parallelism"), ALL("completions"), ALL("backoffLimit"), ALL("backoffLimitPerIndex"),  \
+        SOME("podFailurePolicy", SOME("rules", ALL("action"), ALL("onPodConditions"))),            \
+        SOME("template", SOME("spec", ALL("activeDeadlineSeconds"))))
 
 const struct kind builtin_kinds[] = {
     {KIND_POD, "", .shape = shape_pod, .is_pod = true, .deadline = "spec.activeDeadlineSeconds",
      .priority = "spec.priority", .phase = "status.phase"},
     {KIND_JOB, "batch", JOB("spec"),
-     .status_reads = KEEP(ALL("succeeded"), ALL("active"), ALL("failedIndexes")),
+     .status_reads = KEEP(ALL("succeeded"), ALL("active"), ALL("failed"), ALL("failedIndexes")),
      .success_time = "status.completionTime", .name_labels = {LABEL_JOB, LABEL_OLD_JOB},
      .uid_labels = {"batch.kubernetes.io/controller-uid", "controller-uid"},
      .outer_by_name = guess_cron_job, .runs_for_others = true},

@@ -248,6 +248,7 @@ static void shape_jobset(struct workload *workload, const json_t *spec)
 {
     jobset_add_jobs(workload, spec, workload->reading->object.annotations);
     limit_jobset(workload, spec);
+    workload->fails_with_a_job = !jobset_may_restart(workload->reading->fields, spec);
 }
 
 /* A TrainJob's pods have only the labels of its JobSet, which has its name. */

@@ -16,6 +16,7 @@
 
 struct knowledge;
 struct kube_gang;
+struct pod_demand;
 struct workload;
 
 /* Equal for two pod templates only if the API server would store the same one. Never 0. */
@@ -62,7 +63,9 @@ const void *scaled_object_decode(struct fields *fields, const struct object *obj
 
 /* False for the two that the API server gives every pod, and reading a request adds again. */
 bool toleration_is_own(const json_t *toleration);
-/* A pod's spec as JSON, cut down to what restricts its node beyond its amounts and its traits. */
-const char *constraints_write(const json_t *spec, struct arena *arena);
+/* A pod's spec as JSON, cut down to what restricts its node beyond its amounts and its traits, and
+ * to what admission sees of its containers beyond their sums. `spec` may be NULL. */
+const char *constraints_write(const json_t *spec, const struct pod_demand *demand,
+                              struct arena *arena);
 
 #endif

@@ -249,3 +249,15 @@ struct claim_progress claim_progress_of(struct knowledge *knowledge,
     fresh->ref.name = name;
     return follow(knowledge, fresh, NULL);
 }
+
+struct filter kube_bound_volumes(const struct fact_source *cluster, struct arena *arena)
+{
+    struct knowledge knowledge = {arena, &(struct fact_sink){.facts = &(struct facts){0}},
+                                  .cluster = cluster};
+    struct decoded_facts volumes =
+        knowledge_search(&knowledge, FACT_OF_VOLUME, (struct fact_query){.having = TEXT_BOUND});
+    struct filter any = {.kind = FILTER_ANY};
+    LIST_EACH(volume, &volumes)
+        *LIST_PUSH(arena, &any.parts) = ((const struct volume *)*volume)->offer.nodes;
+    return any;
+}

@@ -49,9 +49,12 @@ struct margins margins_of(struct mover *mover, const struct traits *traits, stru
 struct replacement {
     struct request request; /* of one role */
     struct margins margins;
-    struct refusal refusal; /* with a message if its quota has shrunk, so that none is made */
+    struct refusal refusal; /* with a message if none would be made for another node */
+    bool meets_rules;       /* a quota, a LimitRange or a missing class bears on it */
 };
 
+/* The same for pods that are alike, given a hash of what matters of their traits. */
+uint64_t pod_likeness(const struct pod *pod, uint64_t traits);
 const struct replacement *replacement_of(struct mover *mover, const struct pod *pod);
 /* The request for that pod, with a role of its own; and a key that is equal where those are. */
 struct request replacement_request(const struct replacement *replacement, const struct pod *pod,

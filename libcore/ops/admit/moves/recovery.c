@@ -24,6 +24,7 @@ struct relocation recovery_play(struct whatif *whatif)
     LIST_EACH(evacuee, &evacuees)
         evacuee->is_counted = false;
     struct whatif trial = whatif_begin(session);
+    nominees_stand(&trial);
     struct relocation recovery = relocate(&trial, &evacuees, &(struct relocation_terms){0});
     whatif_undo(&trial);
     moves_record(whatif, &recovery.moves);

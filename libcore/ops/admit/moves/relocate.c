@@ -152,6 +152,8 @@ static enum fit place_as_one(struct relocating *job, struct joint_parts *parts)
     struct window window = play_window(session);
     struct refusal refusal;
     LIST_EACH(batch, &job->by_name) {
+        if ((*batch)->replacement->refusal.message)
+            return FIT_NO;
         struct role *role = (*batch)->request.roles.items;
         role->count = role->min = (*batch)->count;
         *LIST_PUSH(session->scratch, parts) = (struct joint_part){.request = &(*batch)->request};
@@ -200,8 +202,13 @@ static struct refusal why_stranded(struct relocating *job, struct batch *batch)
     nominees_end(&nominees);
     LIST_EACH(miss, &misses)
         *LIST_PUSH(arena, &job->result.explain) = *miss;
-    LIST_EACH(reason, &refusal.reasons)
+    LIST_EACH(reason, &refusal.reasons) {
         reason->role = NULL;
+        /* A plan has pods of all namespaces. */
+        if (reason->code == REASON_VOLUME && reason->key)
+            reason->key = arena_format(arena, "%s/%s",
+                                       batch->request.roles.items->traits->namespace, reason->key);
+    }
     const char *causes = refusal.message ? strstr(refusal.message, "; ") : NULL;
     refusal.message = causes ? causes + strlen("; ") : refusal.message;
     return refusal;

@@ -37,7 +37,16 @@ bool pod_needs_no_move(const struct pod *pod)
 /* An earlier release did not note a controller of an unknown kind. */
 bool pod_is_made_again(const struct pod *pod)
 {
-    return !workload_is_bare_pod(&pod->workload) || pod->controlled || !pod->traits->constraints;
+    return !pod->irreplaceable &&
+           (!workload_is_bare_pod(&pod->workload) || pod->controlled || !pod->traits->constraints);
+}
+
+static bool draws_on_stock(const struct traits *traits)
+{
+    LIST_EACH(mount, &traits->mounts)
+        if (mount->draw)
+            return true;
+    return false;
 }
 
 struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32_t node,
@@ -47,10 +56,13 @@ struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32
     again.node = node;
     again.group = 0;
     again.amounts = role->resources;
-    /* The devices that its claims have now are on its old node. */
-    if (pod->traits->device_claims.count > 0) {
+    /* The devices that its claims have now are on its old node, and its new volumes need space. */
+    bool draws = draws_on_stock(role->traits);
+    if (pod->traits->device_claims.count > 0 || draws) {
         struct traits *traits = arena_copy(arena, pod->traits, sizeof *traits);
         traits->device_claims = role->traits->device_claims;
+        if (draws)
+            traits->mounts = role->traits->mounts;
         traits_seal(traits);
         again.traits = traits;
     }
@@ -103,22 +115,77 @@ static struct refusal quota_refusal(struct mover *mover, const struct pod *pod,
     return refusal;
 }
 
-const struct replacement *replacement_of(struct mover *mover, const struct pod *pod)
+/* Its message is about no role, since a plan names the pod. */
+static struct refusal admission_refusal(const struct request *request)
 {
-    uint64_t key = pod->traits->hash;
+    struct refusal refusal = *request->notes.refused;
+    struct reason *reason = refusal.reasons.items;
+    refusal.message += strlen(reason->role) + strlen(": ");
+    reason->role = NULL;
+    return refusal;
+}
+
+uint64_t pod_likeness(const struct pod *pod, uint64_t traits)
+{
+    uint64_t key = hash_number(traits);
+    LIST_EACH(amount, &pod->amounts)
+        key = hash_string(amount->name, hash_number(key + (uint64_t)amount->value));
+    return pod->charge ? hash_number(key) ^ codec_hash(&schema_charge, pod->charge) : key;
+}
+
+static struct pod *lasting_copy(struct mover *mover, const struct pod *pod)
+{
+    struct pod *copy = codec_copy(&schema_pod, pod, mover->arena);
+    copy->traits = pod->traits;
+    return copy;
+}
+
+/* What admission makes of a pod depends on its amounts. */
+static const struct replacement *admitted(struct mover *mover, const struct pod *pod,
+                                          const struct replacement *plain)
+{
+    uint64_t key = pod_likeness(pod, (uintptr_t)plain);
     struct replacement *replacement = map_find(&mover->replacements, key);
     if (replacement)
         return replacement;
     struct fact_source facts = ledger_fact_source(mover->session->ledger);
-    struct pod *like = codec_copy(&schema_pod, pod, mover->arena);
-    like->traits = pod->traits;
-    like->amounts = (struct amounts){0};
-    replacement = ARENA_NEW(mover->arena, struct replacement, 1);
-    replacement->request = kube_remake_pod(like, &facts, mover->arena);
-    replacement->margins = margins_of(mover, pod->traits, mover->arena);
-    replacement->refusal = quota_refusal(mover, pod, replacement);
+    struct pod *like = lasting_copy(mover, pod);
+    replacement = arena_copy(mover->arena, plain, sizeof *plain);
+    replacement->request = replacement_request(plain, like, mover->arena);
+    kube_readmit_pod(like, &facts, &replacement->request, mover->arena);
+    replacement->refusal = replacement->request.notes.refused
+                               ? admission_refusal(&replacement->request)
+                               : quota_refusal(mover, pod, replacement);
     *map_slot(&mover->replacements, mover->arena, key) = replacement;
     return replacement;
+}
+
+static struct replacement *replacement_new(struct mover *mover, const struct pod *pod)
+{
+    struct fact_source facts = ledger_fact_source(mover->session->ledger);
+    struct pod *like = lasting_copy(mover, pod);
+    like->amounts = (struct amounts){0};
+    struct replacement *replacement = ARENA_NEW(mover->arena, struct replacement, 1);
+    replacement->request = kube_remake_pod(like, &facts, mover->arena);
+    replacement->margins = margins_of(mover, pod->traits, mover->arena);
+    if (pod->pinned)
+        replacement->refusal =
+            refusal_of(mover->arena, (struct reason){REASON_SELECTOR, .key = "nodeName"},
+                       "its template names the node");
+    else
+        replacement->meets_rules = kube_pod_meets_rules(like, &facts, mover->arena);
+    return replacement;
+}
+
+const struct replacement *replacement_of(struct mover *mover, const struct pod *pod)
+{
+    uint64_t key = pod->traits->hash + pod->pinned;
+    struct replacement *replacement = map_find(&mover->replacements, key);
+    if (!replacement) {
+        replacement = replacement_new(mover, pod);
+        *map_slot(&mover->replacements, mover->arena, key) = replacement;
+    }
+    return replacement->meets_rules ? admitted(mover, pod, replacement) : replacement;
 }
 
 void evacuees_add_pod(struct mover *mover, struct evacuees *evacuees, const struct pod *pod)
