@@ -6,6 +6,7 @@ load ../lib/common
 load ../lib/kube
 load ../lib/rollouts
 load ../lib/plans
+load ../lib/slurm
 
 # zones: the nodes a and b in zone x and c in zone y, of 4 cores each, and the objects on stdin.
 zones() {
@@ -306,5 +307,23 @@ zones() {
 @test "shrink keeps a node that has the only copy of a bound volume" {
     { local_volume data a Bound && local_volume spare b Available; } | cluster 4 4
     run -0 plan shrink
+    same "$(field .nodes)" '["b"]'
+}
+
+@test "shrink leaves room for pods that wait, unless they could never run" {
+    app web 3 . "" "" | cluster 4 4 4
+    run -0 plan shrink
+    same "$(field .nodes)" '["c"]'
+    app web 5 . "" | cluster 4 4
+    run -0 plan shrink
+    same "$(field .nodes)" '["a","b"]'
+}
+
+@test "shrink keeps what a waiting job needs, and the nodes of an advance reservation" {
+    { site && snode c && sjob 1 a 0-7 3600 && swaiting 2 NumNodes=3 NumTasks=24; } >cluster.txt
+    run -0 at 0 rm-plan --cluster cluster.txt shrink
+    same "$(field .nodes)" '[]'
+    { site && sreservation course a 100 5000; } >cluster.txt
+    run -0 at 0 rm-plan --cluster cluster.txt shrink
     same "$(field .nodes)" '["b"]'
 }

@@ -7,6 +7,7 @@ load ../lib/kube
 load ../lib/devices
 load ../lib/rollouts
 load ../lib/plans
+load ../lib/slurm
 
 # native CORES [COUNT] [MORE]: a request.
 native() {
@@ -175,4 +176,18 @@ native() {
         | .labels["batch.kubernetes.io/job-completion-index"] = "\($i)")' | cluster 4
     run -1 plan pending
     same "$(field '[.status, .pods, .reasons[0].key]')" '["unsatisfiable",2000,"cpu"]'
+}
+
+@test "a script that counts tasks gets as many new nodes as those need" {
+    site >cluster.txt
+    sbatch_script '-n 64' '-t 10' >job.sh
+    run -0 at 0 rm-plan --cluster cluster.txt room --user ann job.sh
+    same "$(options)" "add:a*6"
+}
+
+@test "behind Slurm's waiting jobs, new nodes are an option too" {
+    { site && sjob 1 a 0-7 3600 && sjob 2 b 0-7 7200 && swaiting 3 NumNodes=2 NumTasks=16; } >cluster.txt
+    sbatch_script '-N 2' '-n 16' '-t 10' >job.sh
+    run -0 at 0 rm-plan --cluster cluster.txt room --user ann job.sh
+    same "$(options)" "wait cancel add:a*4"
 }

@@ -40,6 +40,15 @@ static struct request with_roles(const struct request *request, struct arena *ar
     return request->shapes.count ? lower_shapes(request, arena, &(struct strings){0}) : *request;
 }
 
+/* At worst, each member or task needs a node of its own. */
+static void add_need(struct adding *adding, const struct roles *roles)
+{
+    int64_t nodes = adding->copies;
+    LIST_EACH(role, roles)
+        nodes += number_max(role->count, role->division ? role->division->tasks : 0);
+    adding->copies = (uint32_t)number_min(nodes, MOST_COPIES);
+}
+
 static void study(struct adding *adding, const struct request *request)
 {
     struct arena *arena = adding->session->scratch;
@@ -55,8 +64,7 @@ static void study(struct adding *adding, const struct request *request)
         for (uint32_t i = 0; role->traits && i < role->traits->repels.count; i++)
             add_key(adding, role->traits->repels.items[i].topology);
     }
-    adding->copies =
-        (uint32_t)number_min(adding->copies + roles_members(&lowered.roles), MOST_COPIES);
+    add_need(adding, &lowered.roles);
     struct request asked = *request;
     request_apply_defaults(ledger_config(adding->session->ledger), &asked, arena);
     struct scope scope = attempt_scope(adding->session, &asked, POLICY_LONODE);
@@ -78,8 +86,7 @@ static void count_waiters(struct adding *adding)
         const struct group *group =
             ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
         struct request lowered = with_roles(&group->request, session->scratch);
-        adding->copies =
-            (uint32_t)number_min(adding->copies + roles_members(&lowered.roles), MOST_COPIES);
+        add_need(adding, &lowered.roles);
     }
 }
 

@@ -15,7 +15,7 @@ static uint64_t likeness_but_for_labels(const struct pod *pod)
 
 /* A role for each set of like pods. Where they are more than a gang may have roles, a pod's own
  * labels, such as its index, and the claims of its ephemeral volumes do not set it apart. */
-static struct request request_of(struct planning *planning, const struct backlog *backlog)
+struct request backlog_request(struct planning *planning, const struct backlog *backlog)
 {
     struct arena *arena = planning->session->scratch;
     struct fact_source facts = ledger_fact_source(planning->session->ledger);
@@ -156,7 +156,7 @@ static void explain_backlog(struct planning *planning, const struct backlog *bac
 {
     struct session *session = planning->session;
     const struct pod_wait *wait = &backlog->oldest->wait;
-    struct request request = request_of(planning, backlog);
+    struct request request = backlog_request(planning, backlog);
     struct plan_answer plan = plan_begin(PLAN_PENDING);
     plan.answer.request = &request;
     plan.answer.name = group ? group->name : backlog->name;

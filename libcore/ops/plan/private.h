@@ -17,8 +17,12 @@ struct planning {
 bool plan_departures(struct planning *planning, const uint64_t *nodes, struct error *error);
 void plan_shrink(struct planning *planning, const uint64_t *nodes);
 void plan_pending(struct planning *planning);
+struct request backlog_request(struct planning *planning, const struct backlog *backlog);
 void plan_room(struct session *session, const struct requests *requests,
                const struct admit_options *options);
+
+/* The nodes that must stay. What waits takes its room in the what-if, which must be undone. */
+uint64_t *plan_needed_nodes(struct planning *planning, struct whatif *whatif);
 
 /* All that is on some nodes, by what becomes of it when they go. */
 struct departure {

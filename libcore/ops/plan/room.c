@@ -4,11 +4,14 @@
 /* Whether more room could cure it. Under a queue's order, that is room for those ahead too. */
 static bool wants_room(const struct answer *answer)
 {
-    bool is_queued = answer->refusal.reasons.count && answer->status == STATUS_BUSY &&
-                     (answer->refusal.reasons.items->code == REASON_QUEUED ||
-                      answer->refusal.reasons.items->code == REASON_MANAGERS);
-    return answer->status == STATUS_FITS || answer->status == STATUS_UNDECIDED ||
-           answer->status == STATUS_DEADLOCK || is_queued || answer_lacks_room(answer);
+    if (answer->status == STATUS_FITS || answer->status == STATUS_UNDECIDED ||
+        answer->status == STATUS_DEADLOCK)
+        return true;
+    LIST_EACH(reason, &answer->refusal.reasons)
+        if (answer->status == STATUS_BUSY &&
+            (reason->code == REASON_QUEUED || reason->code == REASON_MANAGERS))
+            return true;
+    return answer_lacks_room(answer);
 }
 
 static void remedy_preempt(struct trial *trial)

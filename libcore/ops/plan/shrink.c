@@ -3,7 +3,6 @@
  * A node that has taken a pod stays, so no pod moves twice. Then all that went are drained at once,
  * as kube-scheduler would place their pods, to tell whether the plan is tight.
  */
-#include "format/format.h"
 #include "ops/plan/private.h"
 
 struct shrinking {
@@ -13,35 +12,6 @@ struct shrinking {
     struct relocation all;
     uint32_t doubted; /* the nodes that stay only for what is unchecked */
 };
-
-/* The cluster needs these whatever runs on them. */
-static void keep_control_plane(struct index *index, uint64_t *staying, struct arena *arena)
-{
-    static const char *const roles[] = {"node-role.kubernetes.io/control-plane",
-                                        "node-role.kubernetes.io/master"};
-    for (size_t i = 0; i < COUNT_OF(roles); i++) {
-        struct filter filter = label_filter(roles[i], RELATION_EXISTS, (struct strings){0});
-        bitmap_add(staying, filter_nodes(index, &filter, arena), index_survey(index)->node_blocks);
-    }
-}
-
-/* A volume that one node alone reaches would go with it, though no pod uses it now. */
-static void keep_local_data(struct session *session, uint64_t *staying)
-{
-    struct index *index = ledger_index(session->ledger);
-    uint32_t end = index_survey(index)->nodes;
-    struct arena_mark outer = arena_mark(session->scratch);
-    struct fact_source facts = ledger_fact_source(session->ledger);
-    struct filter volumes = kube_bound_volumes(&facts, session->scratch);
-    struct arena_mark mark = arena_mark(session->scratch);
-    LIST_EACH(reach, &volumes.parts) {
-        const uint64_t *nodes = filter_nodes(index, reach, session->scratch);
-        if (bitmap_count_range(nodes, 0, end) == 1)
-            bitmap_set(staying, bitmap_next(nodes, 0, end));
-        arena_rewind(session->scratch, mark);
-    }
-    arena_rewind(session->scratch, outer);
-}
 
 static int rank_order(const void *first, const void *second)
 {
@@ -164,12 +134,10 @@ void plan_shrink(struct planning *planning, const uint64_t *nodes)
     struct session *session = planning->session;
     struct arena *arena = session->scratch;
     struct index *index = ledger_index(session->ledger);
+    struct whatif needs = whatif_begin(session);
     struct shrinking shrinking = {planning, filter_no_node(index, arena),
-                                  .staying = filter_no_node(index, arena)};
+                                  .staying = plan_needed_nodes(planning, &needs)};
     struct plan_answer plan = plan_begin(PLAN_SHRINK);
-    keep_control_plane(index, shrinking.staying, arena);
-    keep_local_data(session, shrinking.staying);
-    nominees_mark_nodes(session, shrinking.staying);
     struct ids ranks = emptiest_first(session, nodes);
     struct whatif whatif = whatif_begin(session);
     LIST_EACH(rank, &ranks) {
@@ -183,6 +151,7 @@ void plan_shrink(struct planning *planning, const uint64_t *nodes)
     }
     whatif_undo(&whatif);
     drain_at_once(&shrinking);
+    whatif_undo(&needs);
     plan.relocation = shrinking.all;
     plan.freed = capacity_of(session, shrinking.leaving);
     plan.answer.unchecked = shrinking.all.unchecked;
