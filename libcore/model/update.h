@@ -73,6 +73,7 @@ struct replica_roles {
 struct hook {
     bool before; /* the release's own objects are applied */
     bool after;
+    bool first; /* it runs before an install, when none of those objects exists */
     bool stays; /* its pods do not run to an end, so Helm goes on beside them */
     int32_t weight;
 };

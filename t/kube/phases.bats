@@ -162,3 +162,15 @@ hook() {
     } | cluster 8 4 3
     run -0 check --without a < <(job j 1 0)
 }
+
+@test "a hook that runs before an install cannot use what the release brings" {
+    urgent='.spec.template.spec.priorityClassName = "own"'
+    hooked() { echo ".metadata.annotations[\"helm.sh/hook\"] = \"$1\""; }
+    priority() { object scheduling.k8s.io/v1 PriorityClass "$1" null ".value = 1 | ${2:-.}"; }
+    priority other | cluster 4
+    run -1 check --together < <(priority own && job setup 1 1 "$urgent | $(hooked pre-install)")
+    same "$(verdict)" "unsatisfiable admission:PriorityClass own"
+    run -0 check --together < <(priority own "$(hooked pre-install)" && job setup 1 1 "$urgent | $(hooked pre-install)")
+    run -0 check --together < <(priority own && job setup 1 1 "$urgent | $(hooked post-install)")
+    run -0 check --together < <(priority own && job setup 1 1 "$urgent | $(hooked pre-upgrade)")
+}

@@ -196,8 +196,6 @@ const struct keep *kube_request_keep(void *context, const char *api_version, con
     const struct kind *kind = kind_find(api_version, spelled);
     if (kind)
         return kind->is_pod ? request_pod : request_workload;
-    if (text_equal(spelled, "Node"))
-        return namespace_alone;
-    const struct fact_type *fact = fact_type_find(api_version, spelled);
-    return fact ? fact->keep : NULL;
+    /* A fact is parsed whole, since it may be a hook. */
+    return text_equal(spelled, "Node") ? namespace_alone : NULL;
 }

@@ -14,6 +14,10 @@ struct kube_requests {
     struct fact_sink facts;
     struct owner_chains chains;
     struct knowledge knowledge;
+    /* The same without the release's own objects, for the hooks that run before an install. */
+    struct facts early_list;
+    struct fact_sink early_facts;
+    struct knowledge early;
     struct map owners; /* the entries that are no pods, by their refs */
     struct map sets;   /* instead, those that have numbered groups */
     struct map placed; /* by workload, whether it has a group */
@@ -35,6 +39,8 @@ struct kube_requests *kube_requests_begin(const struct kube_request_options *opt
     reader->options.namespace = text_or(options->namespace, DEFAULT_NAMESPACE);
     reader->arena = arena;
     reader->facts = (struct fact_sink){.arena = arena, .facts = &reader->fact_list};
+    reader->early_facts = (struct fact_sink){.arena = arena, .facts = &reader->early_list};
+    reader->early = (struct knowledge){.arena = arena, .input = &reader->early_facts};
     reader->chains.arena = arena;
     reader->knowledge = (struct knowledge){
         .arena = arena, .input = &reader->facts, .input_is_live = options->scheduler_name};
@@ -131,6 +137,8 @@ static bool read_other(struct kube_requests *reader, struct fields *fields, cons
         document->oddity->any_sign = true;
     if (fact)
         fact_sink_add(&reader->facts, fields, fact, &object);
+    if (fact && entry->hook.first)
+        fact_sink_add(&reader->early_facts, fields, fact, &object);
     if (!reader->options.scheduler_name && !fields->failed)
         chart_objects_add(&reader->others, fields, &object, fact);
     entry->workload.ref = (struct workload_ref){object.namespace, NULL, object.name, NULL};
@@ -548,7 +556,7 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
                        void (*take)(void *context, const struct request *request, uint64_t order),
                        void *context)
 {
-    reader->knowledge.cluster = facts;
+    reader->knowledge.cluster = reader->early.cluster = facts;
     form_gangs(reader);
     if (reader->options.scheduler_name)
         find_makers(reader);
@@ -562,7 +570,8 @@ void kube_requests_end(struct kube_requests *reader, const struct fact_source *f
             continue;
         }
         struct request request;
-        stages_build(&reader->knowledge, gang, &request);
+        bool is_early = gang->entries.count > 0 && gang->entries.items[0]->hook.first;
+        stages_build(is_early ? &reader->early : &reader->knowledge, gang, &request);
         find_unmet(reader, &request);
         take(context, &request, gang->order);
     }

@@ -35,6 +35,8 @@ static const struct keep *keep_to_parse(void *context, const char *api_version, 
     struct slimming *slimming = context;
     const struct keep *keep = kept_fields_find(&slimming->kept, api_version, spelled);
     const struct keep *more = kube_request_keep(NULL, api_version, spelled);
+    if (!more && fact_type_find(api_version, spelled))
+        return keep;
     if (!keep || !more)
         return NULL;
     void **slot = map_slot(&slimming->parsed, &slimming->signs.arena, (uintptr_t)keep);

@@ -58,6 +58,7 @@ bool hook_read(const json_t *object, struct hook *hook)
         named = true;
         found.before |= event->before;
         found.after |= event->after;
+        found.first |= text_equal(event->name, "pre-install");
         text += length;
     }
     if (!found.before && !found.after)
