@@ -327,3 +327,23 @@ zones() {
     run -0 at 0 rm-plan --cluster cluster.txt shrink
     same "$(field .nodes)" '["b"]'
 }
+
+@test "room that is held under Kueue moves only within its flavor" {
+    kueue() { object kueue.x-k8s.io/v1beta1 "$@"; }
+    {
+        node a 4 '.metadata.labels.pool = "x"' && node b 8 && node c 2 '.metadata.labels.pool = "x"'
+        kueue LocalQueue default '{clusterQueue: "all"}' && kueue ResourceFlavor x '{nodeLabels: {pool: "x"}}'
+        kueue ClusterQueue all '{namespaceSelector: {}, resourceGroups: [{coveredResources: ["cpu"],
+            flavors: [{name: "x", resources: [{name: "cpu", nominalQuota: "8"}]}]}]}'
+    } | list | rm-load --whole
+    job j 1 3 | rm-match
+    run -1 rm-plan drain a
+    same "$(field '.stranded[].reasons[0].key')" pool
+}
+
+@test "a slim snapshot tells which pods would not run again" {
+    { job x 1 1 '.spec.template.spec.nodeName = "a"' | running a && job y 1 1 '.status.failed = 6' | running a; } | cluster 4 4
+    run -1 plan drain a
+    same "$(field '[.stranded[].pod, .lost[]]')" '["default/x-0","default/y-0"]'
+    same "$(rm-slim --whole cluster.json | rm-plan --cluster - drain a)" "$output"
+}

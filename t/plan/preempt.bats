@@ -76,3 +76,9 @@ victims() {
     same "$(field .preempts)" '["default/one"] ["default/two"]'
     same "$(rm-state dump)" "$before"
 }
+
+@test "a chart preempts none of its own pods" {
+    { classes && app web 4 . a; } | cluster 4
+    run -0 check --preempt < <(job j 1 4 "$URGENT")
+    run -1 check --preempt --together < <(job j 1 4 "$URGENT" && service Deployment web 1 4)
+}

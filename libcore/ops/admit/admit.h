@@ -40,9 +40,10 @@ struct check_options {
     bool candidates;
     bool copies;
     bool explain;
-    bool eventually;         /* the caller takes `busy` for a yes */
-    bool takes_room;         /* a yes is recorded, until the caller's what-if ends */
-    struct rollout *rollout; /* beside `additional`: one that the caller has begun; or NULL */
+    bool eventually;            /* the caller takes `busy` for a yes */
+    bool takes_room;            /* a yes is recorded, until the caller's what-if ends */
+    struct rollout *rollout;    /* beside `additional`: one that the caller has begun; or NULL */
+    const struct requests *set; /* that it is one of, whose pods are no victims; or NULL */
 };
 
 struct submit_options {

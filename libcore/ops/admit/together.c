@@ -429,6 +429,7 @@ void admit_together(struct session *session, const struct requests *requests,
     set.options.terms.assumes_all = true;
     set.options.check.takes_room = true;
     set.options.check.additional = true;
+    set.options.check.set = requests;
     LIST_EACH(request, requests) {
         const struct hook *hook = &request->notes.hook;
         *LIST_PUSH(session->scratch, &set) =

@@ -59,8 +59,9 @@ static const struct role *pod_role_of(const struct group *group, const struct ho
 
 /* A member that has no pod yet will get one, which needs a node. */
 static void add_members(struct departure *departure, const struct group *group,
-                        const struct hold *hold, struct map *replacements, struct arena *arena)
+                        const struct hold *hold, struct map *replacements, struct session *session)
 {
+    struct arena *arena = session->scratch;
     const struct role *role = pod_role_of(group, hold);
     struct replacement *replacement =
         slot_value(map_slot(replacements, arena, (uintptr_t)role), arena, sizeof *replacement);
@@ -71,6 +72,8 @@ static void add_members(struct departure *departure, const struct group *group,
                                                 .priority = group->request.priority,
                                                 .unchecked = group->request.unchecked};
         again->division = NULL;
+        if (role->flavors.count)
+            flavors_keep(again, &ledger_node(session->ledger, hold->node)->labels, arena);
     }
     for (uint32_t i = 0; i < hold->count && !role->every_node; i++) {
         const char *name = arena_format(arena, "%s (%s)", group->name, role->name);
@@ -95,7 +98,7 @@ static void add_group(struct departure *departure, struct whatif *whatif, const 
             is_lost = true;
             continue;
         }
-        add_members(departure, group, hold, &replacements, arena);
+        add_members(departure, group, hold, &replacements, whatif->session);
         *LIST_PUSH(arena, &leaving.holds) = *hold;
     }
     whatif_free_holds(whatif, &leaving);

@@ -165,6 +165,25 @@ static void give_flavor(struct role *role, const struct flavor *flavor, struct a
         *LIST_PUSH(arena, &role->tolerations) = *toleration;
 }
 
+static bool is_of_flavor(const struct labels *node, const struct flavor *flavor)
+{
+    LIST_EACH(label, &flavor->labels)
+        if (!text_equal(labels_get(node, label->key), label->value))
+            return false;
+    return true;
+}
+
+void flavors_keep(struct role *role, const struct labels *node, struct arena *arena)
+{
+    LIST_EACH(group, &role->flavors) {
+        const struct flavor *given = NULL;
+        LIST_EACH(flavor, &group->flavors)
+            given = !given && is_of_flavor(node, flavor) ? flavor : given;
+        if (given)
+            give_flavor(role, given, arena);
+    }
+}
+
 /* One group of one role's resources, for which a flavor is wanted. */
 struct flavor_question {
     const struct role *role;

@@ -21,6 +21,9 @@ struct excess flavors_choose(struct flavor_choice *choice, const int64_t *counts
 /* Gives a copy of the request's roles the flavors that were last chosen, as their only ones. */
 void flavors_apply(const struct flavor_choice *choice, struct roles *roles);
 
+/* Keeps a role to the flavors by which it came to be on a node with those labels. */
+void flavors_keep(struct role *role, const struct labels *node, struct arena *arena);
+
 /* What a placement of such a request takes of its ClusterQueue. */
 const struct debit *flavors_debit(const struct request *request, const int64_t *counts,
                                   struct arena *arena);

@@ -32,6 +32,21 @@ static int64_t highest_priority(const struct request *request)
     return highest;
 }
 
+/* A chart that evicted its own pods would not run whole. */
+static struct map workloads_of(const struct requests *set, struct arena *arena)
+{
+    struct map workloads = {0};
+    LIST_EACH(request, set)
+        LIST_EACH(workload, &request->workloads)
+            *map_slot(&workloads, arena, workload_hash(workload)) = workload;
+    return workloads;
+}
+
+static bool is_stranger(void *workloads, const struct pod *pod)
+{
+    return !map_find(workloads, workload_hash(&pod->workload));
+}
+
 static void lift(struct whatif *whatif, const struct pods *victims, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -121,6 +136,9 @@ struct answer preempt_check(struct session *session, const struct request *reque
         .rules = {.any_node = !evicts},
     };
     preemption.terms.assumes_all = preemption.terms.unexplained = true;
+    struct map own = options->set ? workloads_of(options->set, session->scratch) : (struct map){0};
+    preemption.rules.allows = own.count ? is_stranger : NULL;
+    preemption.rules.context = &own;
     preemption.terms.placement = NULL;
     bool cured = choose_in_its_place(&preemption) || choose_beside_it(&preemption);
     mover_close(&preemption.mover);
