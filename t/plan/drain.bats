@@ -265,9 +265,9 @@ zones() {
 @test "a pod whose template names its node goes to no other, in a restored state too" {
     { app web 1 '.spec.template.spec.nodeName = "a"' a && job j 1 1 '.spec.template.spec.nodeName = "b"' | running b; } | cluster 4 4
     rm-load --whole cluster.json
-    rm-state dump >dump
+    rm-state dump >saved
     rm "$RM_STATE"
-    rm-state restore dump
+    rm-state restore saved
     run -1 rm-plan lose --each kubernetes.io/hostname
     same "$(field '.stranded[].reasons[].key')" "nodeName nodeName"
 }

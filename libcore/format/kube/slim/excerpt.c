@@ -94,12 +94,18 @@ static bool is_passed_over(const struct excerpt *excerpt, const char *list, cons
     return marks_of(excerpt, element) & READ_SPARED;
 }
 
+/* The table begins with the name, which only an ephemeral volume needs. */
+static const struct keep *volume_table(const json_t *volume)
+{
+    return json_object_get(volume, "ephemeral") ? pod_volume_keep : pod_volume_keep + 1;
+}
+
 /* Where a table takes volumes whole, most sources are read for nothing but their type. */
 static void write_volume(struct buffer *out, const struct excerpt *excerpt, const json_t *volume)
 {
     jsonout_open(out, NULL, '{');
     KEY_EACH(key, volume) {
-        struct cover cover = cover_below((struct cover){.table = pod_volume_keep}, key);
+        struct cover cover = cover_below((struct cover){.table = volume_table(volume)}, key);
         cover.named = true;
         write_value(out, excerpt, key, json_object_get(volume, key), cover);
     }
@@ -124,7 +130,10 @@ static bool write_elements(struct buffer *out, const struct excerpt *excerpt, co
             continue;
         }
         size_t start = out->size;
-        bool written = write_value(out, excerpt, NULL, element, cover);
+        struct cover own = cover;
+        if (of_volumes && row_of(cover.table, "ephemeral"))
+            own.table = volume_table(element);
+        bool written = write_value(out, excerpt, NULL, element, own);
         if (written && of_volumes && out->data[out->size - 2] == '{')
             out->size = start;
         else if (written)

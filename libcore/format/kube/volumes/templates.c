@@ -18,7 +18,7 @@ static const struct disk_kind {
 };
 
 const struct keep pod_volume_keep[] = {
-    ALL("name"), /* an ephemeral volume's claim is named after it */
+    ALL("name"), /* first, for rm-slim; an ephemeral volume's claim is named after it */
     SOME("persistentVolumeClaim", ALL("claimName")),
     SOME("gcePersistentDisk", ALL("pdName"), ALL("readOnly")),
     SOME("awsElasticBlockStore", ALL("volumeID")),
