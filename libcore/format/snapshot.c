@@ -97,16 +97,6 @@ static const char *input_name(const struct strings *files)
     return files->count == 0 || text_equal(files->items[0], "-") ? "stdin" : files->items[0];
 }
 
-/* Always false. A fault of syntax is no help to someone who gave the wrong sort of file. */
-static bool blame_toml(const char *file, struct error *error)
-{
-    return flux_is_toml(file) &&
-           fail_input(
-               error,
-               "%s: this is TOML, which is not read; give the JSON that `flux config get` prints",
-               file);
-}
-
 bool snapshot_read(const struct strings *files, struct snapshot *snapshot, struct error *error)
 {
     return snapshot_read_or(files, NULL, snapshot, error);
@@ -138,8 +128,6 @@ bool snapshot_read_or(const struct strings *files, struct stand_in *stand_in,
         if (rows[i].destroy)
             rows[i].destroy(reading.states[i]);
     }
-    if (!read && reading.known == 0 && files->count == 1)
-        return blame_toml(files->items[0], error);
     if (*report.empty)
         snapshot->empty_file =
             arena_format(&snapshot->arena,
@@ -164,7 +152,7 @@ bool snapshot_read_config(const char *file, struct snapshot *snapshot, struct er
     struct input_handler handler = {.document = read_config, .context = snapshot};
     struct input_report report;
     if (!input_read(&(struct strings){&file, 1, 0}, &handler, &report, error))
-        return !snapshot->config && blame_toml(file, error);
+        return false;
     if (!snapshot->config)
         snapshot->config = ARENA_NEW(&snapshot->arena, struct config, 1);
     return !*report.empty || fail_input(error,

@@ -6,6 +6,7 @@
 
 #define TABLE "this is kubectl's table output, not JSON or YAML; run kubectl with -o json"
 #define MESSAGE "this is an error message, not JSON or YAML; the command that wrote it has failed"
+#define TOML "this is TOML, which is not read; give the JSON that `flux config get` prints"
 
 enum { CLAIM_BYTES = 256, CLAIM_LINES_BYTES = 1 << 20 };
 
@@ -136,12 +137,39 @@ static bool read_flow_yaml(struct input_file *file, struct stream *stream, int u
     return yaml_read(file, stream);
 }
 
+/* Whether the line that starts there is [table], [[table]] or key = value. What opens as JSON or
+ * YAML does is not waited for. */
+static bool is_toml(struct stream *stream, size_t at)
+{
+    size_t brackets = 0;
+    while (brackets < 2 && stream_peek(stream, at + brackets) == '[')
+        brackets++;
+    if (!islower(stream_peek(stream, at + brackets)))
+        return false;
+    char line[256];
+    stream_copy_line(stream, at + brackets, line, sizeof line);
+    const char *rest = line;
+    while (isalnum((unsigned char)*rest) || (*rest && strchr("._-\"", *rest)))
+        rest++;
+    rest += strspn(rest, " \t");
+    if (brackets)
+        return *rest == ']' && !text_starts(line, "true]") && !text_starts(line, "false]") &&
+               !text_starts(line, "null]");
+    if (*rest != '=')
+        return false;
+    rest += 1 + strspn(rest + 1, " \t");
+    return *rest && (strchr("\"'[{0123456789", *rest) || text_starts(rest, "true") ||
+                     text_starts(rest, "false"));
+}
+
 static bool read_values(struct input_file *file, struct stream *stream, struct tokens *tokens)
 {
     for (struct gap gap = {.separated = true}; cross_gap(file, stream, &gap);
          gap.separated = false) {
         if (gap.byte == STREAM_END)
             return true;
+        if (!file->member && file->objects == 0 && is_toml(stream, gap.indent))
+            return file_fail(file, stream_line(stream, stream->at), TOML);
         if (gap.byte != '{' && gap.byte != '[')
             return read_block_yaml(file, stream, &gap);
         if (!json_read(tokens, gap.separated))

@@ -102,5 +102,13 @@ nodes() {
     run -2 rm-load --config system.conf
     has "$output" 'give the JSON that `flux config get` prints'
     run -2 rm-load system.conf
+    has "$output" "system.conf:2: this is TOML"
+    for first in '[queues.batch]' '[[resource.config]]' '[site]' 'resource.exclude = "0"'; do
+        run -2 rm-load --config - < <(printf '\xef\xbb\xbf# site\r\n\r\n%s\r\n' "$first")
+        has "$output" 'stdin:3: this is TOML, which is not read; give the JSON that `flux config get` prints'
+    done
+    run -2 rm-load < <(gzip <system.conf)
     has "$output" "this is TOML"
+    run -2 rm-load <<<'[true]'
+    has "$output" "expected an object"
 }

@@ -5,9 +5,6 @@
 #include "format/flux/rset.h"
 #include "format/native/native.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
-
 /* Tables of a Flux instance, none of which the native form has. */
 static const char *const tables[] = {
     "sched-fluxion-qmanager",
@@ -47,32 +44,6 @@ bool flux_knows_config(const struct document *document)
             return true;
     }
     return false;
-}
-
-/* [queues.batch] or [[resource.config]] */
-static bool is_table_header(const char *line)
-{
-    size_t brackets = strspn(line, "[");
-    const char *name = line + brackets;
-    for (size_t i = 0; brackets > 0 && i < COUNT_OF(tables); i++)
-        if (text_starts(name, tables[i]))
-            return true;
-    return brackets > 0 && text_starts(name, "queues");
-}
-
-bool flux_is_toml(const char *file)
-{
-    struct stat status;
-    if (stat(file, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    FILE *stream = fopen(file, "re");
-    if (!stream)
-        return false;
-    bool found = text_ends(file, ".toml");
-    for (char line[256]; !found && fgets(line, sizeof line, stream);)
-        found = is_table_header(line);
-    fclose(stream);
-    return found;
 }
 
 /* 0 for no limit, which RFC 23 also spells as infinity. */

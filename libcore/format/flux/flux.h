@@ -14,10 +14,6 @@ bool flux_knows_jobspec(const struct document *document);
 /* The JSON of `flux config get`, with no key of the native configuration. */
 bool flux_knows_config(const struct document *document);
 
-/* Whether a file that could not be read is Flux's configuration in TOML. False for a pipe, which
- * cannot be read again. */
-bool flux_is_toml(const char *file);
-
 /* Reads clusters into the snapshot. A graph becomes nodes when its envelope arrives. An R with
  * times becomes a grant, since a job's looks just like an instance's. */
 void *flux_cluster_create(struct snapshot *snapshot);
