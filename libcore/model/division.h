@@ -32,6 +32,8 @@ struct division {
     uint32_t threads;  /* it uses at most so many CPUs of a core; 0 for all */
     bool own_cores;    /* no two tasks share a core */
     const char *grain; /* a label that tells how many cores are given together, or NULL */
+    /* A node may count for fewer CPUs than its tasks take, as before Slurm 23.02.5. */
+    bool miscounts;
 
     struct strings required; /* nodes that must be among its own */
     /* It can never run unless each of these keys, and each of their values, is on some node. */

@@ -478,6 +478,7 @@ static const struct codec_field division_fields[] = {
     [13] = {PLAIN(division, grain)},
     [14] = {TEXTS(division, required)},
     [15] = {LIST(division, known, requirement)},
+    [16] = {PLAIN(division, miscounts)},
 };
 static const struct schema schema_division = {SCHEMA(division)};
 static const struct codec_field flavor_fields[] = {

@@ -232,3 +232,50 @@ load ../lib/slurm
     run -0 rm-sim --summary --cluster cluster.txt <(sbatch_script --array=1-4 '-n 8' '-t 10')
     same "$(field .makespan)" 1200
 }
+
+# threaded VERSION: four idle nodes of 8 cores with two threads, and 4 GPUs.
+threaded() {
+    for node in a b c d; do
+        snode "$node" CPUTot=16 ThreadsPerCore=2 Gres=gpu:4 RealMemory=64000 "Version=$1"
+    done
+    spartition batch Default=YES
+    sconfig "${@:2}"
+}
+
+# nodes_for OPTIONS: how many the script gets, or its status.
+nodes_for() {
+    ask "$1"
+    field 'if .status == "fits" then .placement | length else .status end'
+}
+
+@test "before 23.02.5, a GPU job with an odd -c can be left a CPU short on each node" {
+    threaded 22.05.8 >cluster.txt
+    # As sbatch --test-only of that version answers.
+    for row in '-N1 -n2 -c3;unsatisfiable' '-N1 -n4 -c3;unsatisfiable' '-N1 -n2 -c5;unsatisfiable' \
+        '-N1 -n2 -c3 --exclusive;unsatisfiable' '-N2 --ntasks-per-node=2 -c3;unsatisfiable' \
+        '-n2 --ntasks-per-node=2 -c3;2' '-n4 --ntasks-per-node=2 -c3;3' \
+        '-N2 -n3 --ntasks-per-node=2 -c3;2' '-N1 -n3 -c3;1' '-N1 -n2 -c7;1' '-n2 -c3;1' \
+        '-N1 -n2 -c3 --mem=1G;1'; do
+        same "${row%;*};$(nodes_for "--gres=gpu:1 ${row%;*}")" "$row"
+    done
+    same "$(nodes_for '-N1 -n2 -c3')" 1
+    ask '-N1 -n2 -c3 --gpus=1'
+    has "$(field .message)" "as Slurm before 23.02.5 counts"
+}
+
+@test "a job that idle nodes would leave short is refused, though a busy one would not" {
+    {
+        threaded 22.05.8
+        sjob 1 a 0-1 3600
+    } >cluster.txt
+    same "$(nodes_for '-N1 -n2 -c3 --gpus=1')" unsatisfiable
+}
+
+@test "the controller's version, or else a node's, tells whether CPUs are miscounted" {
+    for row in '23.02.4;unsatisfiable' '23.02.5;1' '23.02.10;1' '24.05.1;1' \
+        '22.05.8 SLURM_VERSION=23.11.1;1' '23.11.1 SLURM_VERSION=22.05.11;unsatisfiable'; do
+        # shellcheck disable=SC2086 # a version and a setting
+        threaded ${row%;*} >cluster.txt
+        same "${row%;*};$(nodes_for '-N1 -n2 -c3 --gpus=1')" "$row"
+    done
+}

@@ -14,12 +14,12 @@ static bool meets(const struct bid *bids, uint32_t set, const struct bid_goal *g
     int64_t tasks = 0;
     int64_t units = 0;
     for (uint32_t i = 0; i < BIDS_MOST; i++) {
-        tasks += set >> i & 1 ? bids[i].tasks : 0;
+        tasks += set >> i & 1 ? bids[i].worth : 0;
         units += set >> i & 1 ? bids[i].units : 0;
     }
     uint32_t required = (1U << goal->required) - 1;
     return (set & required) == required && word_count(set) >= goal->min_nodes &&
-           word_count(set) <= goal->max_nodes && tasks >= goal->tasks && units >= goal->units;
+           word_count(set) <= goal->max_nodes && tasks >= goal->worth && units >= goal->units;
 }
 
 static void a_choice_is_found_if_there_is_one(void **state)
@@ -34,12 +34,13 @@ static void a_choice_is_found_if_there_is_one(void **state)
         bool pooled = random_chance(&random, 800);
         for (uint32_t i = 0; i < count; i++) {
             int64_t tasks = random_between(&random, 1, 9);
-            given[i] = (struct bid){i, tasks, pooled * random_between(&random, 1, 11 - tasks)};
+            given[i] =
+                (struct bid){i, tasks, pooled * random_between(&random, 1, 11 - tasks), tasks};
         }
         struct bid_goal goal = {.required = (uint32_t)random_between(&random, 0, count / 3)};
         goal.min_nodes = random_between(&random, 1, 3);
         goal.max_nodes = goal.min_nodes + random_between(&random, 0, 2);
-        goal.tasks = random_between(&random, 1, 7 * goal.max_nodes);
+        goal.worth = random_between(&random, 1, 7 * goal.max_nodes);
         goal.units = pooled * random_between(&random, 1, 6 * goal.max_nodes);
         bool possible = false;
         for (uint32_t set = 0; set < 1U << count; set++)

@@ -134,6 +134,9 @@ void scontrol_read_node(struct scontrol_reading *reading, struct scontrol_entry 
     label_number(&node, LABEL_TMP_MEGABYTES, entry_size(entry, "TmpDisk") >> 20, arena);
     if (!gres_add(entry_text(entry, "Gres"), &node.capacity, arena))
         scontrol_warn(reading, entry, "Gres: not a list of NAME:TYPE:COUNT; the rest is left out");
+    struct labels *told = &reading->site.parts[SITE_NODES];
+    if (told->count == 0 && entry_text(entry, "Version"))
+        labels_set(told, arena, "Version", arena_string(arena, entry_text(entry, "Version")));
     struct seen_usage usage = read_usage(entry, &node, arena);
     if (entry->fault)
         return;

@@ -102,6 +102,7 @@ struct size_terms {
     bool whole_nodes;
     bool whole_sockets;
     bool task_per_core;
+    bool miscounts; /* the CPUs of a job with GRES; see model/division.h */
 };
 
 /* size.c: the job as a divided role. Gives the limit that it is over, or a reason with no code. */

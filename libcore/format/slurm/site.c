@@ -44,7 +44,7 @@ bool site_keeps_setting(const char *key)
     return slurm_lists("AccountingStorageEnforce,CliFilterPlugins,DefMemPerCPU,DefMemPerNode,"
                        "EnforcePartLimits,JobDefaults,JobSubmitPlugins,MaxArraySize,MaxMemPerCPU,"
                        "MaxMemPerNode,MCSPlugin,SchedulerType,SelectType,SelectTypeParameters,"
-                       "TopologyPlugin",
+                       "SLURM_VERSION,TopologyPlugin",
                        key);
 }
 

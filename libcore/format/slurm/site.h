@@ -20,7 +20,7 @@
 #define ROLE_NODE "node"
 
 enum site_part {
-    SITE_NODES,        /* nothing but that there are some */
+    SITE_NODES,        /* the Version of one of them */
     SITE_PARTITIONS,   /* the entry of each */
     SITE_RESERVATIONS, /* the same */
     SITE_CONFIG,       /* the settings that matter here */

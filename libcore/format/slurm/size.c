@@ -367,6 +367,23 @@ static void read_threads(struct sizing *sizing)
     division->grain = sizing->terms->whole_sockets ? LABEL_SOCKET_CORES : NULL;
 }
 
+static bool has_gres(const struct division *division)
+{
+    LIST_EACH(amount, &division->each_node)
+        if (!text_equal(amount->name, RESOURCE_CPU) && !text_equal(amount->name, RESOURCE_MEMORY))
+            return true;
+    return has_gpus(division);
+}
+
+static void read_miscount(struct sizing *sizing)
+{
+    struct division *division = sizing->division;
+    division->miscounts = sizing->terms->miscounts && has_gres(division) &&
+                          division->memory_per_cpu > 0 && sizing->task_cpus > 1;
+    if (division->miscounts && sizing->tasks == sizing->min_nodes && !sizing->node_tasks)
+        sizing->node_tasks = 1;
+}
+
 /* The least that any node takes, with no regard to its threads or its size. */
 static void set_least(struct sizing *sizing)
 {
@@ -415,6 +432,7 @@ struct reason size_read(struct job_options *job, const struct size_terms *terms,
     read_memory(&sizing);
     read_cpus(&sizing);
     read_threads(&sizing);
+    read_miscount(&sizing);
     require_label(&sizing, "tmp", LABEL_TMP_MEGABYTES, options_size(job, JOB_TMP));
     role->count = role->min = (uint32_t)number_min(sizing.min_nodes, LIMIT_MEMBERS);
     division->max_nodes = (uint32_t)number_min(sizing.max_nodes, LIMIT_MEMBERS);

@@ -39,6 +39,14 @@ static bool selects(const char *parameters, const char *word)
     return parameters && strcasestr(parameters, word);
 }
 
+/* A version that nothing tells is taken to be new. */
+static bool is_older(const struct slurm_site *site, const char *release)
+{
+    const char *version = text_or(site_setting(site, "SLURM_VERSION"),
+                                  labels_get(&site->parts[SITE_NODES], "Version"));
+    return version && strverscmp(version, release) < 0;
+}
+
 struct size_terms terms_of_size(const struct slurm_site *site, struct scontrol_entry *partition)
 {
     const char *usual = site_setting(site, "SelectTypeParameters");
@@ -57,6 +65,7 @@ struct size_terms terms_of_size(const struct slurm_site *site, struct scontrol_e
                        entry_is(partition, "Exclusive", "USER"),
         .whole_sockets = selects(own, "CR_SOCKET"),
         .task_per_core = selects(usual, "ONE_TASK_PER_CORE"),
+        .miscounts = !linear && is_older(site, "23.02.5"),
     };
     if (!slurm_count_parse(job_default(site, partition, "DefCpuPerGPU"), &terms.cpus_per_gpu))
         terms.cpus_per_gpu = 0;

@@ -1,20 +1,20 @@
-/* Choosing, within a range of nodes, bids that have enough tasks and enough units.
+/* Choosing, within a range of nodes, bids that have enough worth and enough units.
  *
- * One more bid never hurts, so the question is which to leave out. The largest by tasks, or else by
+ * One more bid never hurts, so the question is which to leave out. The largest by worth, or else by
  * units, usually do, and if either falls short of its own measure nothing does. What remains is a
- * knapsack in two dimensions: the most tasks for each count of nodes and of units.
+ * knapsack in two dimensions: the most worth for each count of nodes and of units.
  */
 #include "match/gang/divided.h"
 
 /* Cells of the knapsack, over all of its bids. */
 enum { CELLS_MOST = 1 << 24 };
 
-static int by_tasks(const void *a, const void *b)
+static int by_worth(const void *a, const void *b)
 {
     const struct bid *first = a;
     const struct bid *second = b;
-    if (first->tasks != second->tasks)
-        return NUMBER_ORDER(second->tasks, first->tasks);
+    if (first->worth != second->worth)
+        return NUMBER_ORDER(second->worth, first->worth);
     return first->units != second->units ? NUMBER_ORDER(second->units, first->units)
                                          : NUMBER_ORDER(first->position, second->position);
 }
@@ -22,20 +22,20 @@ static int by_tasks(const void *a, const void *b)
 static int by_units(const void *a, const void *b)
 {
     int order = NUMBER_ORDER(((const struct bid *)b)->units, ((const struct bid *)a)->units);
-    return order ? order : by_tasks(a, b);
+    return order ? order : by_worth(a, b);
 }
 
 static void take(struct bid_goal *rest, const struct bid *bid)
 {
     rest->min_nodes--;
     rest->max_nodes--;
-    rest->tasks -= bid->tasks;
+    rest->worth -= bid->worth;
     rest->units -= bid->units;
 }
 
 static bool is_met(const struct bid_goal *rest)
 {
-    return rest->min_nodes <= 0 && rest->tasks <= 0 && rest->units <= 0;
+    return rest->min_nodes <= 0 && rest->worth <= 0 && rest->units <= 0;
 }
 
 /* Takes bids from the front until the goal is met or no more may be taken. Gives what is left. */
@@ -56,7 +56,7 @@ static enum fit solve_knapsack(struct bids *bids, const struct bid_goal *goal, s
     int64_t cells = number_multiply(goal->max_nodes + 1, width);
     if (number_multiply(cells, bids->count) > CELLS_MOST)
         return FIT_UNKNOWN;
-    /* By nodes, and by the units that they have at least: their most tasks, or 0 for no way. */
+    /* By nodes, and by the units that they have at least: their most worth, or 0 for no way. */
     int64_t *most = ARENA_NEW(arena, int64_t, cells);
     uint64_t *taken = ARENA_NEW(arena, uint64_t, bitmap_words((uint32_t)(cells * bids->count)));
     most[0] = 1;
@@ -64,14 +64,14 @@ static enum fit solve_knapsack(struct bids *bids, const struct bid_goal *goal, s
         const struct bid *bid = &bids->items[i];
         for (int64_t cell = cells - 1; cell >= width; cell--) {
             int64_t before = most[cell - width - number_min(cell % width, bid->units)];
-            if (before > 0 && before + bid->tasks > most[cell]) {
-                most[cell] = before + bid->tasks;
+            if (before > 0 && before + bid->worth > most[cell]) {
+                most[cell] = before + bid->worth;
                 bitmap_set(taken, (uint32_t)(i * cells + cell));
             }
         }
     }
     int64_t cell = cells - 1;
-    if (most[cell] <= goal->tasks)
+    if (most[cell] <= goal->worth)
         return FIT_NO;
     struct bids chosen = {0};
     for (uint32_t i = bids->count; i-- > 0;) {
@@ -96,13 +96,13 @@ enum fit bids_choose(struct bids *bids, const struct bid_goal *goal, struct aren
     struct bids others = {bids->items + goal->required, bids->count - goal->required, 0};
     struct bid_goal rest = take_front(&others, open);
     if (!is_met(&rest)) {
-        LIST_SORT(&others, by_tasks);
+        LIST_SORT(&others, by_worth);
         rest = take_front(&others, open);
     }
-    if (!is_met(&rest) && rest.tasks <= 0) {
+    if (!is_met(&rest) && rest.worth <= 0) {
         LIST_SORT(&others, by_units);
         rest = take_front(&others, open);
-        if (rest.units <= 0 && rest.tasks > 0) {
+        if (rest.units <= 0 && rest.worth > 0) {
             bids->count = (uint32_t)goal->max_nodes;
             return solve_knapsack(&others, &open, arena);
         }

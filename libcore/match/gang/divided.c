@@ -14,7 +14,7 @@ struct auction {
     int64_t *amounts;
     struct bid last; /* of the node that `room` was measured on; no tasks if it is not known */
     struct bids bids;
-    int64_t tasks; /* of all the bids */
+    int64_t worth; /* of all the bids */
     int64_t units;
 };
 
@@ -51,7 +51,7 @@ static struct bid measure_room(struct auction *auction, uint32_t position)
         same &= room == auction->room[i];
         auction->room[i] = room;
     }
-    auction->last = (struct bid){position, same ? last.tasks : 0, last.units};
+    auction->last = (struct bid){position, same ? last.tasks : 0, last.units, last.worth};
     return auction->last;
 }
 
@@ -67,7 +67,7 @@ static bool add_bid(struct auction *auction, uint32_t position)
         return false;
     }
     *LIST_PUSH(auction->arena, &auction->bids) = bid;
-    auction->tasks += bid.tasks;
+    auction->worth += bid.worth;
     auction->units += bid.units;
     return true;
 }
@@ -95,7 +95,7 @@ static struct bid_goal goal_of(const struct divided *divided)
     return (struct bid_goal){
         .min_nodes = divided->role->spec->min,
         .max_nodes = division->max_nodes ? division->max_nodes : division->tasks,
-        .tasks = division->tasks,
+        .worth = division->tasks * portion_task_worth(divided),
         .units = division->pooled,
     };
 }
@@ -114,7 +114,7 @@ static void add_others(struct auction *auction, const struct bid_goal *goal, int
         .end = node_count(divided),
     };
     while (auction->bids.count < nodes || auction->bids.count > goal->max_nodes ||
-           auction->tasks < goal->tasks || auction->units < goal->units) {
+           auction->worth < goal->worth || auction->units < goal->units) {
         uint32_t position = walk_next(&walk);
         if (position == NO_POSITION)
             return;
@@ -142,8 +142,9 @@ static enum fit settle(struct auction *auction, bool least)
     const struct divided *divided = auction->divided;
     struct bid_goal goal = goal_of(divided);
     auction->bids.count = 0;
-    auction->tasks = auction->units = 0;
-    if (divided->unknown || divided->role->missing || add_required(auction) != NO_POSITION)
+    auction->worth = auction->units = 0;
+    if (divided->unknown || divided->refused || divided->role->missing ||
+        add_required(auction) != NO_POSITION)
         return FIT_NO;
     goal.required = auction->bids.count;
     int64_t nodes = divided->division->widest && !least ? goal.max_nodes : goal.min_nodes;
@@ -218,6 +219,15 @@ static void find_unknown(struct divided *divided, const struct requirement *name
             divided->unknown = *value;
 }
 
+static enum fit fit_when_idle(const struct divided *divided, const uint64_t *nodes)
+{
+    const struct scope *scope = divided->scope;
+    struct auction auction = auction_open(
+        divided, view_open(scope->index, &(struct window){.plane = PLANE_IDLE}, scope->arena));
+    auction.open = nodes;
+    return settle(&auction, true);
+}
+
 /* Where the nodes that it names could hold it, it waits for those and takes no others. */
 static void keep_to_required(struct divided *divided)
 {
@@ -229,10 +239,7 @@ static void keep_to_required(struct divided *divided)
         filter_invert(scope->index, arena_copy(scope->arena, divided->required, size));
     uint64_t *ever = arena_copy(scope->arena, eligibility->ever, size);
     bitmap_remove(ever, others, words);
-    struct auction auction = auction_open(
-        divided, view_open(scope->index, &(struct window){.plane = PLANE_IDLE}, scope->arena));
-    auction.open = ever;
-    if (settle(&auction, true) != FIT_YES)
+    if (fit_when_idle(divided, ever) != FIT_YES)
         return;
     uint64_t *now = arena_copy(scope->arena, eligibility->now, size);
     bitmap_remove(now, others, words);
@@ -261,6 +268,9 @@ struct divided *divided_prepare(struct gang *gang)
         divided->required = filter_nodes(scope->index, &required, scope->arena);
         keep_to_required(divided);
     }
+    /* Miscounted, it may fit a busy node and not an idle one. Slurm goes by the idle ones. */
+    divided->refused =
+        division->miscounts && fit_when_idle(divided, divided->role->eligibility.ever) == FIT_NO;
     return divided;
 }
 
@@ -354,12 +364,13 @@ static const char *describe_shortfall(const struct auction *auction)
 {
     struct bid_goal goal = goal_of(auction->divided);
     struct arena *arena = auction->arena;
+    int64_t each = portion_task_worth(auction->divided);
     if (auction->bids.count < goal.min_nodes)
         return arena_format(arena, "%" PRIu32 " of %" PRId64 " nodes fit", auction->bids.count,
                             goal.min_nodes);
-    if (auction->tasks < goal.tasks)
-        return arena_format(arena, "%" PRId64 " of %" PRId64 " tasks fit", auction->tasks,
-                            goal.tasks);
+    if (auction->worth < goal.worth)
+        return arena_format(arena, "%" PRId64 " of %" PRId64 " tasks fit", auction->worth / each,
+                            goal.worth / each);
     if (auction->units < goal.units)
         return arena_format(arena, "%" PRId64 " of %" PRId64 " GPUs fit", auction->units,
                             goal.units);
@@ -391,6 +402,12 @@ struct refusal divided_explain(const struct divided *divided, struct view *view)
         explain_bids(&auction, rest, &reasons);
     }
     const char *lead = describe_shortfall(&auction);
+    LIST_EACH(bid, &auction.bids) {
+        if (bid->worth < bid->tasks * portion_task_worth(divided)) {
+            lead = arena_format(scope->arena, "%s, as Slurm before 23.02.5 counts CPUs", lead);
+            break;
+        }
+    }
     uint32_t lacking = add_required(&auction);
     if (lacking != NO_POSITION)
         lead = arena_format(scope->arena, "node %s, which it names, cannot take it",

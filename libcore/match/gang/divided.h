@@ -35,12 +35,15 @@ struct divided {
     const uint64_t *required; /* or NULL */
     const char *unknown;      /* a node or a label that it names and the cluster lacks */
     const char *unknown_sort;
+    bool refused; /* whatever is free */
 };
 
 struct bid {
     uint32_t position;
     int64_t tasks;
     int64_t units;
+    int64_t
+        worth; /* what its tasks count for: one each, or their CPUs where those are miscounted */
 };
 
 struct bids {
@@ -51,7 +54,7 @@ struct bid_goal {
     uint32_t required; /* the first bids, which must be taken */
     int64_t min_nodes;
     int64_t max_nodes;
-    int64_t tasks;
+    int64_t worth;
     int64_t units;
 };
 
@@ -70,6 +73,7 @@ void portion_prepare(struct divided *divided);
 void portion_amounts(const struct divided *divided, struct bid share, int64_t *amounts);
 /* Whether equal shares of the two nodes have the same amounts. */
 bool portion_nodes_alike(const struct divided *divided, uint32_t a, uint32_t b);
+int64_t portion_task_worth(const struct divided *divided);
 /* A bid of no tasks if the least portion does not fit in `room`. Then `amounts` has that portion.
  */
 struct bid portion_bid(const struct divided *divided, uint32_t position, const int64_t *room,

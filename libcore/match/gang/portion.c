@@ -153,14 +153,51 @@ static int64_t grow(const struct divided *divided, struct bid share, bool units,
     return low;
 }
 
+int64_t portion_task_worth(const struct divided *divided)
+{
+    return divided->division->miscounts && divided->cpu >= 0
+               ? number_max(divided->rates.items[divided->cpu].task / MILLICORES, 1)
+               : 1;
+}
+
+/* Slurm's count of the CPUs that a node gives to `tasks`. It rounds those that are free, and that
+ * there is memory for, down to whole tasks. Then it takes off a core's worth at a time until the
+ * count is within the cores that the tasks need, which from an odd count is one too many.
+ *
+ * So of 16 free CPUs, 2 to a core, two tasks of 3 get 15, 13, and so on down to 5. */
+static int64_t counted_cpus(const struct divided *divided, uint32_t position, int64_t tasks,
+                            const int64_t *room)
+{
+    const struct division *division = divided->division;
+    int64_t each = portion_task_worth(divided);
+    int64_t threads = number_at(divided->threads, position);
+    int64_t used = division->threads ? number_min(division->threads, threads) : threads;
+    int64_t count = room[divided->cpu] / (threads * MILLICORES) * used;
+    if (divided->memory >= 0 && division->memory_per_cpu > 0) {
+        int64_t step = used * number_at(divided->grains, position);
+        count = number_min(count, room[divided->memory] / division->memory_per_cpu / step * step);
+    }
+    count -= count % each;
+    int64_t task = division->own_cores ? rounded_up(each, used) : each;
+    int64_t kept = rounded_up(tasks * task, used) / used * threads;
+    if (count > kept)
+        count -= rounded_up(count - kept, threads);
+    return number_max(number_min(count, tasks * each), 1);
+}
+
 struct bid portion_bid(const struct divided *divided, uint32_t position, const int64_t *room,
                        int64_t *amounts)
 {
     const struct division *division = divided->division;
-    struct bid least = {position, number_max(division->node_tasks, 1), division->pooled > 0};
-    if (!fits_in(divided, least, room, amounts))
-        return (struct bid){position, 0, 0};
-    int64_t most_tasks = division->node_tasks ? division->node_tasks : division->tasks;
-    return (struct bid){position, grow(divided, least, false, most_tasks, room, amounts),
-                        grow(divided, least, true, division->pooled, room, amounts)};
+    struct bid bid = {position, number_max(division->node_tasks, 1), division->pooled > 0, 0};
+    if (!fits_in(divided, bid, room, amounts))
+        return (struct bid){.position = position};
+    bool miscounts = portion_task_worth(divided) > 1;
+    /* A node that has room for a task more is not left short. */
+    int64_t most = division->node_tasks ? division->node_tasks : division->tasks + miscounts;
+    int64_t tasks = grow(divided, bid, false, most, room, amounts);
+    bid.units = grow(divided, bid, true, division->pooled, room, amounts);
+    bid.worth = miscounts ? counted_cpus(divided, position, tasks, room) : tasks;
+    bid.tasks = division->node_tasks ? tasks : number_min(tasks, division->tasks);
+    return bid;
 }
