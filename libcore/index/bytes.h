@@ -6,7 +6,7 @@
 #ifndef INDEX_BYTES_H
 #define INDEX_BYTES_H
 
-#include "index/cluster.h"
+#include "index/view.h"
 
 enum { IDS_PER_CHUNK = 512 };
 
@@ -78,6 +78,11 @@ struct index {
     /* What views have worked out from timelines. Opening a view empties it. */
     struct arena standings;
     uint64_t views_opened;
+    struct {
+        struct arena arena;
+        struct map by_demand;
+        size_t weight; /* about how many gaps would fill the arena */
+    } gaps;
 };
 
 /* Reads the survey, once it is in the chunks. */
@@ -107,12 +112,24 @@ static inline struct summary *summary_at(const struct survey *survey, const void
     return (struct summary *)((const char *)summaries + block * summary_size(survey));
 }
 
+/* What the summary alone leaves of `sites`. */
+static inline uint64_t summary_hopeful(const struct summary *summary, uint64_t sites,
+                                       const struct demand *demand)
+{
+    sites &= ~(summary->sealed | (demand->vacant ? summary->occupied : 0));
+    for (uint32_t i = 0; sites && i < demand->count; i++)
+        if (summary->free[demand->items[i].column].most < demand->items[i].value)
+            return 0;
+    return sites;
+}
+
 static inline uint64_t block_number(enum plane plane, uint32_t block)
 {
     return (uint64_t)plane << 32 | block;
 }
 
 const struct block *plane_block(struct index *index, enum plane plane, uint32_t block);
+uint64_t plane_block_stamp(struct index *index, enum plane plane, uint32_t block);
 const void *plane_summaries(struct index *index, enum plane plane);
 struct block *plane_edit_block(struct index *index, enum plane plane, uint32_t block);
 struct summary *plane_edit_summary(struct index *index, enum plane plane, uint32_t block);

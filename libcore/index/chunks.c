@@ -8,8 +8,8 @@ struct contents {
     char *data;
     size_t size;
     size_t capacity; /* 0 while `data` is the source's */
-    bool changed;
-    size_t saved; /* 1 + the index of its latest undo entry, or 0 */
+    uint64_t stamp;  /* 0 until it is written */
+    size_t saved;    /* 1 + the index of its latest undo entry, or 0 */
 };
 
 struct chunk {
@@ -33,6 +33,7 @@ struct chunks {
     struct chunk *last[CHUNK_KINDS];
     struct chunk **page; /* in `by_number`, timelines come in pages of PAGE_CHUNKS */
     uint64_t page_number;
+    uint64_t writes;
     struct {
         LIST_OF(struct chunk_undo);
     } log;
@@ -120,6 +121,11 @@ struct slice chunks_read(struct chunks *chunks, enum chunk_kind kind, uint64_t n
     return bytes_of(find(chunks, kind, number));
 }
 
+uint64_t chunks_stamp(struct chunks *chunks, enum chunk_kind kind, uint64_t number)
+{
+    return find(chunks, kind, number)->now.stamp;
+}
+
 static bool saved_since_last_mark(const struct chunks *chunks, const struct contents *contents)
 {
     return chunks->marks.count == 0 ||
@@ -148,7 +154,7 @@ void *chunks_write(struct chunks *chunks, enum chunk_kind kind, uint64_t number,
     if (size > now->size)
         memset(now->data + now->size, 0, size - now->size);
     now->size = size;
-    now->changed = true;
+    now->stamp = ++chunks->writes;
     return size ? now->data : NULL;
 }
 
@@ -195,6 +201,6 @@ void chunks_each_changed(struct chunks *chunks,
                          void *context)
 {
     for (const struct chunk *chunk = chunks->all; chunk; chunk = chunk->next)
-        if (chunk->now.changed)
+        if (chunk->now.stamp)
             save(context, chunk->kind, chunk->number, bytes_of(chunk));
 }

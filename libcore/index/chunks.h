@@ -47,6 +47,8 @@ void chunks_destroy(struct chunks *chunks);
 struct slice chunks_read(struct chunks *chunks, enum chunk_kind kind, uint64_t number);
 /* The chunk, writable, at a new size: it keeps its bytes, and grows by zeros. Size 0 removes it. */
 void *chunks_write(struct chunks *chunks, enum chunk_kind kind, uint64_t number, size_t size);
+/* While it is the same, so are the chunk's bytes. A rollback brings it back with them. */
+uint64_t chunks_stamp(struct chunks *chunks, enum chunk_kind kind, uint64_t number);
 
 size_t chunks_mark(struct chunks *chunks);
 /* Each ends the mark, and the marks made after it. */

@@ -51,6 +51,7 @@ void index_close(struct index *index)
     chunks_destroy(index->chunks);
     arena_free(&index->arena);
     arena_free(&index->standings);
+    arena_free(&index->gaps.arena);
     free(index);
 }
 

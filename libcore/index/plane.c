@@ -28,6 +28,13 @@ const struct block *plane_block(struct index *index, enum plane plane, uint32_t 
     return read_or_idle(index, CHUNK_BLOCK, block_number(plane, block)).data;
 }
 
+uint64_t plane_block_stamp(struct index *index, enum plane plane, uint32_t block)
+{
+    bool has_own = chunks_read(index->chunks, CHUNK_BLOCK, block_number(plane, block)).data;
+    return chunks_stamp(index->chunks, CHUNK_BLOCK,
+                        block_number(has_own ? plane : PLANE_IDLE, block));
+}
+
 const void *plane_summaries(struct index *index, enum plane plane)
 {
     return read_or_idle(index, CHUNK_SUMMARY, plane).data;

@@ -1,7 +1,7 @@
 /* Supply: what a set of nodes has in all, counted a block at a time and with nothing placed.
  *
  * Reservations are left out, so it is an upper bound on what a view shows, and it only grows with
- * time. That lets a wide request be turned away, or moved on in time, for less than one placement.
+ * time. That lets a wide request be turned away for less than one placement.
  */
 #ifndef INDEX_SUPPLY_H
 #define INDEX_SUPPLY_H
@@ -19,8 +19,5 @@ struct supply_query {
 
 /* How many times the demand fits. The count may stop once it has reached `enough`. */
 int64_t supply_count(struct index *index, const struct supply_query *supply, int64_t enough);
-/* The first time, from the supply's own, at which the count is `enough`; or TIME_NEVER. */
-int64_t supply_first_time(struct index *index, const struct supply_query *supply, int64_t enough,
-                          struct arena *arena);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "index/bytes.h"
 
+enum { FEW_STEPS = 128 };
+
 /* CHUNK_TIMELINE is a run of these, by group and hold. After its parts and its taken bits, each
  * repeats its size in 8 bytes, so that a new group finds its place from the end. */
 struct stored_span {
@@ -177,15 +179,6 @@ struct relief timeline_relief(struct index *index, uint32_t position, int64_t ti
     return relief;
 }
 
-void timeline_list_ends(struct index *index, uint32_t position, struct end_times *ends,
-                        struct arena *arena)
-{
-    struct slice timeline = chunks_read(index->chunks, CHUNK_TIMELINE, position);
-    for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));)
-        if (!entry->reserved && (!ends->count || ends->items[ends->count - 1] != entry->end))
-            *LIST_PUSH(arena, ends) = entry->end;
-}
-
 int64_t window_end(const struct window *window)
 {
     return window->duration ? number_add(window->start, window->duration) : TIME_NEVER;
@@ -230,14 +223,20 @@ static int64_t next_end_on(struct index *index, uint32_t position, const struct 
     return next;
 }
 
-int64_t timeline_next_end(struct index *index, const struct window *window)
+int64_t timeline_next_end(struct index *index, const struct window *window, const uint64_t *nodes)
 {
+    const void *summaries = plane_summaries(index, PLANE_NOW);
     int64_t next = TIME_NEVER;
     for (uint32_t number = 0; number < index->survey.blocks; number++) {
+        uint64_t sites = nodes && number < index->survey.node_blocks ? nodes[number] : UINT64_MAX;
+        if (!sites || summary_at(&index->survey, summaries, number)->next_end >= next)
+            continue;
         const struct block *block = plane_block(index, PLANE_NOW, number);
-        for (uint32_t slot = 0; slot < block->count; slot++)
+        for (sites &= bitmap_range_word(0, 0, block->count); sites; sites &= sites - 1) {
+            uint32_t slot = word_lowest(sites);
             if (block->next_end[slot] < next)
                 next = number_min(next, next_end_on(index, number * BLOCK_NODES + slot, window));
+        }
     }
     return next;
 }
@@ -247,6 +246,22 @@ static int step_order(const void *left, const void *right)
     const struct level_change *a = left;
     const struct level_change *b = right;
     return a->time != b->time ? NUMBER_ORDER(a->time, b->time) : b->sign - a->sign;
+}
+
+/* Entries are by group, which is nearly by time, so a few are sorted faster one by one. */
+static void sort_steps(struct level_changes *steps)
+{
+    if (steps->count > FEW_STEPS) {
+        LIST_SORT(steps, step_order);
+        return;
+    }
+    for (uint32_t i = 1; i < steps->count; i++) {
+        struct level_change step = steps->items[i];
+        uint32_t at = i;
+        for (; at > 0 && step_order(&steps->items[at - 1], &step) > 0; at--)
+            steps->items[at] = steps->items[at - 1];
+        steps->items[at] = step;
+    }
 }
 
 static void add_amounts(int64_t *free, const struct stored_span *entry, int sign)
@@ -259,7 +274,7 @@ static void add_amounts(int64_t *free, const struct stored_span *entry, int sign
 /* Lowers `free` to the least that the steps ever leave of `level`. */
 static void lower_to_trough(int64_t *free, int64_t *level, struct level_changes *steps)
 {
-    LIST_SORT(steps, step_order);
+    sort_steps(steps);
     LIST_EACH(step, steps) {
         add_amounts(level, step->entry, step->sign);
         for (uint32_t i = 0; i < step->entry->part_count; i++) {
@@ -329,13 +344,9 @@ static void add_reservations(struct standing *standing, struct slice timeline,
                              const struct window *window)
 {
     int64_t end = window_end(window);
-    standing->next_end = TIME_NEVER;
     for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
         struct span span = span_at(entry, window->now);
-        if (span.end <= window->start)
-            continue;
-        standing->next_end = number_min(standing->next_end, span.end);
-        if (!span.reserved || span.start >= end || window->ignore_reservations)
+        if (!span.reserved || span.end <= window->start || span.start >= end)
             continue;
         for (uint32_t word = 0; word < entry->words; word++)
             standing->taken[word] |= entry_taken(entry)[word];
@@ -343,6 +354,18 @@ static void add_reservations(struct standing *standing, struct slice timeline,
         standing->occupied = true;
         standing->sealed |= entry->exclusive;
     }
+}
+
+static struct standing *standing_by_plane(const struct survey *survey, const struct block *block,
+                                          uint32_t slot, struct arena *arena)
+{
+    struct standing *standing = ARENA_NEW(arena, struct standing, 1);
+    standing->free = ARENA_NEW(arena, int64_t, survey->columns);
+    standing->taken =
+        arena_copy(arena, block_taken(survey, block, slot), block->words * sizeof(uint64_t));
+    for (uint32_t column = 0; column < survey->columns; column++)
+        standing->free[column] = block->free[column * BLOCK_NODES + slot];
+    return standing;
 }
 
 struct standing *timeline_standing(struct index *index, uint32_t position,
@@ -353,14 +376,10 @@ struct standing *timeline_standing(struct index *index, uint32_t position,
     const struct indexed_layout *layout = index_indexed_layout(index, position);
     struct slice timeline = chunks_read(index->chunks, CHUNK_TIMELINE, position);
     uint32_t slot = position % BLOCK_NODES;
-    struct standing *standing = ARENA_NEW(arena, struct standing, 1);
-    standing->free = ARENA_NEW(arena, int64_t, survey->columns);
-    standing->taken =
-        arena_copy(arena, block_taken(survey, block, slot), block->words * sizeof(uint64_t));
-    for (uint32_t column = 0; column < survey->columns; column++)
-        standing->free[column] = block->free[column * BLOCK_NODES + slot];
+    struct standing *standing = standing_by_plane(survey, block, slot, arena);
     release_ended(standing, timeline, window, block, slot);
-    add_reservations(standing, timeline, window);
+    if (!window->ignore_reservations)
+        add_reservations(standing, timeline, window);
     if (layout)
         count_free_units(standing, layout);
     else if (standing->reserved)
@@ -368,54 +387,101 @@ struct standing *timeline_standing(struct index *index, uint32_t position,
     return standing;
 }
 
-static bool covers(const int64_t *level, const struct demand *demand)
+static struct level_changes all_steps(struct slice timeline, const struct window *window,
+                                      struct arena *arena)
 {
-    LIST_EACH(part, demand)
-        if (level[part->column] < part->value)
-            return false;
-    return true;
-}
-
-/* Moves `level` on to the window's start, and gives the steps from there up to `horizon`. */
-static struct level_changes steps_ahead(struct slice timeline, const struct window *window,
-                                        int64_t horizon, int64_t *level, struct arena *arena)
-{
-    struct level_changes steps = {0};
+    struct level_changes steps = {
+        .items = ARENA_NEW(arena, struct level_change, 2 * (timeline.size / entry_size(0, 0)))};
     for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
         struct span span = span_at(entry, window->now);
-        const struct level_change both[] = {{span.end, 1, entry}, {span.start, -1, entry}};
-        for (int i = 0; i <= span.reserved; i++) {
-            if (both[i].time <= window->start)
-                add_amounts(level, entry, both[i].sign);
-            else if (both[i].time < horizon)
-                *LIST_PUSH(arena, &steps) = both[i];
-        }
+        if (span.reserved && (window->ignore_reservations || span.start >= span.end))
+            continue;
+        if (span.reserved)
+            steps.items[steps.count++] = (struct level_change){span.start, -1, entry};
+        if (span.end != TIME_NEVER)
+            steps.items[steps.count++] = (struct level_change){span.end, 1, entry};
     }
-    LIST_SORT(&steps, step_order);
+    sort_steps(&steps);
     return steps;
 }
 
-int64_t timeline_opening(struct index *index, uint32_t position, const struct window *window,
-                         int64_t latest, const struct demand *demand, struct arena *arena)
+/* Of two entries that overlap, the first to end frees their units. So room can only run high. */
+static void take_step(struct standing *standing, const struct level_change *step, bool has_layout)
+{
+    const struct stored_span *entry = step->entry;
+    if (!has_layout || !entry->reserved)
+        add_amounts(standing->free, entry, step->sign);
+    for (uint32_t word = 0; word < entry->words; word++)
+        standing->taken[word] = step->sign > 0 ? standing->taken[word] & ~entry_taken(entry)[word]
+                                               : standing->taken[word] | entry_taken(entry)[word];
+}
+
+struct room_steps timeline_rooms(struct index *index, uint32_t position,
+                                 const struct window *window, const struct demand *demand,
+                                 struct arena *arena)
 {
     const struct block *block = plane_block(index, PLANE_NOW, position / BLOCK_NODES);
-    struct arena_mark mark = arena_mark(arena);
-    int64_t *level = ARENA_NEW(arena, int64_t, index->survey.columns);
-    for (uint32_t column = 0; column < index->survey.columns; column++)
-        level[column] = block->free[column * BLOCK_NODES + position % BLOCK_NODES];
-    int64_t duration = window->duration ? window->duration : TIME_NEVER;
-    struct level_changes steps = steps_ahead(chunks_read(index->chunks, CHUNK_TIMELINE, position),
-                                             window, number_add(latest, duration), level, arena);
-    int64_t opening = covers(level, demand) ? window->start : TIME_NEVER;
-    /* Ends come first at one time, so the level is never lower than it will be after them all. */
-    LIST_EACH(step, &steps) {
-        if (step->time >= number_add(opening, duration))
-            break;
-        add_amounts(level, step->entry, step->sign);
-        opening = covers(level, demand) ? number_min(opening, step->time) : TIME_NEVER;
+    const struct indexed_layout *layout = index_indexed_layout(index, position);
+    uint32_t slot = position % BLOCK_NODES;
+    struct standing *standing = standing_by_plane(&index->survey, block, slot, arena);
+    struct level_changes steps =
+        all_steps(chunks_read(index->chunks, CHUNK_TIMELINE, position), window, arena);
+    struct room_steps rooms = {.items = ARENA_NEW(arena, struct room_step, steps.count + 1)};
+    int64_t occupants = block->occupants[slot];
+    int64_t seals = block->seals[slot];
+    int64_t time = INT64_MIN;
+    for (uint32_t next = 0;;) {
+        standing->occupied = occupants > 0;
+        standing->sealed = seals > 0;
+        if (layout && !standing->sealed && !(demand->vacant && standing->occupied))
+            count_free_units(standing, layout);
+        rooms.items[rooms.count++] =
+            (struct room_step){time, (int32_t)standing_room(standing, demand, INT32_MAX)};
+        if (next == steps.count)
+            return rooms;
+        for (time = steps.items[next].time; next < steps.count && steps.items[next].time == time;
+             next++) {
+            const struct level_change *step = &steps.items[next];
+            take_step(standing, step, layout != NULL);
+            occupants -= step->sign * (int64_t)(step->entry->reserved ? 1 : step->entry->occupants);
+            seals -= step->sign * (int64_t)step->entry->exclusive;
+        }
     }
-    arena_rewind(arena, mark);
-    return opening <= latest ? opening : TIME_NEVER;
+}
+
+static bool same_entry(const struct stored_span *a, const struct stored_span *b)
+{
+    size_t skipped = offsetof(struct stored_span, occupants);
+    return a->start == b->start && a->end == b->end && a->part_count == b->part_count &&
+           a->words == b->words &&
+           memcmp((const char *)a + skipped, (const char *)b + skipped,
+                  entry_size(a->part_count, a->words) - skipped) == 0;
+}
+
+bool timeline_alike(struct index *index, const struct block *block, uint32_t position,
+                    uint32_t other_slot)
+{
+    const struct survey *survey = &index->survey;
+    uint32_t slot = position % BLOCK_NODES;
+    uint32_t other = position - slot + other_slot;
+    if (block->next_end[slot] != block->next_end[other_slot] ||
+        block->occupants[slot] != block->occupants[other_slot] ||
+        block->seals[slot] != block->seals[other_slot] ||
+        index_site(index, position)->layout != index_site(index, other)->layout ||
+        memcmp(block_taken(survey, block, slot), block_taken(survey, block, other_slot),
+               block->words * sizeof(uint64_t)) != 0)
+        return false;
+    for (uint32_t at = 0; at < survey->columns * BLOCK_NODES; at += BLOCK_NODES)
+        if (block->free[at + slot] != block->free[at + other_slot])
+            return false;
+    struct slice first = chunks_read(index->chunks, CHUNK_TIMELINE, position);
+    struct slice second = chunks_read(index->chunks, CHUNK_TIMELINE, other);
+    bool alike = first.size == second.size;
+    for (const struct stored_span *a = NULL, *b = NULL; alike && (a = next_entry(first, a));) {
+        b = next_entry(second, b);
+        alike = same_entry(a, b);
+    }
+    return alike;
 }
 
 int64_t standing_room(const struct standing *standing, const struct demand *demand, int64_t most)

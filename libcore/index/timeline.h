@@ -47,14 +47,6 @@ struct relief {
 struct relief timeline_relief(struct index *index, uint32_t position, int64_t time,
                               const struct demand *demand, int64_t *free);
 
-struct end_times {
-    LIST_OF(int64_t);
-};
-
-/* Adds the ends of the site's running holds. */
-void timeline_list_ends(struct index *index, uint32_t position, struct end_times *ends,
-                        struct arena *arena);
-
 struct spans {
     LIST_OF(struct span);
 };
@@ -62,8 +54,9 @@ struct spans {
 /* One for each group in a site's timeline. A reservation that is due starts `now`. */
 struct spans timeline_spans(struct index *index, uint32_t position, int64_t now,
                             struct arena *arena);
-/* The first end after the window's start on any site, or TIME_NEVER. */
-int64_t timeline_next_end(struct index *index, const struct window *window);
+/* The first end after the window's start on a domain or a node of the set, or TIME_NEVER. NULL is
+ * every node. */
+int64_t timeline_next_end(struct index *index, const struct window *window, const uint64_t *nodes);
 
 /* What a site has free for the whole of a window. */
 struct standing {
@@ -72,17 +65,29 @@ struct standing {
     bool sealed;
     bool occupied;
     bool reserved;
-    int64_t next_end; /* the first end after the window's start */
 };
 
 /* The window must be on PLANE_NOW. */
 struct standing *timeline_standing(struct index *index, uint32_t position,
                                    const struct window *window, struct arena *arena);
 
-/* The first start, from the window's and up to `latest`, at which the amounts of a site with no
- * layout cover the demand for the window's duration; or TIME_NEVER. The window is a plan. */
-int64_t timeline_opening(struct index *index, uint32_t position, const struct window *window,
-                         int64_t latest, const struct demand *demand, struct arena *arena);
+struct room_step {
+    int64_t time; /* INT64_MIN for the first */
+    int32_t room;
+};
+
+struct room_steps {
+    LIST_OF(struct room_step);
+};
+
+/* How many times the demand fits on a node from each moment on, if every hold keeps its times. Of
+ * the window it reads `now` and `ignore_reservations`. */
+struct room_steps timeline_rooms(struct index *index, uint32_t position,
+                                 const struct window *window, const struct demand *demand,
+                                 struct arena *arena);
+/* Whether a site has the same free at all times as another slot of its block of PLANE_NOW. */
+bool timeline_alike(struct index *index, const struct block *block, uint32_t position,
+                    uint32_t other_slot);
 
 /* How many times the demand fits, at most `most`. */
 int64_t standing_room(const struct standing *standing, const struct demand *demand, int64_t most);

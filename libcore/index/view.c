@@ -140,24 +140,32 @@ static uint64_t having(struct view *view, uint32_t block, uint64_t sites, struct
     return sites & at_least(block_of(view, block)->free + part.column * BLOCK_NODES, part.value);
 }
 
-/* What the summary alone leaves of `sites`. */
-static inline uint64_t hopeful(const struct summary *summary, uint64_t sites,
-                               const struct demand *demand)
-{
-    sites &= ~(summary->sealed | (demand->vacant ? summary->occupied : 0));
-    for (uint32_t i = 0; sites && i < demand->count; i++)
-        if (summary->free[demand->items[i].column].most < demand->items[i].value)
-            return 0;
-    return sites;
-}
-
 static inline bool ruled_out(const struct view *view, uint32_t block, uint64_t sites,
                              const struct demand *demand)
 {
     const struct summary *summary = summary_of(view, block);
     if (view->heeds_ends && summary->next_end <= view->window.start)
         return sites == 0;
-    return hopeful(summary, sites, demand) == 0;
+    return summary_hopeful(summary, sites, demand) == 0;
+}
+
+static bool same_demand(const struct demand *a, const struct demand *b)
+{
+    bool same = a->count == b->count && a->vacant == b->vacant;
+    for (uint32_t i = 0; same && i < a->count; i++)
+        same = a->items[i].column == b->items[i].column && a->items[i].value == b->items[i].value;
+    return same;
+}
+
+static uint64_t by_hints(const struct view *view, uint32_t block, uint64_t sites,
+                         const struct demand *demand)
+{
+    for (uint32_t i = 0; i < view->window.hint_count; i++) {
+        const struct room_hint *hint = &view->window.hints[i];
+        if (block < view->index->survey.node_blocks && same_demand(hint->demand, demand))
+            sites &= hint->with_room[block] | ~hint->looked_at[block];
+    }
+    return sites;
 }
 
 /* The sites that may meet the demand. Only their timelines can tell for those also in `doubtful`.
@@ -165,9 +173,9 @@ static inline bool ruled_out(const struct view *view, uint32_t block, uint64_t s
 static uint64_t may_fit(struct view *view, uint32_t block, uint64_t sites,
                         const struct demand *demand, uint64_t *doubtful)
 {
-    sites &= ~view_closed(view, block, sites);
+    sites = by_hints(view, block, sites & ~view_closed(view, block, sites), demand);
     uint64_t gains = gaining(view, block, sites);
-    sites = hopeful(summary_of(view, block), sites & ~gains, demand);
+    sites = summary_hopeful(summary_of(view, block), sites & ~gains, demand);
     LIST_EACH(part, demand)
         sites = having(view, block, sites, *part);
     *doubtful = gains | losing(view, block, sites);
@@ -335,16 +343,6 @@ int64_t view_room(struct view *view, uint32_t position, const struct demand *dem
             most = number_min(most, left / part->value);
     }
     return most;
-}
-
-int64_t view_first_end(const struct view *view, uint32_t block)
-{
-    return summary_of(view, block)->next_end;
-}
-
-const int64_t *view_ends(struct view *view, uint32_t block)
-{
-    return block_of(view, block)->next_end;
 }
 
 const uint64_t *view_taken(struct view *view, uint32_t position)

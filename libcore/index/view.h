@@ -9,6 +9,14 @@
 
 #include "index/cluster.h"
 
+/* What a search has found out about one demand in one window. It spares a view the timelines of the
+ * nodes that it has looked at and found no room on. */
+struct room_hint {
+    const struct demand *demand;
+    const uint64_t *looked_at;
+    const uint64_t *with_room;
+};
+
 struct window {
     enum plane plane; /* the rest matters on PLANE_NOW alone */
     int64_t now;
@@ -25,6 +33,8 @@ struct window {
      * reserved for one start, the older comes first. */
     uint64_t group;
     bool kept; /* it is that group's reservation, for which those that come after have allowed */
+    const struct room_hint *hints;
+    uint32_t hint_count;
 };
 
 struct demand_part {
@@ -81,10 +91,6 @@ static inline uint64_t load_rank(enum match_policy policy, uint32_t load, uint32
 int64_t view_free(struct view *view, uint32_t position, uint32_t column);
 /* How many times the demand's amounts fit on a site that meets it, at most `most`. */
 int64_t view_room(struct view *view, uint32_t position, const struct demand *demand, int64_t most);
-/* On PLANE_NOW, whatever the window: the first end of a hold or a reservation in a block, and that
- * of each of its 64 sites. TIME_NEVER where there is none. */
-int64_t view_first_end(const struct view *view, uint32_t block);
-const int64_t *view_ends(struct view *view, uint32_t block);
 /* The taken bits of a site's layout, valid until another view is opened. */
 const uint64_t *view_taken(struct view *view, uint32_t position);
 /* The mean share in use of the node's cpu, memory and GPUs, then its count of members, as one

@@ -16,7 +16,6 @@ struct matcher *matcher_prepare(const struct scope *scope, const struct request 
         struct request lowered = lower_shapes(request, scope->arena, unchecked);
         request = arena_copy(scope->arena, &lowered, sizeof lowered);
     }
-    matcher->roles = request->roles.count;
     matcher->counts_peers = request_counts_peers(request);
     matcher->gang = gang_prepare(&matcher->scope, request, unchecked, error);
     return matcher->gang ? matcher : NULL;
@@ -99,6 +98,12 @@ struct refusal matcher_explain(struct matcher *matcher, const struct window *win
 struct needs matcher_needs(struct matcher *matcher)
 {
     return matcher->gang ? gang_needs(matcher->gang) : nest_needs(matcher->nest);
+}
+
+bool matcher_needs_tell_all(const struct matcher *matcher)
+{
+    return matcher->gang ? !matcher->counts_peers && gang_needs_tell_all(matcher->gang)
+                         : nest_needs_tell_all(matcher->nest);
 }
 
 bool matcher_falls_short(struct matcher *matcher, int64_t time)

@@ -15,7 +15,6 @@
 
 struct matcher {
     struct scope scope;
-    uint32_t roles;    /* of a gang */
     bool counts_peers; /* by affinity or spread */
     struct gang *gang; /* one of these two */
     struct nest *nest;
@@ -39,6 +38,8 @@ struct refusal matcher_explain(struct matcher *matcher, const struct window *win
 /* Whether other pods matter to it, beyond the room that they take. */
 bool matcher_heeds_pods(const struct matcher *matcher);
 struct needs matcher_needs(struct matcher *matcher);
+/* Whether a node with room for none of those needs is of no account to it. */
+bool matcher_needs_tell_all(const struct matcher *matcher);
 /* Whether a count alone shows that it has no room at `time` or before, whatever is reserved.
  * TIME_NONE asks about what is held now. */
 bool matcher_falls_short(struct matcher *matcher, int64_t time);

@@ -1,5 +1,5 @@
-/* The short cuts for wide gangs, each against the long way: holds counted in rows, the supply, and
- * holds that are coded once. */
+/* The short cuts for wide gangs, each against the long way: holds counted in rows, the supply, its
+ * sweep over time, and holds that are coded once. */
 #include "base/random.h"
 #include "index/index.h"
 #include "model/schema.h"
@@ -129,12 +129,94 @@ static void the_supply_is_what_a_view_shows_node_by_node(void **state)
                 if (count >= wanted && supply.time >= 0)
                     first = number_min(first, supply.time);
             }
-            supply.time = 0;
-            assert_int_equal(supply_first_time(index, &supply, wanted, &floor.arena), first);
+            struct window window = {PLANE_NOW, .duration = 1, .ignore_reservations = true};
+            struct sweep *sweep =
+                sweep_open(index, &window, TIME_NEVER, &supply, wanted, &floor.arena);
+            assert_int_equal(sweep_first(sweep, 0), first);
         }
         index_close(index);
         arena_free(&floor.arena);
     }
+}
+
+static int64_t room_by_view(struct index *index, const struct window *window,
+                            const struct supply_query *supply, uint64_t *with_room,
+                            struct arena *arena)
+{
+    struct view *view = view_open(index, window, arena);
+    int64_t total = 0;
+    BITMAP_EACH(position, supply->nodes, NODES) {
+        if (view_fits(view, position / BLOCK_NODES, bitmap_bit(position), supply->demand)) {
+            total += view_room(view, position, supply->demand, supply->per_node);
+            bitmap_set(with_room, position);
+        }
+    }
+    return total;
+}
+
+/* Few demands, so that each finds its gaps as an earlier sweep has left them. */
+static int check_a_sweep(struct floor *floor, struct index *index)
+{
+    struct random *random = &floor->random;
+    uint64_t nodes[NODES / 64 + 1] = {0};
+    for (uint32_t position = 0; position < NODES; position++)
+        if (random_chance(random, 900))
+            bitmap_set(nodes, position);
+    struct demand_part part = {0, 3 * random_between(random, 1, 2)};
+    struct demand demand = {&part, 1, .vacant = random_chance(random, 200)};
+    struct supply_query supply = {.nodes = nodes, &demand, random_between(random, 1, 4)};
+    int64_t wanted = random_between(random, 1, NODES * supply.per_node);
+    struct window window = {PLANE_NOW, random_between(random, 0, 3), .planned = true};
+    window.start = window.now + random_between(random, 0, 2);
+    window.duration = random_between(random, 0, 5);
+    window.ignore_reservations = random_chance(random, 200);
+    int64_t latest = random_between(random, window.start, 2 * LONGEST);
+    struct sweep *sweep = sweep_open(index, &window, latest, &supply, wanted, &floor->arena);
+    int64_t found = sweep_first(sweep, window.start);
+    int later_starts = 0;
+    for (int64_t first = window.start; window.start <= latest; window.start++) {
+        uint64_t with_room[COUNT_OF(nodes)] = {0};
+        bool enough = room_by_view(index, &window, &supply, with_room, &floor->arena) >= wanted;
+        assert_int_equal(found == window.start, enough);
+        if (!enough)
+            continue;
+        bitmap_remove(with_room, sweep_nodes(sweep), COUNT_OF(nodes));
+        assert_int_equal(bitmap_count_range(with_room, 0, NODES), 0);
+        later_starts += found > first;
+        first = TIME_NEVER;
+        found = sweep_first(sweep, window.start + 1);
+    }
+    assert_int_equal(found, TIME_NEVER);
+    return later_starts;
+}
+
+static void a_sweep_finds_each_start_with_room_as_groups_come_and_go(void **state)
+{
+    (void)state;
+    int later_starts = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct floor floor;
+        open_floor(&floor, seed);
+        struct index *index = index_build(&floor.nodes);
+        bool counted[GROUPS] = {0};
+        for (struct group *group = floor.groups; group < floor.groups + GROUPS; group++)
+            if (group->status == GROUP_RESERVED)
+                group->start =
+                    random_between(&floor.random, 0, number_min(group->end, LONGEST) - 1);
+        for (uint32_t step = 0; step < 6 * GROUPS; step++) {
+            int64_t i = random_between(&floor.random, 0, GROUPS - 1);
+            size_t mark = chunks_mark(index_chunks(index));
+            usage_count_group(index, &floor.groups[i], counted[i] ? -1 : 1);
+            later_starts += check_a_sweep(&floor, index);
+            bool kept = random_chance(&floor.random, counted[i] ? 300 : 800);
+            (kept ? chunks_keep : chunks_rollback)(index_chunks(index), mark);
+            counted[i] ^= kept;
+            later_starts += check_a_sweep(&floor, index);
+        }
+        index_close(index);
+        arena_free(&floor.arena);
+    }
+    assert_true(later_starts > 10 * SEEDS);
 }
 
 static void like_holds_are_coded_as_any_others(void **state)
@@ -160,6 +242,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_leave_the_index_as_single_holds_do),
         cmocka_unit_test(the_supply_is_what_a_view_shows_node_by_node),
+        cmocka_unit_test(a_sweep_finds_each_start_with_room_as_groups_come_and_go),
         cmocka_unit_test(like_holds_are_coded_as_any_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -147,6 +147,14 @@ struct needs gang_needs(struct gang *gang)
     return needs;
 }
 
+bool gang_needs_tell_all(const struct gang *gang)
+{
+    LIST_EACH(prepared, &gang->roles)
+        if (prepared->min == 0)
+            return false;
+    return !gang_heeds_pods(gang);
+}
+
 static const uint64_t *candidates_of(struct board *board, const struct role_state *role)
 {
     uint64_t *nodes = ARENA_NEW(board->gang->scope->arena, uint64_t, board->words);

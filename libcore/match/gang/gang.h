@@ -52,6 +52,7 @@ bool gang_heeds_pods(const struct gang *gang);
 struct refusal gang_explain(struct gang *gang, struct view *view);
 /* For views of PLANE_NOW. */
 struct needs gang_needs(struct gang *gang);
+bool gang_needs_tell_all(const struct gang *gang);
 struct candidate_sets gang_candidates(struct gang *gang, struct view *view);
 struct misses gang_misses(struct gang *gang, struct view *view);
 /* How many of the whole request fit together, each at its minimum, up to LIMIT_MEMBERS. */

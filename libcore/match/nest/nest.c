@@ -55,6 +55,12 @@ bool nest_allows(const struct nest *nest, const struct holds *holds)
     return true;
 }
 
+/* At the top of a jobspec, it is wholly on one node, and may be on any. */
+static bool is_within_a_node(const struct plan_step *step)
+{
+    return step->kind != STEP_UNITS && !step->on_domains;
+}
+
 /* Each of the `copies` of a step's parent has nodes of its own. */
 static void add_needs(const struct nest *nest, const struct plan_steps *steps, int64_t copies,
                       bool top, struct needs *needs)
@@ -66,7 +72,7 @@ static void add_needs(const struct nest *nest, const struct plan_steps *steps, i
             *LIST_PUSH(nest->scope->arena, needs) = need;
         } else if (step->above_nodes) {
             add_needs(nest, &step->with, count, false, needs);
-        } else if (top && step->kind != STEP_UNITS && !step->on_domains) {
+        } else if (top && is_within_a_node(step)) {
             need.per_node = count;
             *LIST_PUSH(nest->scope->arena, needs) = need;
         }
@@ -78,6 +84,22 @@ struct needs nest_needs(struct nest *nest)
     struct needs needs = {0};
     add_needs(nest, &nest->plan.steps, 1, true, &needs);
     return needs;
+}
+
+static bool have_needs(const struct plan_steps *steps, bool top)
+{
+    LIST_EACH(step, steps) {
+        bool has = step->above_nodes ? step->kind == STEP_SLOT && have_needs(&step->with, false)
+                                     : top && is_within_a_node(step);
+        if (step->kind != STEP_NODE && !has)
+            return false;
+    }
+    return true;
+}
+
+bool nest_needs_tell_all(const struct nest *nest)
+{
+    return have_needs(&nest->plan.steps, true);
 }
 
 /* For a slot of nodes, those that could be its first. A slot of racks or of a rack's pools does not

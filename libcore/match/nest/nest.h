@@ -17,6 +17,7 @@ struct refusal nest_explain(struct nest *nest, struct view *view);
 /* Whether the jobspec may use the nodes of these holds, whatever is free. */
 bool nest_allows(const struct nest *nest, const struct holds *holds);
 struct needs nest_needs(struct nest *nest);
+bool nest_needs_tell_all(const struct nest *nest);
 struct misses nest_misses(struct nest *nest, struct view *view);
 struct candidate_sets nest_candidates(struct nest *nest, struct view *view);
 int64_t nest_copies(struct nest *nest, const struct window *window);

@@ -266,7 +266,8 @@ static int64_t next_chance(const struct safety_search *search)
         return next_manager_end(search);
     int64_t next =
         (attempt->refusals + 1) % STARTS_BETWEEN_SKIPS == 0 ? next_manager_end(search) : TIME_NEVER;
-    return next != TIME_NEVER ? next : timeline_next_end(attempt->scope.index, &search->window);
+    return next != TIME_NEVER ? next
+                              : timeline_next_end(attempt->scope.index, &search->window, NULL);
 }
 
 enum verdict family_gate_plan(struct attempt *attempt, enum verdict so_far)

@@ -1,0 +1,41 @@
+/* Gaps: when each node has room for one demand, kept from one search to the next.
+ *
+ * A node's room rises and falls with time, and is cut into layers. Each is a gap. This node has
+ * three, and its room in a window is the height of those that span the whole window:
+ *
+ *     room 3        [----)
+ *          2   [--------------)          [------ for ever
+ *          1   [--------------)          [------
+ *
+ * That room is exact for amounts. On a node with units it may run high, since the same ones must be
+ * free throughout. So gaps can only rule a start out: a placer has the last word.
+ *
+ * They are worked out for a block when a search first comes to it, and after that only for the
+ * nodes that have changed. They are never stored.
+ *
+ *     gaps_tidy()       before a search, while no sweep is in use
+ *     sweep_open()      for each thing that it needs
+ *     sweep_first()     and the others, with times that never go back
+ */
+#ifndef INDEX_GAPS_H
+#define INDEX_GAPS_H
+
+#include "index/supply.h"
+
+struct sweep;
+
+/* Bounds the memory that gaps take. */
+void gaps_tidy(struct index *index);
+
+/* Over the starts of a planned window, from its own up to `latest`. The supply's plane and time are
+ * not read. The index must not change while the sweep is in use. */
+struct sweep *sweep_open(struct index *index, const struct window *window, int64_t latest,
+                         const struct supply_query *supply, int64_t enough, struct arena *arena);
+/* The first start from `time` on at which the nodes have room enough, or TIME_NEVER. */
+int64_t sweep_first(struct sweep *sweep, int64_t time);
+/* The first start after `time` at which a node may gain room, or TIME_NEVER. */
+int64_t sweep_next_rise(struct sweep *sweep, int64_t time);
+/* A set with every node that has room at the start that it has come to, and perhaps others. */
+const uint64_t *sweep_nodes(struct sweep *sweep);
+
+#endif
