@@ -282,11 +282,22 @@ struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const s
     return reservations;
 }
 
-bool ledger_is_reserved(struct ledger *ledger, const struct waiter *waiter)
+static struct slice reservation_of(struct ledger *ledger, const struct waiter *waiter)
 {
     const struct rank *rank = &waiter->rank;
-    return store_count(ledger->store, TABLE_RESERVATIONS) > 0 &&
-           store_get(ledger->store, TABLE_RESERVATIONS,
-                     NUMBERS(waiter->line, rank->ordinary, rank->demerit, rank->id))
-               .data;
+    if (store_count(ledger->store, TABLE_RESERVATIONS) == 0)
+        return (struct slice){0};
+    return store_get(ledger->store, TABLE_RESERVATIONS,
+                     NUMBERS(waiter->line, rank->ordinary, rank->demerit, rank->id));
+}
+
+bool ledger_is_reserved(struct ledger *ledger, const struct waiter *waiter)
+{
+    return reservation_of(ledger, waiter).data != NULL;
+}
+
+int64_t ledger_reserved_start(struct ledger *ledger, const struct waiter *waiter)
+{
+    struct slice value = reservation_of(ledger, waiter);
+    return value.data ? (int64_t)number_at(value, 0) : TIME_NONE;
 }

@@ -60,6 +60,8 @@ struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const s
                                    uint32_t most, struct arena *arena);
 
 bool ledger_is_reserved(struct ledger *ledger, const struct waiter *waiter);
+/* TIME_NONE if it has no reservation, or one with no start. */
+int64_t ledger_reserved_start(struct ledger *ledger, const struct waiter *waiter);
 
 struct user_totals {
     int64_t running;

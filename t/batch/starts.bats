@@ -39,10 +39,12 @@ busy_cluster() {
     done
 }
 
-# The start of the group `probe`, when each job ends at its limit and a dispatch follows.
+# played_start [STATUS]: the start of the group `probe` once it is allocated, or has that status.
+# Each job ends at its limit, and a dispatch follows.
 played_start() {
     local next
-    until rm-list | jq -se 'any(.group == "probe" and .status == "allocated")' >/dev/null; do
+    until rm-list | jq -se --arg status "${1:-allocated}" \
+        'any(.group == "probe" and .status == $status)' >/dev/null; do
         next=$(rm-list | jq -sr 'map(select(.status == "allocated")) | (map(.end) | min) as $t
             | "--now \($t)", (map(select(.end == $t).group) | join(" "))')
         # shellcheck disable=SC2086 # a list of words
@@ -63,5 +65,26 @@ played_start() {
         told=$(check 3 6 700)
         spec 3 6 700 | at 10 rm-match --enqueue --group probe
         same "$told" "busy $(played_start)"
+    done
+}
+
+@test "so it is past the depth of the queue, whether or not a job has ended early" {
+    RANDOM=16
+    for early in false true; do
+        rm -f "$RM_STATE"*
+        rset 0-7 0-7 | at 0 rm-load --config <(echo '{queue_policy: conservative, queue_depth: 40}') -
+        spec 5 8 3600 | at 0 rm-match --group first
+        for _ in {1..60}; do
+            size=($((RANDOM % 6 + 1)) $((RANDOM % 8 + 1)) $((RANDOM % 30 * 100 + 100)))
+            spec "${size[@]}"
+        done >jobs.json
+        at 0 rm-match --enqueue jobs.json
+        if $early; then
+            at 0 rm-cancel first
+            at 0 rm-dispatch
+        fi
+        told=$(check 8 8 700)
+        spec 8 8 700 | at 0 rm-match --enqueue --group probe
+        same "$told" "busy $(played_start reserved)"
     done
 }

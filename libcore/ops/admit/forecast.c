@@ -17,6 +17,7 @@ struct forecast {
     struct session session;
     struct arena arena;
     struct heap dues;
+    struct plan_memory memory;
     uint64_t id;         /* of the request */
     bool keeps_its_plan; /* under its policy, a reservation is as good as a start */
     struct forecast_known result;
@@ -127,7 +128,7 @@ static void play(struct forecast *forecast)
     expect_all(forecast);
     for (uint32_t ended = 0; ended <= ENDS_MOST; ended += advance(forecast)) {
         struct arena_mark mark = arena_mark(session->scratch);
-        dispatch(session);
+        dispatch_again(session, &forecast->memory);
         arena_rewind(session->scratch, mark);
         if (forecast->result.start != TIME_NONE || forecast->dues.count == 0)
             return;
@@ -161,6 +162,7 @@ static struct forecast_known work_out(const struct admission *admission)
     if (!group.parked)
         play(&forecast);
     whatif_undo(&whatif);
+    arena_free(&forecast.memory.arena);
     arena_free(&forecast.arena);
     return forecast.result;
 }

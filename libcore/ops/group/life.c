@@ -2,9 +2,31 @@
 
 #include "ops/group/first.h"
 
+bool life_same_holds(const struct holds *a, const struct holds *b)
+{
+    bool same = a->count == b->count;
+    for (uint32_t i = 0; same && i < a->count; i++)
+        same = a->items[i].node == b->items[i].node && a->items[i].count == b->items[i].count;
+    return same && codec_hash(&schema_group, &(struct group){.holds = *a}) ==
+                       codec_hash(&schema_group, &(struct group){.holds = *b});
+}
+
+/* Whether the change is one that every plan has allowed for. */
+static bool goes_to_plan(const struct session *session, const struct group *old,
+                         const struct group *next)
+{
+    if (!old || old->status == GROUP_PENDING)
+        return !(old && old->goes_first) && !(next && next->goes_first);
+    if (old->status == GROUP_ALLOCATED)
+        return !next && old->end <= session->now && old->request.workloads.count == 0;
+    return next && next->status == GROUP_ALLOCATED && next->start == old->start &&
+           next->end == old->end && life_same_holds(&old->holds, &next->holds);
+}
+
 /* A newcomer takes only room that no reservation claims, unless it goes first and has to wait. */
 static void write_group(struct session *session, const struct group *old, const struct group *next)
 {
+    session->gains += !goes_to_plan(session, old, next);
     ledger_change_group(session->ledger, old, next);
     ledger_charge(session->ledger, old, next);
     bool is_plain_newcomer = !old && next && !next->goes_first;

@@ -45,4 +45,6 @@ void life_meet_dependency(struct session *session, const struct dependency *depe
 /* Takes a group out of the ledger, and sees to nothing else. For end.c and whatif.c. */
 void life_remove(struct session *session, const struct group *group);
 
+bool life_same_holds(const struct holds *a, const struct holds *b);
+
 #endif

@@ -69,6 +69,7 @@ struct session {
     struct forecast_known forecasts[32];
     /* A dispatch has found every reservation good, and nothing has gone first past them since. */
     bool plans_hold;
+    uint64_t gains; /* how often a change to a group has left a plan more room than it counted on */
     struct amount_known amounts[4]; /* for ops/queue/backfill.c */
     enum { NOMINEES_UNKNOWN, NOMINEES_NONE, NOMINEES_COUNTED } nominees; /* for nominees.c */
     const struct claimants *standing; /* the nominees that are counted for all requests, or NULL */

@@ -33,6 +33,11 @@ static bool is_swayed(const struct pass *pass, const struct waiter *waiter,
             config_limits_users(pass->config));
 }
 
+static bool moves_up(const struct pass *pass, const struct waiter *waiter)
+{
+    return pass->lines[waiter->line].reserved < MOVED_UP;
+}
+
 /* `reserved` tells whether it has a reservation afterwards. */
 static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
@@ -65,8 +70,7 @@ static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *res
     }
     if (group->status == GROUP_PENDING) {
         turn = pass_offer(pass, &attempt, waiter->line);
-    } else if (!pass_advance(pass, &attempt, pass->lines[waiter->line].reserved < MOVED_UP,
-                             &turn)) {
+    } else if (!pass_advance(pass, &attempt, moves_up(pass, waiter), &turn)) {
         if (pass->repaired)
             pass_lift(pass, group->id);
         else
@@ -76,6 +80,8 @@ static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *res
     *reserved = turn != TURN_LEFT && ledger_is_reserved(session->ledger, waiter);
     if (*reserved)
         pass_note(pass, group)->served = true;
+    if (*reserved && turn == TURN_NEEDS_ROOM && pass->memory)
+        spare_note(pass, waiter, &attempt);
     pass->lines[waiter->line].reserved += *reserved;
     pass->passed_any |= *reserved && pass->starts;
     pass->passed_swayed |= turn != TURN_LEFT && is_swayed(pass, waiter, &group->request);
@@ -136,6 +142,14 @@ static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *res
         waiter->reserved && !pass->starts && ledger_is_reserved(pass->session->ledger, waiter);
     if (*reserved)
         return TURN_NEEDS_ROOM;
+    *reserved =
+        waiter->reserved && pass->memory && spare_turn(pass, waiter, moves_up(pass, waiter));
+    if (*reserved) {
+        pass->lines[waiter->line].reserved++;
+        pass->passed_spared = true;
+        *LIST_PUSH(&pass->arena, &pass->spared) = waiter->rank.id;
+        return TURN_NEEDS_ROOM;
+    }
     struct arena_mark mark = arena_mark(pass->session->scratch);
     enum turn turn;
     *reserved = head_stays(pass, waiter, &turn);
@@ -186,17 +200,34 @@ static void walk_lines(struct pass *pass)
                             LINE_FIRST_QUEUE + pass->config->queues.count);
     pass->failures = (struct map){0};
     pass->passed_any = false;
+    pass->passed_spared = false;
     pass->passed_swayed = false;
     pass->walks++;
+    pass->gains = pass->session->gains;
     struct line_walk *walk = ledger_walk_lines(pass->session->ledger, EVERY_LINE, &pass->arena);
     for (const struct waiter *waiter; (waiter = line_walk_next(walk));)
         if (!take_turn(pass, waiter, line_walk_lane_counter(walk)))
             line_walk_drop_lane(walk);
 }
 
+/* Whether the walk has come to every reservation. With no gain, none that it passed has gone. */
+static bool saw_all_reservations(const struct pass *pass)
+{
+    uint64_t seen = 0;
+    for (uint64_t line = 0; line < LINE_FIRST_QUEUE + pass->config->queues.count; line++)
+        seen += pass->lines[line].reserved;
+    return pass->gains == pass->session->gains &&
+           seen == store_count(ledger_store(pass->session->ledger), TABLE_RESERVATIONS);
+}
+
 /* Reservations in lanes that the walk dropped must still start, or be given up. */
 static void serve_stragglers(struct pass *pass)
 {
+    if (saw_all_reservations(pass))
+        return;
+    LIST_EACH(id, &pass->spared)
+        *map_slot(&pass->stayed, &pass->arena, *id) = pass;
+    pass->spared.count = 0;
     struct waiters reservations =
         ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     LIST_EACH(reservation, &reservations) {
@@ -243,9 +274,11 @@ static void end_pass(struct pass *pass)
     arena_free(&pass->arena);
 }
 
-void dispatch(struct session *session)
+void dispatch_again(struct session *session, struct plan_memory *memory)
 {
     struct pass pass = begin_pass(session, true);
+    pass.memory = memory;
+    spare_begin(&pass);
     pass.plans_held = session->plans_hold;
     session->plans_hold = true;
     if (ledger_has_waiters(session->ledger)) {
@@ -261,6 +294,13 @@ void dispatch(struct session *session)
         pass_report_plans(&pass);
     }
     end_pass(&pass);
+}
+
+void dispatch(struct session *session)
+{
+    struct plan_memory memory = {0};
+    dispatch_again(session, &memory);
+    arena_free(&memory.arena);
 }
 
 void dispatch_make_reservations(struct session *session)

@@ -14,6 +14,11 @@ static enum turn turn_of(enum verdict verdict)
     return verdict == VERDICT_OVER_LIMIT ? TURN_LANE_WAITS : TURN_BLOCKS_NO_ONE;
 }
 
+static bool has_passed(const struct pass *pass)
+{
+    return pass->passed_any || pass->passed_spared;
+}
+
 static uint64_t hash_nodes(const struct holds *holds)
 {
     uint64_t hash = 0;
@@ -113,7 +118,7 @@ void pass_repair(struct pass *pass)
     }
     for (uint32_t i = 0; i < reservations.count; i++)
         plan_pending(pass, reservations.items[i].rank.id, reservations.items[i].start, &old[i]);
-    pass->again |= pass->passed_any;
+    pass->again |= has_passed(pass);
 }
 
 void pass_start(struct pass *pass, const struct attempt *attempt)
@@ -124,15 +129,6 @@ void pass_start(struct pass *pass, const struct attempt *attempt)
     pass->started = true;
     if (pass->starts)
         report_answer(pass->session, &answer);
-}
-
-static bool same_holds(const struct group *group, const struct holds *holds)
-{
-    if (hash_nodes(&group->holds) != hash_nodes(holds))
-        return false;
-    struct group a = {.holds = group->holds};
-    struct group b = {.holds = *holds};
-    return codec_hash(&schema_group, &a) == codec_hash(&schema_group, &b);
 }
 
 /* Asked before the dearer question of whether it fits around the other reservations. */
@@ -217,18 +213,21 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
     const struct group *group = attempt->group;
     int64_t reserved_for = number_max(group->start, pass->session->now);
     replan = replan || group->start <= pass->session->now || !may_use_its_nodes(attempt);
+    pass->tried = replan ? TRIED_ALL_STARTS : TRIED_NOW;
     if (!replan && has_no_room(attempt)) {
+        pass->tried = TRIED_NOW_ALONE;
         *turn = limits_room(pass->session, &group->request) ? TURN_NEEDS_ROOM : TURN_NEEDS_TIME;
         return true;
     }
     int64_t earliest = try_anew(attempt, replan, turn);
-    bool displaced =
-        earliest == TIME_NONE || (earliest == reserved_for && !same_holds(group, &attempt->holds));
+    bool displaced = earliest == TIME_NONE ||
+                     (earliest == reserved_for && !life_same_holds(&group->holds, &attempt->holds));
     if (replan && *turn != TURN_LEFT && displaced && group->start != TIME_NONE)
         earliest = try_under_open(attempt, earliest, turn);
     if (*turn == TURN_LEFT) {
-        pass->again |= pass->passed_any;
+        uint64_t gains = pass->session->gains;
         pass_start(pass, attempt);
+        pass->again |= gains == pass->session->gains ? pass->passed_any : has_passed(pass);
         pass->failures = (struct map){0};
         return true;
     }
@@ -237,9 +236,9 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
     /* The same start on other nodes is taken only once, so that the walks come to an end. */
     struct before *before = pass_note(pass, group);
     bool gains = earliest != reserved_for || group->start == TIME_NONE;
-    if (gains || (!before->shifted && !same_holds(group, &attempt->holds))) {
+    if (gains || (!before->shifted && !life_same_holds(&group->holds, &attempt->holds))) {
         before->shifted |= !gains;
-        pass->again |= pass->passed_any;
+        pass->again |= has_passed(pass);
         reserve(pass, group, earliest, &attempt->holds);
     }
     return true;
@@ -251,7 +250,7 @@ static bool backfills(struct pass *pass, struct attempt *attempt)
     LIST_EACH(head, &moved)
         pass_note(pass, *head)->served = true;
     /* The nodes that a head has left may suit one that was passed over. */
-    pass->again |= moved.count > 0 && pass->passed_any;
+    pass->again |= moved.count > 0 && has_passed(pass);
     return moved.count > 0;
 }
 
@@ -267,6 +266,7 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
         whatif = whatif_begin(session);
     LIST_EACH(reservation, &behind)
         pass_lift(pass, reservation->rank.id);
+    pass->tried = TRIED_ALL_STARTS;
     bool blocks = queue_policy_of(pass->config, line) == QUEUE_FCFS;
     backfill_screen(attempt);
     enum turn turn = turn_of(blocks ? attempt_as_head(attempt) : attempt_start(attempt, NULL));
@@ -282,7 +282,7 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
                                         plan(pass, attempt, session->now));
     if (behind.count)
         whatif_end(&whatif, gained);
-    pass->again |= behind.count && gained && pass->passed_any && pass->walks < WALKS_FOR_PLANS;
+    pass->again |= behind.count && gained && has_passed(pass) && pass->walks < WALKS_FOR_PLANS;
     return turn;
 }
 

@@ -38,6 +38,13 @@ struct before {
     bool shifted; /* to other nodes at the same start */
 };
 
+/* What a turn has looked at. */
+enum tried {
+    TRIED_NOW_ALONE, /* a start now, even with no reservation in the way */
+    TRIED_NOW,
+    TRIED_ALL_STARTS,
+};
+
 struct pass {
     struct session *session;
     const struct config *config;
@@ -48,12 +55,18 @@ struct pass {
     uint32_t walks;
     bool passed_any;    /* this walk has left a waiter that could still gain */
     bool passed_swayed; /* and one whose turn may go otherwise once others have come */
+    bool passed_spared; /* one that only more room could help; see spare.c */
     bool again;         /* one that it has passed may have room after all, or has moved ahead */
     struct arena arena;
     struct line_progress *lines;
-    struct map failures; /* by shape */
+    struct map failures; /* these two by shape: of the pending, and of the reserved */
+    struct map no_room;
+    struct plan_memory *memory;
+    enum tried tried; /* in the last turn */
     struct map noted;
-    struct map stayed; /* heads that a count has shown to need no turn */
+    struct map stayed; /* those that have been shown to need no turn */
+    struct ids spared; /* the same, not yet in that map */
+    uint64_t gains;    /* the session's, when this walk began */
     struct {
         LIST_OF(struct before *);
     } changes;
@@ -77,5 +90,12 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
 /* Starts a pending group, or gives it the reservation that it is owed. It takes over those of
  * lower ranks if it gains either by that. */
 enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line);
+
+/* spare.c */
+void spare_begin(struct pass *pass);
+/* After the turn of a waiter that needs room, and has a reservation. */
+void spare_note(struct pass *pass, const struct waiter *waiter, struct attempt *attempt);
+/* Whether such a turn would come of this reserved waiter, and leave it as it is. */
+bool spare_turn(const struct pass *pass, const struct waiter *waiter, bool moves_up);
 
 #endif

@@ -15,6 +15,17 @@
 /* Reports an answer for each group that changed. */
 void dispatch(struct session *session);
 
+/* What dispatches have found out about the reservations. It starts zeroed; free its arena. */
+struct plan_memory {
+    struct arena arena;
+    struct map starts; /* by group */
+    uint64_t gains;    /* the session's, at the last dispatch */
+    uint32_t calm;     /* dispatches since that changed */
+};
+
+/* One of a series, between which time passes and groups end, and nothing else happens. */
+void dispatch_again(struct session *session, struct plan_memory *memory);
+
 /* Makes the reservations that the queue policies owe, starting and reporting nothing. */
 void dispatch_make_reservations(struct session *session);
 /* Starts one reserved group if its resources are free now, reporting nothing. */
