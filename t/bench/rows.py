@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 import statistics
 import subprocess
 import threading
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
+import backlog
 import inputs
 import release
 from inputs import (ALLOCATED, flux_cluster, fresh, generated, jobspec, kube_cluster, loaded,
@@ -207,6 +209,36 @@ def queue() -> Iterator[Figure]:
     yield within("cancel and dispatch with 10,000 pending / with 100", deep, shallow, 3)
 
 
+def overrun() -> Iterator[Figure]:
+    """a dispatch under conservative, an hour after the first jobs should have ended"""
+    def trial(state: str) -> float:
+        shutil.copy(state.split()[1], Path(fresh().split()[1]))
+        seconds = run(f"rm-dispatch -s fresh/state --now {backlog.START + 3600}")
+        if '"reserved"' not in OUTPUT.read_text():
+            raise WrongAnswer("the overrun moved no reservation")
+        return seconds
+
+    states = (backlog.flux_state(nodes, nodes // 4, "conservative", 16) for nodes in (4000, 400))
+    large, small = medians(9, *(partial(trial, state) for state in states))
+    yield within("4,000 nodes and 1,000 reservations / a tenth of both", large, small, 20)
+
+
+def deep() -> Iterator[Figure]:
+    """a check on 4,096 full nodes, behind 5,000 waiting jobs and behind 2,000"""
+    probe, script = write(backlog.jobspec("probe", backlog.PROBE)), backlog.slurm_probe()
+    scenes: dict[str, Callable[[int], str]] = {
+        "Flux, easy": lambda jobs: f"{backlog.flux_state(4096, jobs, 'easy')} {probe}",
+        "Flux, conservative":
+            lambda jobs: f"{backlog.flux_state(4096, jobs, 'conservative')} {probe}",
+        "Slurm's listings":
+            lambda jobs: f"{inputs.NOW} --cluster {backlog.slurm_listings(4096, jobs)} {script}",
+    }
+    for name, scene in scenes.items():
+        long, short = medians(SLOW, *(partial(run, f"rm-grpcheck {scene(jobs)}", '"start"', code=1)
+                                      for jobs in (5000, 2000)))
+        yield within(f"{name}: behind 5,000 jobs / 2,000", long, short, 5)
+
+
 def reserve() -> Iterator[Figure]:
     """a reservation on 16,384 full nodes"""
     empty, full = loaded(flux_cluster(), "empty"), loaded(flux_cluster(), "full")
@@ -359,7 +391,7 @@ def wide() -> Iterator[Figure]:
 
 ROWS: dict[str, Callable[[], Iterator[Figure]]] = {
     row.__name__.replace("_", "-"): row
-    for row in (check, stream, load_pods, load_gzip, load_yaml, reconcile, slim, adopt, gang,
-                chart, plan, queue, reserve, manager, plain, family, pods, jobspecs, load_nodes,
-                simulate, wide)
+    for row in (check, stream, load_pods, load_gzip, load_yaml, reconcile, slim, adopt, gang, chart,
+                plan, queue, overrun, deep, reserve, manager, plain, family, pods, jobspecs,
+                load_nodes, simulate, wide)
 }
