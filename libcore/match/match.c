@@ -67,6 +67,27 @@ static bool is_free(struct index *index, struct view *view, const struct hold *h
             !bitmap_overlaps(hold->taken.items, view_taken(view, position), hold->taken.count));
 }
 
+/* It nearly always fits the nodes that it has, which spares reading all the others. */
+static bool fits_again(struct matcher *matcher, const struct window *window,
+                       const struct holds *holds)
+{
+    struct index *index = matcher->scope.index;
+    uint64_t *own = filter_no_node(index, matcher->scope.arena);
+    LIST_EACH(hold, holds) {
+        uint32_t position = index_position(index, hold->node);
+        if (position < index_survey(index)->nodes)
+            bitmap_set(own, position);
+    }
+    struct needs needs = matcher_needs(matcher);
+    struct room_hint *hints = ARENA_NEW(matcher->scope.arena, struct room_hint, needs.count);
+    for (uint32_t i = 0; i < needs.count; i++)
+        hints[i] = (struct room_hint){&needs.items[i].demand, needs.items[i].nodes, own};
+    struct window narrowed = *window;
+    narrowed.hints = hints;
+    narrowed.hint_count = needs.count;
+    return matcher_fits(matcher, &narrowed) == FIT_YES || matcher_fits(matcher, window) == FIT_YES;
+}
+
 bool matcher_keeps(struct matcher *matcher, const struct window *window, const struct holds *holds)
 {
     struct view *view = open_view(matcher, window);
@@ -75,7 +96,7 @@ bool matcher_keeps(struct matcher *matcher, const struct window *window, const s
     LIST_EACH(hold, holds)
         kept = kept && is_free(matcher->scope.index, view, hold);
     /* A jobspec's holds have no amounts, so they cannot tell that a node has lost units. */
-    return kept && (matcher->gang || matcher_fits(matcher, window) == FIT_YES);
+    return kept && (matcher->gang || fits_again(matcher, window, holds));
 }
 
 bool matcher_allows(struct matcher *matcher, const struct window *window, const struct holds *holds)
