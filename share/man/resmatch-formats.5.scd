@@ -2,25 +2,12 @@ resmatch-formats(5) "resmatch"
 
 # NAME
 
-resmatch-formats - the inputs, the configuration and the records of resmatch
-
-# INPUT
-
-A file is recognised by its bytes, whatever it is called. It may be JSON or YAML,
-compressed or in an archive, a folder of such files, or a pipe. _input.md_ has
-the details, and the size limits; input past one is refused with exit 2.
-
-*Clusters*
-	Kubernetes lists, dumps and support bundles (_kubernetes.md_); Flux's R, JGF,
-	configuration and *flux jobs --json* (_flux.md_); the listings of *scontrol show*
-	(_slurm.md_); and the output of *rm-list*(1), whose running groups
-	are adopted (_reconcile.md_).
-
-*Requests*
-	Kubernetes workloads, Flux jobspecs, scripts with #SBATCH lines, and the native
-	form below. Any of them may be placed on any cluster.
+resmatch-formats - the requests, configuration, records and limits of resmatch
 
 # THE NATIVE REQUEST
+
+A request is a Kubernetes workload, a Flux jobspec, a Slurm batch script or this
+form. Only *roles* is required, and an unknown key is an error.
 
 ```
 {"group": "sweep-7", "user": "ana", "queue": "batch", "duration": "2h",
@@ -30,60 +17,55 @@ the details, and the size limits; input past one is refused with exit 2.
  "within": "topology.kubernetes.io/zone"}
 ```
 
-Only *roles* is required. An unknown key is an error.
-
 *group*, *user*, *queue*
-	Names. See *resmatch*(7) for a request with no group.
+	Names. A request with no group gets a new name each time, @_ID_.
 
 *priority*
 	An integer, 0 by default. A higher one goes first.
 
 *duration*, *startup*
-	The time limit, and the time that the gang may need to come up.
-
-*roles*
-	The parts of the gang, as below.
+	The time limit, and how much longer the gang may need to come up.
 
 *within*
-	A node label. The whole gang goes into one of its domains: the tightest that
-	holds it.
+	A node label. The whole gang goes into one of its domains.
 
 *parent*, *after*
-	The group that started this one, and the groups that must complete first.
+	The group that started this one, and those that must complete first.
 
 *children*
-	The largest child that this manager will start: an object with *roles*, and
-	perhaps *queue*, *duration*, *within* and *children* of its own.
+	The largest child that this manager will start: *roles*, and perhaps *queue*,
+	*duration*, *within* and *children*.
 
 *submit*, *runtime*
-	For *rm-sim*(1): seconds from the start of the run, and how long the job
-	really runs. Other commands ignore them.
+	For *rm-sim*(1): when the job arrives, 0 by default, and how long it really
+	runs, by default its duration.
 
 A role has these keys:
 
-*name*
-	By default *role-1*, *role-2* and so on.
-
-*count*, *min*
-	How many members, 1 by default. With *min* the role is elastic: it takes what
-	fits between the two, and keeps that size.
+*name*, *count*, *min*
+	Its name; its members, 1 by default; and the fewest that will do.
 
 *resources*
-	What each member takes, as numbers or Kubernetes quantities.
+	What each member takes, as Kubernetes quantities. *gpu* stands for the
+	cluster's one kind of GPU.
 
 *exclusive*
-	Each member has a node to itself.
+	Each member has a node to itself, but for DaemonSet and static pods.
 
-*selector*
-	Node labels, each with a value or a list of values to choose from.
+*selector*, *tolerations*
+	Node labels, each with a value or a list to choose from; and tolerations, as a
+	pod writes them.
 
-*tolerations*
-	As a pod writes them.
+A manifest gives *user*, *queue*, *parent*, *after*, *children*, *within*, *submit*
+and *runtime* as annotations, such as *resmatch/user*, on the workload or its pod
+template. There *after* is separated by commas, *children* is JSON, and a group's
+name is sought in the workload's namespace first. A jobspec gives *group*, *user*,
+*priority*, *parent*, *after*, *children*, *submit* and *runtime* under
+*attributes.user*.
 
 # THE CONFIGURATION
 
-*rm-load --config* reads YAML or JSON. An unknown key is an error. It also takes
-Flux's own configuration, as _flux.md_ describes.
+*rm-load --config* reads this, in YAML or JSON. An unknown key is an error.
 
 ```
 match_policy: lonodex
@@ -96,176 +78,245 @@ queues:
 ```
 
 *match_policy*
-	*lonode* (the default), *hinode*, *lonodex*, *hinodex*, *pack* or *spread*.
-	*first* and *low* mean lonode, *high* hinode, and *firstnodex* lonodex.
+	*lonode*, the default, fills nodes from the lowest rank or name, and *hinode*
+	from the highest. *lonodex* and *hinodex* do so with vacant nodes, and take them
+	whole. *pack* prefers the fullest node, and *spread* the emptiest, by the mean
+	share in use of cpu, memory and GPUs.
 
-*queue_policy*
-	*fcfs* (the default), *easy* or *conservative*. See *rm-dispatch*(1).
-
-*queue_depth*
-	How many waiting requests of a queue a pass looks at; 1000 by default.
+*queue_policy*, *queue_depth*
+	*fcfs*, the default, *easy* or *conservative*; and how many waiting requests of
+	a queue a dispatch looks at, 1000 by default.
 
 *priority*
-	Weights, up to 10000000, that add to each request's own priority: *age* for
-	each week of waiting, *size* for the whole cluster, which may be negative, and
-	*fair_share* for a user with none of the recent use. Use fades by *half_life*,
-	7d by default. See _queues.md_.
+	Weights, up to 10000000, that add to each request's priority: *age* for each
+	week of waiting; *size*, which may be negative, times its share of the cluster;
+	and *fair_share* times the share of recent core-time that other users had. Use
+	counts half after each *half_life*, 7d by default.
 
-*default_queue*
-	The queue of a request that names none.
-
-*assume*
-	The classes that a yes may leave *unchecked*, or *all*, as for *--assume*.
-
-*kinds*
-	Rows for kinds of workload. See _kinds.md_.
-
-*admission_plugins*
-	The admission plug-ins that the API server runs beyond its default ones.
-
-*default_duration*
-	The duration of a request that gives none, unless it is over
-	*limits.duration*. Without it, such a request takes that limit.
-
-*exclude*
-	A hostlist, or a list of them: nodes that take no work.
+*default_queue*, *default_duration*
+	For a request that gives none. Failing that, it takes the longest duration.
 
 *limits*
 	*duration* is the longest request. *user_running* and *user_managers* cap each
 	user's running groups, and the managers among them. 0 is no limit.
 
 *queues*
-	For each name: *requires*, a list of node labels or Flux properties written as
-	_key_ or _key_=_value_, each negated by a leading ^; and its own *limits*,
-	*queue_policy* and *default_duration*. A queue's duration replaces the
-	cluster's, and its counts apply beside the cluster's. With no *queues*, any
-	queue name is recorded and constrains nothing.
+	For each name: *requires*, a list of node labels as _key_ or _key_=_value_, each
+	negated by a leading ^; and its own *limits*, *queue_policy* and
+	*default_duration*. Its durations replace the cluster's, and its counts apply
+	beside them. With no *queues*, a queue's name constrains nothing.
+
+*exclude*
+	Hostlists of nodes that take no work.
+
+*assume*
+	Classes, as for *--assume*.
+
+*admission_plugins*
+	Those that the API server runs beyond its defaults.
+
+*kinds*
+	Rows for kinds of workload, as below.
+
+## Rows
+
+A path starts at the object's root. A key with a dot, or an index, goes in
+brackets: *metadata.annotations[example.com/size]*.
+
+*apiVersion* or *group*, *kind*, *plural*
+	What the row is for. *pods: false* says that it makes no pods.
+
+*serves*, *gang*
+	Its pods run until removed, which is the default; they wait for each other.
+
+*label*, *roleLabel*
+	The labels by which its pods name it, and their role.
+
+*minimum*, *deadline*, *suspend*
+	Paths to these.
+
+Each of its *roles* has:
+
+*name*, *nameFrom*
+	Its name, or a path to that.
+
+*each*, *when*
+	A list or map with a role for each element, where paths that begin with @ start;
+	and a path that must be there and not false.
+
+*count*, *default*, *times*, *minimum*
+	A number or a path; the count where that gives none; and paths to a factor and
+	to the fewest pods.
+
+*template*, *podSpec*, *metadata*, *resources*, *nodeSelector*, *affinity*,
+*tolerations*, *topologySpreadConstraints*, *priorityClassName*, *claims*
+	Paths to a pod template, or to its parts.
+
+*statefulSet*, *labels*
+	The name in its numbered claims, and the labels that the operator adds. Both
+	may use {name} and {role}.
+
+## Flux's configuration
+
+Of *flux config get*, these are read and the rest ignored:
+
+- *queues*, with *requires*, *hosts* and *parent*
+- *policy.limits* and *policy.jobspec.defaults.system*, in a queue too
+- *resource.exclude*, and *resource.config* unless an R or a graph gives the nodes
+- *sched-fluxion-qmanager*'s policies and depth; *hybrid* is read as conservative
+- *sched-fluxion-resource.match-policy*, but for *locality* and *variation*, which
+  are refused
 
 # RECORDS
 
-A record is one JSON object on a line. Times are epoch seconds, and durations
-are seconds. Fields that do not apply are left out. Later versions may add
-fields, statuses and reason codes.
+A record is one JSON object on a line. Times are epoch seconds, durations seconds,
+cpu cores and memory bytes. Later versions may add fields, statuses and codes.
 
-## Statuses
+## Statuses, with their exit codes
 
-*allocated*
-	It holds its resources. Exit 0.
+*allocated*, *fits* (0)
+	It holds its room, or could now.
 
-*reserved*, *pending*
-	It waits, with a window booked at *start* or with none. Exit 0.
+*reserved*, *pending* (0)
+	It waits, with room booked at *start* or with none.
 
-*fits*
-	It could be allocated now. Exit 0.
+*busy* (1)
+	It could start once other work ends, a limit clears or a node is back.
 
-*busy*
-	It cannot start yet, and could once other work ends, a limit clears or a node
-	is back in service. Exit 1, or 0 with *--eventually*.
+*deadlock* (1)
+	Starting now would leave a manager unable to run a child.
 
-*deadlock*
-	Starting it now would leave a manager with no way to run a child. The same
-	exit.
+*unsatisfiable* (1)
+	It would not fit even beside DaemonSet and static pods alone.
 
-*unsatisfiable*
-	It would not fit even if all other work ended. Exit 1.
+*denied*, *conflict* (1)
+	It breaks a rule; or a different request has its name.
 
-*denied*
-	It breaks a rule, such as the duration limit, or names a queue or a group that
-	does not exist. Exit 1.
+*invalid* (2)
+	It cannot be read. Other requests are still answered.
 
-*conflict*
-	Its name is taken by a group that asked for something else. Exit 1.
+*undecided* (4)
+	The search ran out of steps, or something *unchecked* is not assumed.
 
-*invalid*
-	It cannot be read, and *error* tells why. Other requests are not affected.
-	Exit 2.
+## Fields
 
-*undecided*
-	The search ran out of steps, or something *unchecked* is not assumed. Exit 4.
-
-## Fields of an answer or a group
-
-*group*, *status*, *id*
-	The group is null for an unnamed request that was not accepted.
+*group*, *id*, *status*, *submitted*
+	The request's keys come back too, with *manager*, *begin*, *window*, and
+	*duration_from* to tell what gave the limit.
 
 *start*, *end*
-	*end* is null without a limit, and both are null while the start is unknown.
-	On a *busy* request, *start* is the earliest.
+	Null if unknown. A *busy* request has its earliest start.
 
-*placement*
-	One *role*, *node* and *count* for each role on each node.
+*placement*, *R*
+	A *role*, *node* and *count* for each role on each node; and on Flux, the
+	allocation by RFC 20.
 
-*R*
-	On a Flux cluster, the allocation by RFC 20.
+*workloads*, *gang*, *replaces*
+	The objects whose pods are the members, their pod group, and the running
+	workload that this updates.
 
-*roles*
-	Each role's *name*, *count*, *resources* for one member (cpu in cores, memory
-	in bytes), and whether it holds its nodes as *exclusive*.
-
-*workloads*, *gang*
-	The *namespace*, *kind*, *name* and *uid* of the objects whose pods are the
-	members, and their pod group.
-
-*user*, *queue*, *priority*, *parent*, *after*, *children*, *manager*, *submitted*
-	As requested. *manager* is true if the request declared *children*, which are
-	printed in the native form.
-
-*weighted_priority*
-	Of a waiting group, where the configuration has weights: its priority now.
-
-*begin*, *held*, *window*
-	The time before which it does not start; that it waits until its scheduler
-	releases it; the window inside which it runs.
-
-*duration*, *duration_from*, *startup*
-	The time limit, the field or flag that gave it, and the start-up allowance.
+*weighted_priority*, *held*, *pending_pods*
+	Of what waits: its priority now, whether its scheduler holds it, and its
+	unbound pods.
 
 *ready*, *waited*, *suggested_deadline*
-	See *rm-list*(1).
-
-*pending_pods*
-	In *rm-list*, its pods that wait for a node.
+	When the last member came up, how long that took, and a deadline that gives
+	that time back.
 
 *overrun*, *degraded*, *adopted*, *existing*
-	True if the group is past its end; has lost a node; was found running; or was
-	there before this request.
-
-*replaces*
-	The running workload of which a check judged the request to be an update.
-
-*stranded*
-	Under *--without*, each *pod* of those nodes that no other node can take,
-	with its *reasons*.
+	The group is past its end; has lost a node; was found running; was there before
+	this request.
 
 *message*, *reasons*
-	Why it does not run, as a sentence and as a list. Each reason has a *code*,
-	and may have the *role*, the *key* at fault, the number of *nodes* that it
-	rules out, a *limit* with its *queue* and the *count* against it, and the
-	*groups* involved. _placement.md_ has every code.
+	Why it does not run. A reason has a *code*, and may have the *role*, the *key*
+	at fault, how many *nodes* it rules out, a *limit* with its *count*, and the
+	*groups* involved.
 
 *unchecked*
-	What could change the answer and cannot be evaluated, such as a class that
-	the snapshot lacks. The first word of an entry is its class, for *--assume*.
+	What could change the answer and cannot be evaluated.
 
-*candidates*, *copies*, *explain*, *preempts*
-	See *rm-grpcheck*(1). *rm-plan*(1) has the fields of a plan.
+*candidates*, *copies*, *explain*, *preempts*, *stranded*
+	See *rm-grpcheck*(1).
 
 *error*, *warnings*
 	Diagnostics, which also go to stderr.
+
+## Reason codes
+
+A node counts under the first filter that it fails, or else under each resource
+that it lacks. These codes say that nodes:
+
+- *insufficient*: have too little free; *too-small*: would even when idle
+- *queue*, *selector*, *node-affinity*, *constraint*, *taint*, *host-port*,
+  *pod-affinity*, *pod-anti-affinity*, *spread*, *topology*: fail that rule
+- *volume*, *device*: cannot serve a claim
+- *excluded*, *cordoned*, *unready*, *drained*: are out of service
+- *exclusive*, *occupied*: belong to one group, or are not vacant
+- *reserved*, *window*: are set aside; *outside-window*: are not in the one named
+- *shape*: have the amounts, but not as a jobspec nests them
+- *packing*: have room, but not for all members at once
+- *no-nodes*: do not exist
+
+These say that the request:
+
+- *queued*: would take what another is owed
+- *limit*, *quota*, *duration*, *job-size*: is over that bound
+- *admission*, *access*: is refused by the API server, a queue or a partition
+- *begin*, *held*, *after*: waits for a time, its scheduler or its dependencies
+- *expiration*: would outlast its Flux instance
+- *unknown-queue*, *unknown-window*, *unknown-parent*, *unknown-dependency*: names
+  one that does not exist
+- *cycle*, *dependency*: would wait for itself, or for a group that failed
+- *child-too-large*: needs more than its parent declared
+- *managers*: would leave these unable to finish
+- *conflict*: differs from the one that has its name
+- *rollout*: is an update that sticks
+- *stranded*: is checked without nodes whose pods have nowhere to go
+- *together*: has room, but another of its batch was refused
+- *incomplete*: lacks some of its pods; *unreadable*: has a pod with an odd value
+- *unchecked*: has something that is not assumed
+
+## Unchecked classes
+
+An entry's first word is its class, and the rest gives the cause.
+
+- *snapshot*: it may be part of a cluster, such as one namespace, whole pages of
+  500 pods, or a dump without *-A*
+- *kind*: an object that seems to make pods has no row
+- *manifest*: an object of a slim snapshot was given as a request
+- *volume*, *resourceClaims*, *quota*, *namespace*, *podGroup*, *networkTopology*,
+  or a field that names a class, queue or template: the snapshot cannot tell
+- *admissionChecks*, *queueingStrategy*: Kueue waits on something else
+- *step*, *podTemplateFile*, *cnpg.io/podPatch*: part of a pod is not in the manifest
+- *label*: a constraint uses one that differs from pod to pod
+- *rollout*: several workloads update one gang
+- *pod*: one that must move has constraints that cannot be read
+- *memory*: the cluster describes none. This is assumed unless *--strict* is given
+- the name of any other field or option that is not evaluated
 
 ## Events
 
 An event has *event* in place of *status*.
 
-*adopted*, *moved*, *degraded*, *overcommitted*, *doubted*, *skipped*
-	See *rm-load*(1) and *rm-reconcile*(1).
+*adopted*, *moved*, *degraded*
+	A group was found running; runs elsewhere than planned; has lost *nodes*.
 
 *purged*, *cancelled*
-	A group ended, with its *id*, the *reason*, the *outcome*, and as *cause* the
-	parent or the dependency that ended it.
+	A group ended, with its *reason*, its *outcome*, the relative that was the
+	*cause*, and how many pods are *still_running*.
 
-*not-found*, *settled*
-	See *rm-cancel*(1).
+*settled*, *not-found*
+	An outcome came late; a group was already gone.
+
+*doubted*
+	Something is kept that the input lacks. The *reason* is *pages*, *kind*,
+	*namespace*, *partial* or *older*.
+
+*skipped*
+	A newer snapshot has been applied already.
+
+*overcommitted*
+	A *node* has more of its *resources* in use than it has.
 
 *drained*, *undrained*
 	See *rm-drain*(1).
@@ -273,10 +324,28 @@ An event has *event* in place of *status*.
 *deadlock*
 	The parents that are stuck, as *groups*, and enough of them to *cancel*.
 
-# FILES
+# LIMITS
 
-_request.json_, _config.json_ and _record.json_, in
-_PREFIX/share/doc/resmatch/share/schema/_, are JSON Schemas of these forms.
+Input past a limit is exit 2, and the message names the limit. A list or a graph
+may be of any size, as each element is one object.
+
+- One object: 64 MiB, 128 levels and 1,048,576 values, with aliases expanded
+- Between objects: 64 MiB of blanks, or 65,536 blank documents
+- YAML: 1,000 directives, and 1,048,576 values from aliases, with 1,000 more for
+  each that is written out
+- Items that wait for their list's kind: 262,144, in 256 MiB
+- Layers of archives and compression, and nested AppWrappers: 4
+- A hostlist, an idset, a gang's members, a StatefulSet's claims: 1,048,576
+- A gang's roles, a jobspec's resources, and each list in a pod: 1,024
+- Nodes and other domains: 262,144, with 16,777,216 labels in all
+- Resource names: 512, and 8,388,608 when multiplied by the nodes
+- A Flux graph's vertices: 33,554,432. One node's: 65,536, and 536,870,912 when
+  multiplied by the nodes
+- Queues: 4,096. Groups of a LeaderWorkerSet: 65,536. Levels of *children*: 16
+- A name: 400 bytes. A line of *--live*: 4,096
+- An amount: 2^56. A time: the year 9999
+- A device selector: 10,240 bytes, 200 levels and 100,000 steps, past which it is
+  unchecked
 
 # SEE ALSO
 

@@ -6,70 +6,43 @@ rm-cancel - release groups
 
 # SYNOPSIS
 
-*rm-cancel* [_OPTION_...] [_GROUP_...]
+*rm-cancel* [_OPTION_...] [_GROUP_...|*-*]
 
 # DESCRIPTION
 
-Releases the holds and the name of each selected group, whether it is allocated,
-reserved or pending, and of its descendants. It deletes nothing in the cluster.
+Releases each selected group, running or waiting, and its descendants. It deletes
+nothing in the cluster, so running pods count until a snapshot lacks them. A group
+that is already gone is no error.
 
-At least one selector is needed: a name, *-*, or one of the first three options.
-A group must meet every kind that is given. With *-*, stdin holds records as
-*rm-list*(1) and *rm-match*(1) print them. Each selects a group only if both
-*group* and *id* agree, so an old record cannot cancel a newer group of that
-name. Records of refusals select nothing.
-
-Pods that were last seen running still count as usage, until a snapshot lacks
-them.
+A group must meet every kind of selector that is given. With *-*, stdin holds
+records of *rm-list*(1). Both *group* and *id* must agree, so an old record
+cannot cancel a newer group of that name.
 
 # OPTIONS
 
-*--id* _ID_
-	The group with this id. It may be repeated.
-
-*--user* _NAME_
-	This user's groups.
-
-*--expired*
-	The groups that are past their *end*.
+*--id* _ID_, *--user* _NAME_, *--expired*
+	Select by id, which may be repeated; by user; or the groups past their *end*.
 
 *--outcome* *completed*|*failed*|*cancelled*
-	How the groups ended. Requests that wait *after* a group go on once it has
-	completed, and end if it failed or was cancelled. A parent that completed or
-	failed has just ended, so its running children keep their holds.
-
-	Without this option a running group's outcome is unknown, and its dependants
-	wait; a later *rm-cancel --outcome* with its name settles it.
+	How the groups ended, which decides the fate of their dependants and children.
+	It also settles a group that has ended with no outcome.
 
 *--force*
-	Also forget the groups' pods that were last seen running. This works too for
-	a group that was cancelled earlier, given by its name or its record.
+	Also forget the groups' running pods.
 
 *--dry-run*
 	Print the events, and change nothing.
 
-*-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
-	Common to all commands: see *resmatch*(7).
-
-# OUTPUT
-
-A *cancelled* event for each group, where *still_running* counts its pods that
-still take room; *not-found* for one that is already gone; and *settled* for an
-outcome that was given late.
-
-# EXIT STATUS
-
-0 on success, and for a group that is already gone; 2 for bad usage or input; 3
-for trouble with the state or the system.
+*-s*, *--state*, *--now*, *-o*, *--output*, *-h*, *--help*, *--version*
+	See *resmatch*(7), which also has the exit codes.
 
 # EXAMPLES
 
 ```
 rm-cancel --outcome completed ml/train
-rm-cancel --user ana --expired
-rm-list | jq -c 'select(.queue == "debug")' | rm-cancel -
+rm-list --queue debug | rm-cancel -
 ```
 
 # SEE ALSO
 
-*rm-list*(1), *rm-dispatch*(1), *rm-reconcile*(1), *resmatch*(7), _families.md_
+_families.md_

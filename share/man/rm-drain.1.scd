@@ -6,71 +6,45 @@ rm-drain - take nodes out of service, or put them back
 
 # SYNOPSIS
 
-*rm-drain* [_OPTION_...] _NODES_...
-
-*rm-drain* [_OPTION_...] *-l* _SELECTOR_
+*rm-drain* [_OPTION_...] [_HOSTLIST_...]
 
 # DESCRIPTION
 
-Keeps new work off the nodes of each hostlist, such as *hetchy[7,12-29]*. What
-runs there stays. A request that needs a drained node is *busy*, since the node
-may return. If it is enqueued under *easy* or *conservative*, it holds no other
-back, and the first *rm-dispatch*(1) after *--undo* considers it again.
+Keeps new work off nodes. What runs there stays, and nothing is cordoned or
+evicted in the cluster. A drain outlasts every snapshot. An unknown node is exit 2.
 
-A drain is kept by node name, so it outlasts every snapshot, even one that removes
-the node for a while. It changes only the state: it cordons and evicts nothing in
-the cluster.
-
-With *--from*, *--until* or *--name* the nodes are set aside for a window instead.
-A job starts on them only if it ends by the window's start, and planned starts
-allow for the window, which ends by itself. What runs already stays, with a warning
-if it does not end in time. Run *rm-dispatch*(1) to move the reservations that are
-in the way. *rm-list windows* shows the windows.
-
-It prints a *drained* or *undrained* event for each node.
+With *--from*, *--until* or *--name*, the nodes are set aside for a window
+instead, and take only jobs that keep clear of it.
 
 # OPTIONS
 
 *-l*, *--selector* _SELECTOR_
-	The nodes that this label selector matches now, as *kubectl* writes one. A
-	Flux property is a label with no value. Nodes that match only later are not
-	drained.
+	The nodes that match now, as in kubectl.
 
 *--reason* _TEXT_
-	Why. *rm-list nodes* shows it.
+	Why, for *rm-list nodes* to show.
 
-*--from* _T_
-	When the window starts. The default is now.
-
-*--until* _T_
-	When it ends. The default is never.
+*--from* _T_, *--until* _T_
+	The window's start and end: now and never, by default.
 
 *--name* _NAME_
-	The window's name, by default *drain-*_FROM_*-*_UNTIL_. A request that asks for
-	it with *--window* runs inside it. Under a name that is in use, the nodes
-	are added to that window, and any time that is given replaces its own.
+	The window's name, by default *drain-*_FROM_*-*_UNTIL_. A name in use adds to
+	that window, and any time given replaces its own.
 
 *--undo*
-	Put the nodes back in service, and take them out of every window that
-	*rm-drain* made. With *--from*, *--until* or *--name*, only out of the
-	windows that have those. With *--name* and no nodes, end that window.
+	Put the nodes back in service, and take them out of all windows, or of those
+	that the options above name. With *--name* and no nodes, end that window.
 
-*-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
-	Common to all commands: see *resmatch*(7).
-
-# EXIT STATUS
-
-0 on success; 2, with nothing changed, for bad usage, an unknown node or a
-selector that matches none; 3 for trouble with the state or the system.
+*-s*, *--state*, *--now*, *-o*, *--output*, *-h*, *--help*, *--version*
+	See *resmatch*(7), which also has the exit codes.
 
 # EXAMPLES
 
 ```
 rm-drain --reason 'bad fan' 'hetchy[14-15]'
-rm-drain --from 2026-03-01T08:00:00Z --until 2026-03-01T12:00:00Z 'n[0-63]'
 rm-drain --undo -l 'pool in (a100, h100)'
 ```
 
 # SEE ALSO
 
-*rm-list*(1), *rm-grpcheck*(1), *resmatch*(7)
+*rm-plan*(1), _queues.md_

@@ -10,102 +10,52 @@ rm-reconcile - make the state agree with a snapshot
 
 # DESCRIPTION
 
-Takes its input as the whole truth: loads it as *rm-load*(1) does, removes the
-nodes that it lacks, and purges stale groups. It creates the state if need be.
-With no _FILE_, or for *-*, it reads stdin. If the input has no nodes, none is
-removed.
-
-_reconcile.md_ has the rules that tie pods to groups, and that decide each
-group's fate. The output of *flux jobs --json* or *scontrol show jobs* stands in
-for pods; see _flux.md_ and _slurm.md_.
-
-A partial snapshot would purge live groups, so input that is plainly partial, or
-another cluster's, changes nothing and is exit 2. The message gives the cause,
-and the flag that overrides it if there is one. Where the input only could lack
-something, as after a whole page of pods, that is kept and reported as
-*doubted*.
+Loads a snapshot as *rm-load*(1) does, and takes it as the whole truth: it purges
+stale groups, and removes the nodes that the input lacks, unless it has none.
+Input that is plainly partial changes nothing, and is exit 2.
 
 # OPTIONS
 
-*--dry-run*
-	Print the events, and change nothing.
-
 *--grace* _D_
-	How long a new allocation may take to show in a snapshot. The default is 5m.
-	A request's *--startup* is added to it.
+	How long a new allocation may take to show in a snapshot: 5m by default, plus
+	its *startup*.
 
 *--as-of* _T_
-	When the snapshot was taken. The default is *--now*, or the mtime of the
-	files, or for a pipe the time that the command began.
+	When the listing began. The default is *--now*, or the oldest file's mtime, or
+	for a pipe the command's start.
 
 *-n*, *--namespace* _NS_
 	The snapshot speaks only for this namespace. It may be repeated.
 
 *--live* _FILE_
-	The names of the live groups, one a line, in place of pods: for Flux, Slurm
-	or HTCondor. With this and no _FILE_, no snapshot is read from stdin.
+	The names of the groups that run, one a line, in place of pods.
 
 *--max-purge* _N_
-	If more than _N_ groups are stale, keep each until it has been missing for
-	*--grace*, and then purge _N_ a run. The exit is 1 while any is kept back.
-	Finished groups go at once, and do not count.
-
-*--whole*
-	You have seen kubectl succeed, for all namespaces and for every kind that
-	*rm-list kinds* names. What the snapshot lacks is then gone, and is not kept in
-	doubt. Never give it in a pipe, which hides kubectl's exit status.
+	If over _N_ groups are stale, keep each for *--grace*, then purge _N_ a run, and
+	exit 1 while any is kept back. Finished groups go at once.
 
 *--allow-empty*
-	Believe a snapshot with no pods, or a *--live* file with no names.
+	Believe a snapshot with no pods, or an empty *--live* file.
 
 *--force*
-	Believe loose pods, a snapshot that lacks *kube-system*, and one whose nodes
-	are all new. Doubt no page or namespace.
+	Believe loose pods or records, a snapshot that has lost *kube-system*, and one
+	whose nodes are all new. Doubt no page, kind or namespace.
 
-*--kinds* _FILE_
-	Add or override kinds of workload by these rows. See _kinds.md_.
+*--dry-run*
+	Print the events, and change nothing.
 
-*-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
-	Common to all commands: see *resmatch*(7).
+*--whole*, *--kinds*
+	As for *rm-load*(1).
 
-# OUTPUT
-
-The events of *rm-load*(1), and these:
-
-*purged*
-	A group was released. The *reason* is *finished*, *gone*, *suspended* or
-	*never-started*.
-
-*cancelled*
-	A waiting group ended along with its parent or its dependency.
-
-*degraded*
-	A group lost some *nodes*, and keeps the rest.
-
-*settled*
-	The outcome of a group that had ended is now known.
-
-*skipped*
-	A newer snapshot has been applied already, so this one changed nothing.
-
-# EXIT STATUS
-
-0 on success, and for a skipped snapshot; 1 while *--max-purge* keeps a group
-back; 2 for bad usage, or input that is bad or may be partial; 3 for trouble
-with the state or the system.
+*-s*, *--state*, *--now*, *-o*, *--output*, *-h*, *--help*, *--version*
+	See *resmatch*(7), which also has the exit codes.
 
 # EXAMPLES
 
 ```
-began=$(date -Iseconds) &&
-    kinds=$(kubectl api-resources -o name | rm-list kinds -) &&
-    kubectl get "$kinds" -A -o json >snapshot.json &&
-    rm-reconcile --whole --allow-empty --as-of "$began" snapshot.json
-
-squeue --all --noheader --format %j >live &&
-    rm-reconcile --live live --allow-empty
+rm-reconcile --whole --dry-run snapshot.json
 ```
 
 # SEE ALSO
 
-*rm-load*(1), *rm-cancel*(1), *rm-list*(1), *resmatch*(7)
+*resmatch-formats*(5), _reconcile.md_

@@ -10,40 +10,20 @@ rm-sim - replay a workload on virtual time
 
 # DESCRIPTION
 
-Replays requests of any format, traces in the Standard Workload Format and logs
-of *sacct --parsable2* through the engine, the queue policies and the limits of
-*rm-match*(1) and *rm-dispatch*(1). It touches no state. With no _FILE_, or for *-*, it reads stdin.
-
-A job is enqueued *submit* seconds into the run, and ends *runtime* seconds after
-it starts. Its record is that of *rm-match*(1), with *wait* and *turnaround*
-added, or *why* if it never ran. A summary comes last. _simulation.md_ has the
-rules of time and every field.
-
-The same input gives the same bytes on stdout. The rate of decisions goes to
-stderr, and so does the progress of a long run if stderr is a terminal.
+Replays requests, SWF traces and logs of *sacct --parsable2*, and touches no
+state. The same input gives the same bytes on stdout. The exit is 0 if every job
+ran, not counting *incomplete* lines of a trace.
 
 # OPTIONS
 
-*--cluster* _SNAPSHOT_
-	The cluster, in any form that *rm-load*(1) reads. Several merge. Its own pods
-	stay for the whole run.
+*--cluster*, *--config*, *--kinds*, *-n*, *--namespace*
+	As for *rm-grpcheck*(1).
 
-*--config* _FILE_
-	The configuration, as for *rm-load*(1).
-
-*--queue-policy* _P_[,_P_...]
-	*fcfs*, *easy* or *conservative* for every queue, whatever is configured.
-	Several are each played from the start, and have a summary each.
-
-*--match-policy* _P_[,_P_...]
-	Which nodes to prefer, in place of the configured policy. Each is played
-	under each queue policy.
+*--queue-policy* _P_,..., *--match-policy* _P_,...
+	Replace the configured policies. Each pair is played from the start.
 
 *--kill*, *--no-kill*
 	End every job at its limit, or none. By default only those of a trace are.
-
-*-n*, *--namespace* _NS_
-	The namespace of objects that name none.
 
 *--report* _FILE_
 	Plot and compare the runs in one self-contained HTML page.
@@ -52,29 +32,43 @@ stderr, and so does the progress of a long run if stderr is a terminal.
 	Print the summary alone.
 
 *--now* _T_
-	Start the run at _T_, and not at 0. Groups of the snapshot that have an end
-	then end at it.
+	Start at _T_, not at 0, and let the snapshot's groups end at their *end*.
 
-*--kinds* _FILE_
-	Add or override kinds of workload by these rows. See _kinds.md_.
+*-s*, *--state*, *-o*, *--output*, *-h*, *--help*, *--version*
+	See *resmatch*(7).
 
-*-s*, *--state* _FILE_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
-	Common to all commands: see *resmatch*(7). The state is not used.
+# OUTPUT
 
-# EXIT STATUS
+Each job has the record of *rm-match*(1), with *finish*, *wait*, *turnaround*,
+*killed* and its trace's *recorded_wait*. One that never ran has *why*: the status
+of its refusal, *parent*, *dependency*, *deadlock*, *stuck* or *incomplete*.
 
-0 if every job ran; 1 if some never did; 2 for bad usage or input, or an invalid
-request; 3 for trouble with the system; 4 if a request was undecided. Lines of a
-trace that give no size or no run time are reported, and do not count here.
+The *summary* event comes last, with these fields:
+
+*jobs*, *ran*, *completed*, *overran*, *killed*, *longest_queue*
+	Counts of jobs.
+
+*makespan*, *utilisation*
+	The time from first submission to last finish, and the share of each resource
+	that was held over it.
+
+*wait*, *turnaround*, *bounded_slowdown*
+	The *mean*, *p50*, *p90*, *p95*, *p99* and *max*, by nearest rank. Slowdown is
+	turnaround over a run time of at least 10 s, and is never below 1.
+
+*recorded*
+	The trace's own *wait* and *bounded_slowdown*, and the *error* of the simulated
+	waits.
+
+*never_ran*, *deadlocks*
+	The jobs of each *why*, and the parents that are stuck.
 
 # EXAMPLES
 
 ```
-rm-gen jobs 10000 | rm-sim --cluster c.json --report out.html >jobs.ndjson
 rm-sim --cluster c.json --queue-policy fcfs,easy --summary trace.swf.gz
-rm-sim --cluster c.json jobs.yaml | jq -c 'select(.why)'
 ```
 
 # SEE ALSO
 
-*rm-gen*(1), *rm-match*(1), *rm-dispatch*(1), *resmatch-formats*(5), *resmatch*(7)
+*rm-gen*(1), _simulation.md_

@@ -6,43 +6,33 @@ rm-state - verify, dump and restore the state
 
 # SYNOPSIS
 
-*rm-state* [_OPTION_...] *check*
-
-*rm-state* [_OPTION_...] *dump*
-
-*rm-state* [_OPTION_...] *restore* [*--force*] [_FILE_...]
+*rm-state* [_OPTION_...] *check*|*dump*|*restore* [_FILE_...]
 
 # DESCRIPTION
 
 *check*
-	Reads the whole file, and exits 3 at the first fault. Other commands find
-	damage only in the parts that they read.
+	Verifies every page, checksum and record, and compares the index with a rebuilt
+	one. It exits 3 at the first fault.
 
 *dump*
-	Writes the state as JSON lines, on a terminal too: all that is needed to make
-	it again.
+	Writes the state as JSON lines. A line's first key names its kind, such as
+	*config*, *node*, *pod*, *fact*, *group* or *history*. The first line has the
+	format, 2, and the last counts the others. Fields are the stored ones: cpu is in
+	millicores, nodes go by id, an unknown time is -1, and numbers beyond 2^53 are
+	strings.
 
 *restore*
-	Makes a state from a dump. With no _FILE_, or for *-*, it reads stdin.
-	New groups get no id that the replaced state gave out.
-
-*check* and *restore* print the numbers of nodes, pods and groups.
-
-_state.md_ has what is checked, the lines of a dump, the ways to recover from
-damage, and how a group of users shares a state.
+	Makes a state from a dump of this format or an older one, in one step. A dump
+	that is cut short or contradicts itself is exit 2. New groups get no id that the
+	replaced state gave out.
 
 # OPTIONS
 
 *--force*
-	Let *restore* overwrite a state that exists.
+	Let *restore* replace a file that exists, however damaged.
 
-*-s*, *--state* _FILE_, *--now* _T_, *-o*, *--output* _FORMAT_, *-h*, *--help*, *--version*
-	Common to all commands: see *resmatch*(7).
-
-# EXIT STATUS
-
-0 on success, 2 for bad usage or a bad dump, and 3 for damage or other trouble
-with the state or the system.
+*-s*, *--state*, *--now*, *-o*, *--output*, *-h*, *--help*, *--version*
+	See *resmatch*(7), which also has the exit codes.
 
 # EXAMPLES
 
@@ -53,4 +43,4 @@ rm-state restore --force state.jsonl.gz
 
 # SEE ALSO
 
-*rm-reconcile*(1), *resmatch*(7)
+_state.md_
