@@ -17,7 +17,12 @@ enum document_part {
 /* What stands for a NUL in a text or a key of a live object. */
 #define MENDED_NUL "\xef\xbf\xbd"
 
-/* A value that resmatch cannot take as it stands, although an API server would. */
+/* A value that resmatch cannot take as it stands, although an API server would.
+ *
+ * Harmless: a quantity over the limit is clamped, and a negative one in a LimitRange is 0; a time
+ * out of range is absent; a long name is cut, and ends in ~ and a hash; a NUL is U+FFFD; what nests
+ * too deep is passed over. Unreadable: a list over its limit, or a gang minimum, topology or
+ * annotation that does not parse. A bound pod counts either way. */
 enum oddness {
     ODD_NOT,
     ODD_HARMLESS,   /* it was clamped or passed over, on the safe side */

@@ -42,8 +42,12 @@ form. Only *roles* is required, and an unknown key is an error.
 
 A role has these keys:
 
-*name*, *count*, *min*
-	Its name; its members, 1 by default; and the fewest that will do.
+*name*
+	By default *role-1*, *role-2* and so on.
+
+*count*, *min*
+	How many members, 1 by default. With *min* the role is elastic, and takes what
+	fits between the two.
 
 *resources*
 	What each member takes, as Kubernetes quantities. *gpu* stands for the
@@ -81,7 +85,8 @@ queues:
 	*lonode*, the default, fills nodes from the lowest rank or name, and *hinode*
 	from the highest. *lonodex* and *hinodex* do so with vacant nodes, and take them
 	whole. *pack* prefers the fullest node, and *spread* the emptiest, by the mean
-	share in use of cpu, memory and GPUs.
+	share in use of cpu, memory and GPUs. *first* and *low* mean lonode, *high*
+	hinode, and *firstnodex* lonodex.
 
 *queue_policy*, *queue_depth*
 	*fcfs*, the default, *easy* or *conservative*; and how many waiting requests of
@@ -126,8 +131,11 @@ brackets: *metadata.annotations[example.com/size]*.
 *apiVersion* or *group*, *kind*, *plural*
 	What the row is for. *pods: false* says that it makes no pods.
 
-*serves*, *gang*
-	Its pods run until removed, which is the default; they wait for each other.
+*serves*
+	Whether its pods run until they are removed, as they do by default.
+
+*gang*
+	Whether they wait for each other.
 
 *label*, *roleLabel*
 	The labels by which its pods name it, and their role.
@@ -140,13 +148,18 @@ Each of its *roles* has:
 *name*, *nameFrom*
 	Its name, or a path to that.
 
-*each*, *when*
-	A list or map with a role for each element, where paths that begin with @ start;
-	and a path that must be there and not false.
+*each*
+	A list or a map, with a role for each element. Paths that begin with @ start
+	at the element.
 
-*count*, *default*, *times*, *minimum*
-	A number or a path; the count where that gives none; and paths to a factor and
-	to the fewest pods.
+*when*
+	The role exists only if this path is there, and is not false.
+
+*count*, *default*
+	A number or a path, and the count where that path gives none.
+
+*times*, *minimum*
+	Paths to a factor of the count, and to the fewest pods.
 
 *template*, *podSpec*, *metadata*, *resources*, *nodeSelector*, *affinity*,
 *tolerations*, *topologySpreadConstraints*, *priorityClassName*, *claims*
@@ -189,8 +202,12 @@ cpu cores and memory bytes. Later versions may add fields, statuses and codes.
 *unsatisfiable* (1)
 	It would not fit even beside DaemonSet and static pods alone.
 
-*denied*, *conflict* (1)
-	It breaks a rule; or a different request has its name.
+*denied* (1)
+	It breaks a rule, such as the duration limit, or names a queue or a group that
+	does not exist.
+
+*conflict* (1)
+	Its name is taken by a group that asked for something else.
 
 *invalid* (2)
 	It cannot be read. Other requests are still answered.
@@ -201,8 +218,11 @@ cpu cores and memory bytes. Later versions may add fields, statuses and codes.
 ## Fields
 
 *group*, *id*, *status*, *submitted*
-	The request's keys come back too, with *manager*, *begin*, *window*, and
-	*duration_from* to tell what gave the limit.
+	No two groups of a state ever have the same id. The request's own keys come
+	back too, as do *begin* and *window*.
+
+*manager*, *duration_from*
+	Whether it declared *children*, and the field or flag that gave its limit.
 
 *start*, *end*
 	Null if unknown. A *busy* request has its earliest start.
@@ -223,9 +243,11 @@ cpu cores and memory bytes. Later versions may add fields, statuses and codes.
 	When the last member came up, how long that took, and a deadline that gives
 	that time back.
 
-*overrun*, *degraded*, *adopted*, *existing*
-	The group is past its end; has lost a node; was found running; was there before
-	this request.
+*overrun*, *degraded*
+	True if the group is past its end, or has lost a node.
+
+*adopted*, *existing*
+	True if it was found running, or was there before this request.
 
 *message*, *reasons*
 	Why it does not run. A reason has a *code*, and may have the *role*, the *key*
@@ -238,21 +260,27 @@ cpu cores and memory bytes. Later versions may add fields, statuses and codes.
 *candidates*, *copies*, *explain*, *preempts*, *stranded*
 	See *rm-grpcheck*(1).
 
+*killed*, *recorded_wait*
+	See *rm-sim*(1), which adds these and others.
+
 *error*, *warnings*
 	Diagnostics, which also go to stderr.
 
 ## Reason codes
 
 A node counts under the first filter that it fails, or else under each resource
-that it lacks. These codes say that nodes:
+that it lacks. The *key* is the resource, label, taint, port, claim, limit, object
+or group at fault. These codes say that nodes:
 
-- *insufficient*: have too little free; *too-small*: would even when idle
+- *insufficient*: have too little of a resource
+- *too-small*: would have too little even when idle, in a *busy* answer
 - *queue*, *selector*, *node-affinity*, *constraint*, *taint*, *host-port*,
   *pod-affinity*, *pod-anti-affinity*, *spread*, *topology*: fail that rule
 - *volume*, *device*: cannot serve a claim
 - *excluded*, *cordoned*, *unready*, *drained*: are out of service
 - *exclusive*, *occupied*: belong to one group, or are not vacant
-- *reserved*, *window*: are set aside; *outside-window*: are not in the one named
+- *reserved*, *window*: are set aside for another request, or for a window
+- *outside-window*: are not in the window that the request names
 - *shape*: have the amounts, but not as a jobspec nests them
 - *packing*: have room, but not for all members at once
 - *no-nodes*: do not exist
@@ -268,12 +296,13 @@ These say that the request:
   one that does not exist
 - *cycle*, *dependency*: would wait for itself, or for a group that failed
 - *child-too-large*: needs more than its parent declared
-- *managers*: would leave these unable to finish
+- *managers*: would leave some managers unable to finish
 - *conflict*: differs from the one that has its name
 - *rollout*: is an update that sticks
 - *stranded*: is checked without nodes whose pods have nowhere to go
 - *together*: has room, but another of its batch was refused
-- *incomplete*: lacks some of its pods; *unreadable*: has a pod with an odd value
+- *incomplete*: is a gang whose pods do not all exist yet
+- *unreadable*: is a waiting pod with an odd value
 - *unchecked*: has something that is not assumed
 
 ## Unchecked classes
@@ -298,15 +327,24 @@ An entry's first word is its class, and the rest gives the cause.
 
 An event has *event* in place of *status*.
 
-*adopted*, *moved*, *degraded*
-	A group was found running; runs elsewhere than planned; has lost *nodes*.
+*adopted*
+	A group runs that the state lacked, or a job waits in Flux or Slurm.
+
+*moved*
+	A group runs elsewhere than planned, and its holds have followed it.
+
+*degraded*
+	A group has lost *nodes*, and keeps the rest.
 
 *purged*, *cancelled*
 	A group ended, with its *reason*, its *outcome*, the relative that was the
 	*cause*, and how many pods are *still_running*.
 
-*settled*, *not-found*
-	An outcome came late; a group was already gone.
+*settled*
+	The outcome of a group that had ended is now known.
+
+*not-found*
+	A group to cancel was already gone.
 
 *doubted*
 	Something is kept that the input lacks. The *reason* is *pages*, *kind*,
@@ -326,8 +364,9 @@ An event has *event* in place of *status*.
 
 # LIMITS
 
-Input past a limit is exit 2, and the message names the limit. A list or a graph
-may be of any size, as each element is one object.
+Input past a limit is exit 2, and the message names the limit. Live objects that
+the API server accepts are read all the same. A list or a graph may be
+of any size, as each element is one object.
 
 - One object: 64 MiB, 128 levels and 1,048,576 values, with aliases expanded
 - Between objects: 64 MiB of blanks, or 65,536 blank documents
@@ -335,12 +374,15 @@ may be of any size, as each element is one object.
   each that is written out
 - Items that wait for their list's kind: 262,144, in 256 MiB
 - Layers of archives and compression, and nested AppWrappers: 4
-- A hostlist, an idset, a gang's members, a StatefulSet's claims: 1,048,576
-- A gang's roles, a jobspec's resources, and each list in a pod: 1,024
+- The anchored values of one YAML document: 1,048,576, in 64 MiB
+- A hostlist: 1,048,576 names, in 64 MiB. An idset: as many ids, each below 2^32-1
+- A gang's members, a jobspec's slots, a StatefulSet's claims: 1,048,576
+- A gang's roles, a jobspec's resources, your rows of kinds, and lists such as a
+  pod's containers, tolerations and spread constraints: 1,024
 - Nodes and other domains: 262,144, with 16,777,216 labels in all
 - Resource names: 512, and 8,388,608 when multiplied by the nodes
-- A Flux graph's vertices: 33,554,432. One node's: 65,536, and 536,870,912 when
-  multiplied by the nodes
+- A Flux graph's vertices: 33,554,432, in 128 levels. One node's: 65,536, and
+  536,870,912 when multiplied by the nodes
 - Queues: 4,096. Groups of a LeaderWorkerSet: 65,536. Levels of *children*: 16
 - A name: 400 bytes. A line of *--live*: 4,096
 - An amount: 2^56. A time: the year 9999
@@ -349,4 +391,4 @@ may be of any size, as each element is one object.
 
 # SEE ALSO
 
-*resmatch*(7)
+*resmatch*(7), whose FILES include JSON Schemas of these forms

@@ -36,7 +36,8 @@ stdin if given none, or for *-*.
 *-o*, *--output* _FORMAT_
 	*table*, the default on a terminal, or *json*. *rm-grpcheck* and *rm-plan* add
 	*junit* and *markdown*; *rm-match* adds *markdown* and *bindings*; and *rm-list*
-	adds *markdown* and *prometheus*.
+	adds *markdown* and *prometheus*. A JUnit case fails exactly if its status would
+	fail the command.
 
 *-h*, *--help*, *--version*
 	Print the options, or the version.
@@ -55,7 +56,7 @@ bash, zsh and fish are installed with the commands.
 	No.
 
 *2*
-	An option or the input is at fault, or the input holds no request.
+	An option or the input is at fault, or the input holds no request to answer.
 
 *3*
 	The state cannot be used, or a system call failed.

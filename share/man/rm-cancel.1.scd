@@ -14,7 +14,7 @@ Releases each selected group, running or waiting, and its descendants. It delete
 nothing in the cluster, so running pods count until a snapshot lacks them. A group
 that is already gone is no error.
 
-A group must meet every kind of selector that is given. With *-*, stdin holds
+At least one selector is needed, and a group must meet every kind given. With *-*, stdin holds
 records of *rm-list*(1). Both *group* and *id* must agree, so an old record
 cannot cancel a newer group of that name.
 

@@ -37,7 +37,8 @@ already runs is checked as an update of itself.
 
 *--copies*
 	Count how many *copies* fit now, each at its minimum. For a large gang of
-	several roles, this may fall short of the best packing.
+	several roles, this may fall short of the best packing. A manager's count stops
+	at 10,000.
 
 *--candidates*
 	List each role's *candidates*: the nodes with room for one member now.

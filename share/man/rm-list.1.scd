@@ -20,11 +20,13 @@ rm-list - show groups, nodes, queues, a summary or the history
 
 *queues*
 	Each queue's *policy*, *limits* and *nodes*; its counts of *running*, *reserved*
-	and *pending* groups and of *pending_pods*; and *waiting_since*.
+	and *pending* groups and of *pending_pods*; and *waiting_since*. A name that
+	only groups use is not *configured*.
 
 *summary*
 	The *nodes*, *cores*, *gpus* and *hostlist* that are *free*, *allocated* or
-	*down* in each queue. A node that is partly in use is in two rows.
+	*down* in each queue. A node that is partly in use is in two rows, and an
+	excluded one in none.
 	*largest_free* is the most that one ready node has free.
 
 *windows*

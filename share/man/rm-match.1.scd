@@ -70,7 +70,8 @@ returns the standing record, so a retry is safe.
 ## With -o bindings
 
 The input is a snapshot. Each waiting pod that gets a node is printed as a
-Binding, and refusals go to stderr.
+Binding. Refusals go to stderr, and set the exit status. Each run empties the
+files below first.
 
 *--scheduler-name* _NAME_
 	Serve the pods of this scheduler, in place of *resmatch*.

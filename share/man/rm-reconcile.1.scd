@@ -28,7 +28,8 @@ Input that is plainly partial changes nothing, and is exit 2.
 	The snapshot speaks only for this namespace. It may be repeated.
 
 *--live* _FILE_
-	The names of the groups that run, one a line, in place of pods.
+	The names of the groups that run, one a line, in place of pods. Lines
+	may be quoted, blank or comments. With no other file, stdin is not read.
 
 *--max-purge* _N_
 	If over _N_ groups are stale, keep each for *--grace*, then purge _N_ a run, and

@@ -41,7 +41,8 @@ ran, not counting *incomplete* lines of a trace.
 
 Each job has the record of *rm-match*(1), with *finish*, *wait*, *turnaround*,
 *killed* and its trace's *recorded_wait*. One that never ran has *why*: the status
-of its refusal, *parent*, *dependency*, *deadlock*, *stuck* or *incomplete*.
+of its refusal; *parent* or *dependency*, if that never ran; *deadlock*; *stuck*,
+if it still waited when nothing more could happen; or *incomplete*.
 
 The *summary* event comes last, with these fields:
 

@@ -28,15 +28,6 @@ run_block() {
     run -0 --separate-stderr bash -eo pipefail -c "$(block "$@")"
 }
 
-@test "the README's first steps need no cluster" {
-    mkdir build
-    ln -s "$ROOT/share" share
-    run_block README.md "To try them in place"
-    same "$(jq -r '"\(.group)=\(.status)"' <<<"$output" | paste -sd ' ')" \
-        "ml/train=allocated ml/train=allocated"
-    [ -s build/state ]
-}
-
 @test "the README's pipeline places a gang" {
     with_examples
     run_block README.md "In a pipeline"
@@ -64,25 +55,34 @@ run_block() {
     same "$(jq -sc 'map(.status) | unique' <<<"$output")" '["fits"]'
 }
 
-@test "the manual's split and gather ends with the gather job running" {
-    with_examples
-    run_block share/doc/families.md "Split and gather"
-    same "$(rm-list | jq -r '"\(.group)=\(.status)"' | paste -sd ' ')" "split=allocated gather=allocated"
-    same "$(rm-list history | jq -r .outcome | paste -sd ' ')" "completed completed completed"
-}
-
 @test "the demo runs" {
     run -0 "$ROOT/share/examples/demo"
     has "$output" never-started
 }
 
-@test "every page that the README and the manual link to exists, and each is in the README" {
+# The lines of a page's console blocks: commands after "$ ", and what they print.
+session() {
+    awk '/^```/ { inside = /console/; next } inside' "$1"
+}
+
+@test "in the tutorial's shell, each console block of the manual prints what it shows" {
+    mkdir build share
+    ln -s "$(dirname "$(command -v rm-load)")" build/bin
+    cp -r "$ROOT/share/examples" share
+    shell=$(block share/doc/tutorial.md "Then set up a shell")
+    has "$shell" RM_STATE
     for page in "$ROOT"/README.md "$ROOT"/share/doc/*.md; do
-        while read -r link; do
-            [ -e "$(dirname "$page")/$link" ] || same "$page links to $link" "a page that exists"
-        done < <(grep -o '\]([a-z./-]*\.md' "$page" | cut -c3-)
+        echo "$page"
+        commands=$(session "$page" | sed -n 's/^\$ //p')
+        same "$(TMPDIR=$PWD bash -c "$shell"$'\n'"$commands" 2>&1 </dev/null)" \
+            "$(session "$page" | grep -v '^\$ ')"
     done
+}
+
+@test "each topic page opens with a command and its output" {
     for page in "$ROOT"/share/doc/*.md; do
-        has "$(cat "$ROOT/README.md")" "share/doc/${page##*/}"
+        case ${page##*/} in architecture.md | changelog.md | performance.md | tutorial.md) continue ;; esac
+        same "$page: $(grep -m 1 -E '^(```|## )' "$page")" "$page: \`\`\`console"
+        session "$page" | grep -qv '^\$ '
     done
 }

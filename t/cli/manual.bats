@@ -33,7 +33,7 @@ install_make() {
         has "$(scdoc <"$page")" '.SH NAME'
     done
     for name in $(command_names); do
-        grep -qxF "*$name*(1)" "$ROOT/share/man/resmatch.7.scd"
+        has "$(cat "$ROOT/share/man/resmatch.7.scd")" "*$name*(1)"
     done
 }
 
@@ -73,16 +73,39 @@ install_make() {
     same "$(find "stage area" ! -type d)" ""
 }
 
-@test "each session that the manual runs in share/examples prints what it shows" {
-    pages=$(grep -l 'n .share/examples.:$' "$ROOT"/share/doc/*.md)
-    has "$pages" kinds.md
-    cp -r "$ROOT"/share/examples/. .
-    for page in $pages; do
-        awk '/^```/ { inside = /console/; next } inside' "$page" >session
-        same "$(sed -n 's/^\$ //p' session | bash 2>&1)" "$(grep -v '^\$ ' session)"
+@test "the page on kinds shows the example's rows" {
+    has "$(cat "$ROOT/share/doc/kinds.md")" "$(tail -n +2 "$ROOT/share/examples/kinds.yaml")"
+}
+
+# The anchors that a forge gives to the headings of a page.
+anchors() {
+    awk '/^```/ { inside = !inside } !inside && sub(/^#+ /, "")' "$1" |
+        tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+}
+
+@test "every relative link of the README and the manual resolves, anchor and all" {
+    for page in "$ROOT"/README.md "$ROOT"/share/doc/*.md; do
+        while IFS='#' read -r path anchor; do
+            echo "$page: $path#$anchor"
+            target=${page%/*}/${path:-${page##*/}}
+            [ -e "$target" ]
+            [ -z "$anchor" ] || anchors "$target" | grep -qxF "$anchor"
+        done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
     done
 }
 
-@test "the page on kinds shows the example's rows" {
-    has "$(cat "$ROOT/share/doc/kinds.md")" "$(tail -n +2 "$ROOT/share/examples/kinds.yaml")"
+@test "the README lists every page, and the man pages cite only pages that exist" {
+    for page in "$ROOT"/share/doc/*.md; do
+        has "$(cat "$ROOT/README.md")" "share/doc/${page##*/}"
+    done
+    cd "$ROOT/share/doc"
+    grep -ohE '[a-z-]+\.md' ../man/*.scd | xargs ls
+}
+
+@test "the formats page names every reason code" {
+    codes=$(grep -oP '^ +ROW\(\w+, "\K[^"]+' "$ROOT/libcore/model/refusal.h")
+    has "$codes" too-small
+    for code in $codes; do
+        has "$(sed -n '/^## Reason codes/,/^## Unchecked/p' "$ROOT/share/man/resmatch-formats.5.scd")" "*$code*"
+    done
 }

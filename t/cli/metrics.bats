@@ -147,8 +147,3 @@ firing() {
     scrape 0 --by example.com/pool
     firing 31
 }
-
-@test "the manual's example prints what it shows" {
-    cd "$ROOT"
-    same "$(sh -c "$(sed -n 's/^\$ //p' share/doc/metrics.md)")" "$(grep '^resmatch_' share/doc/metrics.md)"
-}

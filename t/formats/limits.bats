@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Past a limit of share/doc/input.md, input is refused by name, in 1 GB of address space.
+# Past a limit of resmatch-formats(5), input is refused by name, in 1 GB of address space.
 
 load ../lib/common
 

@@ -1,5 +1,10 @@
 /* Fluxion's JGF (RFC 40): vertices and edges are gathered as they stream by, in any order, and
- * then become nodes and domains. Only the containment subsystem is kept.
+ * then become nodes and domains. Only the containment subsystem is kept, less what lies inside a
+ * core or a GPU, any core outside a node, and any socket, core or pool that is down.
+ *
+ * A missing name or id comes from the vertex's path, and nodes with no rank follow the others.
+ * Where the ids of a node's units repeat, as when each socket starts from 0, they are numbered
+ * afresh.
  */
 #ifndef FORMAT_FLUX_GRAPH_H
 #define FORMAT_FLUX_GRAPH_H

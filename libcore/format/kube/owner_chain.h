@@ -1,7 +1,12 @@
 /* Owner chains: the way from a pod or an object back to the outermost workload.
  *
  * Only the direct owner is on record. Labels and names tell of the rest, and the
- * owners' own objects, where the input has them, overrule any guess from a name.
+ * owners' own objects, where the input has them, overrule any guess from a name. Three owners are
+ * guessed:
+ *
+ *     ReplicaSet NAME-HASH, with the pod's pod-template-hash    Deployment NAME
+ *     Job NAME-MINUTE, with a plausible minute of the epoch     CronJob NAME
+ *     RayCluster NAME-XXXXX, as Kubernetes generates names      RayJob NAME
  */
 #ifndef FORMAT_KUBE_OWNER_CHAIN_H
 #define FORMAT_KUBE_OWNER_CHAIN_H

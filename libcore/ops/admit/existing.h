@@ -1,4 +1,5 @@
-/* What the state already has of a request: its group, and the pods of its workload. */
+/* What the state already has of a request: its group, which is called the standing one, and the
+ * pods of its workload. */
 #ifndef OPS_ADMIT_EXISTING_H
 #define OPS_ADMIT_EXISTING_H
 

@@ -15,7 +15,7 @@
 #include "ops/admit/vet.h"
 #include "ops/policy/policy.h"
 
-/* In the order in which they are admitted. */
+/* The requests that take their turn at one point of a release, in the order of admission. */
 enum wave {
     WAVE_HOOK_BEFORE,
     WAVE_NEW, /* none of its pods stays meanwhile */
