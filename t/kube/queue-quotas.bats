@@ -250,3 +250,30 @@ volcano_job() {
     run -1 --separate-stderr rm-match -o bindings < <({ pod x "" 1 "$member" && pod y "" 1 "$member"; } | list)
     same "$(field .metadata.name)" x
 }
+
+# served REPLICAS [JQ]: a Deployment of one-core pods in the queue q.
+served() {
+    object apps/v1 Deployment web "{replicas: $1, template: t(1)}" "$QUEUED | ${2:-.}"
+}
+
+@test "each step of a rollout needs quota, beside the old pods that still have theirs" {
+    local new='.spec.template.spec.containers[0].image = "app:2"' i
+    serving() {
+        rm -f "$RM_STATE"
+        {
+            queues "[[\"any\", $1, 2]]" && served 2
+            for i in 0 1; do
+                pod "web-5d8f-$i" a 1 "$(owned_by apps/v1 ReplicaSet web-5d8f)
+                    | .metadata.labels[\"pod-template-hash\"] = \"5d8f\" | $QUEUED"
+                admitted "$i" 1 | gojq -c "$(owned_by v1 Pod "web-5d8f-$i")"
+            done
+        } | roomy
+    }
+    serving 2
+    same "$(served 2 | verdict) $(served 3 | verdict)" "fits unsatisfiable quota cpu"
+    has "$(served 2 "$new" | verdict)" "quota cpu"
+    same "$(served 2 "$new | .spec.strategy.rollingUpdate.maxUnavailable = 1" | verdict)" fits
+    serving 3
+    same "$(served 2 "$new" | verdict) $(served 3 | verdict)" "fits fits"
+    has "$(served 3 "$new" | verdict)" "quota cpu"
+}

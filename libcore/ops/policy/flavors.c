@@ -95,7 +95,9 @@ struct flavor_choice *flavors_begin(const struct accounts *accounts, const struc
     for (uint32_t i = 0; i < request->roles.count; i++)
         choice->chosen[i] =
             ARENA_NEW(arena, const struct flavor *, request->roles.items[i].flavors.count);
-    if (!idle && !request->notes.additional)
+    if (request->notes.credit && !idle)
+        choice->reserved = (struct debits){request->notes.credit, 1, 0};
+    else if (!idle && !request->notes.additional)
         choice->reserved = ledger_admitted(accounts->ledger, request, arena);
     gather_tree(choice, accounts, &queues);
     return choice;

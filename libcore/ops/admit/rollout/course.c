@@ -27,6 +27,7 @@ void course_remove(struct course *course, struct old_pod *old)
         whatif_free_pod(&course->whatif, &old->pod);
     else
         whatif_lift_pod(&course->whatif, &old->pod);
+    credit_return(course, old);
     old->gone = true;
     course->old_left--;
 }
@@ -38,13 +39,15 @@ static enum verdict try_on_idle(struct attempt *attempt)
 }
 
 /* What concerns the workload as a whole is judged once, by the admission. */
-static struct group *step_of(const struct course *course, struct roles roles)
+static struct group *step_of(struct course *course, struct roles roles)
 {
     struct group *step = arena_copy(course->session->scratch, course->group, sizeof *step);
     step->status = GROUP_ALLOCATED;
     step->request.roles = roles;
     step->request.min_total = 0;
     step->request.children = NULL;
+    step->request.notes.credit = course->credit.name ? &course->credit : NULL;
+    step->debit = NULL;
     return step;
 }
 
@@ -89,6 +92,7 @@ bool course_place(struct course *course, struct roles roles, const struct holds 
         take_on_idle(course, step);
     else
         whatif_take_room(&course->whatif, step);
+    credit_spend(course, &step->holds);
     LIST_EACH(hold, &step->holds) {
         *LIST_PUSH(course->session->scratch, &course->placed) = *hold;
         course->updated += hold->count;
@@ -114,10 +118,11 @@ bool course_place_old(struct course *course, const struct pod *like, struct role
     const struct group *step = find_room(course, only(role, count, arena), NULL);
     if (!step)
         return false;
+    const struct debit *each = credit_spend(course, &step->holds);
     LIST_EACH(hold, &step->holds) {
         for (uint32_t i = 0; i < hold->count; i++) {
             struct old_pod old = {pod_made_again(like, &role, hold->node, arena), replica,
-                                  .made = true};
+                                  .made = true, .debit = each};
             /* No real pod has a slash in its name. */
             old.pod.name = arena_format(arena, "%s/%u", like->workload.name, course->old.count);
             old.pod.created = INT64_MAX;
@@ -165,6 +170,7 @@ bool course_play(struct course *course, const struct rollout *rollout, const str
         if (plane == PLANE_IDLE && !old->pod.traits->permanent)
             show_on_idle(course, &copy->pod);
     }
+    credit_open(course);
     struct whatif nominees = nominees_begin(session, &group->request);
     bool ends = controllers[update.identity](course);
     if (!ends)

@@ -15,6 +15,7 @@ struct old_pod {
     uint32_t replica; /* its ordinal less the first one; NO_REPLICA if the request has none such */
     bool made;        /* in this course, from the old template */
     bool gone;
+    const struct debit *debit; /* what it has of its ClusterQueue, or NULL */
 };
 
 struct old_pods {
@@ -32,6 +33,8 @@ struct course {
     uint32_t old_left;
     struct holds placed; /* of the new pods */
     uint32_t updated;    /* their number */
+    struct debit
+        credit; /* what the steps so far have freed in the ClusterQueue, less what they took */
 
     /* Of the last placement that failed. */
     struct attempt attempt;
@@ -74,6 +77,11 @@ bool course_place_role(struct course *course, struct role role, uint32_t count);
 /* Places pods like a stored one, which then count as old. */
 bool course_place_old(struct course *course, const struct pod *like, struct role role,
                       uint32_t count, uint32_t replica);
+
+void credit_open(struct course *course);
+void credit_return(struct course *course, const struct old_pod *old);
+/* Gives what each pod of the step takes, or NULL. */
+const struct debit *credit_spend(struct course *course, const struct holds *step);
 
 bool roll_replicas(struct course *course);
 bool roll_ordinals(struct course *course);

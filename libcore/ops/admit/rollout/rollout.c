@@ -191,5 +191,7 @@ void rollout_finish(const struct rollout *rollout, struct admission *admission)
                                                  .bound = !old->made,
                                                  .lasting = pod->lasting && !old->made};
     }
+    if (admission->fixed.count == 0)
+        whatif_lift_charges(admission_whatif(admission), request->workloads.items);
     admission->terms.placement = placement;
 }
