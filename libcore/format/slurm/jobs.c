@@ -274,17 +274,14 @@ static struct strings names_of(struct scontrol_entry *entry, int64_t *at_once, s
     struct array_tasks tasks = {0};
     if (text && strstr(text, "...") && strrchr(text, ','))
         *strrchr(text, ',') = '\0';
-    if (!array || !text) {
-        *LIST_PUSH(arena, &names) = arena_string(arena, entry->items[0].value);
-        return names;
+    if (array && text && strlen(array) <= LIMIT_NAME_BYTES / 2 &&
+        array_parse(text, &tasks, entry->arena)) {
+        *at_once = tasks.at_once;
+        for (uint32_t i = 0; i < tasks.count && i < WAITING_TASKS_MOST; i++)
+            *LIST_PUSH(arena, &names) = arena_format(arena, "%s_%" PRIu32, array, tasks.items[i]);
     }
-    if (strlen(array) > LIMIT_NAME_BYTES / 2 || !array_parse(text, &tasks, entry->arena)) {
+    if (names.count == 0)
         *LIST_PUSH(arena, &names) = arena_string(arena, entry->items[0].value);
-        return names;
-    }
-    *at_once = tasks.at_once;
-    for (uint32_t i = 0; i < tasks.count && i < WAITING_TASKS_MOST; i++)
-        *LIST_PUSH(arena, &names) = arena_format(arena, "%s_%" PRIu32, array, tasks.items[i]);
     return names;
 }
 
