@@ -191,14 +191,21 @@ uint64_t tree_hash(const json_t *value, uint64_t seed)
     if (!value)
         return hash_number(seed);
     uint64_t hash = hash_number(seed + json_typeof(value) + 1);
-    double real = json_real_value(value);
-    KEY_EACH(key, value)
-        hash = tree_hash(json_object_get(value, key), hash_string(key, hash));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        hash = tree_hash(json_array_get(value, i), hash);
     if (json_is_string(value))
-        return hash_string(json_string_value(value), hash);
-    return hash_bytes(&real, sizeof real, hash + (uint64_t)json_integer_value(value));
+        return hash_bytes(json_string_value(value), json_string_length(value), hash);
+    if (json_is_object(value)) {
+        KEY_EACH(key, value)
+            hash = tree_hash(json_object_iter_value(json_object_key_to_iter(key)),
+                             hash_string(key, hash));
+    } else if (json_is_array(value)) {
+        for (size_t i = 0; i < json_array_size(value); i++)
+            hash = tree_hash(json_array_get(value, i), hash);
+    } else {
+        double real = json_real_value(value);
+        hash = hash_bytes(&real, sizeof real, hash + (uint64_t)json_integer_value(value));
+        hash = hash_string(tree_spelling(value), hash);
+    }
+    return hash_number(hash);
 }
 
 const char *tree_spelling(const json_t *value)

@@ -27,7 +27,7 @@ const json_t *tree_at(const json_t *root, const char *path);
 const char *tree_text_at(const json_t *root, const char *path);
 /* The element of a list that has this `name`, or NULL. */
 const json_t *tree_named(const json_t *list, const char *name);
-/* The same for values that are the same, with their keys in the same order. */
+/* The same for values that are spelled the same, with their keys in the same order. */
 uint64_t tree_hash(const json_t *value, uint64_t seed);
 /* How a number or a boolean was written, or NULL if in the obvious way. */
 const char *tree_spelling(const json_t *value);

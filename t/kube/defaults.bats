@@ -186,3 +186,22 @@ mounts() {
         [range(600) | {resources: {requests: {"example.com/r\(.)": 1}}}]')
     has "$(field .error)" "limit of 512 resource names"
 }
+
+@test "pods that are nearly alike get the answers that each would get alone" {
+    local changes=(. . '.metadata.namespace = "ranged"' '.metadata.namespace = "ranged"'
+        '.metadata += {namespace: "ranged", uid: "u", creationTimestamp: "2026-01-01T00:00:00Z"}'
+        '.metadata.annotations["kueue.x-k8s.io/podset-required-topology"] = "rack"'
+        '.spec.nodeName = "gone"' '.spec.nodeName = "gone" | .status.conditions = [{type: "PodScheduled", status: "True"}]'
+        '.spec.priority = "high"' '.spec.priority = "high"' .) index
+    {
+        node a 64
+        object v1 LimitRange r '{limits: [{type: "Container", defaultRequest: {cpu: 2}}]}' '.metadata.namespace = "ranged"'
+    } | list | rm-load
+    for index in "${!changes[@]}"; do
+        object v1 Pod "p$index" '{containers: [{name: "main"}]}' "${changes[index]}" >"$index.json"
+        cat "$index.json" >>all
+    done
+    brief() { { place "$@" || true; } 2>/dev/null | jq -c '[.group, .status, .roles[]?.resources, .reasons[]?.code]'; }
+    same "$(brief all)" "$(for index in "${!changes[@]}"; do brief "$index.json"; done)"
+    same "$(brief all | jq -r '.[1]' | sort -u | paste -sd ' ')" "allocated invalid unsatisfiable"
+}

@@ -27,6 +27,7 @@ struct kube_requests {
     } gangs;
     struct chart_objects others;
     struct map workloads; /* for second readings: the struct workload of each ref */
+    struct map templates; /* of pods, by likeness() */
     bool has_shadows;
     uint32_t slimmed; /* the entries up to the end of the last slim snapshot */
 };
@@ -63,6 +64,16 @@ static bool concerns_binding(const struct kube_requests *reader, struct fields *
     return ours && !entry->over;
 }
 
+/* The same for pods that can share a template, and 0 for one whose claims are its own. */
+static uint64_t likeness(const struct object *pod, const struct kube_entry *entry)
+{
+    if (field_value(pod->spec, "volumes") || field_value(pod->spec, "resourceClaims"))
+        return 0;
+    uint64_t hash = (pod->uid != NULL) + 2 * (entry->created != TIME_NONE) + 4 * entry->hook.first;
+    hash = tree_hash(pod->annotations, tree_hash(pod->labels, hash_string(pod->namespace, hash)));
+    return tree_hash(pod->status, tree_hash(pod->spec, hash));
+}
+
 /* False for a pod that is of no concern. */
 static bool read_pod(struct kube_requests *reader, struct object_reading *reading,
                      const struct kind *kind, struct kube_entry *entry)
@@ -87,8 +98,12 @@ static bool read_pod(struct kube_requests *reader, struct object_reading *readin
         entry->over = entry->gated =
             json_array_size(field_array(fields, pod->spec, "schedulingGates")) > 0;
     owner_chains_add_pod(&reader->chains, &entry->descent);
+    uint64_t like = binding ? 0 : likeness(pod, entry);
+    reading->like = map_find(&reader->templates, like);
     workload_read(&entry->workload, kind, reading);
     struct template *template = entry->workload.sets.items[0].template;
+    if (like && !reading->like && !fields->failed)
+        *map_slot(&reader->templates, reader->arena, like) = template;
     template->bound = entry->node != NULL;
     template->admitted = binding || (pod->uid && entry->created != TIME_NONE);
     /* The nodeName of such a pod is the scheduler's answer, and no part of the request. */

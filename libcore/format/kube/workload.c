@@ -203,6 +203,8 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
     *set = (struct pod_set){.of = workload->ref.name, count, count};
     if (reading_is_live(reading) && !is_itself)
         read_live_template(workload, pod, added, set);
+    else if (reading->like)
+        set->template = reading->like;
     else
         set->template = read_template(fields, workload, pod, added);
     fill_text(fields, &workload->terms.priority_class, pod->spec, "priorityClassName");

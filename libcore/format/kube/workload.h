@@ -68,7 +68,8 @@ struct object_reading {
     /* Takes the facts that an AppWrapper wraps. NULL for a snapshot, which wants only the outline
      * and may have been given no pod specs. */
     struct fact_sink *facts;
-    unsigned depth; /* of wrappers around it */
+    unsigned depth;        /* of wrappers around it */
+    struct template *like; /* of an earlier pod that this one repeats, or NULL */
     /* Only in a second reading, which a shape may ask for and which comes once all input is in. */
     struct knowledge *knowledge;
     const struct map *workloads; /* the input's, by workload_hash() */
