@@ -63,6 +63,7 @@ struct indexed_layout {
 
 struct index {
     struct chunks *chunks;
+    struct traits_source recorded;
     struct arena arena;
     struct survey survey;
     const char **resources;

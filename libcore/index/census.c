@@ -3,9 +3,11 @@
  * Under a breed's hash stand the nodes that have its pods. Under each thing
  * that a question may start from (a namespace, a label there, a port, a claim,
  * a label that is repelled) stand the breeds that have it. A breed's traits are
- * stored beside, from its first pod to its last.
+ * stored beside, from its first pod to its last, unless the records have them.
  */
 #include "index/census.h"
+
+#include "index/bytes.h"
 
 /* Seeds that keep the kinds of key apart. */
 enum {
@@ -121,6 +123,17 @@ static void store_traits(struct chunks *chunks, const struct traits *traits)
     buffer_free(&bytes);
 }
 
+void index_share_traits(struct index *index, struct traits_source source)
+{
+    index->recorded = source;
+}
+
+static struct slice recorded_traits(const struct index *index, uint64_t breed)
+{
+    const struct traits_source *source = &index->recorded;
+    return source->find ? source->find(source->context, breed) : (struct slice){0};
+}
+
 void census_count(struct index *index, const struct traits *traits, uint32_t position,
                   int64_t count)
 {
@@ -129,6 +142,9 @@ void census_count(struct index *index, const struct traits *traits, uint32_t pos
     if (change == 0)
         return;
     post_breed(chunks, traits, change);
+    /* A member's traits have no `constraints`, and may outlast a record that equals them. */
+    if (traits->constraints && recorded_traits(index, traits->hash).data)
+        return;
     if (change > 0)
         store_traits(chunks, traits);
     else
@@ -140,6 +156,8 @@ const struct traits *census_traits(const struct census_query *query, uint64_t br
 {
     struct traits *traits = ARENA_NEW(query->arena, struct traits, 1);
     struct slice bytes = chunks_read(index_chunks(query->index), CHUNK_TRAITS, breed);
+    if (!bytes.data)
+        bytes = recorded_traits(query->index, breed);
     if (!bytes.data || !codec_decode(&schema_traits, bytes, query->arena, traits))
         *traits = (struct traits){.namespace = ""};
     traits->hash = breed;

@@ -69,6 +69,15 @@ struct postings;
 
 struct index;
 
+/* Gives the encoded traits that the records have under a breed's hash, or NULL data. */
+struct traits_source {
+    struct slice (*find)(void *context, uint64_t breed);
+    void *context;
+};
+
+/* The census then keeps no copy of those. Call it before anything is counted or asked. */
+void index_share_traits(struct index *index, struct traits_source source);
+
 struct index *index_open(struct chunk_source source);
 /* A new index of these nodes, those that are gone aside, with nothing on them. */
 struct index *index_build(const struct nodes *nodes);

@@ -35,17 +35,21 @@ void ledger_put_node(struct ledger *ledger, struct node *node)
     ledger_put(ledger, TABLE_NODES, NUMBERS(node->id), &schema_node, node);
 }
 
+const struct traits *traits_decode(struct ledger *ledger, uint64_t hash, struct arena *arena)
+{
+    struct traits *traits = ARENA_NEW(arena, struct traits, 1);
+    ledger_decode(ledger, &schema_traits, store_get(ledger->store, TABLE_TRAITS, NUMBERS(hash)),
+                  arena, traits);
+    traits->hash = hash;
+    return traits;
+}
+
 static const struct traits *stored_traits(struct ledger *ledger, uint64_t hash)
 {
-    struct traits *traits = map_find(&ledger->traits, hash);
-    if (traits)
-        return traits;
-    traits = ARENA_NEW(&ledger->arena, struct traits, 1);
-    ledger_decode(ledger, &schema_traits, store_get(ledger->store, TABLE_TRAITS, NUMBERS(hash)),
-                  &ledger->arena, traits);
-    traits->hash = hash;
-    *map_slot(&ledger->traits, &ledger->arena, hash) = traits;
-    return traits;
+    void **slot = map_slot(&ledger->traits, &ledger->arena, hash);
+    if (!*slot)
+        *slot = (void *)traits_decode(ledger, hash, &ledger->arena);
+    return *slot;
 }
 
 void ledger_pods(struct ledger *ledger, const struct workload_ref *workload, struct pod_walk *walk)
@@ -59,13 +63,20 @@ void ledger_pods(struct ledger *ledger, const struct workload_ref *workload, str
 }
 
 /* A pod's value is the hash of its traits, and then its encoding. */
-void pod_decode(struct ledger *ledger, struct slice value, struct arena *arena, struct pod *pod)
+uint64_t pod_decode_own(struct ledger *ledger, struct slice value, struct arena *arena,
+                        struct pod *pod)
 {
     uint64_t traits = number_at(value, 0);
     if (traits == 0)
         store_damaged(ledger->store, "a pod has no traits");
     value = (struct slice){(const char *)value.data + sizeof traits, value.size - sizeof traits};
     ledger_decode(ledger, &schema_pod, value, arena, pod);
+    return traits;
+}
+
+void pod_decode(struct ledger *ledger, struct slice value, struct arena *arena, struct pod *pod)
+{
+    uint64_t traits = pod_decode_own(ledger, value, arena, pod);
     pod->traits = stored_traits(ledger, traits);
 }
 
@@ -90,12 +101,16 @@ bool ledger_pod(struct ledger *ledger, const struct pod *like, struct arena *are
     return true;
 }
 
+static void put_traits(struct ledger *ledger, const struct traits *traits)
+{
+    void **written = map_slot(&ledger->traits_written, &ledger->arena, traits->hash);
+    if (!*written)
+        ledger_put(ledger, TABLE_TRAITS, NUMBERS(traits->hash), &schema_traits, traits);
+    *written = ledger;
+}
+
 static void put_pod(struct ledger *ledger, const struct pod *pod)
 {
-    void **written = map_slot(&ledger->traits_written, &ledger->arena, pod->traits->hash);
-    if (!*written)
-        ledger_put(ledger, TABLE_TRAITS, NUMBERS(pod->traits->hash), &schema_traits, pod->traits);
-    *written = ledger;
     struct slice traits = NUMBERS(pod->traits->hash);
     ledger->encoded.size = 0;
     buffer_append(&ledger->encoded, traits.data, traits.size);
@@ -109,6 +124,8 @@ void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struc
     ledger->changes++;
     if (counts && old)
         usage_count_pod(ledger_index(ledger), old, -1);
+    if (pod)
+        put_traits(ledger, pod->traits);
     if (counts && pod)
         usage_count_pod(ledger_index(ledger), pod, 1);
     if (counts && old)

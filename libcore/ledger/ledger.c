@@ -109,10 +109,21 @@ static void save_chunk(void *context, enum chunk_kind kind, uint64_t number, str
                   index_implies(ledger->index, kind, number, bytes) ? -1 : 1);
 }
 
+static struct slice find_traits(void *context, uint64_t breed)
+{
+    return store_get(((struct ledger *)context)->store, TABLE_TRAITS, NUMBERS(breed));
+}
+
+void ledger_take_index(struct ledger *ledger, struct index *index)
+{
+    ledger->index = index;
+    index_share_traits(index, (struct traits_source){find_traits, ledger});
+}
+
 struct index *ledger_index(struct ledger *ledger)
 {
     if (!ledger->index)
-        ledger->index = index_open((struct chunk_source){load_chunk, ledger});
+        ledger_take_index(ledger, index_open((struct chunk_source){load_chunk, ledger}));
     return ledger->index;
 }
 

@@ -83,6 +83,11 @@ struct resident resident_of(const struct pod *pod);
 void residents_change(struct ledger *ledger, const struct pod *old, const struct pod *pod);
 /* For a rebuild, which has them all at once. */
 void residents_derive(struct ledger *ledger, struct residents *all, struct arena *arena);
+void ledger_take_index(struct ledger *ledger, struct index *index);
+/* Leaves `traits` unset, and gives their hash. */
+uint64_t pod_decode_own(struct ledger *ledger, struct slice value, struct arena *arena,
+                        struct pod *pod);
+const struct traits *traits_decode(struct ledger *ledger, uint64_t hash, struct arena *arena);
 void pod_decode(struct ledger *ledger, struct slice value, struct arena *arena, struct pod *pod);
 
 /* Makes ledger_take_review() true. */

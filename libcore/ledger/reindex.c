@@ -14,25 +14,44 @@ static void name_node(struct rebuild *rebuild, uint32_t id)
         *map_slot(&rebuild->named_nodes, &ledger->arena, id) = rebuild;
 }
 
+/* Like pods come one after another. Where each has traits of its own, keeping them all would cost
+ * as much memory as the snapshot. */
+static void count_each_pod(struct rebuild *rebuild, struct bill *bill, struct residents *residents)
+{
+    struct ledger *ledger = rebuild->ledger;
+    struct arena_mark start = arena_mark(&ledger->scratch);
+    struct arena_mark mark = start;
+    const struct traits *traits = NULL;
+    struct scan scan;
+    store_scan(ledger->store, TABLE_PODS, NOTHING, 0, &scan);
+    while (scan_next(&scan)) {
+        uint64_t hash = number_at(scan.value, 0);
+        if (hash && (!traits || traits->hash != hash)) {
+            arena_rewind(&ledger->scratch, start);
+            traits = traits_decode(ledger, hash, &ledger->scratch);
+            mark = arena_mark(&ledger->scratch);
+            *map_slot(&rebuild->named_traits, &ledger->arena, hash) = rebuild;
+        }
+        struct pod pod;
+        pod_decode_own(ledger, scan.value, &ledger->scratch, &pod);
+        pod.traits = traits;
+        name_node(rebuild, pod.node);
+        usage_count_pod(ledger->index, &pod, 1);
+        charges_add_pod(bill, &pod);
+        if (residents->count < residents->capacity)
+            residents->items[residents->count++] = resident_of(&pod);
+        arena_rewind(&ledger->scratch, mark);
+    }
+}
+
 static void count_pods(struct rebuild *rebuild)
 {
     struct ledger *ledger = rebuild->ledger;
     struct arena_mark start = arena_mark(&ledger->scratch);
     struct residents residents = {.capacity = (uint32_t)store_count(ledger->store, TABLE_PODS)};
     residents.items = ARENA_NEW(&ledger->scratch, struct resident, residents.capacity);
-    struct arena_mark mark = arena_mark(&ledger->scratch);
     struct bill bill = {.arena = &ledger->arena};
-    struct pod_walk walk;
-    ledger_pods(ledger, NULL, &walk);
-    while (pod_walk_next(&walk, &ledger->scratch)) {
-        *map_slot(&rebuild->named_traits, &ledger->arena, walk.pod.traits->hash) = rebuild;
-        name_node(rebuild, walk.pod.node);
-        usage_count_pod(ledger->index, &walk.pod, 1);
-        charges_add_pod(&bill, &walk.pod);
-        if (residents.count < residents.capacity)
-            residents.items[residents.count++] = resident_of(&walk.pod);
-        arena_rewind(&ledger->scratch, mark);
-    }
+    count_each_pod(rebuild, &bill, &residents);
     charges_add_facts(ledger, &bill);
     charges_post(ledger, &bill, CHARGED_SHOWN, 1);
     residents_derive(ledger, &residents, &ledger->scratch);
@@ -55,12 +74,17 @@ static void count_groups(struct rebuild *rebuild)
     }
 }
 
-static void drop_unnamed(struct rebuild *rebuild, const struct nodes *nodes)
+static void drop_unnamed_nodes(struct rebuild *rebuild, const struct nodes *nodes)
 {
     struct ledger *ledger = rebuild->ledger;
     LIST_EACH(node, nodes)
         if (node->gone && !map_find(&rebuild->named_nodes, node->id))
             store_delete(ledger->store, TABLE_NODES, NUMBERS(node->id));
+}
+
+static void drop_unnamed_traits(struct rebuild *rebuild)
+{
+    struct ledger *ledger = rebuild->ledger;
     struct scan scan;
     store_scan(ledger->store, TABLE_TRAITS, NOTHING, 0, &scan);
     while (scan_next(&scan)) {
@@ -107,7 +131,7 @@ void ledger_reindex(struct ledger *ledger)
         store_clear(ledger->store, table);
 
     struct nodes nodes = ledger_nodes(ledger, &ledger->scratch);
-    ledger->index = index_build(&nodes);
+    ledger_take_index(ledger, index_build(&nodes));
     ledger->index_suspended = false;
     ledger_index_drains(ledger);
     ledger_index_windows(ledger);
@@ -122,10 +146,11 @@ void ledger_reindex(struct ledger *ledger)
 
     ranks_measure_cluster(ledger, &nodes);
     count_pods(&rebuild);
+    drop_unnamed_traits(&rebuild);
     count_groups(&rebuild);
     lines_note_new_nodes(ledger);
     ledger_derive_dependants(ledger);
     ledger_derive_endings(ledger);
-    drop_unnamed(&rebuild, &nodes);
+    drop_unnamed_nodes(&rebuild, &nodes);
     arena_rewind(&ledger->scratch, mark);
 }
