@@ -72,6 +72,7 @@ static void forget_snapshot(struct pages *pages)
     free(pages->reached);
     pages->freed = NULL;
     pages->reached = NULL;
+    pages->route.known = false;
 }
 
 void pages_choose(struct pages *pages, const struct lmdb_root *root, uint64_t size)
@@ -448,13 +449,36 @@ void pages_check_step(struct pages *pages, struct slice key, uint64_t from, uint
         bad_page(pages, page_at(pages, from), "is not followed by the next");
 }
 
+static struct slice tighter_bound(struct slice bound, struct slice key)
+{
+    return bound.data && slice_order(bound, key) < 0 ? bound : key;
+}
+
+static void copy_key(struct buffer *copy, struct slice key)
+{
+    copy->size = 0;
+    buffer_append(copy, key.data, key.size);
+}
+
+static bool is_on_last_route(const struct pages *pages, struct slice key)
+{
+    const struct route *route = &pages->route;
+    return route->known && slice_order(key, buffer_slice(&route->low)) > 0 &&
+           (route->high.size == 0 || slice_order(key, buffer_slice(&route->high)) < 0);
+}
+
 void pages_check_route(struct pages *pages, struct slice key, bool deleting)
 {
+    if (!deleting && is_on_last_route(pages, key))
+        return;
     const struct lmdb_tree *tree = &pages->root->trees[TREE_RECORDS];
     const struct lmdb_page *page = need_page(pages, tree, 0, tree->top);
+    struct slice high = {0};
     for (size_t level = 1; page->flags == PAGE_BRANCH; level++) {
         size_t position = find_item(page, key);
         size_t number = page_below(page, position);
+        if (position + 1 < item_count(page))
+            high = tighter_bound(high, key_at(page, position + 1));
         if (deleting && level < TREE_DEPTH_MOST && pages->merging[level] != number) {
             if (position > 0)
                 need_page(pages, tree, level, page_below(page, position - 1));
@@ -464,7 +488,15 @@ void pages_check_route(struct pages *pages, struct slice key, bool deleting)
         }
         page = need_page(pages, tree, level, number);
     }
-    struct lmdb_item item = item_at(page, find_item(page, key));
+    size_t position = find_item(page, key);
+    struct lmdb_item item = item_at(page, position);
+    /* A later key of the leaf may have a large value, whose pages need a check of their own. */
+    size_t next = position + (slice_order(item_key(&item), key) <= 0);
+    if (next < item_count(page))
+        high = tighter_bound(high, key_at(page, next));
+    pages->route.known = !deleting && (!high.data || high.size);
+    copy_key(&pages->route.low, key);
+    copy_key(&pages->route.high, high);
     if (item.flags == ITEM_OVERFLOWS && slice_equal(item_key(&item), key))
         overflow_of(pages, &item);
 }
@@ -474,6 +506,8 @@ void pages_free(struct pages *pages)
     for (size_t level = 0; level < TREE_DEPTH_MOST; level++)
         free(pages->levels[level]);
     buffer_free(&pages->value);
+    buffer_free(&pages->route.low);
+    buffer_free(&pages->route.high);
     free(pages->claimed);
     forget_snapshot(pages);
     *pages = (struct pages){.guard = pages->guard, .fd = -1};

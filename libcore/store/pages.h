@@ -11,6 +11,14 @@
 #include "store/header.h"
 #include "store/lmdb_internals.h"
 
+/* The keys between these two go the way that was last checked for a write. An empty `high` is none.
+ */
+struct route {
+    bool known;
+    struct buffer low;
+    struct buffer high;
+};
+
 /* Set the first two members, zero the rest, and read the roots. */
 struct pages {
     struct guard *guard;
@@ -23,6 +31,7 @@ struct pages {
     size_t numbers[TREE_DEPTH_MOST];
     size_t merging[TREE_DEPTH_MOST]; /* the last page whose neighbours were checked */
     struct buffer value;
+    struct route route;
     /* A bit for each page of the snapshot. The last two are NULL until they are needed. */
     uint64_t *claimed;
     uint64_t *freed;   /* on the free list, or a part of it */
