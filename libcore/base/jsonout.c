@@ -7,13 +7,6 @@ static const bool suspects[256] = {
     EIGHT, EIGHT, EIGHT, EIGHT, ['"'] = true, ['\\'] = true, [0x7f] = true, [0xc2] = true,
 };
 
-static const unsigned char *skip_plain(const unsigned char *text)
-{
-    while (!suspects[*text])
-        text++;
-    return text;
-}
-
 /* Writes the suspect character at `text`, and gives its length. */
 static size_t escape(struct buffer *out, const unsigned char *text)
 {
@@ -26,18 +19,29 @@ static size_t escape(struct buffer *out, const unsigned char *text)
     return length;
 }
 
-static void quote(struct buffer *out, const char *text)
+/* Copies up to the first suspect. Most texts are short, so this beats finding their end first. */
+static inline const unsigned char *copy_plain(struct buffer *out, const unsigned char *text)
+{
+    enum { PIECE = 64 };
+    for (;; text += PIECE) {
+        if (out->capacity - out->size < PIECE)
+            buffer_reserve(out, PIECE);
+        char *to = out->data + out->size;
+        size_t length = 0;
+        for (; length < PIECE && !suspects[text[length]]; length++)
+            to[length] = (char)text[length];
+        out->size += length;
+        if (length < PIECE)
+            return text + length;
+    }
+}
+
+static inline void quote(struct buffer *out, const char *text)
 {
     const unsigned char *at = (const unsigned char *)text;
     buffer_byte(out, '"');
-    for (;;) {
-        const unsigned char *plain = at;
-        at = skip_plain(at);
-        buffer_append(out, plain, (size_t)(at - plain));
-        if (*at == '\0')
-            break;
+    while (*(at = copy_plain(out, at)))
         at += escape(out, at);
-    }
     buffer_byte(out, '"');
 }
 
