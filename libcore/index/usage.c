@@ -164,6 +164,18 @@ void usage_count_pod(struct index *index, const struct pod *pod, int sign)
             apply(index, plane, position, &room.claim, sign);
 }
 
+void usage_count_node(struct index *index, const struct node *node)
+{
+    uint32_t position = node->attached.count ? index_position(index, node->id) : NO_POSITION;
+    if (position == NO_POSITION)
+        return;
+    struct claim_room room;
+    room.claim = (struct claim){.parts = room.parts};
+    LIST_EACH(amount, &node->attached)
+        add_part(&room, index_column(index, amount->name), amount->value);
+    apply(index, PLANE_NOW, position, &room.claim, 1);
+}
+
 void usage_count_holds(struct index *index, enum plane plane, const struct holds *holds, int sign)
 {
     struct claim_room room;

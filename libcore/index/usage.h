@@ -12,6 +12,8 @@
 /* A permanent pod counts in every plane, and leaves its node vacant. A service's counts in
  * PLANE_LASTING too. */
 void usage_count_pod(struct index *index, const struct pod *pod, int sign);
+/* What is in use on the node beside its pods and holds. */
+void usage_count_node(struct index *index, const struct node *node);
 
 /* By its status: a running group in the planes, the census and the timelines; a reserved one in
  * the last two; a pending one nowhere. */

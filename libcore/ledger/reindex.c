@@ -145,6 +145,8 @@ void ledger_reindex(struct ledger *ledger)
     index_devices(ledger);
 
     ranks_measure_cluster(ledger, &nodes);
+    LIST_EACH(node, &nodes)
+        usage_count_node(ledger->index, node);
     count_pods(&rebuild);
     drop_unnamed_traits(&rebuild);
     count_groups(&rebuild);

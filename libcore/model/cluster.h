@@ -48,7 +48,8 @@ struct node {
     bool unready;
     bool gone; /* not in the cluster, and kept only while a pod or a hold names it */
     struct node_version version;
-    bool podless; /* it has no layout, and yet runs jobs, not pods */
+    bool podless;            /* it has no layout, and yet runs jobs, not pods */
+    struct amounts attached; /* in use now, and by no one pod */
 };
 
 struct nodes {

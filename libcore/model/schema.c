@@ -136,6 +136,7 @@ static const struct codec_field node_fields[] = {
     [13] = {PLAIN(node, gone)},
     [14] = {INSIDE(node, version, node_version)},
     [15] = {PLAIN(node, podless)},
+    [16] = {LIST(node, attached, amount)},
 };
 const struct schema schema_node = {SCHEMA(node)};
 

@@ -242,6 +242,20 @@ blames() {
     same "$(database db 1 1 | copies)" 1
 }
 
+@test "an attachment that two workloads share is in use now, and for good if one is a DaemonSet" {
+    sharing() {
+        { nodes && class fast && driver a=1 b=0 c=0 && bound one zone=x; } | list >base
+        { pod p a 1 "$(using one)" && pod q a 1 "$(using one) | $1"; } | list | rm-load base -
+        rm-state check
+    }
+    sharing .
+    run -1 place < <(database db 1 1)
+    same "$(field .status) $(blames)" "busy data"
+    sharing "$(owned_by apps/v1 DaemonSet agent)"
+    run -1 place < <(database db 1 1)
+    same "$(field .status)" unsatisfiable
+}
+
 @test "the old name of a provisioner stands for its CSI driver" {
     { nodes && class fast '.provisioner = "kubernetes.io/aws-ebs"' && driver a=1 b=1 c=1 | sed 's/disk.example/ebs.csi.aws.com/'; } | list | rm-load
     same "$(database db 1 1 | copies)" 3

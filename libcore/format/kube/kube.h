@@ -95,11 +95,11 @@ bool kube_attachments_note(struct kube_attachments *count, const struct pod *pod
                            struct arena *arena);
 /* The volumes that are attached though no pod mounts them. */
 void kube_attachments_note_rest(struct kube_attachments *count);
-/* The pod's amounts and the node's capacity, with the attachments as they are now. */
+/* The pod's amounts and the node, with the attachments as they are now. */
 struct amounts kube_attachments_of_pod(struct kube_attachments *count, const struct pod *pod,
                                        const char *node, struct arena *arena);
-struct amounts kube_attachments_of_node(struct kube_attachments *count, const struct node *node,
-                                        struct arena *arena);
+struct node kube_attachments_of_node(struct kube_attachments *count, const struct node *node,
+                                     struct arena *arena);
 
 /* The request, of one member, for the pod that a controller would make in a stored pod's place. */
 struct request kube_remake_pod(const struct pod *pod, const struct fact_source *facts,

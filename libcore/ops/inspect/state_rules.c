@@ -234,6 +234,7 @@ const char *fault_of_node(const void *record)
     PASS(unless(node->id > 0, "it has no id"));
     PASS(unless(!node->domain || node->layout || node->gone, "a domain needs a layout"));
     PASS(node->layout ? fault_of_layout(node->layout) : NULL);
+    PASS(fault_of_amounts(&node->attached));
     return fault_of_amounts(&node->capacity);
 }
 

@@ -55,10 +55,11 @@ void apply_attachments(struct application *application)
     kube_attachments_note_rest(count);
     LIST_EACH(entry, &application->nodes.all) {
         struct node *node = &(*entry)->node;
-        struct amounts capacity = kube_attachments_of_node(count, node, arena);
-        if (node->gone || amounts_equal(&capacity, &node->capacity))
+        struct node counted = kube_attachments_of_node(count, node, arena);
+        if (node->gone || (amounts_equal(&counted.capacity, &node->capacity) &&
+                           amounts_equal(&counted.attached, &node->attached)))
             continue;
-        node->capacity = capacity;
+        *node = counted;
         ledger_put_node(ledger, node);
     }
 }

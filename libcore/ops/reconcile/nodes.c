@@ -115,6 +115,7 @@ static bool descriptions_differ(struct node given, const struct node *stored)
 {
     given.id = stored->id;
     given.version = stored->version;
+    given.attached = stored->attached;
     if (amounts_same_size(&given.capacity, &stored->capacity))
         given.capacity = stored->capacity;
     return codec_hash(&schema_node, &given) != codec_hash(&schema_node, stored);

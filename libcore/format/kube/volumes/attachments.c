@@ -2,15 +2,16 @@
  *
  * As for kube-scheduler, a volume counts once on a node, however many pods mount it. It is the
  * first pod's, and goes when that pod is lifted, unless another workload mounts it too. Then, as
- * when no pod mounts it, it comes off the node's limit.
+ * when no pod mounts it, it is the node's.
  */
 #include "format/kube/facts.h"
 
 struct attachment_use {
     const char *resource;
     uint64_t workload;
-    bool common;  /* it is no one pod's */
-    bool charged; /* to a pod */
+    bool common;    /* it is no one pod's */
+    bool charged;   /* to a pod */
+    bool permanent; /* a pod mounts it that the idle cluster has too */
 };
 
 struct attachment_uses {
@@ -146,9 +147,12 @@ bool kube_attachments_note(struct kube_attachments *count, const struct pod *pod
                            struct arena *arena)
 {
     struct attachment_uses uses = uses_of_pod(count, pod, node, arena);
-    LIST_EACH(use, &uses)
-        if (*use)
-            (*use)->common |= (*use)->workload != workload_hash(&pod->workload);
+    LIST_EACH(use, &uses) {
+        if (!*use)
+            continue;
+        (*use)->common |= (*use)->workload != workload_hash(&pod->workload);
+        (*use)->permanent |= pod->traits->permanent;
+    }
     return uses.count > 0;
 }
 
@@ -178,8 +182,8 @@ void kube_attachments_note_rest(struct kube_attachments *count)
     }
 }
 
-struct amounts kube_attachments_of_node(struct kube_attachments *count, const struct node *node,
-                                        struct arena *arena)
+struct node kube_attachments_of_node(struct kube_attachments *count, const struct node *node,
+                                     struct arena *arena)
 {
     struct amounts capacity = amounts_unattached(&node->capacity, arena);
     const struct node_drivers *drivers = map_find_string(&count->nodes, node->name);
@@ -189,10 +193,19 @@ struct amounts kube_attachments_of_node(struct kube_attachments *count, const st
         *amounts_slot(&capacity, arena, driver_find(&count->knowledge, *name)->resource) =
             own ? own->limit : limit;
     }
+    struct node counted = *node;
+    counted.attached = (struct amounts){0};
     const struct attachment_uses *uses = map_find_string(&count->on_node, node->name);
     for (uint32_t i = 0; uses && i < uses->count; i++) {
-        int64_t *limit = amounts_slot(&capacity, arena, uses->items[i]->resource);
-        *limit -= !uses->items[i]->charged && *limit > 0 && *limit != UNLIMITED_ATTACHMENTS;
+        const struct attachment_use *use = uses->items[i];
+        int64_t *limit = amounts_slot(&capacity, arena, use->resource);
+        if (use->charged || *limit == 0 || *limit == UNLIMITED_ATTACHMENTS)
+            continue;
+        if (use->permanent)
+            --*limit;
+        else
+            ++*amounts_slot(&counted.attached, arena, use->resource);
     }
-    return capacity;
+    counted.capacity = capacity;
+    return counted;
 }
