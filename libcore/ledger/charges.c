@@ -289,8 +289,12 @@ void ledger_charge_group(struct ledger *ledger, const struct group *group, int s
         if (!object_exists(ledger, debit) && count_listing(ledger, debit, column, sign))
             bill_add_debit(&bills[column], debit);
     }
-    if (group->debit && ledger_admitted(ledger, request, arena).count == 0)
+    if (group->debit && group->debit->with_pods) {
+        if (lots.count > 0)
+            bill_add_debit(&bills[own], group->debit);
+    } else if (group->debit && ledger_admitted(ledger, request, arena).count == 0) {
         bill_add_debit(&bills[group->seen_running ? CHARGED_SHOWN : own], group->debit);
+    }
     for (enum charged column = CHARGED_SHOWN; column <= CHARGED_RESERVED; column++)
         charges_post(ledger, &bills[column], column, sign);
     arena_rewind(arena, mark);

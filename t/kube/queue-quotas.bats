@@ -277,3 +277,22 @@ served() {
     same "$(served 2 "$new" | verdict) $(served 3 | verdict)" "fits fits"
     has "$(served 3 "$new" | verdict)" "quota cpu"
 }
+
+@test "Deployments that grow share what their queue has left" {
+    local name
+    for name in web api; do
+        served 1 ".metadata.name = \"$name\""
+        pod "$name-5d8f-0" a 1 "$(owned_by apps/v1 ReplicaSet "$name-5d8f")
+            | .metadata.labels[\"pod-template-hash\"] = \"5d8f\" | $QUEUED"
+        admitted "$name" 1 | gojq -c "$(owned_by v1 Pod "$name-5d8f-0")"
+    done >running
+    { served 2 && served 2 '.metadata.name = "api"'; } >chart
+    { queues '[["any", 4, 2]]' && cat running; } | roomy
+    run -0 rm-grpcheck --together chart
+    { queues '[["any", 3, 2]]' && cat running; } | roomy
+    run -1 rm-grpcheck --together chart
+    run -0 rm-match < <(served 2)
+    same "$(served 2 '.metadata.name = "api"' | verdict)" "busy quota cpu"
+    same "$(served 2 | verdict)" fits
+    rm-state check
+}

@@ -319,8 +319,8 @@ void flavors_apply(const struct flavor_choice *choice, struct roles *roles)
     }
 }
 
-const struct debit *flavors_debit(const struct request *request, const int64_t *counts,
-                                  struct arena *arena)
+struct debit *flavors_debit(const struct request *request, const int64_t *counts,
+                            struct arena *arena)
 {
     struct debit debit = {.name = request->cluster_queue};
     for (uint32_t i = 0; i < request->roles.count; i++) {

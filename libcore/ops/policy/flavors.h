@@ -25,8 +25,8 @@ void flavors_apply(const struct flavor_choice *choice, struct roles *roles);
 void flavors_keep(struct role *role, const struct labels *node, struct arena *arena);
 
 /* What a placement of such a request takes of its ClusterQueue. */
-const struct debit *flavors_debit(const struct request *request, const int64_t *counts,
-                                  struct arena *arena);
+struct debit *flavors_debit(const struct request *request, const int64_t *counts,
+                            struct arena *arena);
 /* The request with the tolerations of all its flavors. What has no room for that has none in any.
  */
 const struct request *flavors_any(const struct request *request, struct arena *arena);

@@ -326,7 +326,10 @@ enum verdict quotas_gate_holds(struct attempt *attempt, enum verdict so_far)
     if ((attempt->pinned || attempt->window.planned) &&
         !matcher_allows(attempt->matcher, &attempt->window, &attempt->holds))
         return VERDICT_NO_ROOM;
-    const struct debit *debit = flavors_debit(allowed, counts, arena);
+    struct debit *debit = flavors_debit(allowed, counts, arena);
+    /* Kueue admits a Deployment pod by pod, so what it has reserved is for the pods that stay. */
+    const struct update *update = allowed->notes.update;
+    debit->with_pods = update && update->identity == IDENTITY_NONE && fixed[0] > 0;
     struct holds *holds = &attempt->holds;
     *holds = (struct holds){arena_copy(arena, holds->items, holds->count * sizeof *holds->items),
                             holds->count, 0};
