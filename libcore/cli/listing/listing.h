@@ -18,6 +18,10 @@ struct listing_options {
 bool listing_kinds(struct cli *cli, const struct strings *files, struct error *error);
 bool listing_run(struct cli *cli, const struct listing_options *options, struct error *error);
 
+/* The labels of `by` and `columns` get columns, where the rows have labels. */
+const struct table_form *const *listing_tables(enum listing listing, const struct strings *by,
+                                               const struct strings *columns, struct arena *arena);
+
 /* Sorts JSON lines by a field, which `path` names as kubectl's --sort-by does; after a `-`, in
  * reverse. Equal ones keep their order. It fails if there are records and none has the field. */
 bool records_sort(struct buffer *records, const char *path, struct error *error);
