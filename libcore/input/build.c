@@ -100,19 +100,6 @@ inline struct slice build_key(struct tokens *tokens, size_t token)
     return is_plain(raw.data, raw.size) ? raw : decode_key(tokens, token, raw);
 }
 
-static const struct keep *find_keep(const struct keep *keep, struct slice key)
-{
-    const char *text = key.data;
-    for (; keep->key; keep++) {
-        size_t same = 0;
-        while (same < key.size && keep->key[same] == text[same])
-            same++;
-        if (same == key.size && keep->key[same] == '\0')
-            return keep;
-    }
-    return NULL;
-}
-
 static long position_of(const struct json_builder *builder, size_t token)
 {
     if (builder->origin)
@@ -132,7 +119,7 @@ static json_t *build_object(const struct json_builder *builder, size_t token,
         struct slice key = build_key(tokens, token);
         if (!key.data)
             return NULL;
-        const struct keep *kept = keep ? find_keep(keep, key) : NULL;
+        const struct keep *kept = keep ? keep_find(keep, key) : NULL;
         if (keep && !kept)
             continue;
         json_t *value = build_value(builder, token + 2, kept ? kept->below : NULL);

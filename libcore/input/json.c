@@ -171,16 +171,6 @@ static bool glance_at(struct tokens *tokens, struct glance *glance)
            !(glance->kind && strchr(glance->kind, '\\'));
 }
 
-static ssize_t read_copy(void *source, char *into, size_t room, struct error *error)
-{
-    struct slice *rest = source;
-    size_t size = rest->size < room ? rest->size : room;
-    (void)error;
-    memcpy(into, rest->data, size);
-    *rest = (struct slice){(const char *)rest->data + size, rest->size - size};
-    return (ssize_t)size;
-}
-
 /* A second try at an object that was refused for its nesting or its bytes. If this one is refused
  * too, the first error stands. */
 static bool read_pruned(struct tokens *tokens, const struct document_slot *slot, int depth)
@@ -195,7 +185,8 @@ static bool read_pruned(struct tokens *tokens, const struct document_slot *slot,
     bool done = pruning != PRUNE_REFUSED;
     if (done) {
         struct slice rest = buffer_slice(&text);
-        struct stream stream = {read_copy, &rest, file->reading->error, .newlines = line - 1};
+        struct stream stream = {stream_read_slice, &rest, file->reading->error,
+                                .newlines = line - 1};
         struct tokens copy = {.file = file, .stream = &stream, .pruned = true};
         *file->reading->error = (struct error){0};
         file->mended = pruning == PRUNE_CUT ? PRUNE_CAUSE : NULL;

@@ -112,4 +112,18 @@ bool file_refuse(struct input_file *file, long line, const char *cause);
 /* For what is no object, where this part of a document should be. */
 bool file_refuse_element(struct input_file *file, enum document_part part, long line);
 
+/* The member of that key, which has no NUL; or NULL. */
+static inline const struct keep *keep_find(const struct keep *keep, struct slice key)
+{
+    const char *text = key.data;
+    for (; keep->key; keep++) {
+        size_t same = 0;
+        while (same < key.size && keep->key[same] == text[same])
+            same++;
+        if (same == key.size && keep->key[same] == '\0')
+            return keep;
+    }
+    return NULL;
+}
+
 #endif

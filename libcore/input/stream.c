@@ -89,3 +89,13 @@ void stream_free(struct stream *stream)
     free(stream->data);
     stream->data = NULL;
 }
+
+ssize_t stream_read_slice(void *source, char *into, size_t room, struct error *error)
+{
+    struct slice *rest = source;
+    size_t size = rest->size < room ? rest->size : room;
+    (void)error;
+    memcpy(into, rest->data, size);
+    *rest = (struct slice){(const char *)rest->data + size, rest->size - size};
+    return (ssize_t)size;
+}

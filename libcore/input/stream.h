@@ -37,6 +37,9 @@ struct stream {
     bool failed;
 };
 
+/* A `read` whose source is a struct slice, which it uses up. */
+ssize_t stream_read_slice(void *source, char *into, size_t room, struct error *error);
+
 /* Drops what lies before `at`, which becomes 0, and reads once. False if nothing more came. */
 bool stream_fill(struct stream *stream);
 /* Whether these bytes lie `from` ahead of `at`. Reads no further than the first that differs. */

@@ -108,16 +108,6 @@ struct parsing {
     uint32_t documents;
 };
 
-static ssize_t read_text(void *source, char *into, size_t room, struct error *error)
-{
-    struct slice *rest = source;
-    size_t size = rest->size < room ? rest->size : room;
-    (void)error;
-    memcpy(into, rest->data, size);
-    *rest = (struct slice){(const char *)rest->data + size, rest->size - size};
-    return (ssize_t)size;
-}
-
 static bool take_parsed(void *context, const struct document *document, struct error *error)
 {
     struct parsing *parsing = context;
@@ -135,7 +125,7 @@ static const json_t *parse_yaml(struct arena *arena, const char *text)
     struct input_handler handler = {take_parsed, .context = &parsing};
     struct input_reading reading = {&handler, &report, .error = &error};
     struct input_file file = {&reading, .name = "text"};
-    struct stream stream = {read_text, &parsing.rest, .error = &error};
+    struct stream stream = {stream_read_slice, &parsing.rest, .error = &error};
     struct arena *outer = values_use(&reading.values);
     bool read = yaml_read(&file, &stream);
     values_use(outer);

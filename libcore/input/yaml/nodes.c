@@ -265,13 +265,6 @@ static const struct keep *keep_of_object(struct reader *reader, const json_t *ob
     return file_keep(reader->file, api_version, kind);
 }
 
-static const struct keep *keep_find(const struct keep *keep, const char *key)
-{
-    while (keep && keep->key && (keep->key[0] != key[0] || strcmp(keep->key, key) != 0))
-        keep++;
-    return keep && keep->key ? keep : NULL;
-}
-
 bool yaml_read_member(struct reader *reader, json_t *object, struct place *place)
 {
     long line = line_of(reader);
@@ -280,7 +273,9 @@ bool yaml_read_member(struct reader *reader, json_t *object, struct place *place
         place->keep = keep_of_object(reader, object);
     const struct keep *kept = NULL;
     if (place->keep && at_plain_key(reader)) {
-        kept = keep_find(place->keep, (const char *)reader->events.event.data.scalar.value);
+        const yaml_event_t *key = &reader->events.event;
+        kept =
+            keep_find(place->keep, (struct slice){key->data.scalar.value, key->data.scalar.length});
         if (!kept && !place->spot)
             return yaml_skip_member(reader, place->depth);
     }
