@@ -6,18 +6,23 @@
 
 enum { FAULT_BYTES = 1024 };
 
+static const char *fault_text(struct arena *arena, const char *format, va_list arguments)
+{
+    char text[FAULT_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    return arena_string(arena, text);
+}
+
 void refuse_template(struct template *template, struct arena *arena, const char *culprit,
                      const char *format, ...)
 {
     if (template->admission->fault)
         return;
-    char text[FAULT_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    template->admission->fault = fault_text(arena, format, arguments);
     va_end(arguments);
     template->admission->culprit = culprit;
-    template->admission->fault = arena_string(arena, text);
 }
 
 void refuse_request(struct request *request, struct arena *arena, struct reason reason,
@@ -25,12 +30,10 @@ void refuse_request(struct request *request, struct arena *arena, struct reason 
 {
     if (request->notes.refused)
         return;
-    char text[FAULT_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    struct refusal refusal = refusal_of(arena, reason, fault_text(arena, format, arguments));
     va_end(arguments);
-    struct refusal refusal = refusal_of(arena, reason, arena_string(arena, text));
     request->notes.refused = arena_copy(arena, &refusal, sizeof refusal);
 }
 
