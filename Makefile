@@ -11,7 +11,7 @@ PKG_CONFIG ?= pkg-config
 # needed, and the STATIC libraries are linked from their archives, where the system has those.
 LINKED := jansson yaml-0.1 lmdb smartcols libmd
 HEADERS_ONLY := libxxhash libarchive zlib
-STATIC ?= yaml lmdb md
+STATIC ?= jansson yaml lmdb md
 
 # Each asks pkg-config once, on first use: `make deps test` installs the libraries before that.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := \

@@ -6,6 +6,8 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#include <sys/auxv.h>
+
 enum { FRACTION_BITS = 16 };
 
 struct random random_stream(uint64_t seed, uint64_t stream)
@@ -106,4 +108,11 @@ bool distribution_parse(const char *text, bool (*number)(const char *text, int64
         if (!number(strsep(&rest, separator), LIST_PUSH(arena, &distribution->values)))
             return false;
     return is_sound(distribution);
+}
+
+uint64_t random_secret(void)
+{
+    uint64_t secret;
+    memcpy(&secret, (const void *)getauxval(AT_RANDOM), sizeof secret); // NOLINT(*-int-to-ptr)
+    return secret;
 }

@@ -42,4 +42,8 @@ bool distribution_parse(const char *text, bool (*number)(const char *text, int64
 /* An exponential one never gives less than 1. */
 int64_t distribution_draw(const struct distribution *distribution, struct random *random);
 
+/* The kernel's random bytes for this process. As a seed, they defeat keys that are made to
+ * collide, and cost no visit to /dev/urandom. */
+uint64_t random_secret(void);
+
 #endif

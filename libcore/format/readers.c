@@ -30,7 +30,7 @@ static bool add_record(void *state, const struct document *document, struct erro
     struct seen_record *record = LIST_PUSH(arena, &snapshot->records);
     record->origin = arena_format(arena, "%s:%ld", document->file, document->line);
     native_read_record(&fields, document->value, record);
-    const json_t *resources = field_object(&fields, document->value, "R");
+    const struct tree *resources = field_object(&fields, document->value, "R");
     if (resources && !fields.failed) {
         struct seen_shares placement = record->shares;
         flux_read_allocation(&fields, resources, record);
@@ -73,7 +73,7 @@ bool config_add(void *state, const struct document *document, struct error *erro
     const struct format_reader *native = reader + format_readers.count - 1;
     while (reader < native && !(reader->knows_config && reader->knows_config(document)))
         reader++;
-    if (json_object_size(field_value(document->value, "queues")) > LIMIT_QUEUES)
+    if (tree_keys(field_value(document->value, "queues")) > LIMIT_QUEUES)
         field_fail(&fields, document->value, "queues", "over the limit of %d queues", LIMIT_QUEUES);
     else
         reader->read_config(&fields, document->value, config);

@@ -15,15 +15,15 @@ struct format_reader {
     void (*destroy)(void *state);                                /* also after a fault */
 
     bool (*knows_request)(const struct document *document);
-    void (*read_request)(struct fields *fields, const json_t *object, struct request *request);
+    void (*read_request)(struct fields *fields, const struct tree *object, struct request *request);
     /* In place of `read_request`, where several documents may make one request. */
     bool (*gather_request)(struct intake *intake, const struct document *document,
                            struct error *error);
 
     bool (*knows_config)(const struct document *document);
-    void (*read_config)(struct fields *fields, const json_t *object, struct config *config);
+    void (*read_config)(struct fields *fields, const struct tree *object, struct config *config);
     /* The nodes that such a configuration describes. */
-    struct nodes (*read_config_nodes)(struct fields *fields, const json_t *object);
+    struct nodes (*read_config_nodes)(struct fields *fields, const struct tree *object);
 
     /* For a cluster in lines of text, in the place of `knows_cluster` and `add`. */
     struct input_lines *(*lines)(void *state);

@@ -8,10 +8,10 @@ struct snapshot_reading {
 };
 
 /* The answer to a request with no name has no `group`, and neither have some events. */
-static bool is_other_output(const json_t *object)
+static bool is_other_output(const struct tree *object)
 {
-    return json_is_string(field_value(object, "event")) ||
-           (json_is_string(field_value(object, "status")) && !field_value(object, "apiVersion"));
+    return tree_is_string(field_value(object, "event")) ||
+           (tree_is_string(field_value(object, "status")) && !field_value(object, "apiVersion"));
 }
 
 static bool refuse_document(const struct document *document, struct error *error)

@@ -1,4 +1,4 @@
-/* What the readers of all formats share: loops over JSON, and the model's filters and rules. */
+/* What the readers of all formats share: the model's filters and rules. */
 #ifndef FORMAT_VALUES_H
 #define FORMAT_VALUES_H
 
@@ -6,12 +6,6 @@
 #include "model/model.h"
 
 #include <stdlib.h>
-
-/* Visits the values of an array, which may be NULL. */
-#define VALUE_EACH(value, array)                                                                   \
-    for (const json_t *value##_array = (array), *value; value##_array; value##_array = NULL)       \
-        for (size_t value##_index = 0; (value = json_array_get(value##_array, value##_index));     \
-             value##_index++)
 
 /* One job of a trace, which is a record of jobs that have run. */
 struct trace_job {

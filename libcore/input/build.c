@@ -1,5 +1,7 @@
 #include "input/build.h"
 
+#include <jansson.h>
+
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 
 /* Whether the text is ASCII with no backslash. Loads up to seven bytes past it. */
@@ -73,22 +75,29 @@ static size_t unescape(const char *text, size_t length, char *into)
     return (size_t)(out - into);
 }
 
-static json_t *decode_string(struct tokens *tokens, size_t token, const char *text, size_t length)
+static struct arena *arena_of(const struct tokens *tokens)
 {
-    char *decoded = arena_alloc(&tokens->file->reading->values, length, 1);
-    json_t *string = json_stringn(decoded, unescape(text, length, decoded));
-    if (!string)
+    return &tokens->file->reading->values;
+}
+
+static struct slice decode_string(struct tokens *tokens, size_t token, struct slice raw)
+{
+    char *decoded = arena_alloc(arena_of(tokens), raw.size + 1, 1);
+    size_t length = unescape(raw.data, raw.size, decoded);
+    json_t *checked = json_stringn(decoded, length);
+    if (!checked) {
         file_fail(tokens->file, tokens_line(tokens, token), "a string is not valid UTF-8");
-    return string;
+        return (struct slice){0};
+    }
+    json_decref(checked);
+    return (struct slice){decoded, length};
 }
 
 static struct slice decode_key(struct tokens *tokens, size_t token, struct slice raw)
 {
-    json_t *string = decode_string(tokens, token, raw.data, raw.size);
-    struct slice key = {json_string_value(string), json_string_length(string)};
+    struct slice key = decode_string(tokens, token, raw);
     if (key.data && strlen(key.data) != key.size) {
-        key.data = file_mend_key(tokens->file, tokens_line(tokens, token),
-                                 &tokens->file->reading->values, key);
+        key.data = file_mend_key(tokens->file, tokens_line(tokens, token), arena_of(tokens), key);
         key.size = key.data ? strlen(key.data) : 0;
     }
     return key;
@@ -107,13 +116,13 @@ static long position_of(const struct json_builder *builder, size_t token)
     return tokens_line(builder->tokens, token);
 }
 
-static json_t *build_object(const struct json_builder *builder, size_t token,
-                            const struct keep *keep, bool unique)
+static struct tree *build_object(const struct json_builder *builder, size_t token,
+                                 const struct keep *keep, bool unique)
 {
     struct tokens *tokens = builder->tokens;
-    json_t *object = values_adopt(json_object(), position_of(builder, token), NULL);
+    struct arena *arena = arena_of(tokens);
+    struct tree *object = tree_new(arena, TREE_OBJECT, position_of(builder, token));
     size_t end = token + tokens->spans[token] - 1;
-    size_t members = 0;
     /* A member is a key, a colon, a value and a comma. */
     for (token++; token < end; token += 3 + tokens_span(tokens, token + 2)) {
         struct slice key = build_key(tokens, token);
@@ -122,11 +131,11 @@ static json_t *build_object(const struct json_builder *builder, size_t token,
         const struct keep *kept = keep ? keep_find(keep, key) : NULL;
         if (keep && !kept)
             continue;
-        json_t *value = build_value(builder, token + 2, kept ? kept->below : NULL);
+        struct tree *value = build_value(builder, token + 2, kept ? kept->below : NULL);
         if (!value)
             return NULL;
-        json_object_setn_new_nocheck(object, key.data, key.size, value);
-        if (unique && json_object_size(object) != ++members) {
+        const char *name = kept ? kept->key : arena_substring(arena, key.data, key.size);
+        if (!tree_put(arena, object, name, value) && unique) {
             file_fail_repeated(tokens->file, tokens_line(tokens, token), key.data, key.size);
             return NULL;
         }
@@ -134,31 +143,33 @@ static json_t *build_object(const struct json_builder *builder, size_t token,
     return object;
 }
 
-static json_t *build_array(const struct json_builder *builder, size_t token,
-                           const struct keep *keep)
+static struct tree *build_array(const struct json_builder *builder, size_t token,
+                                const struct keep *keep)
 {
     struct tokens *tokens = builder->tokens;
-    json_t *array = values_adopt(json_array(), position_of(builder, token), NULL);
+    struct tree *array = tree_new(arena_of(tokens), TREE_ARRAY, position_of(builder, token));
     size_t end = token + tokens->spans[token] - 1;
     for (token++; token < end; token += 1 + tokens_span(tokens, token)) {
-        json_t *element = build_value(builder, token, keep);
+        struct tree *element = build_value(builder, token, keep);
         if (!element)
             return NULL;
-        json_array_append_new(array, element);
+        tree_append(arena_of(tokens), array, element);
     }
     return array;
 }
 
-static json_t *build_string(const struct json_builder *builder, size_t token)
+static struct tree *build_string(const struct json_builder *builder, size_t token)
 {
-    const char *text = tokens_text(builder->tokens, token) + 1;
-    size_t length = tokens_length(builder->tokens, token) - 2;
-    json_t *string = is_plain(text, length) ? json_stringn_nocheck(text, length)
-                                            : decode_string(builder->tokens, token, text, length);
-    return string ? values_adopt(string, position_of(builder, token), NULL) : NULL;
+    struct tokens *tokens = builder->tokens;
+    struct slice text = {tokens_text(tokens, token) + 1, tokens_length(tokens, token) - 2};
+    if (!is_plain(text.data, text.size))
+        text = decode_string(tokens, token, text);
+    if (!text.data)
+        return NULL;
+    return tree_new_string(arena_of(tokens), text.data, text.size, position_of(builder, token));
 }
 
-json_t *build_value(const struct json_builder *builder, size_t token, const struct keep *keep)
+struct tree *build_value(const struct json_builder *builder, size_t token, const struct keep *keep)
 {
     struct tokens *tokens = builder->tokens;
     if (++tokens->file->weight.values > LIMIT_OBJECT_VALUES) {
@@ -174,17 +185,19 @@ json_t *build_value(const struct json_builder *builder, size_t token, const stru
     case '[':
         return build_array(builder, token, keep);
     case 't':
-        return values_constant(JSON_TRUE, position_of(builder, token), NULL);
+        return tree_new(arena_of(tokens), TREE_TRUE, position_of(builder, token));
     case 'f':
-        return values_constant(JSON_FALSE, position_of(builder, token), NULL);
+        return tree_new(arena_of(tokens), TREE_FALSE, position_of(builder, token));
     case 'n':
-        return values_constant(JSON_NULL, position_of(builder, token), NULL);
+        return tree_new(arena_of(tokens), TREE_NULL, position_of(builder, token));
     default:
-        return values_number(text, tokens_length(tokens, token), position_of(builder, token));
+        return tree_new_number(arena_of(tokens), text, tokens_length(tokens, token),
+                               position_of(builder, token));
     }
 }
 
-json_t *build_document(const struct json_builder *builder, size_t token, const struct keep *keep)
+struct tree *build_document(const struct json_builder *builder, size_t token,
+                            const struct keep *keep)
 {
     return build_object(builder, token, keep, true);
 }

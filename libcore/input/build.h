@@ -1,4 +1,4 @@
-/* Checked JSON tokens to jansson values, leaving out what a `keep` tree does not name. */
+/* Checked JSON tokens to values, leaving out what a `keep` tree does not name. */
 #ifndef INPUT_BUILD_H
 #define INPUT_BUILD_H
 
@@ -12,9 +12,10 @@ struct json_builder {
 
 /* Each returns NULL, or a slice of NULL, with the error set. */
 
-json_t *build_value(const struct json_builder *builder, size_t token, const struct keep *keep);
+struct tree *build_value(const struct json_builder *builder, size_t token, const struct keep *keep);
 /* An object in which no key may come twice. Deeper down, the last one counts, as for kubectl. */
-json_t *build_document(const struct json_builder *builder, size_t token, const struct keep *keep);
+struct tree *build_document(const struct json_builder *builder, size_t token,
+                            const struct keep *keep);
 /* A key with its escapes undone; it may point into the stream. */
 struct slice build_key(struct tokens *tokens, size_t token);
 

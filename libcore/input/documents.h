@@ -2,9 +2,7 @@
 #ifndef INPUT_DOCUMENTS_H
 #define INPUT_DOCUMENTS_H
 
-#include "base/base.h"
-
-#include <jansson.h>
+#include "input/values.h"
 
 enum document_part {
     DOCUMENT_WHOLE,    /* a top-level value, or an element of a top-level array */
@@ -38,7 +36,7 @@ struct oddity {
 
 /* Valid only during the call that delivers it: copy what you keep, and take no reference. */
 struct document {
-    json_t *value; /* an object */
+    const struct tree *value; /* an object */
     enum document_part part;
     /* Its own, or for an item with none, its typed list's (Pod in a PodList). May be NULL. */
     const char *api_version;

@@ -22,48 +22,44 @@ static void append_key(struct buffer *path, const char *key)
 }
 
 /* Appends the way from `from` down to `target`, if there is one. */
-static bool find_path(json_t *from, const json_t *target, struct buffer *path)
+static bool find_path(const struct tree *from, const struct tree *target, struct buffer *path)
 {
     if (from == target)
         return true;
     size_t size = path->size;
-    const char *key;
-    size_t index;
-    json_t *inner;
-    json_object_foreach(from, key, inner) {
+    KEY_EACH(key, from) {
         append_key(path, key);
-        if (find_path(inner, target, path))
+        if (find_path(VALUE_OF(key), target, path))
             return true;
         path->size = size;
     }
-    json_array_foreach(from, index, inner) {
+    for (size_t index = 0; index < tree_length(from); index++) {
         buffer_byte(path, '[');
         buffer_integer(path, (int64_t)index);
         buffer_byte(path, ']');
-        if (find_path(inner, target, path))
+        if (find_path(tree_item(from, index), target, path))
             return true;
         path->size = size;
     }
     return false;
 }
 
-static long line_of(const struct document *document, const json_t *value)
+static long line_of(const struct document *document, const struct tree *value)
 {
-    const struct value_note *note = values_note(value);
-    if (!note || !document->source || value == document->value)
+    if (value->position == TREE_NOWHERE || !document->source || value == document->value)
         return document->line;
     if (!document->source->text)
-        return note->position;
-    return document->line + stream_count_newlines(document->source->text, (size_t)note->position);
+        return value->position;
+    return document->line + stream_count_newlines(document->source->text, (size_t)value->position);
 }
 
-const char *field_place(struct fields *fields, const json_t *parent, const char *key)
+const char *field_place(struct fields *fields, const struct tree *parent, const char *key)
 {
     const struct document *document = fields->document;
     struct buffer path = {0};
     long line = document->line;
     if (parent && find_path(document->value, parent, &path)) {
-        const json_t *value = key ? json_object_get(parent, key) : NULL;
+        const struct tree *value = key ? tree_get(parent, key) : NULL;
         line = line_of(document, value ? value : parent);
     }
     if (key)
@@ -74,8 +70,8 @@ const char *field_place(struct fields *fields, const json_t *parent, const char 
     return place;
 }
 
-void field_fail(struct fields *fields, const json_t *parent, const char *key, const char *format,
-                ...)
+void field_fail(struct fields *fields, const struct tree *parent, const char *key,
+                const char *format, ...)
 {
     if (fields->failed)
         return;
@@ -88,8 +84,8 @@ void field_fail(struct fields *fields, const json_t *parent, const char *key, co
     fail_input(fields->error, "%s: %s", field_place(fields, parent, key), cause);
 }
 
-bool field_odd(struct fields *fields, enum oddness level, const json_t *parent, const char *key,
-               const char *format, ...)
+bool field_odd(struct fields *fields, enum oddness level, const struct tree *parent,
+               const char *key, const char *format, ...)
 {
     struct oddity *oddity = fields->document->oddity;
     if (oddity && oddity->level >= level)
@@ -122,50 +118,50 @@ bool fields_rejoin(struct fields *fields, const struct fields *aside, enum oddne
     return false;
 }
 
-json_t *field_value(const json_t *parent, const char *key)
+const struct tree *field_value(const struct tree *parent, const char *key)
 {
-    json_t *value = key && parent ? json_object_get(parent, key) : (json_t *)parent;
-    if (json_is_null(value))
+    const struct tree *value = key && parent ? tree_get(parent, key) : parent;
+    if (tree_is_null(value))
         return NULL;
     reads_note(value, READ_VALUE);
     return value;
 }
 
-size_t field_members(const json_t *object)
+size_t field_members(const struct tree *object)
 {
     if (reads_watched)
         KEY_EACH(key, object)
-            reads_note(json_object_get(object, key), READ_KEY);
-    return json_object_size(object);
+            reads_note(VALUE_OF(key), READ_KEY);
+    return tree_keys(object);
 }
 
-void field_spare(const json_t *parent, const char *key)
+void field_spare(const struct tree *parent, const char *key)
 {
     if (reads_watched)
         reads_note(field_value(parent, key), READ_SPARED);
 }
 
-static json_t *typed_value(struct fields *fields, const json_t *parent, const char *key,
-                           json_type type, const char *expected)
+static const struct tree *typed_value(struct fields *fields, const struct tree *parent,
+                                      const char *key, enum tree_type type, const char *expected)
 {
-    json_t *value = field_value(parent, key);
-    if (!value || json_typeof(value) == type)
+    const struct tree *value = field_value(parent, key);
+    if (!value || value->type == type)
         return value;
     field_fail(fields, parent, key, "expected %s", expected);
     return NULL;
 }
 
-json_t *field_object(struct fields *fields, const json_t *parent, const char *key)
+const struct tree *field_object(struct fields *fields, const struct tree *parent, const char *key)
 {
-    return typed_value(fields, parent, key, JSON_OBJECT, "an object");
+    return typed_value(fields, parent, key, TREE_OBJECT, "an object");
 }
 
-json_t *field_array(struct fields *fields, const json_t *parent, const char *key)
+const struct tree *field_array(struct fields *fields, const struct tree *parent, const char *key)
 {
-    return typed_value(fields, parent, key, JSON_ARRAY, "a list");
+    return typed_value(fields, parent, key, TREE_ARRAY, "a list");
 }
 
-/* For a number that jansson parsed: the fewest digits that give the same double. */
+/* For a number whose spelling is lost: the fewest digits that give the same double. */
 static const char *spell_real(struct arena *arena, double real)
 {
     const char *text = arena_format(arena, "%.*g", DBL_DIG, real);
@@ -173,25 +169,24 @@ static const char *spell_real(struct arena *arena, double real)
 }
 
 /* NULL for an object, an array, or a string that C would cut short. */
-static const char *spell(struct arena *arena, const json_t *value)
+static const char *spell(struct arena *arena, const struct tree *value)
 {
-    if (json_is_string(value)) {
-        const char *text = json_string_value(value);
-        return strlen(text) == json_string_length(value) ? text : NULL;
+    if (tree_is_string(value)) {
+        const char *text = tree_string(value);
+        return strlen(text) == tree_string_size(value) ? text : NULL;
     }
-    const struct value_note *note = values_note(value);
-    if (note && note->spelling)
-        return note->spelling;
-    if (json_is_integer(value))
-        return arena_format(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    if (json_is_real(value))
-        return spell_real(arena, json_real_value(value));
-    if (json_is_boolean(value))
-        return json_is_true(value) ? "true" : "false";
+    if (tree_spelling(value))
+        return value->spelling;
+    if (tree_is_integer(value))
+        return arena_format(arena, "%" PRId64, tree_integer(value));
+    if (tree_is_real(value))
+        return spell_real(arena, tree_real(value));
+    if (tree_is_boolean(value))
+        return tree_is_true(value) ? "true" : "false";
     return NULL;
 }
 
-static void fail_value(struct fields *fields, const json_t *parent, const char *key,
+static void fail_value(struct fields *fields, const struct tree *parent, const char *key,
                        const char *expected)
 {
     const char *text = spell(fields->arena, field_value(parent, key));
@@ -201,7 +196,7 @@ static void fail_value(struct fields *fields, const json_t *parent, const char *
         field_fail(fields, parent, key, "expected %s", expected);
 }
 
-static void odd_value(struct fields *fields, const json_t *parent, const char *key,
+static void odd_value(struct fields *fields, const struct tree *parent, const char *key,
                       const char *expected)
 {
     const struct oddity *oddity = fields->document->oddity;
@@ -215,43 +210,40 @@ static void odd_value(struct fields *fields, const json_t *parent, const char *k
 
 #define NO_NUL "expected a string with no NUL character"
 
-const char *field_text(struct fields *fields, const json_t *parent, const char *key)
+const char *field_text(struct fields *fields, const struct tree *parent, const char *key)
 {
-    const json_t *value = field_value(parent, key);
+    const struct tree *value = field_value(parent, key);
     const char *text = value ? spell(fields->arena, value) : NULL;
     reads_note(value, READ_TEXT);
     if (text || !value)
         return text;
-    if (!json_is_string(value))
+    if (!tree_is_string(value))
         field_fail(fields, parent, key, "expected a string");
     else if (field_odd(fields, ODD_HARMLESS, parent, key, NO_NUL))
-        return scalar_without_nuls(fields->arena, json_string_value(value),
-                                   json_string_length(value));
+        return scalar_without_nuls(fields->arena, tree_string(value), tree_string_size(value));
     return NULL;
 }
 
-const char *field_name(struct fields *fields, const json_t *parent, const char *key)
+const char *field_name(struct fields *fields, const struct tree *parent, const char *key)
 {
-    const json_t *value = field_value(parent, key);
+    const struct tree *value = field_value(parent, key);
     const char *text = value ? spell(fields->arena, value) : NULL;
     reads_note(value, READ_TEXT);
     if (value && !text)
-        field_fail(fields, parent, key, "%s", json_is_string(value) ? NO_NUL : "expected a string");
+        field_fail(fields, parent, key, "%s", tree_is_string(value) ? NO_NUL : "expected a string");
     return arena_string(fields->arena, text);
 }
 
-const char *field_string(struct fields *fields, const json_t *parent, const char *key)
+const char *field_string(struct fields *fields, const struct tree *parent, const char *key)
 {
     return arena_string(fields->arena, field_text(fields, parent, key));
 }
 
-struct strings field_strings(struct fields *fields, const json_t *parent, const char *key)
+struct strings field_strings(struct fields *fields, const struct tree *parent, const char *key)
 {
-    const json_t *array = field_array(fields, parent, key);
+    const struct tree *array = field_array(fields, parent, key);
     struct strings strings = {0};
-    size_t index;
-    json_t *element;
-    json_array_foreach(array, index, element) {
+    VALUE_EACH(element, array) {
         const char *text = field_string(fields, element, NULL);
         if (text)
             *LIST_PUSH(fields->arena, &strings) = text;
@@ -261,37 +253,38 @@ struct strings field_strings(struct fields *fields, const json_t *parent, const 
     return strings;
 }
 
-bool field_bool(struct fields *fields, const json_t *parent, const char *key, bool otherwise)
+bool field_bool(struct fields *fields, const struct tree *parent, const char *key, bool otherwise)
 {
-    const json_t *value = field_value(parent, key);
+    const struct tree *value = field_value(parent, key);
     if (!value)
         return otherwise;
-    json_type type = json_typeof(value);
-    if (type == JSON_STRING && spell(fields->arena, value))
-        type = scalar_word(json_string_value(value));
-    if (type == JSON_TRUE || type == JSON_FALSE)
-        return type == JSON_TRUE;
+    enum tree_type type = value->type;
+    if (type == TREE_STRING && spell(fields->arena, value))
+        type = scalar_word(tree_string(value));
+    if (type == TREE_TRUE || type == TREE_FALSE)
+        return type == TREE_TRUE;
     fail_value(fields, parent, key, "true or false");
     return otherwise;
 }
 
 /* A number in plain decimals, whatever base YAML wrote it in, or a string as it is. */
-static const char *spell_amount(struct arena *arena, const json_t *value)
+static const char *spell_amount(struct arena *arena, const struct tree *value)
 {
-    if (json_is_integer(value))
-        return arena_format(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (tree_is_integer(value))
+        return arena_format(arena, "%" PRId64, tree_integer(value));
     const char *text = spell(arena, value);
-    if (json_is_real(value) && strchr(text, '_'))
-        return spell_real(arena, json_real_value(value));
+    if (tree_is_real(value) && strchr(text, '_'))
+        return spell_real(arena, tree_real(value));
     return text ? text : "";
 }
 
 /* 3, "3", 3.0 or 1e3. One that does not fit is not `in_range`. */
-static bool read_integer(struct arena *arena, const json_t *value, int64_t *integer, bool *in_range)
+static bool read_integer(struct arena *arena, const struct tree *value, int64_t *integer,
+                         bool *in_range)
 {
     *in_range = true;
-    if (json_is_integer(value)) {
-        *integer = json_integer_value(value);
+    if (tree_is_integer(value)) {
+        *integer = tree_integer(value);
         return true;
     }
     const char *text = spell_amount(arena, value);
@@ -306,10 +299,10 @@ static bool read_integer(struct arena *arena, const json_t *value, int64_t *inte
     return exact;
 }
 
-int64_t field_integer(struct fields *fields, const json_t *parent, const char *key, int64_t least,
-                      int64_t most, int64_t otherwise)
+int64_t field_integer(struct fields *fields, const struct tree *parent, const char *key,
+                      int64_t least, int64_t most, int64_t otherwise)
 {
-    const json_t *value = field_value(parent, key);
+    const struct tree *value = field_value(parent, key);
     int64_t integer;
     bool in_range;
     if (!value)
@@ -326,20 +319,19 @@ int64_t field_integer(struct fields *fields, const json_t *parent, const char *k
 }
 
 /* Whether the value is a whole number in [0, most], which needs no parsing. */
-static bool is_count(const json_t *value, int64_t most)
+static bool is_count(const struct tree *value, int64_t most)
 {
-    return json_is_integer(value) && json_integer_value(value) >= 0 &&
-           json_integer_value(value) <= most;
+    return tree_is_integer(value) && tree_integer(value) >= 0 && tree_integer(value) <= most;
 }
 
-int64_t field_quantity(struct fields *fields, const json_t *parent, const char *key,
+int64_t field_quantity(struct fields *fields, const struct tree *parent, const char *key,
                        bool thousandths)
 {
-    const json_t *value = field_value(parent, key);
+    const struct tree *value = field_value(parent, key);
     int64_t scale = thousandths ? 1000 : 1;
     int64_t amount = 0;
     if (is_count(value, LIMIT_AMOUNT / scale))
-        return json_integer_value(value) * scale;
+        return tree_integer(value) * scale;
     if (!value)
         return 0;
     bool read = quantity_read(spell_amount(fields->arena, value), thousandths, &amount);
@@ -357,13 +349,13 @@ int64_t field_quantity(struct fields *fields, const json_t *parent, const char *
     return 0;
 }
 
-int64_t field_duration(struct fields *fields, const json_t *parent, const char *key,
+int64_t field_duration(struct fields *fields, const struct tree *parent, const char *key,
                        int64_t otherwise)
 {
-    const json_t *value = field_value(parent, key);
+    const struct tree *value = field_value(parent, key);
     int64_t seconds = otherwise;
     if (is_count(value, LIMIT_SECONDS))
-        return json_integer_value(value);
+        return tree_integer(value);
     if (value && !duration_parse(spell_amount(fields->arena, value), &seconds))
         fail_value(fields, parent, key, "a duration such as 90, 1h30m or 2d");
     return seconds;
@@ -377,12 +369,12 @@ static bool has_odd_year(const char *text)
     return rest && (year < 1970 || year > 9999) && fnmatch("-[01]?-[0-3]?T*Z", rest, 0) == 0;
 }
 
-int64_t field_time(struct fields *fields, const json_t *parent, const char *key)
+int64_t field_time(struct fields *fields, const struct tree *parent, const char *key)
 {
-    const json_t *value = field_value(parent, key);
+    const struct tree *value = field_value(parent, key);
     int64_t time = TIME_NONE;
     if (is_count(value, LIMIT_SECONDS))
-        return json_integer_value(value);
+        return tree_integer(value);
     const char *text = value ? spell_amount(fields->arena, value) : NULL;
     if (!text || time_parse(text, &time))
         return time;
@@ -403,11 +395,9 @@ static bool is_known(const char *key, const char *const *known)
     return false;
 }
 
-void field_only(struct fields *fields, const json_t *object, const char *const *known)
+void field_only(struct fields *fields, const struct tree *object, const char *const *known)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach((json_t *)object, key, value) {
+    KEY_EACH(key, object) {
         if (is_known(key, known))
             continue;
         struct buffer choices = {0};

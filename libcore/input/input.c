@@ -205,19 +205,10 @@ bool input_read(const struct strings *paths, const struct input_handler *handler
         .all_regular = true,
     };
     *walk.reading.report = (struct input_report){.modified = TIME_NONE};
-    if (!jansson_is_known())
-        return fail_system(
-            error,
-            "cannot read input with jansson %s: resmatch knows the internals of " JANSSON_KNOWN
-            " only",
-            jansson_version_str());
-    values_prepare();
-    struct arena *outer = values_use(&walk.reading.values);
     uint32_t count = paths ? paths->count : 0;
     bool done = count > 0 || read_path(&walk, "-");
     for (uint32_t i = 0; done && i < count; i++)
         done = read_path(&walk, paths->items[i]);
-    values_use(outer);
     if (walk.all_regular && walk.oldest != TIME_NEVER)
         walk.reading.report->modified = walk.oldest;
     arena_free(&walk.reading.values);

@@ -52,11 +52,11 @@ static bool weigh(struct tokens *tokens)
            file_fail_bytes(tokens->file, tokens_line(tokens, tokens->first));
 }
 
-static json_t *take_value(struct tokens *tokens, int depth)
+static struct tree *take_value(struct tokens *tokens, int depth)
 {
     if (tokens_check(tokens, SPOT_NONE, depth) == CHECK_FAILED || !weigh(tokens))
         return NULL;
-    json_t *value = build_value(&(struct json_builder){.tokens = tokens}, tokens->first, NULL);
+    struct tree *value = build_value(&(struct json_builder){.tokens = tokens}, tokens->first, NULL);
     if (value)
         tokens_consume(tokens, tokens_span(tokens, tokens->first));
     return value;
@@ -78,10 +78,10 @@ static const char *take_key(struct tokens *tokens)
     return copy;
 }
 
-static bool read_members(struct tokens *tokens, json_t *object, struct envelope *envelope,
+static bool read_members(struct tokens *tokens, struct tree *object, struct envelope *envelope,
                          enum document_spot spot, int depth);
 
-static bool read_member(struct tokens *tokens, json_t *object, struct envelope *envelope,
+static bool read_member(struct tokens *tokens, struct tree *object, struct envelope *envelope,
                         enum document_spot spot, int depth)
 {
     const char *key = take_key(tokens);
@@ -91,15 +91,16 @@ static bool read_member(struct tokens *tokens, json_t *object, struct envelope *
     if (bracket == STREAM_END)
         return tokens_fail(tokens, 0, "a value");
     long line = tokens_line(tokens, tokens->first);
-    if (json_object_get(object, key))
+    if (tree_get(object, key))
         return file_fail_repeated(tokens->file, line, key, strlen(key));
+    struct arena *arena = &tokens->file->reading->values;
     enum document_spot below = spot_below(spot, key, strlen(key), bracket);
-    json_t *value = below == SPOT_NONE
-                        ? take_value(tokens, depth)
-                        : values_adopt(bracket == '{' ? json_object() : json_array(), line, NULL);
+    struct tree *value = below == SPOT_NONE
+                             ? take_value(tokens, depth)
+                             : tree_new(arena, bracket == '{' ? TREE_OBJECT : TREE_ARRAY, line);
     if (!value)
         return false;
-    json_object_set_new_nocheck(object, key, value);
+    tree_put(arena, object, key, value);
     if (below == SPOT_NONE)
         return true;
     envelope->streamed |= below >= SPOT_GRAPH;
@@ -109,7 +110,7 @@ static bool read_member(struct tokens *tokens, json_t *object, struct envelope *
     return stream_array(tokens, &slot, depth);
 }
 
-static bool read_members(struct tokens *tokens, json_t *object, struct envelope *envelope,
+static bool read_members(struct tokens *tokens, struct tree *object, struct envelope *envelope,
                          enum document_spot spot, int depth)
 {
     if (!enter(tokens, depth))
@@ -126,7 +127,8 @@ static bool read_members(struct tokens *tokens, json_t *object, struct envelope 
 static bool read_envelope(struct tokens *tokens, const struct document_slot *slot, int depth)
 {
     long line = tokens_line(tokens, tokens->first);
-    struct envelope envelope = {.value = values_adopt(json_object(), line, NULL)};
+    struct envelope envelope = {.value =
+                                    tree_new(&tokens->file->reading->values, TREE_OBJECT, line)};
     bool done = read_members(tokens, envelope.value, &envelope, SPOT_DOCUMENT, depth) &&
                 file_deliver_envelope(tokens->file, slot, &envelope, line);
     buffer_free(&envelope.held);

@@ -40,9 +40,9 @@ struct document_slot slot_at(enum document_spot spot, struct envelope *envelope)
     return (struct document_slot){.part = spot == SPOT_VERTICES ? DOCUMENT_VERTEX : DOCUMENT_EDGE};
 }
 
-static const char *member_text(const json_t *object, const char *key)
+static const char *member_text(const struct tree *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = tree_string(tree_get(object, key));
     return text && *text ? text : NULL;
 }
 
@@ -69,10 +69,7 @@ const struct keep *file_keep(struct input_file *file, const char *api_version, c
     const struct input_handler *handler = file->reading->handler;
     if (!handler->keep || !kind)
         return NULL;
-    struct arena *arena = values_use(NULL);
-    const struct keep *keep = handler->keep(handler->context, api_version, kind);
-    values_use(arena);
-    return keep;
+    return handler->keep(handler->context, api_version, kind);
 }
 
 /* What macOS adds to the folders and the archives that it makes. */
@@ -89,10 +86,7 @@ bool reading_wants(struct input_reading *reading, const char *member)
     if (is_from_finder(member))
         return false;
     const struct input_handler *handler = reading->handler;
-    struct arena *arena = values_use(NULL);
-    bool wanted = !handler->wants || handler->wants(handler->context, member);
-    values_use(arena);
-    return wanted;
+    return !handler->wants || handler->wants(handler->context, member);
 }
 
 bool reading_idle(struct input_reading *reading)
@@ -101,10 +95,7 @@ bool reading_idle(struct input_reading *reading)
     if (!handler->idle || !reading->busy || reading->report->unverified)
         return true;
     reading->busy = false;
-    struct arena *arena = values_use(NULL);
-    bool done = handler->idle(handler->context, reading->error);
-    values_use(arena);
-    return done;
+    return handler->idle(handler->context, reading->error);
 }
 
 static bool hand_over(struct input_file *file, const struct document_slot *slot,
@@ -118,10 +109,7 @@ static bool hand_over(struct input_file *file, const struct document_slot *slot,
     document->unverified = reading->report->unverified;
     document->member = file->member;
     reading->busy = true;
-    struct arena *arena = values_use(NULL);
-    bool taken = reading->handler->document(reading->handler->context, document, reading->error);
-    values_use(arena);
-    return taken;
+    return reading->handler->document(reading->handler->context, document, reading->error);
 }
 
 bool file_deliver(struct input_file *file, const struct document_slot *slot,
@@ -141,7 +129,7 @@ bool file_deliver(struct input_file *file, const struct document_slot *slot,
     return true;
 }
 
-static struct document describe(json_t *value, long line)
+static struct document describe(const struct tree *value, long line)
 {
     static const struct document_source by_lines = {NULL};
     return (struct document){
@@ -160,8 +148,8 @@ static bool deliver_held(struct input_file *file, struct envelope *envelope)
     bool taken = true;
     for (size_t at = 0; taken && at < envelope->held.size;) {
         struct arena_mark mark = arena_mark(arena);
-        json_t *value = held_unpack(&envelope->held, &at);
-        struct document item = describe(value, values_note(value)->position);
+        const struct tree *value = held_unpack(arena, &envelope->held, &at);
+        struct document item = describe(value, value->position);
         file_find_type(file, &slot, &item.api_version, &item.kind);
         taken = hand_over(file, &slot, &item);
         arena_rewind(arena, mark);
@@ -178,13 +166,13 @@ bool file_deliver_envelope(struct input_file *file, const struct document_slot *
         document.kind = NULL;
         return file_deliver(file, slot, &document);
     }
-    const json_t *items = json_object_get(envelope->value, "items");
-    if (envelope->streamed || json_is_null(items)) {
+    const struct tree *items = tree_get(envelope->value, "items");
+    if (envelope->streamed || tree_is_null(items)) {
         struct document_slot own = {.part = DOCUMENT_ENVELOPE, .in_array = slot->in_array};
         return deliver_held(file, envelope) && file_deliver(file, &own, &document);
     }
     if (items && text_ends(document.kind, "List"))
-        return file_fail(file, values_note(items)->position, "items: expected a list");
+        return file_fail(file, items->position, "items: expected a list");
     return file_deliver(file, slot, &document);
 }
 

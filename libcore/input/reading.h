@@ -53,7 +53,7 @@ enum document_spot spot_below(enum document_spot spot, const char *key, size_t l
 
 /* A document whose arrays are being streamed. */
 struct envelope {
-    json_t *value;
+    struct tree *value;
     bool streamed;
     /* Items of no kind wait here while their list's is unknown: sorted keys put it last. */
     struct buffer held;

@@ -1,7 +1,7 @@
 /* Which values of a document its readers have asked for.
  *
  * Between reads_watch(&reads) and reads_watch(NULL), every value that fields.h or trees.h hands out
- * is noted. What is taken with jansson's own functions is not, so a reader of workloads keeps to
+ * is noted. What is taken with the functions of values.h is not, so a reader of workloads keeps to
  * those two.
  */
 #ifndef INPUT_READS_H
@@ -30,11 +30,11 @@ static inline void reads_watch(struct reads *reads)
     reads_watched = reads;
 }
 
-void reads_add(struct reads *reads, const json_t *value, enum read_mark mark);
-unsigned reads_of(const struct reads *reads, const json_t *value);
+void reads_add(struct reads *reads, const struct tree *value, enum read_mark mark);
+unsigned reads_of(const struct reads *reads, const struct tree *value);
 
 /* `value` may be NULL. */
-static inline void reads_note(const json_t *value, enum read_mark mark)
+static inline void reads_note(const struct tree *value, enum read_mark mark)
 {
     if (reads_watched && value)
         reads_add(reads_watched, value, mark);

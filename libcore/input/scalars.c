@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,28 +13,28 @@ enum { NUMBER_MOST = 100 };
 
 static const struct word {
     char text[6];
-    json_type type;
+    enum tree_type type;
 } words[] = {
-    {"true", JSON_TRUE},   {"True", JSON_TRUE},   {"TRUE", JSON_TRUE}, {"yes", JSON_TRUE},
-    {"Yes", JSON_TRUE},    {"YES", JSON_TRUE},    {"on", JSON_TRUE},   {"On", JSON_TRUE},
-    {"ON", JSON_TRUE},     {"y", JSON_TRUE},      {"Y", JSON_TRUE},    {"false", JSON_FALSE},
-    {"False", JSON_FALSE}, {"FALSE", JSON_FALSE}, {"no", JSON_FALSE},  {"No", JSON_FALSE},
-    {"NO", JSON_FALSE},    {"off", JSON_FALSE},   {"Off", JSON_FALSE}, {"OFF", JSON_FALSE},
-    {"n", JSON_FALSE},     {"N", JSON_FALSE},     {"null", JSON_NULL}, {"Null", JSON_NULL},
-    {"NULL", JSON_NULL},   {"~", JSON_NULL},      {"", JSON_NULL},
+    {"true", TREE_TRUE},   {"True", TREE_TRUE},   {"TRUE", TREE_TRUE}, {"yes", TREE_TRUE},
+    {"Yes", TREE_TRUE},    {"YES", TREE_TRUE},    {"on", TREE_TRUE},   {"On", TREE_TRUE},
+    {"ON", TREE_TRUE},     {"y", TREE_TRUE},      {"Y", TREE_TRUE},    {"false", TREE_FALSE},
+    {"False", TREE_FALSE}, {"FALSE", TREE_FALSE}, {"no", TREE_FALSE},  {"No", TREE_FALSE},
+    {"NO", TREE_FALSE},    {"off", TREE_FALSE},   {"Off", TREE_FALSE}, {"OFF", TREE_FALSE},
+    {"n", TREE_FALSE},     {"N", TREE_FALSE},     {"null", TREE_NULL}, {"Null", TREE_NULL},
+    {"NULL", TREE_NULL},   {"~", TREE_NULL},      {"", TREE_NULL},
 };
 
-json_type scalar_word(const char *text)
+enum tree_type scalar_word(const char *text)
 {
     for (const struct word *word = words; word < words + COUNT_OF(words); word++) {
         if (word->text[0] == text[0] && strcmp(word->text, text) == 0)
             return word->type;
     }
-    return JSON_STRING;
+    return TREE_STRING;
 }
 
 /* 12, -0x1f, 0o17, 017 or 0b101. */
-static bool read_integer(const char *text, json_int_t *number)
+static bool read_integer(const char *text, int64_t *number)
 {
     const char *digits = text + (*text == '-' || *text == '+');
     int base = 10;
@@ -51,8 +52,7 @@ static bool read_integer(const char *text, json_int_t *number)
     return errno == 0 && *rest == '\0';
 }
 
-/* NULL if it is no number. */
-static json_t *read_number(const char *text)
+static bool read_number(const char *text, struct tree *value)
 {
     char bare[NUMBER_MOST + 1];
     size_t length = 0;
@@ -61,25 +61,30 @@ static json_t *read_number(const char *text)
             bare[length++] = *text;
     }
     bare[length] = '\0';
-    json_int_t integer;
-    if (read_integer(bare, &integer))
-        return json_integer(integer);
+    value->type = TREE_INTEGER;
+    if (read_integer(bare, &value->integer))
+        return true;
     struct decimal decimal;
     const char *rest = decimal_read(bare + (*bare == '-' || *bare == '+'), &decimal);
-    /* jansson makes no infinity, so a hash such as 12e45678 stays text. */
-    return rest && *rest == '\0' ? json_real(strtod(bare, NULL)) : NULL;
+    if (!rest || *rest)
+        return false;
+    value->type = TREE_REAL;
+    value->real = strtod(bare, NULL);
+    /* A hash such as 12e45678 stays text. */
+    return isfinite(value->real);
 }
 
-json_t *scalar_resolve(struct arena *arena, const char *text, size_t length, long line)
+struct tree *scalar_resolve(struct arena *arena, const char *text, size_t length, long line)
 {
     bool numeric = decimal_is_digit(*text) || *text == '-' || *text == '+' || *text == '.';
-    json_t *number = numeric && length <= NUMBER_MOST ? read_number(text) : NULL;
-    if (number)
-        return values_adopt(number, line, arena_string(arena, text));
-    json_type type = length < sizeof words[0].text ? scalar_word(text) : JSON_STRING;
-    if (type != JSON_STRING)
-        return values_constant(type, line, arena_string(arena, text));
-    return values_adopt(json_stringn_nocheck(text, length), line, NULL);
+    struct tree value = {.position = line};
+    if (!numeric || length > NUMBER_MOST || !read_number(text, &value))
+        value = (struct tree){length < sizeof words[0].text ? scalar_word(text) : TREE_STRING,
+                              .position = line};
+    if (value.type == TREE_STRING)
+        return tree_new_string(arena, text, length, line);
+    value.spelling = arena_substring(arena, text, length);
+    return arena_copy(arena, &value, sizeof value);
 }
 
 const char *scalar_without_nuls(struct arena *arena, const char *text, size_t length)

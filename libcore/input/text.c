@@ -241,10 +241,7 @@ bool text_read(struct input_file *file, struct stream *stream)
         lines = lines->next;
     if (lines) {
         file->reading->report->saw_lines = true;
-        struct arena *arena = values_use(NULL);
-        bool done = read_lines(file, stream, lines);
-        values_use(arena);
-        return done;
+        return read_lines(file, stream, lines);
     }
     struct tokens tokens = {.file = file, .stream = stream};
     bool done = read_values(file, stream, &tokens);

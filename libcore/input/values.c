@@ -3,54 +3,123 @@
 #include <errno.h>
 #include <float.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/auxv.h>
 
-/* Any number of this many digits fits in 63 bits. */
-enum { SAFE_DIGITS = 18 };
+enum {
+    SAFE_DIGITS = 18, /* any number of this many fits in 63 bits */
+    ROOM_LEAST = 8,   /* a container has room for this many, or for the next power of two */
+    LISTED_MOST = 16, /* an object with more members has a hash table after its values */
+};
 
-static struct arena *current;
-
-static void *allocate(size_t size)
+static size_t room_for(size_t size)
 {
-    if (!current)
-        return memory_resize(NULL, 1, size);
-    struct value_note *note = arena_take(current, sizeof *note + size);
-    return note + 1;
+    return size <= ROOM_LEAST ? ROOM_LEAST : (size_t)2 << (63 - __builtin_clzll(size - 1));
 }
 
-static void release(void *memory)
+static bool is_full(const struct tree *container)
 {
-    if (!current)
-        free(memory);
+    return container->size == 0 || container->size == room_for(container->size);
 }
 
-/* Objects keep their order whatever the seed. The kernel's random bytes defeat keys that are
- * made to collide, and cost no visit to /dev/urandom. */
-void values_prepare(void)
+static bool key_is(const char *key, const char *text, size_t length)
 {
-    uint32_t seed;
-    memcpy(&seed, (const void *)getauxval(AT_RANDOM), sizeof seed); // NOLINT(*-int-to-ptr)
-    json_object_seed(seed | 1);
-    json_set_alloc_funcs(allocate, release);
+    return strncmp(key, text, length) == 0 && key[length] == '\0';
 }
 
-struct arena *values_use(struct arena *arena)
+/* The slot of the key, or the empty one where it belongs. A slot counts members from 1. */
+static uint32_t *slot_of(const struct tree *object, const char *key, size_t length)
 {
-    struct arena *previous = current;
-    current = arena;
-    return previous;
+    size_t room = room_for(object->size);
+    uint32_t *slots = (uint32_t *)(void *)(object->values + room);
+    for (size_t at = hash_bytes(key, length, random_secret());; at++) {
+        uint32_t *slot = &slots[at & (2 * room - 1)];
+        if (*slot == 0 || key_is(object->keys[*slot - 1], key, length))
+            return slot;
+    }
 }
 
-json_t *values_constant(json_type type, long position, const char *spelling)
+static const struct tree **find_hashed(const struct tree *object, const char *key, size_t length)
 {
-    json_t *value = allocate(sizeof *value);
-    value->type = type;
-    return values_adopt(value, position, spelling);
+    uint32_t slot = *slot_of(object, key, length);
+    return slot ? &object->values[slot - 1] : NULL;
+}
+
+static inline const struct tree **find(const struct tree *object, const char *key)
+{
+    if (object->size > LISTED_MOST)
+        return find_hashed(object, key, strlen(key));
+    for (uint32_t i = 0; i < object->size; i++) {
+        const char *own = object->keys[i];
+        /* The tables of kept fields and the readers mostly share their literals. */
+        if (own[0] == key[0] && (own == key || !*own || (own[1] == key[1] && !strcmp(own, key))))
+            return &object->values[i];
+    }
+    return NULL;
+}
+
+const struct tree *tree_get(const struct tree *object, const char *key)
+{
+    const struct tree **found = key && tree_is_object(object) ? find(object, key) : NULL;
+    return found ? *found : NULL;
+}
+
+const struct tree *tree_getn(const struct tree *object, const char *key, size_t length)
+{
+    if (tree_keys(object) > LISTED_MOST) {
+        const struct tree **found = find_hashed(object, key, length);
+        return found ? *found : NULL;
+    }
+    KEY_EACH(own, object)
+        if (key_is(own, key, length))
+            return VALUE_OF(own);
+    return NULL;
+}
+
+static void enlarge(struct arena *arena, struct tree *container)
+{
+    size_t size = container->size;
+    size_t room = room_for(size + 1);
+    size_t keys = container->type == TREE_OBJECT ? room + 1 : 0;
+    size_t table = keys && room > LISTED_MOST ? 2 * room * sizeof(uint32_t) : 0;
+    void **block = (void **)arena_take(arena, (keys + room) * sizeof *block + table);
+    if (size && keys)
+        memcpy((void *)block, (const void *)container->keys, size * sizeof *block);
+    if (size)
+        memcpy((void *)(block + keys), (const void *)container->values, size * sizeof *block);
+    if (table)
+        memset((void *)(block + keys + room), 0, table);
+    container->keys = keys ? (const char **)block : NULL;
+    container->values = (const struct tree **)(block + keys);
+}
+
+bool tree_put(struct arena *arena, struct tree *object, const char *key, const struct tree *value)
+{
+    const struct tree **found = find(object, key);
+    if (found) {
+        *found = value;
+        return false;
+    }
+    uint32_t indexed = object->size;
+    if (is_full(object)) {
+        enlarge(arena, object);
+        indexed = 0;
+    }
+    object->keys[object->size] = key;
+    object->values[object->size++] = value;
+    object->keys[object->size] = NULL;
+    for (; object->size > LISTED_MOST && indexed < object->size; indexed++)
+        *slot_of(object, object->keys[indexed], strlen(object->keys[indexed])) = indexed + 1;
+    return true;
+}
+
+void tree_append(struct arena *arena, struct tree *array, const struct tree *value)
+{
+    if (is_full(array))
+        enlarge(arena, array);
+    array->values[array->size++] = value;
 }
 
 /* Digits with no leading zero, few enough to need no check. */
-static bool read_plain_integer(const char *text, size_t length, json_int_t *number)
+static bool read_plain_integer(const char *text, size_t length, int64_t *number)
 {
     if (length > SAFE_DIGITS || (*text == '0' && length > 1))
         return false;
@@ -63,20 +132,20 @@ static bool read_plain_integer(const char *text, size_t length, json_int_t *numb
     return true;
 }
 
-json_t *values_number(const char *text, size_t length, long position)
+struct tree *tree_new_number(struct arena *arena, const char *text, size_t length, long position)
 {
-    json_int_t integer;
-    if (read_plain_integer(text, length, &integer))
-        return values_adopt(json_integer(integer), position, NULL);
-    const char *spelling = arena_substring(current, text, length);
+    struct tree *value = tree_new(arena, TREE_INTEGER, position);
+    if (read_plain_integer(text, length, &value->integer))
+        return value;
+    value->spelling = arena_substring(arena, text, length);
     char *rest;
     errno = 0;
-    integer = strtoll(spelling, &rest, 10);
+    value->integer = strtoll(value->spelling, &rest, 10);
     if (errno == 0 && *rest == '\0')
-        return values_adopt(json_integer(integer), position, spelling);
-    /* jansson holds no infinity. Fields are read from the spelling, so nothing is lost. */
-    double real = strtod(spelling, NULL);
-    if (real > DBL_MAX || real < -DBL_MAX)
-        real = real > 0 ? DBL_MAX : -DBL_MAX;
-    return values_adopt(json_real(real), position, spelling);
+        return value;
+    /* JSON has no infinity. Fields are read from the spelling, so nothing is lost. */
+    double real = strtod(value->spelling, NULL);
+    value->type = TREE_REAL;
+    value->real = real > DBL_MAX ? DBL_MAX : real < -DBL_MAX ? -DBL_MAX : real;
+    return value;
 }

@@ -7,12 +7,11 @@ static bool transcribe(void *context, const struct document *document, struct er
 {
     struct arena arena = {0};
     struct fields fields = {.document = document, .arena = &arena, .error = error};
-    char *text = json_dumps(document->value, JSON_COMPACT);
-    /* jansson writes nothing that is not UTF-8. */
-    REQUIRE(json_is_object(document->value) && text);
+    const char *text = tree_dump(&arena, document->value);
+    /* jansson writes nothing past a text that is not UTF-8. */
+    REQUIRE(tree_is_object(tree_of_json(&arena, json_loads(text, JSON_ALLOW_NUL, NULL))));
     buffer_format(context, "%s %d %s\n", field_place(&fields, document->value, "spec"),
                   document->part, text);
-    free(text);
     arena_free(&arena);
     return true;
 }

@@ -1,16 +1,16 @@
 #!/usr/bin/env bats
-# Versions of LMDB and jansson whose internals are not known: refused at build time and at run time.
+# Versions of LMDB whose internals are not known: refused at build time and at run time.
 load ../lib/common
 
 setup_file() {
     cc -shared -fPIC -o "$BATS_FILE_TMPDIR/versions.so" "$BATS_TEST_DIRNAME/versions.c"
 }
 
-# with_version LIBRARY VERSION COMMAND...: the library claims to be that version, and the other one
-# a version that is known. The command is the one that `make test` links against shared libraries.
+# with_version VERSION COMMAND...: LMDB claims to be that version. The command is the one that
+# `make test` links against shared libraries.
 with_version() {
-    env LMDB=0.9.24 JANSSON=2.14.0 "$1=$2" LD_PRELOAD="$BATS_FILE_TMPDIR/versions.so" \
-        ASAN_OPTIONS=verify_asan_link_order=0 "${RM_BIN:-$ROOT/build/bin}/../shared/$3" "${@:4}"
+    env LMDB="$1" LD_PRELOAD="$BATS_FILE_TMPDIR/versions.so" \
+        ASAN_OPTIONS=verify_asan_link_order=0 "${RM_BIN:-$ROOT/build/bin}/../shared/$2" "${@:3}"
 }
 
 # compile_with HEADER MACRO VALUE SOURCE: the library's header gives the macro that value.
@@ -26,33 +26,20 @@ compile_with() {
     for version in 0.9.23 0.9.70 0.10.24 1.9.24; do
         for command in rm-list rm-dispatch "rm-load -s new/state cluster.json"; do
             # shellcheck disable=SC2086 # the command has its arguments
-            run -3 with_version LMDB "$version" $command
+            run -3 with_version "$version" $command
             has "$output" "cannot be used with LMDB $version"
         done
     done
     rm-state dump >saved
-    run -3 with_version LMDB 1.0.0 rm-state restore --force saved
+    run -3 with_version 1.0.0 rm-state restore --force saved
     has "$output" "LMDB 0.9.24 to 0.9.69"
     cmp state before
     [ ! -e new ]
-    with_version LMDB 0.9.69 rm-state check
-}
-
-@test "an unknown jansson is exit 3 with its version, before any input is read" {
-    node a 8 >cluster.json
-    for version in 2.13.1 2.16.0 3.14.0; do
-        run -3 with_version JANSSON "$version" rm-load cluster.json
-        has "$output" "cannot read input with jansson $version"
-    done
-    [ ! -e state ]
-    with_version JANSSON 2.15.9 rm-load cluster.json
+    with_version 0.9.69 rm-state check
 }
 
 @test "the header of an unknown version stops the build, and the known ones are named" {
     compile_with lmdb.h MDB_VERSION_PATCH 33 store/pages.c
     run -1 compile_with lmdb.h MDB_VERSION_PATCH 70 store/pages.c
     has "$output" "LMDB 0.9.24 to 0.9.69"
-    compile_with jansson.h JANSSON_MINOR_VERSION 15 input/values.c
-    run -1 compile_with jansson.h JANSSON_MINOR_VERSION 16 input/values.c
-    has "$output" "jansson 2.14 and 2.15"
 }

@@ -4,6 +4,7 @@
 #define UNIT_BYTES_H
 
 #include "input/build.h"
+#include "input/embedded.h"
 #include "input/layers.h"
 
 #include <stdlib.h>
@@ -38,13 +39,10 @@ static inline void bytes_open(struct bytes *bytes, struct slice text, size_t pie
         .file = {.reading = &bytes->reading, .name = "in"},
         .stream = {.read = bytes_supply, .source = bytes, .error = error},
     };
-    values_prepare();
-    values_use(&bytes->reading.values);
 }
 
 static inline void bytes_close(struct bytes *bytes)
 {
-    values_use(NULL);
     stream_free(&bytes->stream);
     arena_free(&bytes->reading.values);
 }
@@ -69,12 +67,10 @@ static inline bool bytes_beyond_jansson(const json_error_t *error)
            strstr(error->text, "invalid Unicode");
 }
 
-static inline bool bytes_same_value(const json_t *a, const json_t *b)
+static inline bool bytes_same_value(struct arena *arena, const struct tree *a, const json_t *b)
 {
-    char *first = json_dumps(a, 0);
-    char *second = json_dumps(b, 0);
-    bool same = strcmp(first, second) == 0;
-    free(first);
+    char *second = json_dumps(b, JSON_COMPACT);
+    bool same = strcmp(tree_dump(arena, a), second) == 0;
     free(second);
     return same;
 }
@@ -89,16 +85,16 @@ static inline bool bytes_agree_with_jansson(struct slice text, size_t piece, sca
     struct tokens tokens = {.file = &bytes.file, .stream = &bytes.stream, .scanner = scanner};
     tokens_restart(&tokens);
     *valid = tokens_check(&tokens, SPOT_NONE, 0) == CHECK_WHOLE;
-    const json_t *ours =
+    const struct tree *ours =
         *valid ? build_value(&(struct json_builder){&tokens, NULL}, 0, NULL) : NULL;
-    values_use(NULL);
 
     json_error_t fault;
     json_t *theirs =
         json_loadb(text.data, text.size, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &fault);
     bool agree = !*valid || bytes_beyond_jansson(&fault);
     if (theirs)
-        agree = ours ? bytes_same_value(ours, theirs) : strstr(error.text, "nesting") != NULL;
+        agree = ours ? bytes_same_value(&bytes.reading.values, ours, theirs)
+                     : strstr(error.text, "nesting") != NULL;
     /* jansson passes over a NUL byte that follows a number or a word. */
     if (memchr(text.data, '\0', text.size) && !*valid)
         agree = true;

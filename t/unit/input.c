@@ -25,15 +25,17 @@ static bool transcribe(void *context, const struct document *document, struct er
 {
     (void)error;
     struct buffer *out = context;
-    char *text = json_dumps(document->value, JSON_COMPACT | JSON_SORT_KEYS);
-    for (char *quote = text; (quote = strchr(quote, '"'));)
+    struct buffer written = {0};
+    tree_write(&written, NULL, document->value);
+    const char *text = buffer_text(&written);
+    for (char *quote = written.data; (quote = strchr(quote, '"'));)
         *quote = '\'';
     buffer_format(out, "%ld%c%s", document->line, "WIVEL"[document->part],
                   document -> in_array ? "a" : "");
     if (document->kind)
         buffer_format(out, " %s/%s", text_or(document->api_version, "?"), document->kind);
     buffer_format(out, " %s; ", text);
-    free(text);
+    buffer_free(&written);
     return true;
 }
 
@@ -210,8 +212,8 @@ static bool read_field(void *context, const struct document *document, struct er
 {
     struct arena arena = {0};
     struct fields fields = {.document = document, .arena = &arena, .error = error};
-    const json_t *spec = field_object(&fields, document->value, "spec");
-    const json_t *in = json_array_get(field_array(&fields, spec, "list"), 0);
+    const struct tree *spec = field_object(&fields, document->value, "spec");
+    const struct tree *in = tree_item(field_array(&fields, spec, "list"), 0);
     field_only(&fields, in, (const char *const[]){"text", "flag", "count", "cpu", "span", NULL});
     buffer_string(context, text_or(field_text(&fields, in, "text"), ""));
     int64_t number =
@@ -262,6 +264,45 @@ static void fields_are_read_from_their_spelling(void **state)
     }
 }
 
+/* Past each size at which an object grows, or gains its table. */
+static void an_object_finds_what_a_list_of_its_keys_finds(void **state)
+{
+    (void)state;
+    enum { KEYS = 300, PUTS = 700 };
+    for (uint64_t seed = 1; seed <= 10; seed++) {
+        struct arena arena = {0};
+        struct random random = random_stream(seed, 0);
+        struct tree *object = tree_new(&arena, TREE_OBJECT, TREE_NOWHERE);
+        const char *keys[KEYS] = {""};
+        const struct tree *values[KEYS] = {0};
+        int64_t order[KEYS];
+        size_t count = 0;
+        for (int i = 1; i < KEYS; i++)
+            keys[i] = arena_format(&arena, "%o", i);
+        for (int put = 0; put < PUTS; put++) {
+            int64_t at = random_between(&random, 0, KEYS - 1);
+            bool is_new = !values[at];
+            if (is_new)
+                order[count++] = at;
+            values[at] = tree_new(&arena, TREE_NULL, put);
+            assert_int_equal(tree_put(&arena, object, arena_string(&arena, keys[at]), values[at]),
+                             is_new);
+            for (int i = put % 7; i < KEYS; i += 7) {
+                const char *longer = arena_format(&arena, "%s1", keys[i]);
+                assert_ptr_equal(tree_get(object, keys[i]), values[i]);
+                assert_ptr_equal(tree_getn(object, longer, strlen(keys[i])), values[i]);
+            }
+        }
+        size_t visited = 0;
+        KEY_EACH(key, object) {
+            assert_string_equal(key, keys[order[visited]]);
+            assert_ptr_equal(VALUE_OF(key), values[order[visited++]]);
+        }
+        assert_int_equal(visited, count);
+        arena_free(&arena);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -273,6 +314,7 @@ int main(void)
         cmocka_unit_test(no_cut_of_json_passes_for_whole),
         cmocka_unit_test(damaged_json_is_judged_as_jansson_judges_it),
         cmocka_unit_test(fields_are_read_from_their_spelling),
+        cmocka_unit_test(an_object_finds_what_a_list_of_its_keys_finds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

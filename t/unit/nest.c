@@ -129,14 +129,14 @@ static void load_tree(struct world *world)
                                   json_pack("{si si}", "source", vertex->parent, "target", i));
     }
     struct document document = {
-        .value = json_pack("{s{so so}}", "graph", "nodes", vertices, "edges", edges),
+        .value = tree_of_json(&world->snapshot.arena,
+                              json_pack("{s{so so}}", "graph", "nodes", vertices, "edges", edges)),
         .file = "graph",
     };
     void *reader = flux_cluster_create(&world->snapshot);
     struct error error;
     assert_true(flux_cluster_add(reader, &document, &error));
     flux_cluster_destroy(reader);
-    json_decref(document.value);
     LIST_EACH(node, &world->snapshot.nodes)
         node->id = (uint32_t)strtol(strrchr(node->name, 'v') + 1, NULL, 10) + 1;
     world->index = index_build(&world->snapshot.nodes);

@@ -50,10 +50,10 @@ static void settle_names(struct fields *fields, struct nodes *nodes, uint32_t fi
 }
 
 /* A graph that was not streamed, as in a top-level array, still holds its elements. */
-static void add_elements(struct graph *graph, struct fields *fields, const json_t *object)
+static void add_elements(struct graph *graph, struct fields *fields, const struct tree *object)
 {
-    json_t *vertices = field_array(fields, object, "nodes");
-    json_t *edges = field_array(fields, object, "edges");
+    const struct tree *vertices = field_array(fields, object, "nodes");
+    const struct tree *edges = field_array(fields, object, "edges");
     VALUE_EACH(element, vertices)
         graph_add_vertex(graph, fields, element);
     VALUE_EACH(element, edges)
@@ -71,9 +71,9 @@ static const char *job_name(const struct seen_record *job, struct arena *arena)
 
 /* NULL for an R with no times. */
 static struct seen_grant *add_grant(struct snapshot *snapshot, struct fields *fields,
-                                    const json_t *resources)
+                                    const struct tree *resources)
 {
-    const json_t *execution = field_value(resources, "execution");
+    const struct tree *execution = field_value(resources, "execution");
     if (field_time(fields, execution, "starttime") <= 0 &&
         field_time(fields, execution, "expiration") <= 0)
         return NULL;
@@ -88,20 +88,20 @@ static struct seen_grant *add_grant(struct snapshot *snapshot, struct fields *fi
     if (fields->failed)
         return NULL;
     job.request.group = job_name(&job, fields->arena);
-    const json_t *start = field_value(execution, "starttime");
-    double began =
-        json_is_number(start) ? json_number_value(start) : (double)number_max(job.start, 0);
+    const struct tree *start = field_value(execution, "starttime");
+    double began = tree_is_number(start) ? tree_real(start) : (double)number_max(job.start, 0);
     struct seen_grant *grant = LIST_PUSH(fields->arena, &snapshot->grants);
     *grant = (struct seen_grant){.job = job, .began = arena_format(fields->arena, "%.6f", began)};
     return grant;
 }
 
-static void read_cluster(struct flux_cluster *reader, struct fields *fields, const json_t *value)
+static void read_cluster(struct flux_cluster *reader, struct fields *fields,
+                         const struct tree *value)
 {
     struct snapshot *snapshot = reader->snapshot;
-    json_t *execution = field_value(value, "execution");
-    const json_t *holder = execution ? field_object(fields, value, "scheduling") : value;
-    json_t *graph = field_object(fields, holder, "graph");
+    const struct tree *execution = field_value(value, "execution");
+    const struct tree *holder = execution ? field_object(fields, value, "scheduling") : value;
+    const struct tree *graph = field_object(fields, holder, "graph");
     struct rset rset = execution ? rset_read(fields, value) : (struct rset){0};
     struct seen_grant *grant = rset.ranks.count ? add_grant(snapshot, fields, value) : NULL;
     struct nodes *nodes = grant ? &grant->nodes : &snapshot->nodes;

@@ -34,12 +34,12 @@ bool flux_knows_config(const struct document *document)
     if (native_knows_config(document))
         return false;
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        if (json_is_object(field_value(document->value, tables[i])))
+        if (tree_is_object(field_value(document->value, tables[i])))
             return true;
-    const json_t *queues = field_value(document->value, "queues");
+    const struct tree *queues = field_value(document->value, "queues");
     KEY_EACH(name, queues) {
-        const json_t *queue = json_object_get(queues, name);
-        if (json_is_object(field_value(queue, "policy")) || field_value(queue, "parent") ||
+        const struct tree *queue = tree_get(queues, name);
+        if (tree_is_object(field_value(queue, "policy")) || field_value(queue, "parent") ||
             field_value(queue, "hosts"))
             return true;
     }
@@ -47,7 +47,7 @@ bool flux_knows_config(const struct document *document)
 }
 
 /* 0 for no limit, which RFC 23 also spells as infinity. */
-static int64_t read_duration(struct fields *fields, const json_t *table, int64_t otherwise)
+static int64_t read_duration(struct fields *fields, const struct tree *table, int64_t otherwise)
 {
     const char *text = text_or(field_text(fields, table, "duration"), "");
     if (strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0)
@@ -55,27 +55,30 @@ static int64_t read_duration(struct fields *fields, const json_t *table, int64_t
     return field_duration(fields, table, "duration", otherwise);
 }
 
-static json_t *job_defaults(struct fields *fields, const json_t *table)
+static const struct tree *job_defaults(struct fields *fields, const struct tree *table)
 {
-    json_t *jobspec = field_object(fields, field_object(fields, table, "policy"), "jobspec");
+    const struct tree *jobspec =
+        field_object(fields, field_object(fields, table, "policy"), "jobspec");
     return field_object(fields, field_object(fields, jobspec, "defaults"), "system");
 }
 
 /* TIME_NONE if the table sets none. */
-static int64_t duration_limit(struct fields *fields, const json_t *table)
+static int64_t duration_limit(struct fields *fields, const struct tree *table)
 {
-    json_t *limits = field_object(fields, field_object(fields, table, "policy"), "limits");
+    const struct tree *limits =
+        field_object(fields, field_object(fields, table, "policy"), "limits");
     return read_duration(fields, limits, TIME_NONE);
 }
 
 /* Those of the table, each in the place of the one that it inherits. -1 is no limit. */
-static struct size_limits read_sizes(struct fields *fields, const json_t *table,
+static struct size_limits read_sizes(struct fields *fields, const struct tree *table,
                                      const struct size_limits *inherited)
 {
-    json_t *limits = field_object(fields, field_object(fields, table, "policy"), "limits");
-    json_t *sizes = field_object(fields, limits, "job-size");
-    json_t *least = field_object(fields, sizes, "min");
-    json_t *most = field_object(fields, sizes, "max");
+    const struct tree *limits =
+        field_object(fields, field_object(fields, table, "policy"), "limits");
+    const struct tree *sizes = field_object(fields, limits, "job-size");
+    const struct tree *least = field_object(fields, sizes, "min");
+    const struct tree *most = field_object(fields, sizes, "max");
     struct size_limits result = {0};
     for (enum size_measure measure = 0; measure < SIZE_MEASURES; measure++) {
         const char *key = size_measure_name(measure);
@@ -92,7 +95,7 @@ static struct size_limits read_sizes(struct fields *fields, const json_t *table,
     return result;
 }
 
-static struct filter read_hosts(struct fields *fields, const json_t *table)
+static struct filter read_hosts(struct fields *fields, const struct tree *table)
 {
     struct strings hosts = {0};
     if (field_value(table, "requires"))
@@ -105,7 +108,7 @@ static struct filter read_hosts(struct fields *fields, const json_t *table)
     return label_filter(LABEL_NAME, RELATION_IN, hosts);
 }
 
-static void apply_queue_table(struct fields *fields, const json_t *table, struct queue *queue)
+static void apply_queue_table(struct fields *fields, const struct tree *table, struct queue *queue)
 {
     queue->limits.sizes = read_sizes(fields, table, &queue->limits.sizes);
     int64_t limit = duration_limit(fields, table);
@@ -128,10 +131,10 @@ static int by_name(const void *a, const void *b)
 
 /* A virtual queue (RFC 33) has its parent's nodes and line, and its policy but for what it sets
  * itself. */
-static void read_queues(struct fields *fields, const json_t *queues, struct config *config)
+static void read_queues(struct fields *fields, const struct tree *queues, struct config *config)
 {
     KEY_EACH(name, queues) {
-        json_t *table = field_object(fields, queues, name);
+        const struct tree *table = field_object(fields, queues, name);
         const char *parent = field_string(fields, table, "parent");
         struct queue queue = {.name = arena_string(fields->arena, name), .parent = parent};
         queue.limits.sizes = config->limits.sizes;
@@ -148,7 +151,7 @@ static void read_queues(struct fields *fields, const json_t *queues, struct conf
 }
 
 /* hybrid protects the first 64 waiting jobs, and conservative reserves for each of those too. */
-static enum queue_policy parse_queue_policy(struct fields *fields, const json_t *table,
+static enum queue_policy parse_queue_policy(struct fields *fields, const struct tree *table,
                                             const char *key, const char *name)
 {
     enum queue_policy policy = QUEUE_UNSAID;
@@ -160,7 +163,7 @@ static enum queue_policy parse_queue_policy(struct fields *fields, const json_t 
 }
 
 /* "batch:easy debug:fcfs" */
-static void read_policy_per_queue(struct fields *fields, const json_t *qmanager,
+static void read_policy_per_queue(struct fields *fields, const struct tree *qmanager,
                                   struct config *config)
 {
     static const char key[] = "queue-policy-per-queue";
@@ -177,9 +180,9 @@ static void read_policy_per_queue(struct fields *fields, const json_t *qmanager,
     }
 }
 
-static void read_qmanager(struct fields *fields, const json_t *qmanager, struct config *config)
+static void read_qmanager(struct fields *fields, const struct tree *qmanager, struct config *config)
 {
-    json_t *parameters = field_object(fields, qmanager, "queue-params");
+    const struct tree *parameters = field_object(fields, qmanager, "queue-params");
     int64_t depth = field_integer(fields, parameters, "queue-depth", 1, INT32_MAX, 0);
     int64_t most = field_integer(fields, parameters, "max-queue-depth", 1, INT32_MAX, INT32_MAX);
     config->queue_depth = (uint32_t)((depth ? depth : DEFAULT_QUEUE_DEPTH) > most ? most : depth);
@@ -189,7 +192,7 @@ static void read_qmanager(struct fields *fields, const json_t *qmanager, struct 
 }
 
 /* A name, or a custom policy such as "policy=high node_exclusive=true". */
-static enum match_policy read_match_policy(struct fields *fields, const json_t *table)
+static enum match_policy read_match_policy(struct fields *fields, const struct tree *table)
 {
     const char *text = field_text(fields, table, "match-policy");
     enum match_policy policy = POLICY_UNSAID;
@@ -208,7 +211,7 @@ static enum match_policy read_match_policy(struct fields *fields, const json_t *
 }
 
 /* Flux takes the text for an idset if it can be one. */
-static const struct filter *read_exclude(struct fields *fields, const json_t *resource)
+static const struct filter *read_exclude(struct fields *fields, const struct tree *resource)
 {
     const char *text = field_text(fields, resource, "exclude");
     if (!text || !*text)
@@ -225,9 +228,9 @@ static const struct filter *read_exclude(struct fields *fields, const json_t *re
     return filter;
 }
 
-void flux_read_config(struct fields *fields, const json_t *object, struct config *config)
+void flux_read_config(struct fields *fields, const struct tree *object, struct config *config)
 {
-    json_t *defaults = job_defaults(fields, object);
+    const struct tree *defaults = job_defaults(fields, object);
     int64_t limit = duration_limit(fields, object);
     config->limits.duration = limit == TIME_NONE ? 0 : limit;
     config->limits.sizes = read_sizes(fields, object, &(struct size_limits){0});

@@ -8,9 +8,10 @@ struct constraint_reader {
     uint64_t hosts; /* over the whole constraint, so that many lists cannot pass the limit */
 };
 
-static struct filter read_object(struct constraint_reader *reader, const json_t *object);
+static struct filter read_object(struct constraint_reader *reader, const struct tree *object);
 
-struct filter flux_read_properties(struct fields *fields, const json_t *parent, const char *key)
+struct filter flux_read_properties(struct fields *fields, const struct tree *parent,
+                                   const char *key)
 {
     struct strings names = field_strings(fields, parent, key);
     struct filter all = {.kind = FILTER_ALL};
@@ -26,12 +27,12 @@ struct filter flux_read_properties(struct fields *fields, const json_t *parent, 
     return all;
 }
 
-static struct filter read_properties(struct constraint_reader *reader, const json_t *values)
+static struct filter read_properties(struct constraint_reader *reader, const struct tree *values)
 {
     return flux_read_properties(reader->fields, values, NULL);
 }
 
-static struct filter read_hostlists(struct constraint_reader *reader, const json_t *values)
+static struct filter read_hostlists(struct constraint_reader *reader, const struct tree *values)
 {
     struct strings hosts = {0};
     VALUE_EACH(value, values)
@@ -42,7 +43,7 @@ static struct filter read_hostlists(struct constraint_reader *reader, const json
     return label_filter(LABEL_NAME, RELATION_IN, hosts);
 }
 
-static struct filter read_ranks(struct constraint_reader *reader, const json_t *values)
+static struct filter read_ranks(struct constraint_reader *reader, const struct tree *values)
 {
     struct filter any = {.kind = FILTER_ANY};
     VALUE_EACH(value, values) {
@@ -53,7 +54,7 @@ static struct filter read_ranks(struct constraint_reader *reader, const json_t *
     return any;
 }
 
-static struct filter read_and(struct constraint_reader *reader, const json_t *values)
+static struct filter read_and(struct constraint_reader *reader, const struct tree *values)
 {
     struct filter all = {.kind = FILTER_ALL};
     VALUE_EACH(value, values)
@@ -62,14 +63,14 @@ static struct filter read_and(struct constraint_reader *reader, const json_t *va
 }
 
 /* The RFC has an empty `or` match everything. */
-static struct filter read_or(struct constraint_reader *reader, const json_t *values)
+static struct filter read_or(struct constraint_reader *reader, const struct tree *values)
 {
     struct filter filter = read_and(reader, values);
     filter.kind = filter.parts.count ? FILTER_ANY : FILTER_ALL;
     return filter;
 }
 
-static struct filter read_not(struct constraint_reader *reader, const json_t *values)
+static struct filter read_not(struct constraint_reader *reader, const struct tree *values)
 {
     struct filter filter = read_and(reader, values);
     filter.kind = FILTER_NOT;
@@ -78,7 +79,7 @@ static struct filter read_not(struct constraint_reader *reader, const json_t *va
 
 static const struct {
     const char *name;
-    struct filter (*read)(struct constraint_reader *reader, const json_t *values);
+    struct filter (*read)(struct constraint_reader *reader, const struct tree *values);
 } operators[] = {
     {"properties", read_properties},
     {"hostlist", read_hostlists},
@@ -88,7 +89,7 @@ static const struct {
     {"not", read_not},
 };
 
-static struct filter read_operator(struct constraint_reader *reader, const json_t *object,
+static struct filter read_operator(struct constraint_reader *reader, const struct tree *object,
                                    const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(operators); i++)
@@ -99,20 +100,20 @@ static struct filter read_operator(struct constraint_reader *reader, const json_
     return (struct filter){0};
 }
 
-static struct filter read_object(struct constraint_reader *reader, const json_t *object)
+static struct filter read_object(struct constraint_reader *reader, const struct tree *object)
 {
-    json_t *members = field_object(reader->fields, object, NULL);
+    const struct tree *members = field_object(reader->fields, object, NULL);
     struct filter all = {.kind = FILTER_ALL};
     KEY_EACH(name, members) {
         struct filter part = read_operator(reader, object, name);
-        if (json_object_size(members) == 1)
+        if (tree_keys(members) == 1)
             return part;
         *LIST_PUSH(reader->fields->arena, &all.parts) = part;
     }
     return all;
 }
 
-struct filter flux_read_constraint(struct fields *fields, const json_t *constraint)
+struct filter flux_read_constraint(struct fields *fields, const struct tree *constraint)
 {
     return read_object(&(struct constraint_reader){.fields = fields}, constraint);
 }

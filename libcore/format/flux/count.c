@@ -51,7 +51,7 @@ static bool parse_range(const char *text, struct count_range *range)
     return text_equal(text, bracketed ? "]" : "");
 }
 
-static void read_text(struct fields *fields, const json_t *resource, struct count_range *range)
+static void read_text(struct fields *fields, const struct tree *resource, struct count_range *range)
 {
     const char *text = text_or(field_text(fields, resource, "count"), "");
     struct idset *listed = &range->listed;
@@ -71,7 +71,8 @@ static void read_text(struct fields *fields, const json_t *resource, struct coun
     }
 }
 
-static void read_dictionary(struct fields *fields, const json_t *count, struct count_range *range)
+static void read_dictionary(struct fields *fields, const struct tree *count,
+                            struct count_range *range)
 {
     static const char *const keys[] = {"min", "max", "operator", "operand", NULL};
     const char *sign = field_text(fields, count, "operator");
@@ -98,15 +99,15 @@ static const char *fault_in(const struct count_range *range)
     return NULL;
 }
 
-struct count_range flux_read_count(struct fields *fields, const json_t *resource)
+struct count_range flux_read_count(struct fields *fields, const struct tree *resource)
 {
     struct count_range range = {.min = 1, .max = 1, .operand = 1};
-    json_t *count = field_value(resource, "count");
+    const struct tree *count = field_value(resource, "count");
     if (!count)
         field_fail(fields, resource, "count", "is required");
-    else if (json_is_object(count))
+    else if (tree_is_object(count))
         read_dictionary(fields, count, &range);
-    else if (json_is_string(count))
+    else if (tree_is_string(count))
         read_text(fields, resource, &range);
     else
         range.min = range.max = field_integer(fields, count, NULL, 1, LIMIT_AMOUNT, 1);

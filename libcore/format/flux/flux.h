@@ -25,13 +25,13 @@ bool flux_knows_jobs(const struct document *document);
 bool flux_add_jobs(void *state, const struct document *document, struct error *error);
 
 /* Each reads into the arena of `fields`, and reports through it. */
-void flux_read_jobspec(struct fields *fields, const json_t *jobspec, struct request *request);
-void flux_read_config(struct fields *fields, const json_t *object, struct config *config);
+void flux_read_jobspec(struct fields *fields, const struct tree *jobspec, struct request *request);
+void flux_read_config(struct fields *fields, const struct tree *object, struct config *config);
 /* The nodes of `resource.config`, if it has that. */
-struct nodes flux_read_config_nodes(struct fields *fields, const json_t *object);
+struct nodes flux_read_config_nodes(struct fields *fields, const struct tree *object);
 /* Replaces the record's shares and times with those of an allocation's R. A share with a count of 0
  * is held but not granted. */
-void flux_read_allocation(struct fields *fields, const json_t *resources,
+void flux_read_allocation(struct fields *fields, const struct tree *resources,
                           struct seen_record *record);
 
 struct node_source {

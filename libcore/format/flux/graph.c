@@ -41,7 +41,7 @@ static uint32_t *index_slot(struct graph *graph, const char *id)
 }
 
 /* The vertex that a field names, made if this is its first mention. 0 on a fault. */
-static uint32_t named_vertex(struct graph *graph, struct fields *fields, const json_t *object,
+static uint32_t named_vertex(struct graph *graph, struct fields *fields, const struct tree *object,
                              const char *key)
 {
     const char *id = field_text(fields, object, key);
@@ -81,19 +81,19 @@ static struct vertex_type *find_type(struct graph *graph, struct fields *fields,
 
 /* Older graphs list the names in an array. */
 static struct labels read_properties(struct graph *graph, struct fields *fields,
-                                     const json_t *metadata)
+                                     const struct tree *metadata)
 {
-    json_t *properties = field_value(metadata, "properties");
+    const struct tree *properties = field_value(metadata, "properties");
     struct labels labels = {0};
     struct strings names = {0};
-    if (json_is_array(properties))
+    if (tree_is_array(properties))
         names = field_strings(fields, metadata, "properties");
     else
         KEY_EACH(key, field_object(fields, metadata, "properties"))
             *LIST_PUSH(&graph->scratch, &names) = kept_text(graph, fields, key);
     LIST_SORT(&names, text_order);
     LIST_EACH(name, &names) {
-        const char *text = json_string_value(json_object_get(properties, *name));
+        const char *text = tree_string(tree_get(properties, *name));
         if (**name)
             labels_set(&labels, fields->arena, *name, text_or(kept_text(graph, fields, text), ""));
     }
@@ -101,7 +101,7 @@ static struct labels read_properties(struct graph *graph, struct fields *fields,
 }
 
 /* Writers leave out what a reader can tell from the rest. */
-static const char *stated_name(struct fields *fields, const json_t *metadata, const char *path)
+static const char *stated_name(struct fields *fields, const struct tree *metadata, const char *path)
 {
     const char *name = field_text(fields, metadata, "name");
     const char *slash = path ? strrchr(path, '/') : NULL;
@@ -121,8 +121,8 @@ pool_details(struct graph *graph, const struct vertex_type *type, const char *me
     return *slot;
 }
 
-static const char *default_name(struct graph *graph, struct fields *fields, const json_t *metadata,
-                                const struct jgf_vertex *vertex)
+static const char *default_name(struct graph *graph, struct fields *fields,
+                                const struct tree *metadata, const struct jgf_vertex *vertex)
 {
     const char *base = text_or(field_text(fields, metadata, "basename"), vertex->type->name);
     uint32_t ordinal = (uint32_t)(vertex - graph_vertex(graph, 1));
@@ -131,7 +131,7 @@ static const char *default_name(struct graph *graph, struct fields *fields, cons
 }
 
 static const struct vertex_details *read_details(struct graph *graph, struct fields *fields,
-                                                 const json_t *metadata, const char *name,
+                                                 const struct tree *metadata, const char *name,
                                                  const struct jgf_vertex *vertex)
 {
     int64_t size = field_integer(fields, metadata, "size", 0, LIMIT_AMOUNT, 1);
@@ -152,7 +152,7 @@ static const struct vertex_details *read_details(struct graph *graph, struct fie
     return details;
 }
 
-static bool is_down(struct fields *fields, const json_t *metadata)
+static bool is_down(struct fields *fields, const struct tree *metadata)
 {
     const char *status = text_or(field_text(fields, metadata, "status"), "0");
     bool down = text_equal(status, "1") || strcasecmp(status, "down") == 0;
@@ -161,10 +161,10 @@ static bool is_down(struct fields *fields, const json_t *metadata)
     return down;
 }
 
-void graph_add_vertex(struct graph *graph, struct fields *fields, const json_t *object)
+void graph_add_vertex(struct graph *graph, struct fields *fields, const struct tree *object)
 {
     uint32_t index = named_vertex(graph, fields, object, "id");
-    json_t *metadata = field_object(fields, object, "metadata");
+    const struct tree *metadata = field_object(fields, object, "metadata");
     const char *type = field_text(fields, metadata, "type");
     if (!type || !*type)
         field_fail(fields, object, "metadata", "a vertex needs a type");
@@ -173,30 +173,30 @@ void graph_add_vertex(struct graph *graph, struct fields *fields, const json_t *
     if (fields->failed)
         return;
     struct jgf_vertex *vertex = graph_vertex(graph, index);
-    json_t *paths = field_object(fields, metadata, "paths");
+    const struct tree *paths = field_object(fields, metadata, "paths");
     const char *path = field_text(fields, paths, "containment");
     const char *name = stated_name(fields, metadata, path);
     int64_t id = field_integer(fields, metadata, "id", -1, INT64_MAX, -1);
     vertex->type = find_type(graph, fields, type);
     vertex->id = id >= 0 && id <= INT32_MAX ? (uint32_t)id : final_number(text_or(name, ""));
-    vertex->foreign = !path && json_object_size(paths);
+    vertex->foreign = !path && tree_keys(paths);
     vertex->down = is_down(fields, metadata);
     vertex->details = read_details(graph, fields, metadata, name, vertex);
 }
 
 /* Older graphs map subsystems to relations under `name`, and have an edge back up for each. */
-static bool is_containment(struct fields *fields, const json_t *edge)
+static bool is_containment(struct fields *fields, const struct tree *edge)
 {
-    json_t *metadata = field_object(fields, edge, "metadata");
-    json_t *relations = field_value(metadata, "name");
-    if (json_is_object(relations))
+    const struct tree *metadata = field_object(fields, edge, "metadata");
+    const struct tree *relations = field_value(metadata, "name");
+    if (tree_is_object(relations))
         return text_equal(field_text(fields, relations, "containment"), "contains");
     const char *subsystem = field_text(fields, metadata, "subsystem");
     return (!subsystem || text_equal(subsystem, "containment")) &&
            !text_equal(field_text(fields, metadata, "relationship"), "in");
 }
 
-void graph_add_edge(struct graph *graph, struct fields *fields, const json_t *edge)
+void graph_add_edge(struct graph *graph, struct fields *fields, const struct tree *edge)
 {
     if (!is_containment(fields, edge))
         return;

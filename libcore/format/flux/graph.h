@@ -50,15 +50,15 @@ struct graph {
 };
 
 /* What must outlive the graph goes in the arena of `fields`. */
-void graph_add_vertex(struct graph *graph, struct fields *fields, const json_t *object);
-void graph_add_edge(struct graph *graph, struct fields *fields, const json_t *edge);
+void graph_add_vertex(struct graph *graph, struct fields *fields, const struct tree *object);
+void graph_add_edge(struct graph *graph, struct fields *fields, const struct tree *edge);
 /* Leaves it empty and ready. */
 void graph_clear(struct graph *graph);
 
 /* Appends the domains and nodes. `rset` is the R that the graph came in, or is empty. Faults are
  * reported at `object`. */
 void graph_to_nodes(struct graph *graph, const struct rset *rset, struct fields *fields,
-                    const json_t *object, struct nodes *nodes);
+                    const struct tree *object, struct nodes *nodes);
 
 static inline struct jgf_vertex *graph_vertex(const struct graph *graph, uint32_t index)
 {

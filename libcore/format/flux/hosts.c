@@ -22,12 +22,12 @@ static uint32_t number_in(struct map *numbers, const char *name, struct arena *a
     return *(uint32_t *)*slot;
 }
 
-static void read_bootstrap(struct host_reading *reading, const json_t *bootstrap)
+static void read_bootstrap(struct host_reading *reading, const struct tree *bootstrap)
 {
     struct fields *fields = reading->fields;
     struct strings hosts = {0};
     VALUE_EACH(entry, field_array(fields, bootstrap, "hosts"))
-        field_hostlist(fields, entry, json_is_object(entry) ? "host" : NULL, &hosts);
+        field_hostlist(fields, entry, tree_is_object(entry) ? "host" : NULL, &hosts);
     LIST_EACH(host, &hosts)
         number_in(&reading->ranks, *host, &reading->scratch);
 }
@@ -64,7 +64,7 @@ static uint32_t index_of(struct host_reading *reading, const char *host)
     return index;
 }
 
-static void read_entry(struct host_reading *reading, const json_t *entry)
+static void read_entry(struct host_reading *reading, const struct tree *entry)
 {
     static const char *const keys[] = {"hosts", "cores", "gpus", "properties", NULL};
     struct fields *fields = reading->fields;
@@ -97,12 +97,12 @@ static void read_entry(struct host_reading *reading, const json_t *entry)
     }
 }
 
-struct nodes flux_read_config_nodes(struct fields *fields, const json_t *object)
+struct nodes flux_read_config_nodes(struct fields *fields, const struct tree *object)
 {
     struct host_reading reading = {.fields = fields};
     struct nodes nodes = {0};
-    const json_t *resource = field_object(fields, object, "resource");
-    const json_t *entries = field_array(fields, resource, "config");
+    const struct tree *resource = field_object(fields, object, "resource");
+    const struct tree *entries = field_array(fields, resource, "config");
     if (!entries)
         return nodes;
     read_bootstrap(&reading, field_object(fields, object, "bootstrap"));

@@ -19,25 +19,25 @@ struct job_reading {
     struct map names; /* by each way to write a job's id */
 };
 
-static bool is_job(const json_t *object)
+static bool is_job(const struct tree *object)
 {
-    return field_value(object, "id") && json_is_string(field_value(object, "state")) &&
+    return field_value(object, "id") && tree_is_string(field_value(object, "state")) &&
            (field_value(object, "t_submit") || field_value(object, "jobid"));
 }
 
 bool flux_knows_jobs(const struct document *document)
 {
-    const json_t *jobs = field_value(document->value, "jobs");
+    const struct tree *jobs = field_value(document->value, "jobs");
     if (document->kind)
         return false;
     if (is_job(document->value))
         return true;
-    if (!json_is_array(jobs) || json_object_size(document->value) != 1)
+    if (!tree_is_array(jobs) || tree_keys(document->value) != 1)
         return false;
-    return !document->member || is_job(json_array_get(jobs, 0));
+    return !document->member || is_job(tree_item(jobs, 0));
 }
 
-static const char *name_of(struct fields *fields, const json_t *job)
+static const char *name_of(struct fields *fields, const struct tree *job)
 {
     const char *name = native_name(fields, job, field_value(job, "jobid") ? "jobid" : "id");
     if (!name)
@@ -50,7 +50,7 @@ static const char *without_prefix(const char *id)
     return id + (text_starts(id, ID_PREFIX) ? strlen(ID_PREFIX) : *id == 'f');
 }
 
-static void note_name(struct job_reading *reading, const json_t *job)
+static void note_name(struct job_reading *reading, const struct tree *job)
 {
     const char *name = name_of(&reading->fields, field_object(&reading->fields, job, NULL));
     const char *number = field_text(&reading->fields, job, "id");
@@ -102,7 +102,7 @@ static void read_dependency(struct job_reading *reading, const char *text, struc
 }
 
 /* A job that asks for whole nodes shows no cores until it has them. */
-static struct role *role_of(struct fields *fields, const json_t *job)
+static struct role *role_of(struct fields *fields, const struct tree *job)
 {
     int64_t nodes = field_integer(fields, job, "nnodes", 0, LIMIT_MEMBERS, 0);
     int64_t cores = field_integer(fields, job, "ncores", 0, INT32_MAX, 0);
@@ -122,7 +122,8 @@ static struct role *role_of(struct fields *fields, const json_t *job)
     return role;
 }
 
-static void read_waiting(struct job_reading *reading, const json_t *job, struct seen_record *record)
+static void read_waiting(struct job_reading *reading, const struct tree *job,
+                         struct seen_record *record)
 {
     struct fields *fields = &reading->fields;
     struct strings dependencies = field_strings(fields, job, "dependencies");
@@ -134,7 +135,7 @@ static void read_waiting(struct job_reading *reading, const json_t *job, struct 
         record->request.begin = TIME_NEVER;
 }
 
-static void read_running(struct fields *fields, const json_t *job, struct seen_record *record)
+static void read_running(struct fields *fields, const struct tree *job, struct seen_record *record)
 {
     struct idset ranks = field_idset(fields, job, "ranks");
     struct strings hosts = {0};
@@ -169,7 +170,7 @@ static void read_running(struct fields *fields, const json_t *job, struct seen_r
     }
 }
 
-static void read_finished(struct fields *fields, const json_t *job, struct seen_record *record)
+static void read_finished(struct fields *fields, const struct tree *job, struct seen_record *record)
 {
     const char *result = field_text(fields, job, "result");
     int64_t start = field_time(fields, job, "t_run");
@@ -183,7 +184,7 @@ static void read_finished(struct fields *fields, const json_t *job, struct seen_
                                                         : OUTCOME_FAILED;
 }
 
-static void read_job(struct job_reading *reading, const json_t *job)
+static void read_job(struct job_reading *reading, const struct tree *job)
 {
     struct fields *fields = &reading->fields;
     const struct document *document = fields->document;
@@ -219,7 +220,7 @@ static void read_job(struct job_reading *reading, const json_t *job)
 }
 
 /* Jobs that wait are listed first, so a listing that stops early lacks some that run. */
-static void read_listing(struct job_reading *reading, const json_t *jobs)
+static void read_listing(struct job_reading *reading, const struct tree *jobs)
 {
     struct snapshot *snapshot = reading->snapshot;
     VALUE_EACH(job, jobs)
@@ -228,7 +229,7 @@ static void read_listing(struct job_reading *reading, const json_t *jobs)
         if (!reading->fields.failed)
             read_job(reading, job);
     snapshot->lists_jobs = true;
-    if (json_array_size(jobs) == DEFAULT_COUNT && !reading->fields.failed &&
+    if (tree_length(jobs) == DEFAULT_COUNT && !reading->fields.failed &&
         snapshot->records.items[snapshot->records.count - 1].state != RECORD_FINISHED)
         snapshot->capped_jobs = arena_format(
             &snapshot->arena,

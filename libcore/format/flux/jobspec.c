@@ -13,16 +13,16 @@ struct shape_reader {
 
 bool flux_knows_jobspec(const struct document *document)
 {
-    const json_t *value = document->value;
+    const struct tree *value = document->value;
     if (document->kind || field_value(value, "roles"))
         return false;
-    json_t *resources = field_value(value, "resources");
+    const struct tree *resources = field_value(value, "resources");
     if (field_value(value, "version"))
         return resources || field_value(value, "tasks");
-    return field_value(json_array_get(resources, 0), "type") != NULL;
+    return field_value(tree_item(resources, 0), "type") != NULL;
 }
 
-static const char *read_label(struct shape_reader *reader, const json_t *resource)
+static const char *read_label(struct shape_reader *reader, const struct tree *resource)
 {
     const char *label = field_string(reader->fields, resource, "label");
     if (!label)
@@ -34,7 +34,8 @@ static const char *read_label(struct shape_reader *reader, const json_t *resourc
     return label;
 }
 
-static void check_shape(struct fields *fields, const json_t *resource, const struct shape *shape)
+static void check_shape(struct fields *fields, const struct tree *resource,
+                        const struct shape *shape)
 {
     if (!shape->type || !*shape->type)
         field_fail(fields, resource, "type", "is required");
@@ -46,10 +47,10 @@ static void check_shape(struct fields *fields, const json_t *resource, const str
         field_fail(fields, resource, "with", "a slot needs resources");
 }
 
-static struct shapes read_shapes(struct shape_reader *reader, const json_t *parent, const char *key,
-                                 int64_t copies);
+static struct shapes read_shapes(struct shape_reader *reader, const struct tree *parent,
+                                 const char *key, int64_t copies);
 
-static void read_qualifiers(struct shape_reader *reader, const json_t *resource,
+static void read_qualifiers(struct shape_reader *reader, const struct tree *resource,
                             struct shape *shape)
 {
     static const char *const keys[] = {"type",      "count", "with", "label",
@@ -67,7 +68,7 @@ static void read_qualifiers(struct shape_reader *reader, const json_t *resource,
 }
 
 /* `copies` is how many of the shape's parent the job needs at least. */
-static void read_shape(struct shape_reader *reader, const json_t *resource, int64_t copies,
+static void read_shape(struct shape_reader *reader, const struct tree *resource, int64_t copies,
                        struct shape *shape)
 {
     struct fields *fields = reader->fields;
@@ -84,12 +85,12 @@ static void read_shape(struct shape_reader *reader, const json_t *resource, int6
         shape->with = read_shapes(reader, resource, "with", copies);
 }
 
-static struct shapes read_shapes(struct shape_reader *reader, const json_t *parent, const char *key,
-                                 int64_t copies)
+static struct shapes read_shapes(struct shape_reader *reader, const struct tree *parent,
+                                 const char *key, int64_t copies)
 {
     struct fields *fields = reader->fields;
-    json_t *resources = field_array(fields, parent, key);
-    uint32_t count = (uint32_t)json_array_size(resources);
+    const struct tree *resources = field_array(fields, parent, key);
+    uint32_t count = (uint32_t)tree_length(resources);
     reader->shapes += count;
     if (!count)
         field_fail(fields, parent, key, "expected a list of one resource or more");
@@ -99,11 +100,11 @@ static struct shapes read_shapes(struct shape_reader *reader, const json_t *pare
         return (struct shapes){0};
     struct shapes shapes = {ARENA_NEW(fields->arena, struct shape, count), count, 0};
     for (uint32_t i = 0; i < count && !fields->failed; i++)
-        read_shape(reader, json_array_get(resources, i), copies, &shapes.items[i]);
+        read_shape(reader, tree_item(resources, i), copies, &shapes.items[i]);
     return shapes;
 }
 
-static int64_t read_begin(struct fields *fields, const json_t *dependency, const char *value)
+static int64_t read_begin(struct fields *fields, const struct tree *dependency, const char *value)
 {
     int64_t time;
     if (*value >= '0' && *value <= '9' && duration_parse(value, &time))
@@ -113,7 +114,8 @@ static int64_t read_begin(struct fields *fields, const json_t *dependency, const
 }
 
 /* Of the schemes that name a job (RFC 26), only afterok means what `after` does. */
-static void read_dependencies(struct fields *fields, const json_t *system, struct request *request)
+static void read_dependencies(struct fields *fields, const struct tree *system,
+                              struct request *request)
 {
     VALUE_EACH(dependency, field_array(fields, system, "dependencies")) {
         const char *scheme = field_string(fields, field_object(fields, dependency, NULL), "scheme");
@@ -130,20 +132,20 @@ static void read_dependencies(struct fields *fields, const json_t *system, struc
     }
 }
 
-static void read_system(struct fields *fields, const json_t *system, struct request *request)
+static void read_system(struct fields *fields, const struct tree *system, struct request *request)
 {
-    json_t *constraints = field_object(fields, system, "constraints");
+    const struct tree *constraints = field_object(fields, system, "constraints");
     request->duration = field_duration(fields, system, "duration", 0);
     if (request->duration)
         request->duration_from = "attributes.system.duration";
     request->queue = native_name(fields, system, "queue");
-    if (json_object_size(constraints))
+    if (tree_keys(constraints))
         rules_add(&request->rules, fields->arena, REASON_CONSTRAINT, NULL,
                   flux_read_constraint(fields, constraints));
     read_dependencies(fields, system, request);
 }
 
-static void read_user(struct fields *fields, const json_t *user, struct request *request)
+static void read_user(struct fields *fields, const struct tree *user, struct request *request)
 {
     request->group = native_name(fields, user, "group");
     request->user = native_name(fields, user, "user");
@@ -155,11 +157,11 @@ static void read_user(struct fields *fields, const json_t *user, struct request 
     request->children = native_read_children(fields, field_object(fields, user, "children"), true);
 }
 
-void flux_read_jobspec(struct fields *fields, const json_t *jobspec, struct request *request)
+void flux_read_jobspec(struct fields *fields, const struct tree *jobspec, struct request *request)
 {
     struct shape_reader reader = {.fields = fields, .request = request};
-    json_t *attributes = field_object(fields, jobspec, "attributes");
-    json_t *user = field_object(fields, attributes, "user");
+    const struct tree *attributes = field_object(fields, jobspec, "attributes");
+    const struct tree *user = field_object(fields, attributes, "user");
     /* First, so that the record of an invalid jobspec still has its name. */
     if (user)
         read_user(fields, user, request);

@@ -3,7 +3,7 @@
 
 #include "format/flux/rset.h"
 
-static void add_held_ranks(struct fields *fields, const json_t *entry, const struct rset *rset,
+static void add_held_ranks(struct fields *fields, const struct tree *entry, const struct rset *rset,
                            struct seen_share held, struct seen_shares *shares)
 {
     struct idset ranks = field_idset(fields, entry, "rank");
@@ -20,7 +20,7 @@ static void add_held_ranks(struct fields *fields, const json_t *entry, const str
     }
 }
 
-static void read_held(struct fields *fields, const json_t *scheduling, const struct rset *rset,
+static void read_held(struct fields *fields, const struct tree *scheduling, const struct rset *rset,
                       struct seen_shares *shares)
 {
     VALUE_EACH(entry, field_array(fields, scheduling, "held")) {
@@ -37,7 +37,7 @@ static void read_held(struct fields *fields, const json_t *scheduling, const str
     }
 }
 
-void flux_read_allocation(struct fields *fields, const json_t *resources,
+void flux_read_allocation(struct fields *fields, const struct tree *resources,
                           struct seen_record *record)
 {
     struct rset rset = rset_read(fields, resources);
@@ -50,11 +50,11 @@ void flux_read_allocation(struct fields *fields, const json_t *resources,
             .count = 1,
             .units = rset.entries.items[rank->entry],
         };
-    json_t *scheduling = field_object(fields, resources, "scheduling");
+    const struct tree *scheduling = field_object(fields, resources, "scheduling");
     if (text_equal(field_text(fields, scheduling, "writer"), SCHEDULING_WRITER))
         read_held(fields, scheduling, &rset, &record->shares);
 
-    json_t *execution = field_object(fields, resources, "execution");
+    const struct tree *execution = field_object(fields, resources, "execution");
     int64_t start = field_time(fields, execution, "starttime");
     int64_t end = field_time(fields, execution, "expiration");
     if (start > 0)

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-struct idset field_idset(struct fields *fields, const json_t *parent, const char *key)
+struct idset field_idset(struct fields *fields, const struct tree *parent, const char *key)
 {
     const char *text = field_text(fields, parent, key);
     struct idset set = {0};
@@ -14,7 +14,7 @@ struct idset field_idset(struct fields *fields, const json_t *parent, const char
     return (struct idset){0};
 }
 
-void field_hostlist(struct fields *fields, const json_t *parent, const char *key,
+void field_hostlist(struct fields *fields, const struct tree *parent, const char *key,
                     struct strings *hosts)
 {
     const char *text = field_text(fields, parent, key);
@@ -28,9 +28,9 @@ static int by_type(const void *a, const void *b)
     return strcmp(((const struct seen_units *)a)->type, ((const struct seen_units *)b)->type);
 }
 
-struct seen_unit_sets rset_children(struct fields *fields, const json_t *entry)
+struct seen_unit_sets rset_children(struct fields *fields, const struct tree *entry)
 {
-    json_t *children = field_object(fields, entry, "children");
+    const struct tree *children = field_object(fields, entry, "children");
     struct seen_unit_sets sets = {0};
     uint64_t total = 0;
     if (!children)
@@ -49,7 +49,7 @@ struct seen_unit_sets rset_children(struct fields *fields, const json_t *entry)
     return sets;
 }
 
-static void read_entry(struct fields *fields, const json_t *entry, struct rset *rset)
+static void read_entry(struct fields *fields, const struct tree *entry, struct rset *rset)
 {
     struct idset ranks = field_idset(fields, field_object(fields, entry, NULL), "rank");
     if (!ranks.count)
@@ -70,9 +70,9 @@ static int by_rank(const void *a, const void *b)
     return NUMBER_ORDER(((const struct rset_rank *)a)->rank, ((const struct rset_rank *)b)->rank);
 }
 
-static void read_ranks(struct fields *fields, const json_t *execution, struct rset *rset)
+static void read_ranks(struct fields *fields, const struct tree *execution, struct rset *rset)
 {
-    json_t *entries = field_array(fields, execution, "R_lite");
+    const struct tree *entries = field_array(fields, execution, "R_lite");
     if (!entries)
         field_fail(fields, execution, "R_lite", "is required");
     VALUE_EACH(entry, entries)
@@ -87,9 +87,9 @@ static void read_ranks(struct fields *fields, const json_t *execution, struct rs
                        ranks[i].rank);
 }
 
-static void read_hosts(struct fields *fields, const json_t *execution, struct rset *rset)
+static void read_hosts(struct fields *fields, const struct tree *execution, struct rset *rset)
 {
-    json_t *nodelist = field_array(fields, execution, "nodelist");
+    const struct tree *nodelist = field_array(fields, execution, "nodelist");
     struct strings hosts = {0};
     if (!nodelist)
         return;
@@ -157,7 +157,7 @@ static void add_property(struct rset *rset, const char *name, const struct idset
     }
 }
 
-void rset_check_property(struct fields *fields, const json_t *parent, const char *key,
+void rset_check_property(struct fields *fields, const struct tree *parent, const char *key,
                          const char *name)
 {
     if (!*name || strpbrk(name, "!&'\"^`|()"))
@@ -165,9 +165,9 @@ void rset_check_property(struct fields *fields, const json_t *parent, const char
                    "a property's name may not be empty or hold any of !&'\"^`|()");
 }
 
-static void read_properties(struct fields *fields, const json_t *execution, struct rset *rset)
+static void read_properties(struct fields *fields, const struct tree *execution, struct rset *rset)
 {
-    json_t *properties = field_object(fields, execution, "properties");
+    const struct tree *properties = field_object(fields, execution, "properties");
     struct strings names = {0};
     KEY_EACH(key, properties)
         *LIST_PUSH(fields->arena, &names) = arena_string(fields->arena, key);
@@ -183,10 +183,10 @@ static void read_properties(struct fields *fields, const json_t *execution, stru
         rank->labels.capacity = 0;
 }
 
-struct rset rset_read(struct fields *fields, const json_t *resources)
+struct rset rset_read(struct fields *fields, const struct tree *resources)
 {
     struct rset rset = {0};
-    json_t *execution = field_object(fields, resources, "execution");
+    const struct tree *execution = field_object(fields, resources, "execution");
     if (field_integer(fields, resources, "version", 0, INT64_MAX, 1) != 1)
         field_fail(fields, resources, "version", "only version 1 of R is known");
     if (!execution) {

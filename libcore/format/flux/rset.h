@@ -24,21 +24,21 @@ struct rset {
 };
 
 /* Reads into the arena of `fields`, and reports through it. */
-struct rset rset_read(struct fields *fields, const json_t *resources);
+struct rset rset_read(struct fields *fields, const struct tree *resources);
 /* The `children` of an entry. */
-struct seen_unit_sets rset_children(struct fields *fields, const json_t *entry);
+struct seen_unit_sets rset_children(struct fields *fields, const struct tree *entry);
 /* NULL if R lacks the rank. */
 const struct rset_rank *rset_find(const struct rset *rset, uint32_t rank);
 
 /* Appends a node for each rank. */
 void rset_add_nodes(const struct rset *rset, struct arena *arena, struct nodes *nodes);
 /* Fails at `key` unless RFC 20 allows the name. */
-void rset_check_property(struct fields *fields, const json_t *parent, const char *key,
+void rset_check_property(struct fields *fields, const struct tree *parent, const char *key,
                          const char *name);
 
 /* An idset or a hostlist in a field. A missing one is empty. */
-struct idset field_idset(struct fields *fields, const json_t *parent, const char *key);
-void field_hostlist(struct fields *fields, const json_t *parent, const char *key,
+struct idset field_idset(struct fields *fields, const struct tree *parent, const char *key);
+void field_hostlist(struct fields *fields, const struct tree *parent, const char *key,
                     struct strings *hosts);
 
 #endif

@@ -9,7 +9,7 @@
 struct jgf_tree {
     struct graph *graph;
     struct fields *fields;
-    const json_t *object;
+    const struct tree *object;
     struct nodes *nodes;
     uint32_t *first_child; /* by vertex, and one more: where its children begin */
     const struct jgf_vertex **children;
@@ -316,7 +316,7 @@ static void settle_ranks(struct jgf_tree *tree, struct nodes *added)
 }
 
 void graph_to_nodes(struct graph *graph, const struct rset *rset, struct fields *fields,
-                    const json_t *object, struct nodes *nodes)
+                    const struct tree *object, struct nodes *nodes)
 {
     struct jgf_tree tree = {.graph = graph, .fields = fields, .object = object, .nodes = nodes};
     uint32_t before = nodes->count;

@@ -92,7 +92,8 @@ void completeness_add_other(struct completeness *signs, const struct document *d
 void completeness_end(struct completeness *signs, const struct input_report *report);
 /* To the metadata of a slim snapshot, once they are ended, and from there. */
 void completeness_write(const struct completeness *signs, struct buffer *out);
-void completeness_take(struct completeness *signs, struct fields *fields, const json_t *record);
+void completeness_take(struct completeness *signs, struct fields *fields,
+                       const struct tree *record);
 
 /* Gathers the snapshot's `extents`, and what it says of namespaces. Set the first field. */
 struct extent_reader {
@@ -116,6 +117,6 @@ void extents_end(struct extent_reader *reader);
 /* To the metadata of a slim snapshot, in the place of extents_end(); and from there, in the place
  * of what the objects of its List showed. */
 void extents_write(struct extent_reader *reader, bool whole, struct buffer *out);
-void extents_take(struct extent_reader *reader, struct fields *fields, const json_t *record);
+void extents_take(struct extent_reader *reader, struct fields *fields, const struct tree *record);
 
 #endif

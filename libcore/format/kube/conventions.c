@@ -81,7 +81,7 @@ static struct field_spot find_mark(struct fields *fields, const struct object *p
                                    const struct mark *mark)
 {
     for (; mark->key; mark++) {
-        const json_t *map = mark->in == LABEL ? pod->labels : pod->annotations;
+        const struct tree *map = mark->in == LABEL ? pod->labels : pod->annotations;
         if (map && given_text(fields, map, mark->key))
             return (struct field_spot){map, mark->key};
     }
@@ -106,7 +106,7 @@ static bool is_made_up(struct fields *fields, const struct object *pod, const ch
     return text_starts(name, "podgroup-") && strlen(name) == strlen("podgroup-") + UID_LENGTH;
 }
 
-static const char *workload_ref_name(struct fields *fields, const json_t *reference)
+static const char *workload_ref_name(struct fields *fields, const struct tree *reference)
 {
     const char *name = given_text(fields, reference, "name");
     const char *group = given_text(fields, reference, "podGroup");
@@ -147,7 +147,7 @@ static void read_native(struct fields *fields, const struct object *pod,
 {
     if (find_mark(fields, pod, names).parent)
         return;
-    const json_t *reference = field_object(fields, pod->spec, "workloadRef");
+    const struct tree *reference = field_object(fields, pod->spec, "workloadRef");
     membership->needs_pod_group = true;
     membership->workload = given_string(fields, reference, "name");
     membership->entry = given_string(fields, reference, "podGroup");

@@ -1,11 +1,11 @@
 /* What a pod asks of its node: amounts and host ports, as kube-scheduler counts them. */
 #include "format/kube/pod.h"
 
-struct amounts amounts_read(struct fields *fields, const json_t *parent, const char *key)
+struct amounts amounts_read(struct fields *fields, const struct tree *parent, const char *key)
 {
     struct amounts amounts = {0};
-    const json_t *map = field_object(fields, parent, key);
-    if (json_object_size(map) > LIMIT_RESOURCES &&
+    const struct tree *map = field_object(fields, parent, key);
+    if (tree_keys(map) > LIMIT_RESOURCES &&
         !field_odd(fields, ODD_UNREADABLE, parent, key, "over the limit of %d resource names",
                    LIMIT_RESOURCES))
         return amounts;
@@ -35,7 +35,7 @@ void amounts_add(struct amounts *sum, struct arena *arena, const struct amounts 
     }
 }
 
-void amounts_gather(struct fields *fields, const json_t *json, struct amounts *sum,
+void amounts_gather(struct fields *fields, const struct tree *json, struct amounts *sum,
                     const struct amounts *more, int64_t times)
 {
     amounts_add(sum, fields->arena, more, times);
@@ -52,7 +52,7 @@ static void amounts_raise(struct amounts *peak, struct arena *arena, const struc
     }
 }
 
-struct container container_read(struct fields *fields, const json_t *resources,
+struct container container_read(struct fields *fields, const struct tree *resources,
                                 enum container_kind kind)
 {
     struct container container = {
@@ -64,7 +64,7 @@ struct container container_read(struct fields *fields, const json_t *resources,
     return container;
 }
 
-static bool resize_is_infeasible(struct fields *fields, const json_t *status)
+static bool resize_is_infeasible(struct fields *fields, const struct tree *status)
 {
     within_limit(fields, status, "conditions", LIMIT_ENTRIES);
     ELEMENT_EACH(condition, fields, status, "conditions")
@@ -75,12 +75,12 @@ static bool resize_is_infeasible(struct fields *fields, const json_t *status)
 
 /* What a pod's status tells of the sizes of its containers. */
 struct resizes {
-    const json_t *status;
+    const struct tree *status;
     struct map by_name; /* the statuses that give resources */
     enum { FEASIBILITY_UNREAD, FEASIBLE, INFEASIBLE } feasibility;
 };
 
-static uint64_t container_key(struct fields *fields, const json_t *json, bool is_main)
+static uint64_t container_key(struct fields *fields, const struct tree *json, bool is_main)
 {
     return hash_string(field_text(fields, json, "name"), is_main);
 }
@@ -97,7 +97,7 @@ static void resizes_gather(struct fields *fields, bool is_main, struct resizes *
 }
 
 /* The server checks nothing of these. */
-static bool held_read(struct fields *fields, const json_t *entry, struct amounts *held)
+static bool held_read(struct fields *fields, const struct tree *entry, struct amounts *held)
 {
     struct error error;
     struct fields aside = fields_aside(fields, &error);
@@ -108,12 +108,12 @@ static bool held_read(struct fields *fields, const json_t *entry, struct amounts
 }
 
 /* While a resize is under way the node must have room for the old size and the new. */
-static void count_resize(struct fields *fields, const json_t *json, struct resizes *resizes,
+static void count_resize(struct fields *fields, const struct tree *json, struct resizes *resizes,
                          struct container *container)
 {
     if (resizes->by_name.count == 0)
         return;
-    const json_t *entry =
+    const struct tree *entry =
         map_find(&resizes->by_name, container_key(fields, json, container->kind == CONTAINER_MAIN));
     if (!entry)
         return;
@@ -132,7 +132,7 @@ static void count_resize(struct fields *fields, const json_t *json, struct resiz
     container->requests = held;
 }
 
-static void ports_read(struct fields *fields, const json_t *spec, const json_t *container,
+static void ports_read(struct fields *fields, const struct tree *spec, const struct tree *container,
                        struct ports *ports)
 {
     ELEMENT_EACH(entry, fields, container, "ports") {
@@ -152,7 +152,7 @@ static void ports_read(struct fields *fields, const json_t *spec, const json_t *
     }
 }
 
-void demand_add(struct fields *fields, const json_t *json, struct pod_demand *demand,
+void demand_add(struct fields *fields, const struct tree *json, struct pod_demand *demand,
                 struct container container)
 {
     if (demand->containers.count == LIMIT_ENTRIES)
@@ -163,8 +163,9 @@ void demand_add(struct fields *fields, const json_t *json, struct pod_demand *de
     *LIST_PUSH(fields->arena, &demand->containers) = container;
 }
 
-static void add_container(struct fields *fields, const json_t *spec, struct resizes *resizes,
-                          const json_t *json, enum container_kind kind, struct pod_demand *demand)
+static void add_container(struct fields *fields, const struct tree *spec, struct resizes *resizes,
+                          const struct tree *json, enum container_kind kind,
+                          struct pod_demand *demand)
 {
     struct container container =
         container_read(fields, field_object(fields, json, "resources"), kind);
@@ -203,7 +204,7 @@ static bool is_pod_level(const char *name)
 }
 
 /* A pod-level limit without a request stands in for it, unless the containers ask for some. */
-static void pod_level_read(struct fields *fields, const json_t *resources,
+static void pod_level_read(struct fields *fields, const struct tree *resources,
                            struct pod_demand *demand)
 {
     struct amounts stated = amounts_read(fields, resources, "requests");
@@ -229,7 +230,8 @@ static void pod_level_read(struct fields *fields, const json_t *resources,
             *LIST_PUSH(fields->arena, &demand->pod_level) = *amount;
 }
 
-struct pod_demand demand_read(struct fields *fields, const json_t *spec, const json_t *status)
+struct pod_demand demand_read(struct fields *fields, const struct tree *spec,
+                              const struct tree *status)
 {
     struct pod_demand demand = {.overhead = amounts_read(fields, spec, "overhead")};
     struct resizes resizes = {.status = status};

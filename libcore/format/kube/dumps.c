@@ -143,13 +143,13 @@ static bool is_listing_error(const struct document *document)
 bool kube_knows(const struct document *document)
 {
     /* A native request with a stray `kind` is to be refused by name, not passed over. */
-    if (!document->api_version && json_object_get(document->value, "roles"))
+    if (!document->api_version && tree_get(document->value, "roles"))
         return false;
     if (document->kind || is_listing_error(document))
         return true;
     if (document->part == DOCUMENT_ENVELOPE)
-        return json_object_get(document->value, "items");
-    return document->part == DOCUMENT_ITEM && json_object_get(document->value, "metadata");
+        return tree_get(document->value, "items");
+    return document->part == DOCUMENT_ITEM && tree_get(document->value, "metadata");
 }
 
 static void note(struct completeness *signs, const char **sign, const struct document *document,
@@ -261,8 +261,8 @@ static void follow_sections(struct completeness *signs, const struct document *d
 static void add_envelope(struct completeness *signs, const struct document *document)
 {
     struct snapshot *snapshot = signs->snapshot;
-    const json_t *metadata = json_object_get(document->value, "metadata");
-    if (json_string_length(json_object_get(metadata, "continue")) > 0)
+    const struct tree *metadata = tree_get(document->value, "metadata");
+    if (tree_string_size(tree_get(metadata, "continue")) > 0)
         note(signs, &snapshot->one_page, document,
              "one page of a longer list (metadata.continue is set)");
     if (document_is_cut_short(document))
@@ -289,16 +289,15 @@ void completeness_add_other(struct completeness *signs, const struct document *d
     struct snapshot *snapshot = signs->snapshot;
     if (is_listing_error(document)) {
         snapshot->is_dump = true;
-        if (json_object_size(document->value) > 0)
+        if (tree_keys(document->value) > 0)
             note(signs, &snapshot->cut_short, document, "the bundle records a failed listing");
     } else if (document->part == DOCUMENT_ENVELOPE) {
         add_envelope(signs, document);
     } else if (document->part == DOCUMENT_WHOLE) {
         snapshot->is_dump = snapshot->is_dump || in_bundle(document);
     } else if (signs->after_node_list && !signs->section) {
-        const json_t *metadata = json_object_get(document->value, "metadata");
-        signs->section =
-            intern_text(signs->interner, json_string_value(json_object_get(metadata, "namespace")));
+        const struct tree *metadata = tree_get(document->value, "metadata");
+        signs->section = intern_text(signs->interner, tree_string(tree_get(metadata, "namespace")));
     }
 }
 
@@ -330,9 +329,9 @@ void completeness_write(const struct completeness *signs, struct buffer *out)
     jsonout_close(out, '}');
 }
 
-void completeness_take(struct completeness *signs, struct fields *fields, const json_t *record)
+void completeness_take(struct completeness *signs, struct fields *fields, const struct tree *record)
 {
-    const json_t *dump = field_object(fields, record, "dump");
+    const struct tree *dump = field_object(fields, record, "dump");
     struct strings namespaces = field_strings(fields, dump, "namespaces");
     signs->snapshot->is_dump |= dump != NULL;
     LIST_EACH(namespace, &namespaces)

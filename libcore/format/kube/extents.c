@@ -70,8 +70,8 @@ void extents_add(struct extent_reader *reader, const struct document *document, 
         end_list(reader);
         return;
     }
-    const json_t *metadata = json_object_get(document->value, "metadata");
-    const char *given = json_string_value(json_object_get(metadata, "namespace"));
+    const struct tree *metadata = tree_get(document->value, "metadata");
+    const char *given = tree_string(tree_get(metadata, "namespace"));
     const char *fallback = namespaced ? DEFAULT_NAMESPACE : NULL;
     const char *namespace = given && *given && (!kind || namespaced) ? given : fallback;
     if (namespace)
@@ -89,7 +89,7 @@ void extents_add(struct extent_reader *reader, const struct document *document, 
     extent->objects++;
     reader->list.has_pods |= text_equal(kind, KIND_POD);
     if (++tally->count % PAGE_OBJECTS == 0) {
-        const char *name = text_or(json_string_value(json_object_get(metadata, "name")), "");
+        const char *name = text_or(tree_string(tree_get(metadata, "name")), "");
         tally->page_end = namespace ? qualified(&snapshot->arena, namespace, name)
                                     : arena_string(&snapshot->arena, name);
     }
@@ -135,7 +135,7 @@ void extents_write(struct extent_reader *reader, bool whole, struct buffer *out)
     jsonout_close(out, '}');
 }
 
-void extents_take(struct extent_reader *reader, struct fields *fields, const json_t *record)
+void extents_take(struct extent_reader *reader, struct fields *fields, const struct tree *record)
 {
     struct snapshot *snapshot = reader->snapshot;
     for (size_t i = 0; i < reader->tallies.capacity; i++)
@@ -152,7 +152,7 @@ void extents_take(struct extent_reader *reader, struct fields *fields, const jso
     snapshot->is_one_object = reader->objects == 1 && reader->loose == 1;
 
     struct strings alone = field_strings(fields, record, "alone");
-    const json_t *cuts = field_object(fields, record, "cuts");
+    const struct tree *cuts = field_object(fields, record, "cuts");
     LIST_EACH(extent, &snapshot->extents) {
         LIST_EACH(kind, &alone)
             extent->is_one_object |= extent->objects == 1 && text_equal(*kind, extent->kind);

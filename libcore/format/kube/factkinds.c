@@ -4,7 +4,7 @@
 static const void *runtime_class_decode(struct fields *fields, const struct object *object)
 {
     struct runtime_class *class = ARENA_NEW(fields->arena, struct runtime_class, 1);
-    const json_t *scheduling = field_object(fields, object->json, "scheduling");
+    const struct tree *scheduling = field_object(fields, object->json, "scheduling");
     class->overhead =
         amounts_read(fields, field_object(fields, object->json, "overhead"), "podFixed");
     within_limit(fields, scheduling, "nodeSelector", LIMIT_ENTRIES);
@@ -24,7 +24,7 @@ static const void *priority_decode(struct fields *fields, const struct object *o
     return arena_copy(fields->arena, &class, sizeof class);
 }
 
-static void policy_read(struct fields *fields, const json_t *policy, struct pod_group *group)
+static void policy_read(struct fields *fields, const struct tree *policy, struct pod_group *group)
 {
     group->minimum = count_at(fields, policy, "gang.minCount", group->minimum);
     group->basic = field_value(policy, "basic") && !field_value(policy, "gang");
@@ -32,7 +32,7 @@ static void policy_read(struct fields *fields, const json_t *policy, struct pod_
 
 static const void *pod_group_decode(struct fields *fields, const struct object *object)
 {
-    const json_t *spec = object->spec;
+    const struct tree *spec = object->spec;
     struct pod_group group = {
         .minimum = count_at(fields, spec, "minMember", 0),
         .role_minimums = amounts_read(fields, spec, "minTaskMember"),

@@ -13,19 +13,19 @@ static uint64_t fact_hash(const char *kind, const char *namespace, const char *n
 }
 
 /* The reader may have parsed more than it was asked to, and none of that may be stored. */
-static void write_kept(struct buffer *out, const char *key, const json_t *json,
+static void write_kept(struct buffer *out, const char *key, const struct tree *json,
                        const struct keep *keep)
 {
-    if (keep && json_is_object(json)) {
+    if (keep && tree_is_object(json)) {
         jsonout_open(out, key, '{');
         for (; keep->key; keep++)
             if (field_value(json, keep->key))
                 write_kept(out, keep->key, field_value(json, keep->key), keep->below);
         jsonout_close(out, '}');
-    } else if (keep && json_is_array(json)) {
+    } else if (keep && tree_is_array(json)) {
         jsonout_open(out, key, '[');
-        for (size_t i = 0; i < json_array_size(json); i++)
-            write_kept(out, NULL, json_array_get(json, i), keep);
+        for (size_t i = 0; i < tree_length(json); i++)
+            write_kept(out, NULL, tree_item(json, i), keep);
         jsonout_close(out, ']');
     } else {
         tree_write(out, key, json);
@@ -111,15 +111,17 @@ static const void *decode(struct knowledge *knowledge, const struct fact_type *t
                           const struct fact *fact)
 {
     struct error error;
-    struct document document = {.value = json_loads(fact->text, JSON_ALLOW_NUL, NULL),
-                                .file = fact->kind,
-                                .oddity = &(struct oddity){.any_sign = true}};
+    struct arena scratch = {0};
+    struct document document = {
+        .value = tree_of_json(&scratch, json_loads(fact->text, JSON_ALLOW_NUL, NULL)),
+        .file = fact->kind,
+        .oddity = &(struct oddity){.any_sign = true}};
     struct fields fields = {&document, knowledge->arena, &error, false};
     if (!document.value)
         return NULL;
     struct object object = object_read(&fields, document.value, fact->namespace);
     const void *decoded = type->decode(&fields, &object);
-    json_decref(document.value);
+    arena_free(&scratch);
     return fields.failed ? NULL : decoded;
 }
 

@@ -44,7 +44,7 @@ bool kube_kinds_from_files(const struct strings *files, struct error *error);
 /* In the place of those of an earlier call. `rows` are a configuration's `kinds`. */
 bool kube_kinds_from_config(const struct strings *rows, struct error *error);
 /* Checks the list under `kinds`, and gives the text of each row. */
-struct strings kube_kinds_read(struct fields *fields, const json_t *parent);
+struct strings kube_kinds_read(struct fields *fields, const struct tree *parent);
 bool kube_kind_is_sound(const char *row);
 
 /* The resources that a snapshot should list, as kubectl names them. With `files`, which hold the

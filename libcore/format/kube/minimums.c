@@ -32,8 +32,8 @@ static void add_missing(struct request *request, int64_t more)
 
 /* What YuniKorn reserves for the members that do not exist yet. */
 static void add_placeholders(struct knowledge *knowledge, struct fields *fields,
-                             const struct kube_gang *gang, const json_t *task_group, uint32_t count,
-                             struct drafts *drafts)
+                             const struct kube_gang *gang, const struct tree *task_group,
+                             uint32_t count, struct drafts *drafts)
 {
     struct object pod = {.labels = field_object(fields, task_group, "labels"),
                          .spec = task_group,
@@ -55,14 +55,15 @@ static void apply_task_groups(struct knowledge *knowledge, const struct kube_gan
 {
     struct error error;
     json_error_t fault;
-    json_t *list = json_loads(said->task_groups, 0, &fault);
+    const struct tree *list =
+        tree_of_json(knowledge->arena, json_loads(said->task_groups, 0, &fault));
     struct document document = {.value = list, .file = "its JSON", .line = 1};
     struct fields fields = {&document, knowledge->arena, &error, false};
-    if (!json_is_array(list) || json_array_size(list) > LIMIT_ROLES)
+    if (!tree_is_array(list) || tree_length(list) > LIMIT_ROLES)
         fields.failed = !fail_input(&error, "expected a JSON array of at most %d task groups%s%s",
                                     LIMIT_ROLES, list ? "" : ": ", list ? "" : fault.text);
-    for (size_t i = 0; !fields.failed && i < json_array_size(list); i++) {
-        const json_t *group = element_at(&fields, list, i);
+    for (size_t i = 0; !fields.failed && i < tree_length(list); i++) {
+        const struct tree *group = element_at(&fields, list, i);
         const char *name = given_text(&fields, group, "name");
         if (!name) {
             field_fail(&fields, group, "name", "missing");
@@ -77,7 +78,6 @@ static void apply_task_groups(struct knowledge *knowledge, const struct kube_gan
     if (fields.failed)
         request->notes.error = arena_format(knowledge->arena, "%s: metadata.annotations.%s: %s",
                                             request->notes.origin, TASK_GROUPS, error.text);
-    json_decref(list);
 }
 
 /* Lets the gang start with `minimum` members, whichever roles they are of. */
@@ -176,17 +176,17 @@ static void await_pod_group(struct knowledge *knowledge, const struct kube_gang 
 /* Koordinator's gang group is a JSON list of namespace/name. It ignores one that is malformed. */
 static void find_partners(struct arena *arena, const char *text, struct request *request)
 {
-    const json_t *list =
+    const struct tree *list =
         tree_at(tree_parse(arena, arena_format(arena, "{\"list\":%s}", text)), "list");
     struct strings names = {0};
-    if (json_array_size(list) > LIMIT_ENTRIES) {
+    if (tree_length(list) > LIMIT_ENTRIES) {
         strings_add_once(&request->unchecked, arena, ANNOTATION_GANG_GROUPS);
         return;
     }
     *LIST_PUSH(arena, &names) = request->gang;
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (json_is_string(json_array_get(list, i)))
-            strings_add_once(&names, arena, json_string_value(json_array_get(list, i)));
+    for (size_t i = 0; i < tree_length(list); i++)
+        if (tree_is_string(tree_item(list, i)))
+            strings_add_once(&names, arena, tree_string(tree_item(list, i)));
     LIST_SORT(&names, text_order);
     if (names.count > 1)
         request->notes.partners = names;

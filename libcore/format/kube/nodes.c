@@ -34,7 +34,7 @@ static void add_taint(struct node *node, struct interner *interner, const char *
                      text_equal(key, "node.kubernetes.io/unreachable");
 }
 
-static void taints_read(struct fields *fields, const json_t *spec, struct interner *interner,
+static void taints_read(struct fields *fields, const struct tree *spec, struct interner *interner,
                         struct node *node)
 {
     ELEMENT_EACH(taint, fields, spec, "taints") {
@@ -54,16 +54,16 @@ static void taints_read(struct fields *fields, const json_t *spec, struct intern
 }
 
 /* These only order snapshots, so one that cannot be read counts as none. */
-static int64_t version_time(const json_t *parent, const char *key)
+static int64_t version_time(const struct tree *parent, const char *key)
 {
-    const char *text = json_string_value(json_object_get(parent, key));
+    const char *text = tree_string(tree_get(parent, key));
     int64_t time = 0;
     return text && time_parse(text, &time) ? time : 0;
 }
 
 static struct node_version version_read(struct fields *fields, const struct object *object)
 {
-    const char *revision = json_string_value(json_object_get(object->metadata, "resourceVersion"));
+    const char *revision = tree_string(tree_get(object->metadata, "resourceVersion"));
     struct node_version version = {.created = version_time(object->metadata, "creationTimestamp")};
     if (revision && revision[strspn(revision, "0123456789")] == '\0')
         version.revision = strtoll(revision, NULL, 10);

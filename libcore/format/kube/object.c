@@ -1,35 +1,35 @@
 /* What every Kubernetes object has: a kind, metadata, and fields at dotted paths. */
 #include "format/kube/object.h"
 
-const char *given_text(struct fields *fields, const json_t *parent, const char *key)
+const char *given_text(struct fields *fields, const struct tree *parent, const char *key)
 {
     const char *text = parent ? field_text(fields, parent, key) : NULL;
     return text && *text ? text : NULL;
 }
 
-const char *given_string(struct fields *fields, const json_t *parent, const char *key)
+const char *given_string(struct fields *fields, const struct tree *parent, const char *key)
 {
     return arena_string(fields->arena, given_text(fields, parent, key));
 }
 
-const json_t *element_at(struct fields *fields, const json_t *array, size_t index)
+const struct tree *element_at(struct fields *fields, const struct tree *array, size_t index)
 {
-    const json_t *element = json_array_get(array, index);
-    if (json_is_object(element) && !fields->failed)
+    const struct tree *element = tree_item(array, index);
+    if (tree_is_object(element) && !fields->failed)
         return element;
     field_fail(fields, array, NULL, "expected a list of objects");
     return NULL;
 }
 
-static const char *given_name(struct fields *fields, const json_t *metadata, const char *key)
+static const char *given_name(struct fields *fields, const struct tree *metadata, const char *key)
 {
     const char *name = metadata ? field_name(fields, metadata, key) : NULL;
     return name && *name ? name : NULL;
 }
 
-struct object object_read(struct fields *fields, const json_t *json, const char *namespace)
+struct object object_read(struct fields *fields, const struct tree *json, const char *namespace)
 {
-    const json_t *metadata = field_object(fields, json, "metadata");
+    const struct tree *metadata = field_object(fields, json, "metadata");
     return (struct object){
         .json = json,
         .metadata = metadata,
@@ -53,7 +53,8 @@ const char *object_annotation(struct fields *fields, const struct object *object
     return key ? given_string(fields, object->annotations, key) : NULL;
 }
 
-const json_t *object_condition(struct fields *fields, const struct object *object, const char *type)
+const struct tree *object_condition(struct fields *fields, const struct object *object,
+                                    const char *type)
 {
     ELEMENT_EACH(condition, fields, object->status, "conditions") {
         if (!text_equal(field_text(fields, condition, "type"), type))
@@ -70,30 +71,30 @@ const char *document_kind(const struct document *document)
 {
     if (document->kind || document->part != DOCUMENT_ITEM)
         return document->kind;
-    const json_t *status = json_object_get(document->value, "status");
-    if (json_object_get(json_object_get(document->value, "spec"), "containers"))
+    const struct tree *status = tree_get(document->value, "status");
+    if (tree_get(tree_get(document->value, "spec"), "containers"))
         return "Pod";
-    if (json_object_get(status, "allocatable") || json_object_get(status, "nodeInfo"))
+    if (tree_get(status, "allocatable") || tree_get(status, "nodeInfo"))
         return "Node";
     return NULL;
 }
 
 bool document_check_status(const struct document *document, struct error *error)
 {
-    const json_t *json = document->value;
+    const struct tree *json = document->value;
     if (!text_equal(document->kind, "Status") || is_custom(document->api_version) ||
-        text_equal(json_string_value(json_object_get(json, "status")), "Success"))
+        text_equal(tree_string(tree_get(json, "status")), "Success"))
         return true;
     return fail_input(error, "%s:%ld: the API server answered with a Status error, %lld %s: %s",
                       document->file, document->line,
-                      (long long)json_integer_value(json_object_get(json, "code")),
-                      text_or(json_string_value(json_object_get(json, "reason")), "Failure"),
-                      text_or(json_string_value(json_object_get(json, "message")), "no message"));
+                      (long long)tree_integer(tree_get(json, "code")),
+                      text_or(tree_string(tree_get(json, "reason")), "Failure"),
+                      text_or(tree_string(tree_get(json, "message")), "no message"));
 }
 
 bool document_is_cut_short(const struct document *document)
 {
-    const json_t *name = json_object_get(json_object_get(document->value, "metadata"), "name");
+    const struct tree *name = tree_get(tree_get(document->value, "metadata"), "name");
     return document->part == DOCUMENT_ENVELOPE && document->yaml && !name &&
            !text_ends(document->kind, "List");
 }
@@ -108,13 +109,13 @@ bool in_group(const char *api_version, const char *group)
     return strncmp(api_version, group, length) == 0 && api_version[length] == '/';
 }
 
-struct field_spot spot_at(struct fields *fields, const json_t *root, const char *path)
+struct field_spot spot_at(struct fields *fields, const struct tree *root, const char *path)
 {
     if (!path)
         return (struct field_spot){NULL, ""};
     for (const char *dot; root && (dot = strchr(path, '.')); path = dot + 1) {
-        const json_t *below = json_object_getn(root, path, (size_t)(dot - path));
-        if (below && !json_is_object(below))
+        const struct tree *below = tree_getn(root, path, (size_t)(dot - path));
+        if (below && !tree_is_object(below))
             below = field_object(fields, root,
                                  arena_substring(fields->arena, path, (size_t)(dot - path)));
         root = below;
@@ -122,25 +123,26 @@ struct field_spot spot_at(struct fields *fields, const json_t *root, const char 
     return (struct field_spot){root, path};
 }
 
-const json_t *object_at(struct fields *fields, const json_t *root, const char *path)
+const struct tree *object_at(struct fields *fields, const struct tree *root, const char *path)
 {
     struct field_spot spot = spot_at(fields, root, path);
     return field_object(fields, spot.parent, spot.key);
 }
 
-const char *text_at(struct fields *fields, const json_t *root, const char *path)
+const char *text_at(struct fields *fields, const struct tree *root, const char *path)
 {
     struct field_spot spot = spot_at(fields, root, path);
     return given_string(fields, spot.parent, spot.key);
 }
 
-uint32_t count_at(struct fields *fields, const json_t *root, const char *path, uint32_t otherwise)
+uint32_t count_at(struct fields *fields, const struct tree *root, const char *path,
+                  uint32_t otherwise)
 {
     struct field_spot spot = spot_at(fields, root, path);
     return (uint32_t)field_integer(fields, spot.parent, spot.key, 0, INT32_MAX, otherwise);
 }
 
-struct labels labels_read(struct fields *fields, const json_t *map)
+struct labels labels_read(struct fields *fields, const struct tree *map)
 {
     struct labels labels = {0};
     bool sorted = true;
@@ -158,10 +160,10 @@ struct labels labels_read(struct fields *fields, const json_t *map)
     return labels;
 }
 
-bool within_limit(struct fields *fields, const json_t *parent, const char *key, int most)
+bool within_limit(struct fields *fields, const struct tree *parent, const char *key, int most)
 {
-    const json_t *value = field_value(parent, key);
-    return json_array_size(value) + json_object_size(value) <= (size_t)most ||
+    const struct tree *value = field_value(parent, key);
+    return tree_length(value) + tree_keys(value) <= (size_t)most ||
            field_odd(fields, ODD_UNREADABLE, parent, key, "over the limit of %d entries", most);
 }
 

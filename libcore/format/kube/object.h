@@ -27,24 +27,24 @@ enum {
 
 /* The strings are in the arena of `fields`; the JSON is the document's. */
 struct object {
-    const json_t *json;
-    const json_t *metadata;
-    const json_t *labels;
-    const json_t *annotations;
-    const json_t *spec;
-    const json_t *status;
+    const struct tree *json;
+    const struct tree *metadata;
+    const struct tree *labels;
+    const struct tree *annotations;
+    const struct tree *spec;
+    const struct tree *status;
     const char *namespace;
     const char *name; /* NULL in a pod template, or beside generateName */
     const char *uid;
 };
 
 /* `namespace` is for an object that names none. */
-struct object object_read(struct fields *fields, const json_t *json, const char *namespace);
+struct object object_read(struct fields *fields, const struct tree *json, const char *namespace);
 const char *object_label(struct fields *fields, const struct object *object, const char *key);
 const char *object_annotation(struct fields *fields, const struct object *object, const char *key);
 /* The first condition of that type whose status is True, or NULL. */
-const json_t *object_condition(struct fields *fields, const struct object *object,
-                               const char *type);
+const struct tree *object_condition(struct fields *fields, const struct object *object,
+                                    const char *type);
 
 /* The document's kind, or for an item that has none, the one that its shape shows. */
 const char *document_kind(const struct document *document);
@@ -59,36 +59,37 @@ bool document_is_cut_short(const struct document *document);
 
 /* A field as fields.h takes it. A NULL path gives a spot that holds nothing. */
 struct field_spot {
-    const json_t *parent;
+    const struct tree *parent;
     const char *key;
 };
 
-struct field_spot spot_at(struct fields *fields, const json_t *root, const char *path);
-const json_t *object_at(struct fields *fields, const json_t *root, const char *path);
-const char *text_at(struct fields *fields, const json_t *root, const char *path);
+struct field_spot spot_at(struct fields *fields, const struct tree *root, const char *path);
+const struct tree *object_at(struct fields *fields, const struct tree *root, const char *path);
+const char *text_at(struct fields *fields, const struct tree *root, const char *path);
 /* A number of pods. */
-uint32_t count_at(struct fields *fields, const json_t *root, const char *path, uint32_t otherwise);
+uint32_t count_at(struct fields *fields, const struct tree *root, const char *path,
+                  uint32_t otherwise);
 
 /* As field_text() and field_string(), but Kubernetes takes an empty string for an absent one. */
-const char *given_text(struct fields *fields, const json_t *parent, const char *key);
-const char *given_string(struct fields *fields, const json_t *parent, const char *key);
+const char *given_text(struct fields *fields, const struct tree *parent, const char *key);
+const char *given_string(struct fields *fields, const struct tree *parent, const char *key);
 /* An element of an array. NULL after any fault, such as its not being an object. */
-const json_t *element_at(struct fields *fields, const json_t *array, size_t index);
+const struct tree *element_at(struct fields *fields, const struct tree *array, size_t index);
 
 /* Visits the objects of the array under `key`. */
 #define ELEMENT_EACH(element, fields, parent, key)                                                 \
-    for (const json_t *element##_array = field_array(fields, parent, key), *element = NULL;        \
+    for (const struct tree *element##_array = field_array(fields, parent, key), *element = NULL;   \
          element##_array; element##_array = NULL)                                                  \
         for (size_t element##_index = 0;                                                           \
-             element##_index < json_array_size(element##_array) &&                                 \
+             element##_index < tree_length(element##_array) &&                                     \
              (element = element_at(fields, element##_array, element##_index));                     \
              element##_index++)
 
 /* From a map of strings. */
-struct labels labels_read(struct fields *fields, const json_t *map);
+struct labels labels_read(struct fields *fields, const struct tree *map);
 /* Whether to read the list or map under `key`. With more than `most` entries it is unreadable: a
  * fault, and false, unless the document has an oddity. */
-bool within_limit(struct fields *fields, const json_t *parent, const char *key, int most);
+bool within_limit(struct fields *fields, const struct tree *parent, const char *key, int most);
 /* A name, from a spot where the API server allows any length. In a live object, one
  * that is over the limit beside `namespace`, which may be NULL, is cut and ends in its hash. */
 const char *name_fitted(struct fields *fields, struct field_spot spot, const char *namespace,

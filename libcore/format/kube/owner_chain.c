@@ -19,7 +19,7 @@ static const struct kind *owner_read(struct fields *fields, const struct object 
                                        object->namespace, given_string(fields, entry, "name"));
         descent->permanent |= text_equal(spelled, "Node");
         if (!kind && name && spelled && api_version && strchr(api_version, '/') &&
-            json_is_true(field_value(entry, "controller")))
+            tree_is_true(field_value(entry, "controller")))
             descent->foreign = (struct workload_ref){
                 object->namespace, kind_full_name(fields->arena, api_version, spelled), name, NULL};
         if (!kind || !name || (descent->owner.kind && !field_bool(fields, entry, "controller", 0)))

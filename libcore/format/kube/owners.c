@@ -101,8 +101,8 @@ void owners_add(struct owners *owners, struct fields *fields, const struct kind 
     owner.seen.deadline_unknown = owner.seen.members_unknown = fields->failed;
     if (!fields->failed)
         outline(owners, &workload, &owner);
-    const json_t *pod_spec = field_value(field_value(object->spec, "template"), "spec");
-    owner.node = intern_text(interner, json_string_value(field_value(pod_spec, "nodeName")));
+    const struct tree *pod_spec = field_value(field_value(object->spec, "template"), "spec");
+    owner.node = intern_text(interner, tree_string(field_value(pod_spec, "nodeName")));
     owners->marks_pods |= owner.fails_with_a_pod || owner.node;
     if (kind->identity && !fields->failed && !owner.leaving)
         owner.revision = revision_read(fields, object);

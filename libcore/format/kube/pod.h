@@ -67,24 +67,25 @@ struct pod_demand {
     struct amounts names; /* of the containers after the first, to bound their number */
 };
 
-struct amounts amounts_read(struct fields *fields, const json_t *parent, const char *key);
+struct amounts amounts_read(struct fields *fields, const struct tree *parent, const char *key);
 /* Copies the amounts that `amounts` has no entry for. */
 void amounts_fill(struct amounts *amounts, struct arena *arena, const struct amounts *defaults);
 void amounts_add(struct amounts *sum, struct arena *arena, const struct amounts *more,
                  int64_t times);
 
 /* The same, with a fault at `json` once the sum has more names than any cluster may. */
-void amounts_gather(struct fields *fields, const json_t *json, struct amounts *sum,
+void amounts_gather(struct fields *fields, const struct tree *json, struct amounts *sum,
                     const struct amounts *more, int64_t times);
 
 /* From an object with `requests` and `limits`. A limit without a request is the request. */
-struct container container_read(struct fields *fields, const json_t *resources,
+struct container container_read(struct fields *fields, const struct tree *resources,
                                 enum container_kind kind);
 /* Appends a container, which `json` describes. */
-void demand_add(struct fields *fields, const json_t *json, struct pod_demand *demand,
+void demand_add(struct fields *fields, const struct tree *json, struct pod_demand *demand,
                 struct container container);
 /* `status` tells of resizes, and is NULL for a template. */
-struct pod_demand demand_read(struct fields *fields, const json_t *spec, const json_t *status);
+struct pod_demand demand_read(struct fields *fields, const struct tree *spec,
+                              const struct tree *status);
 /* The larger of what runs for good, and of each init container beside the sidecars before it. */
 struct amounts containers_total(const struct containers *containers, bool limits,
                                 struct arena *arena);
@@ -112,19 +113,21 @@ extern const char *const index_labels[];
 struct filter filter_label_is(struct arena *arena, const char *key, const char *value);
 
 /* From an object with `matchLabels` and `matchExpressions`. */
-struct selector selector_read(struct fields *fields, const json_t *json);
+struct selector selector_read(struct fields *fields, const struct tree *json);
 
 /* One rule for each label of a nodeSelector. */
 void rules_add_selector(struct node_rules *rules, struct arena *arena, const struct labels *labels);
 /* From an object with `nodeSelectorTerms`. */
-struct filter node_terms_read(struct fields *fields, const json_t *required);
-void node_affinity_read(struct fields *fields, const json_t *affinity, struct node_rules *rules);
-void tolerations_read(struct fields *fields, const json_t *parent, struct tolerations *tolerations);
+struct filter node_terms_read(struct fields *fields, const struct tree *required);
+void node_affinity_read(struct fields *fields, const struct tree *affinity,
+                        struct node_rules *rules);
+void tolerations_read(struct fields *fields, const struct tree *parent,
+                      struct tolerations *tolerations);
 
 /* `key` is podAffinity or podAntiAffinity. */
-struct peer_terms peer_terms_read(struct fields *fields, const json_t *affinity, const char *key,
-                                  const struct term_subject *subject);
-struct spreads spreads_read(struct fields *fields, const json_t *spec,
+struct peer_terms peer_terms_read(struct fields *fields, const struct tree *affinity,
+                                  const char *key, const struct term_subject *subject);
+struct spreads spreads_read(struct fields *fields, const struct tree *spec,
                             const struct term_subject *subject);
 
 struct template
@@ -157,6 +160,7 @@ struct template
 struct template *template_read(struct fields *fields, const struct object *pod,
                                const struct labels *added, const char *workload);
 /* A Kueue Workload's `topologyRequest`, which replaces the template's annotations. */
-void template_set_topology(struct fields *fields, const json_t *request, struct template *template);
+void template_set_topology(struct fields *fields, const struct tree *request,
+                           struct template *template);
 
 #endif

@@ -30,7 +30,7 @@ enum phase pod_phase(struct fields *fields, const struct object *pod)
     return text_equal(phase, "Failed") ? PHASE_FAILED : PHASE_WAITING;
 }
 
-static int64_t condition_time(struct fields *fields, const json_t *condition)
+static int64_t condition_time(struct fields *fields, const struct tree *condition)
 {
     return field_time(fields, condition, "lastTransitionTime");
 }
@@ -43,9 +43,9 @@ void pod_times(struct fields *fields, const struct object *pod, struct seen_pod 
         return;
     bool waiting = false;
     ELEMENT_EACH(container, fields, pod->status, "containerStatuses") {
-        const json_t *state = field_object(fields, container, "state");
-        const json_t *running = field_object(fields, state, "running");
-        const json_t *ended = running ? NULL : field_object(fields, state, "terminated");
+        const struct tree *state = field_object(fields, container, "state");
+        const struct tree *running = field_object(fields, state, "running");
+        const struct tree *ended = running ? NULL : field_object(fields, state, "terminated");
         waiting |= state && !running && !ended;
         seen->up = number_max(seen->up, field_time(fields, running ? running : ended, "startedAt"));
         if (seen->phase != PHASE_RUNNING)
@@ -68,12 +68,12 @@ void pod_times(struct fields *fields, const struct object *pod, struct seen_pod 
         seen->up = field_time(fields, pod->status, "startTime");
 }
 
-static int64_t first_time(struct fields *fields, const json_t *status, const char *const *paths,
-                          size_t count)
+static int64_t first_time(struct fields *fields, const struct tree *status,
+                          const char *const *paths, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         /* `state` is a word in some kinds, and an object in others. */
-        if (strchr(paths[i], '.') && !json_is_object(field_value(status, "state")))
+        if (strchr(paths[i], '.') && !tree_is_object(field_value(status, "state")))
             continue;
         struct field_spot spot = spot_at(fields, status, paths[i]);
         if (given_text(fields, spot.parent, spot.key))
@@ -82,7 +82,7 @@ static int64_t first_time(struct fields *fields, const json_t *status, const cha
     return TIME_NONE;
 }
 
-const json_t *status_entry(struct workload *workload, const char *list, const char *name)
+const struct tree *status_entry(struct workload *workload, const char *list, const char *name)
 {
     struct fields *fields = workload->reading->fields;
     ELEMENT_EACH(entry, fields, workload->reading->object.status, list)
@@ -93,7 +93,7 @@ const json_t *status_entry(struct workload *workload, const char *list, const ch
 
 /* Kueue and Ray say that a job is over in one field, and how it went in another. */
 static bool went_wrong(struct fields *fields, const struct object *object, const struct kind *kind,
-                       const json_t *condition)
+                       const struct tree *condition)
 {
     static const char *const words[] = {"Failed", "FAILED", "STOPPED", NULL};
     const char *reason = given_text(fields, condition, "reason");
@@ -109,7 +109,8 @@ static void ending_read(struct fields *fields, const struct object *object, cons
     const char *phase = text_at(fields, object->json, kind->phase);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         /* MCAD's conditions are a log of all the states that it has been in. */
-        const json_t *condition = phase ? NULL : object_condition(fields, object, endings[i].word);
+        const struct tree *condition =
+            phase ? NULL : object_condition(fields, object, endings[i].word);
         if (!condition && !text_equal(phase, endings[i].word))
             continue;
         progress->state =

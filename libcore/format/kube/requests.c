@@ -96,7 +96,7 @@ static bool read_pod(struct kube_requests *reader, struct object_reading *readin
         return false;
     if (binding && !entry->node && !entry->over)
         entry->over = entry->gated =
-            json_array_size(field_array(fields, pod->spec, "schedulingGates")) > 0;
+            tree_length(field_array(fields, pod->spec, "schedulingGates")) > 0;
     owner_chains_add_pod(&reader->chains, &entry->descent);
     uint64_t like = binding ? 0 : likeness(pod, entry);
     reading->like = map_find(&reader->templates, like);

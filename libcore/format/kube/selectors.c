@@ -54,7 +54,7 @@ void rules_add_selector(struct node_rules *rules, struct arena *arena, const str
                   filter_label_is(arena, label->key, label->value));
 }
 
-static const char *needed_string(struct fields *fields, const json_t *parent, const char *key)
+static const char *needed_string(struct fields *fields, const struct tree *parent, const char *key)
 {
     const char *text = given_string(fields, parent, key);
     if (!text)
@@ -62,7 +62,7 @@ static const char *needed_string(struct fields *fields, const json_t *parent, co
     return text_or(text, "?");
 }
 
-static struct requirement requirement_read(struct fields *fields, const json_t *expression)
+static struct requirement requirement_read(struct fields *fields, const struct tree *expression)
 {
     struct requirement requirement = {
         .key = needed_string(fields, expression, "key"),
@@ -80,7 +80,7 @@ static struct requirement requirement_read(struct fields *fields, const json_t *
     return requirement;
 }
 
-static struct filter node_term_read(struct fields *fields, const json_t *term)
+static struct filter node_term_read(struct fields *fields, const struct tree *term)
 {
     struct filter all = {.kind = FILTER_ALL};
     ELEMENT_EACH(expression, fields, term, "matchExpressions") {
@@ -100,7 +100,7 @@ static struct filter node_term_read(struct fields *fields, const json_t *term)
     return all;
 }
 
-struct filter node_terms_read(struct fields *fields, const json_t *required)
+struct filter node_terms_read(struct fields *fields, const struct tree *required)
 {
     struct filter any = {.kind = FILTER_ANY};
     ELEMENT_EACH(term, fields, required, "nodeSelectorTerms")
@@ -108,9 +108,10 @@ struct filter node_terms_read(struct fields *fields, const json_t *required)
     return any.parts.count == 1 ? any.parts.items[0] : any;
 }
 
-void node_affinity_read(struct fields *fields, const json_t *affinity, struct node_rules *rules)
+void node_affinity_read(struct fields *fields, const struct tree *affinity,
+                        struct node_rules *rules)
 {
-    const json_t *required = object_at(fields, affinity, "nodeAffinity." REQUIRED);
+    const struct tree *required = object_at(fields, affinity, "nodeAffinity." REQUIRED);
     if (!required)
         return;
     struct filter filter = node_terms_read(fields, required);
@@ -125,7 +126,8 @@ void node_affinity_read(struct fields *fields, const json_t *affinity, struct no
     }
 }
 
-void tolerations_read(struct fields *fields, const json_t *parent, struct tolerations *tolerations)
+void tolerations_read(struct fields *fields, const struct tree *parent,
+                      struct tolerations *tolerations)
 {
     static const char *const effects[] = {"NoSchedule", "NoExecute", "PreferNoSchedule", NULL};
     within_limit(fields, parent, "tolerations", LIMIT_ENTRIES);
@@ -152,7 +154,7 @@ void tolerations_read(struct fields *fields, const json_t *parent, struct tolera
     }
 }
 
-struct selector selector_read(struct fields *fields, const json_t *json)
+struct selector selector_read(struct fields *fields, const struct tree *json)
 {
     struct selector selector = {0};
     struct labels labels = labels_read(fields, field_object(fields, json, "matchLabels"));
@@ -203,13 +205,13 @@ static const char *own_label(struct arena *arena, const struct term_subject *sub
     return value;
 }
 
-static void merge_label_keys(struct fields *fields, const json_t *json, const char *field,
+static void merge_label_keys(struct fields *fields, const struct tree *json, const char *field,
                              enum relation relation, const struct term_subject *subject,
                              struct selector *selector)
 {
     /* Without them a running pod's term repels more pods, which is the safe side. */
     if (!within_limit(fields, json, field, LIMIT_ENTRIES) ||
-        json_array_size(field_value(json, field)) > LIMIT_ENTRIES)
+        tree_length(field_value(json, field)) > LIMIT_ENTRIES)
         return;
     struct strings keys = field_strings(fields, json, field);
     LIST_EACH(key, &keys) {
@@ -221,10 +223,10 @@ static void merge_label_keys(struct fields *fields, const json_t *json, const ch
     }
 }
 
-static struct peer_term peer_term_read(struct fields *fields, const json_t *json,
+static struct peer_term peer_term_read(struct fields *fields, const struct tree *json,
                                        const struct term_subject *subject)
 {
-    const json_t *selector = field_object(fields, json, "labelSelector");
+    const struct tree *selector = field_object(fields, json, "labelSelector");
     struct peer_term term = {
         .topology = needed_string(fields, json, "topologyKey"),
         .matches_nothing = !selector,
@@ -238,7 +240,7 @@ static struct peer_term peer_term_read(struct fields *fields, const json_t *json
         merge_label_keys(fields, json, "mismatchLabelKeys", RELATION_NOT_IN, subject,
                          &term.selector);
     }
-    const json_t *by_label = field_object(fields, json, "namespaceSelector");
+    const struct tree *by_label = field_object(fields, json, "namespaceSelector");
     if (by_label) {
         struct selector namespaces = selector_read(fields, by_label);
         LIST_EACH(requirement, &namespaces)
@@ -251,8 +253,8 @@ static struct peer_term peer_term_read(struct fields *fields, const json_t *json
     return term;
 }
 
-struct peer_terms peer_terms_read(struct fields *fields, const json_t *affinity, const char *key,
-                                  const struct term_subject *subject)
+struct peer_terms peer_terms_read(struct fields *fields, const struct tree *affinity,
+                                  const char *key, const struct term_subject *subject)
 {
     struct peer_terms terms = {0};
     ELEMENT_EACH(json, fields, field_object(fields, affinity, key), REQUIRED)
@@ -261,8 +263,8 @@ struct peer_terms peer_terms_read(struct fields *fields, const json_t *affinity,
 }
 
 /* Whether a field of two possible values has the first. */
-static bool chooses(struct fields *fields, const json_t *json, const char *key, const char *first,
-                    const char *second, bool otherwise)
+static bool chooses(struct fields *fields, const struct tree *json, const char *key,
+                    const char *first, const char *second, bool otherwise)
 {
     const char *text = given_text(fields, json, key);
     if (text && !text_equal(text, first) && !text_equal(text, second))
@@ -270,7 +272,7 @@ static bool chooses(struct fields *fields, const json_t *json, const char *key, 
     return text ? text_equal(text, first) : otherwise;
 }
 
-struct spreads spreads_read(struct fields *fields, const json_t *spec,
+struct spreads spreads_read(struct fields *fields, const struct tree *spec,
                             const struct term_subject *subject)
 {
     struct spreads spreads = {0};

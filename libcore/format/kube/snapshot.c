@@ -63,7 +63,7 @@ const struct keep *kube_snapshot_keep(void *state, const char *api_version, cons
 static void placement_traits(struct fields *fields, const struct object *pod, struct traits *traits)
 {
     struct term_subject subject = {.namespace = traits->namespace, .labels = &traits->labels};
-    const json_t *affinity = field_object(fields, pod->spec, "affinity");
+    const struct tree *affinity = field_object(fields, pod->spec, "affinity");
     if (affinity)
         traits->repels = peer_terms_read(fields, affinity, "podAntiAffinity", &subject);
     traits->sole_claims = claims_read(fields, pod->spec);
@@ -228,7 +228,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
     };
     int64_t started = field_time(fields, object->status, "startTime");
     seen.pod.created = number_max(seen.created, 0);
-    seen.is_gated = !seen.node && json_array_size(field_value(object->spec, "schedulingGates"));
+    seen.is_gated = !seen.node && tree_length(field_value(object->spec, "schedulingGates"));
     seen.pod.started = number_max(started, 0);
     if (!descent.outer.kind) {
         seen.pod.workload = (struct workload_ref){intern_text(interner, object->namespace),
@@ -325,12 +325,12 @@ static void warn_of_oddity(struct kube_snapshot *reader, const struct document *
     struct snapshot *snapshot = reader->snapshot;
     if (++reader->odd_objects > WARNINGS_MOST)
         return;
-    const json_t *metadata = json_object_get(document->value, "metadata");
-    const char *namespace = json_string_value(json_object_get(metadata, "namespace"));
+    const struct tree *metadata = tree_get(document->value, "metadata");
+    const char *namespace = tree_string(tree_get(metadata, "namespace"));
     *LIST_PUSH(&snapshot->arena, &snapshot->warnings) = arena_format(
         &snapshot->arena, "%s (%.64s %.64s%s%.256s)", document->oddity->text,
         text_or(document_kind(document), "object"), text_or(namespace, ""), namespace ? "/" : "",
-        text_or(json_string_value(json_object_get(metadata, "name")), "with no name"));
+        text_or(tree_string(tree_get(metadata, "name")), "with no name"));
 }
 
 bool kube_snapshot_add(void *state, const struct document *document, struct error *error)

@@ -26,23 +26,23 @@ static const struct topology_keys topology_fields = {
 };
 
 /* An annotation has the list as a text of JSON. Each layer divides the slices of the one before. */
-static void layers_read(struct fields *fields, const json_t *json, const char *key,
+static void layers_read(struct fields *fields, const struct tree *json, const char *key,
                         struct locality *locality)
 {
     enum { LAYERS_MOST = 16 };
-    const json_t *list = field_value(json, key);
+    const struct tree *list = field_value(json, key);
     if (!list)
         return;
-    if (json_is_string(list))
-        list = tree_at(tree_parse(fields->arena, arena_format(fields->arena, "{\"list\":%s}",
-                                                              json_string_value(list))),
+    if (tree_is_string(list))
+        list = tree_at(tree_parse(fields->arena,
+                                  arena_format(fields->arena, "{\"list\":%s}", tree_string(list))),
                        "list");
-    bool sound = json_is_array(list) && json_array_size(list) <= LAYERS_MOST;
+    bool sound = tree_is_array(list) && tree_length(list) <= LAYERS_MOST;
     int64_t above = 0;
-    for (size_t i = 0; sound && i < json_array_size(list); i++) {
+    for (size_t i = 0; sound && i < tree_length(list); i++) {
         const char *topology =
-            arena_string(fields->arena, tree_text_at(json_array_get(list, i), "topology"));
-        int64_t size = json_integer_value(tree_at(json_array_get(list, i), "size"));
+            arena_string(fields->arena, tree_text_at(tree_item(list, i), "topology"));
+        int64_t size = tree_integer(tree_at(tree_item(list, i), "size"));
         sound = topology && size > 0 && size <= LIMIT_MEMBERS && above % size == 0;
         above = size;
         if (sound && i > 0) {
@@ -58,7 +58,7 @@ static void layers_read(struct fields *fields, const json_t *json, const char *k
                    "expected a list of `topology` and `size`, each size dividing the one before");
 }
 
-static struct locality locality_read(struct fields *fields, const json_t *json,
+static struct locality locality_read(struct fields *fields, const struct tree *json,
                                      const struct topology_keys *keys)
 {
     if (!json)
@@ -81,7 +81,8 @@ static struct locality locality_read(struct fields *fields, const json_t *json,
     return locality;
 }
 
-void template_set_topology(struct fields *fields, const json_t *request, struct template *template)
+void template_set_topology(struct fields *fields, const struct tree *request,
+                           struct template *template)
 {
     if (request)
         template->role.locality = locality_read(fields, request, &topology_fields);
@@ -136,7 +137,7 @@ static void read_placement(struct fields *fields, const struct object *pod, cons
     struct term_subject subject = {pod->namespace, &template->traits.labels, workload,
                                    &template->unchecked};
     template->selector = labels_read(fields, field_object(fields, pod->spec, "nodeSelector"));
-    const json_t *affinity = field_object(fields, pod->spec, "affinity");
+    const struct tree *affinity = field_object(fields, pod->spec, "affinity");
     if (affinity) {
         node_affinity_read(fields, affinity, &role->rules);
         role->attracts = peer_terms_read(fields, affinity, "podAffinity", &subject);
@@ -166,7 +167,7 @@ struct template *template_read(struct fields *fields, const struct object *pod,
     template->membership = membership_read(fields, pod);
     admission_read(fields, pod, template);
     template->container =
-        given_string(fields, json_array_get(field_value(pod->spec, "containers"), 0), "name");
+        given_string(fields, tree_item(field_value(pod->spec, "containers"), 0), "name");
     template->node_name = given_string(fields, pod->spec, "nodeName");
     template->runtime_class = given_string(fields, pod->spec, "runtimeClassName");
     if (field_value(pod->spec, "volumes"))

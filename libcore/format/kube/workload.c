@@ -6,30 +6,31 @@
 #define WISH "resmatch/"
 #define KUEUE_TIME_LIMIT "kueue.x-k8s.io/max-exec-time-seconds"
 
-/* An annotation's text as JSON, or NULL with a fault. The caller releases it. */
-static json_t *embedded_json(struct fields *fields, const json_t *annotations, const char *key)
+/* An annotation's text as JSON, or NULL with a fault. */
+static const struct tree *embedded_json(struct fields *fields, const struct tree *annotations,
+                                        const char *key)
 {
     json_error_t fault;
-    json_t *json = json_loads(field_text(fields, annotations, key), 0, &fault);
+    const struct tree *json =
+        tree_of_json(fields->arena, json_loads(field_text(fields, annotations, key), 0, &fault));
     if (!json)
         field_fail(fields, annotations, key, "expected JSON: %s", fault.text);
     return json;
 }
 
-static struct strings after_read(struct fields *fields, const json_t *annotations)
+static struct strings after_read(struct fields *fields, const struct tree *annotations)
 {
     struct strings names = {0};
     const char *text = given_text(fields, annotations, WISH "after");
     if (text && text[strspn(text, " \t\n")] == '[') {
-        json_t *array = embedded_json(fields, annotations, WISH "after");
-        for (size_t i = 0; i < json_array_size(array); i++) {
-            const char *name = json_string_value(json_array_get(array, i));
+        const struct tree *array = embedded_json(fields, annotations, WISH "after");
+        for (size_t i = 0; i < tree_length(array); i++) {
+            const char *name = tree_string(tree_item(array, i));
             if (name && *name)
                 *LIST_PUSH(fields->arena, &names) = arena_string(fields->arena, name);
             else
                 field_fail(fields, annotations, WISH "after", "expected a list of group names");
         }
-        json_decref(array);
         return names;
     }
     while (text && *(text += strspn(text, ", \t\n"))) {
@@ -40,14 +41,13 @@ static struct strings after_read(struct fields *fields, const json_t *annotation
     return names;
 }
 
-static const struct request *children_read(struct fields *fields, const json_t *annotations)
+static const struct request *children_read(struct fields *fields, const struct tree *annotations)
 {
     if (!given_text(fields, annotations, ANNOTATION_CHILDREN))
         return NULL;
-    json_t *json = embedded_json(fields, annotations, ANNOTATION_CHILDREN);
-    if (!json_is_object(json)) {
+    const struct tree *json = embedded_json(fields, annotations, ANNOTATION_CHILDREN);
+    if (!tree_is_object(json)) {
         field_fail(fields, annotations, ANNOTATION_CHILDREN, "expected a JSON object with `roles`");
-        json_decref(json);
         return NULL;
     }
     struct error error;
@@ -56,11 +56,10 @@ static const struct request *children_read(struct fields *fields, const json_t *
     const struct request *children = native_read_children(&inner_fields, json, true);
     if (inner_fields.failed)
         field_fail(fields, annotations, ANNOTATION_CHILDREN, "%s", error.text);
-    json_decref(json);
     return inner_fields.failed ? NULL : children;
 }
 
-static bool has_wishes(const json_t *annotations)
+static bool has_wishes(const struct tree *annotations)
 {
     KEY_EACH(key, annotations)
         if (text_starts(key, WISH))
@@ -68,20 +67,22 @@ static bool has_wishes(const json_t *annotations)
     return false;
 }
 
-static void fill_text(struct fields *fields, const char **text, const json_t *map, const char *key)
+static void fill_text(struct fields *fields, const char **text, const struct tree *map,
+                      const char *key)
 {
     if (!*text && key)
         *text = given_string(fields, map, key);
 }
 
-static void fill_name(struct fields *fields, const char **name, const json_t *map, const char *key)
+static void fill_name(struct fields *fields, const char **name, const struct tree *map,
+                      const char *key)
 {
     fill_text(fields, name, map, key);
     *name = name_fitted(fields, (struct field_spot){map, key}, NULL, *name);
 }
 
 /* What is set already stays, so the object's annotations prevail over its templates'. */
-static void wishes_read(struct workload *workload, const json_t *annotations)
+static void wishes_read(struct workload *workload, const struct tree *annotations)
 {
     if (!has_wishes(annotations))
         return;
@@ -216,8 +217,8 @@ struct pod_set *workload_add_pod(struct workload *workload, const struct object 
     return set;
 }
 
-struct pod_set *workload_add_set(struct workload *workload, const json_t *parent, const char *key,
-                                 uint32_t count, const struct labels *added)
+struct pod_set *workload_add_set(struct workload *workload, const struct tree *parent,
+                                 const char *key, uint32_t count, const struct labels *added)
 {
     struct object_reading *reading = workload->reading;
     struct fields *fields = reading->fields;
@@ -227,7 +228,7 @@ struct pod_set *workload_add_set(struct workload *workload, const json_t *parent
     pod.namespace = workload->ref.namespace;
     pod.uid = NULL;
     if (reading->facts && (!key || !reading_is_live(reading)) && count > 0 &&
-        json_array_size(field_array(fields, source->spec, "containers")) == 0) {
+        tree_length(field_array(fields, source->spec, "containers")) == 0) {
         if (source->spec)
             field_fail(fields, source->spec, "containers", "expected at least one container");
         else if (key && parent)
@@ -238,7 +239,8 @@ struct pod_set *workload_add_set(struct workload *workload, const json_t *parent
     return workload_add_pod(workload, source, count, added);
 }
 
-static bool flag_at(struct fields *fields, const json_t *root, const char *path, bool otherwise)
+static bool flag_at(struct fields *fields, const struct tree *root, const char *path,
+                    bool otherwise)
 {
     struct field_spot spot = spot_at(fields, root, path);
     return field_bool(fields, spot.parent, spot.key, otherwise);

@@ -126,8 +126,8 @@ const struct membership *workload_membership(const struct workload *workload);
 const char *workload_queue(const struct workload *workload);
 
 /* For the shapes. Adds the pod template under `key`; `added` may be NULL. */
-struct pod_set *workload_add_set(struct workload *workload, const json_t *parent, const char *key,
-                                 uint32_t count, const struct labels *added);
+struct pod_set *workload_add_set(struct workload *workload, const struct tree *parent,
+                                 const char *key, uint32_t count, const struct labels *added);
 /* The same for an object that is, or stands for, a pod. */
 struct pod_set *workload_add_pod(struct workload *workload, const struct object *pod,
                                  uint32_t count, const struct labels *added);
@@ -140,7 +140,7 @@ void workload_discount(struct workload *workload, struct pod_set *set, int64_t d
 void workload_limit(struct workload *workload, struct field_spot spot, const char *from);
 
 /* The entry of that name in a list of the object's status, or NULL. */
-const json_t *status_entry(struct workload *workload, const char *list, const char *name);
+const struct tree *status_entry(struct workload *workload, const char *list, const char *name);
 
 /* A bare pod's, as workload_read() would find it; 0 for none. */
 int64_t pod_deadline(struct fields *fields, const struct object *pod);

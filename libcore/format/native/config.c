@@ -21,9 +21,10 @@ bool native_knows_config(const struct document *document)
 }
 
 /* `unlimited` is what a duration of 0 stands for. */
-static struct limits read_limits(struct fields *fields, const json_t *parent, int64_t unlimited)
+static struct limits read_limits(struct fields *fields, const struct tree *parent,
+                                 int64_t unlimited)
 {
-    const json_t *object = field_object(fields, parent, "limits");
+    const struct tree *object = field_object(fields, parent, "limits");
     field_only(fields, object, limit_keys);
     int64_t duration = field_duration(fields, object, "duration", TIME_NONE);
     struct limits limits = {
@@ -36,7 +37,7 @@ static struct limits read_limits(struct fields *fields, const json_t *parent, in
     return limits;
 }
 
-static enum queue_policy read_queue_policy(struct fields *fields, const json_t *parent)
+static enum queue_policy read_queue_policy(struct fields *fields, const struct tree *parent)
 {
     enum queue_policy policy = QUEUE_UNSAID;
     const char *name = field_text(fields, parent, "queue_policy");
@@ -46,7 +47,7 @@ static enum queue_policy read_queue_policy(struct fields *fields, const json_t *
     return policy;
 }
 
-static enum match_policy read_match_policy(struct fields *fields, const json_t *parent)
+static enum match_policy read_match_policy(struct fields *fields, const struct tree *parent)
 {
     enum match_policy policy = POLICY_UNSAID;
     const char *name = field_text(fields, parent, "match_policy");
@@ -57,7 +58,8 @@ static enum match_policy read_match_policy(struct fields *fields, const json_t *
 }
 
 /* `key` or `key=value`, negated by a leading ^. */
-static struct filter read_requirement(struct fields *fields, const json_t *queue, const char *text)
+static struct filter read_requirement(struct fields *fields, const struct tree *queue,
+                                      const char *text)
 {
     bool negated = text[0] == '^';
     const char *key = text + negated;
@@ -73,7 +75,7 @@ static struct filter read_requirement(struct fields *fields, const json_t *queue
     return label_filter(arena_substring(fields->arena, key, length), relation, values);
 }
 
-static void read_queue(struct fields *fields, const json_t *object, struct queue *queue)
+static void read_queue(struct fields *fields, const struct tree *object, struct queue *queue)
 {
     field_only(fields, object, queue_keys);
     struct strings required = native_strings(fields, object, "requires");
@@ -84,10 +86,10 @@ static void read_queue(struct fields *fields, const json_t *object, struct queue
     queue->default_duration = field_duration(fields, object, "default_duration", 0);
 }
 
-static struct queues read_queues(struct fields *fields, const json_t *parent)
+static struct queues read_queues(struct fields *fields, const struct tree *parent)
 {
     struct queues queues = {0};
-    json_t *object = field_object(fields, parent, "queues");
+    const struct tree *object = field_object(fields, parent, "queues");
     KEY_EACH(name, object) {
         if (name[0] == '\0' || strlen(name) > LIMIT_NAME_BYTES)
             field_fail(fields, parent, "queues", "a name has 1 to %d bytes", LIMIT_NAME_BYTES);
@@ -98,7 +100,7 @@ static struct queues read_queues(struct fields *fields, const json_t *parent)
     return queues;
 }
 
-static const struct filter *read_exclude(struct fields *fields, const json_t *parent)
+static const struct filter *read_exclude(struct fields *fields, const struct tree *parent)
 {
     struct strings hostlists = native_strings(fields, parent, "exclude");
     struct filter *filter = ARENA_NEW(fields->arena, struct filter, 1);
@@ -110,7 +112,7 @@ static const struct filter *read_exclude(struct fields *fields, const json_t *pa
     return filter->requirement.values.count ? filter : NULL;
 }
 
-static struct strings read_assume(struct fields *fields, const json_t *parent)
+static struct strings read_assume(struct fields *fields, const struct tree *parent)
 {
     struct strings classes = {0};
     struct strings texts = native_strings(fields, parent, "assume");
@@ -121,9 +123,9 @@ static struct strings read_assume(struct fields *fields, const json_t *parent)
     return classes;
 }
 
-static struct priority_weights read_weights(struct fields *fields, const json_t *parent)
+static struct priority_weights read_weights(struct fields *fields, const struct tree *parent)
 {
-    const json_t *object = field_object(fields, parent, "priority");
+    const struct tree *object = field_object(fields, parent, "priority");
     struct priority_weights weights = {0};
     field_only(fields, object, weight_keys);
     weights.age = field_integer(fields, object, "age", 0, WEIGHT_MOST, 0);
@@ -135,7 +137,7 @@ static struct priority_weights read_weights(struct fields *fields, const json_t 
     return weights;
 }
 
-void native_read_config(struct fields *fields, const json_t *object, struct config *config)
+void native_read_config(struct fields *fields, const struct tree *object, struct config *config)
 {
     field_only(fields, object, config_keys);
     config->match_policy = read_match_policy(fields, object);

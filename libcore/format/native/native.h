@@ -14,26 +14,27 @@ bool native_knows_record(const struct document *document);
 bool native_knows_request(const struct document *document);
 
 /* Each reads into the arena of `fields`, and reports through it. */
-void native_read_request(struct fields *fields, const json_t *object, struct request *request);
+void native_read_request(struct fields *fields, const struct tree *object, struct request *request);
 /* The value of `children` and those nested in it, which manifests and jobspecs carry too.
  * With `strict`, a level's unknown key is a fault. */
-const struct request *native_read_children(struct fields *fields, const json_t *object,
+const struct request *native_read_children(struct fields *fields, const struct tree *object,
                                            bool strict);
 /* Whether the document has a key that only the native form has. */
 bool native_knows_config(const struct document *document);
-void native_read_config(struct fields *fields, const json_t *object, struct config *config);
+void native_read_config(struct fields *fields, const struct tree *object, struct config *config);
 /* Reads all but the record's R, which is in Flux's format. */
-void native_read_record(struct fields *fields, const json_t *object, struct seen_record *record);
+void native_read_record(struct fields *fields, const struct tree *object,
+                        struct seen_record *record);
 
 /* A group's, user's, queue's or role's name: neither empty nor over the limit. NULL if missing. */
-const char *native_name(struct fields *fields, const json_t *parent, const char *key);
+const char *native_name(struct fields *fields, const struct tree *parent, const char *key);
 /* A string or a list of them. */
-struct strings native_strings(struct fields *fields, const json_t *parent, const char *key);
+struct strings native_strings(struct fields *fields, const struct tree *parent, const char *key);
 /* The `resources` of a role. */
-struct amounts native_amounts(struct fields *fields, const json_t *role);
+struct amounts native_amounts(struct fields *fields, const struct tree *role);
 /* An element of an array that must be an object; NULL, with the fault reported, if it is not. */
-const json_t *native_element(struct fields *fields, const json_t *parent, const char *key,
-                             size_t index);
+const struct tree *native_element(struct fields *fields, const struct tree *parent, const char *key,
+                                  size_t index);
 
 /* A hostlist, and a label selector as kubectl takes it. The error gives the cause alone.
  * Hosts are added to those that `filter`, zeroed at first, has. */

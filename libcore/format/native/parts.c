@@ -1,7 +1,7 @@
 /* Names, lists and amounts, as every native format writes them. */
 #include "format/native/native.h"
 
-const char *native_name(struct fields *fields, const json_t *parent, const char *key)
+const char *native_name(struct fields *fields, const struct tree *parent, const char *key)
 {
     const char *name = field_string(fields, parent, key);
     if (name && name[0] == '\0')
@@ -11,10 +11,10 @@ const char *native_name(struct fields *fields, const json_t *parent, const char 
     return name;
 }
 
-struct strings native_strings(struct fields *fields, const json_t *parent, const char *key)
+struct strings native_strings(struct fields *fields, const struct tree *parent, const char *key)
 {
-    const json_t *value = field_value(parent, key);
-    if (json_is_array(value))
+    const struct tree *value = field_value(parent, key);
+    if (tree_is_array(value))
         return field_strings(fields, parent, key);
     struct strings texts = {0};
     const char *text = value ? field_string(fields, parent, key) : NULL;
@@ -23,11 +23,11 @@ struct strings native_strings(struct fields *fields, const json_t *parent, const
     return texts;
 }
 
-struct amounts native_amounts(struct fields *fields, const json_t *role)
+struct amounts native_amounts(struct fields *fields, const struct tree *role)
 {
     struct amounts amounts = {0};
-    json_t *resources = field_object(fields, role, "resources");
-    if (json_object_size(resources) > LIMIT_RESOURCES) {
+    const struct tree *resources = field_object(fields, role, "resources");
+    if (tree_keys(resources) > LIMIT_RESOURCES) {
         field_fail(fields, role, "resources", "over the limit of %d resources", LIMIT_RESOURCES);
         return amounts;
     }
@@ -48,11 +48,11 @@ struct amounts native_amounts(struct fields *fields, const json_t *role)
     return amounts;
 }
 
-const json_t *native_element(struct fields *fields, const json_t *parent, const char *key,
-                             size_t index)
+const struct tree *native_element(struct fields *fields, const struct tree *parent, const char *key,
+                                  size_t index)
 {
-    const json_t *element = json_array_get(json_object_get(parent, key), index);
-    if (json_is_object(element))
+    const struct tree *element = tree_item(tree_get(parent, key), index);
+    if (tree_is_object(element))
         return element;
     field_fail(fields, parent, key, "expected an object at index %zu", index);
     return NULL;

@@ -6,22 +6,22 @@
 
 bool native_knows_record(const struct document *document)
 {
-    const json_t *object = document->value;
-    const char *status = json_string_value(field_value(object, "status"));
+    const struct tree *object = document->value;
+    const char *status = tree_string(field_value(object, "status"));
     if (!field_value(object, "group"))
         return false;
     return status ? text_equal(status, "allocated")
                   : field_value(object, "R") || field_value(object, "placement");
 }
 
-static struct roles read_roles(struct fields *fields, const json_t *record)
+static struct roles read_roles(struct fields *fields, const struct tree *record)
 {
     struct roles roles = {0};
-    size_t count = json_array_size(field_array(fields, record, "roles"));
+    size_t count = tree_length(field_array(fields, record, "roles"));
     if (count > LIMIT_ROLES)
         field_fail(fields, record, "roles", "over the limit of %d roles in a gang", LIMIT_ROLES);
     for (size_t i = 0; i < count && !fields->failed; i++) {
-        const json_t *object = native_element(fields, record, "roles", i);
+        const struct tree *object = native_element(fields, record, "roles", i);
         struct role *role = LIST_PUSH(fields->arena, &roles);
         role->name = text_or(native_name(fields, object, "name"), "role-1");
         role->count = (uint32_t)field_integer(fields, object, "count", 0, LIMIT_MEMBERS, 1);
@@ -32,12 +32,12 @@ static struct roles read_roles(struct fields *fields, const json_t *record)
     return roles;
 }
 
-static struct workload_refs read_workloads(struct fields *fields, const json_t *record)
+static struct workload_refs read_workloads(struct fields *fields, const struct tree *record)
 {
     struct workload_refs workloads = {0};
-    size_t count = json_array_size(field_array(fields, record, "workloads"));
+    size_t count = tree_length(field_array(fields, record, "workloads"));
     for (size_t i = 0; i < count && !fields->failed; i++) {
-        const json_t *object = native_element(fields, record, "workloads", i);
+        const struct tree *object = native_element(fields, record, "workloads", i);
         struct workload_ref *workload = LIST_PUSH(fields->arena, &workloads);
         workload->namespace = native_name(fields, object, "namespace");
         workload->kind = native_name(fields, object, "kind");
@@ -50,7 +50,7 @@ static struct workload_refs read_workloads(struct fields *fields, const json_t *
 }
 
 /* An entry's own `resources` stand before its role's. A bare record gives neither. */
-static void read_share(struct fields *fields, const json_t *entry, const struct map *roles,
+static void read_share(struct fields *fields, const struct tree *entry, const struct map *roles,
                        struct seen_share *share)
 {
     share->node = native_name(fields, entry, "node");
@@ -68,21 +68,23 @@ static void read_share(struct fields *fields, const json_t *entry, const struct 
         field_fail(fields, entry, "role", "not among the record's `roles`");
 }
 
-static void read_placement(struct fields *fields, const json_t *object, struct seen_record *record)
+static void read_placement(struct fields *fields, const struct tree *object,
+                           struct seen_record *record)
 {
     struct map roles = {0};
     LIST_EACH(role, &record->request.roles)
         *map_slot_string(&roles, fields->arena, role->name) = role;
-    const json_t *placement = field_array(fields, object, "placement");
+    const struct tree *placement = field_array(fields, object, "placement");
     if (!placement)
         field_fail(fields, object, "placement", "required of a running group that has no R");
-    for (size_t i = 0; i < json_array_size(placement) && !fields->failed; i++) {
-        const json_t *entry = native_element(fields, object, "placement", i);
+    for (size_t i = 0; i < tree_length(placement) && !fields->failed; i++) {
+        const struct tree *entry = native_element(fields, object, "placement", i);
         read_share(fields, entry, &roles, LIST_PUSH(fields->arena, &record->shares));
     }
 }
 
-void native_read_record(struct fields *fields, const json_t *object, struct seen_record *record)
+void native_read_record(struct fields *fields, const struct tree *object,
+                        struct seen_record *record)
 {
     struct request *request = &record->request;
     request->group = native_name(fields, object, "group");
@@ -97,7 +99,7 @@ void native_read_record(struct fields *fields, const json_t *object, struct seen
     request->roles = read_roles(fields, object);
     request->workloads = read_workloads(fields, object);
     /* In a tree, a parent that declared nothing has `children` too, with counts alone. */
-    const json_t *children = field_object(fields, object, "children");
+    const struct tree *children = field_object(fields, object, "children");
     if (field_value(children, "roles"))
         request->children = native_read_children(fields, children, false);
 

@@ -20,10 +20,10 @@ static int rule_order(const void *a, const void *b)
 }
 
 /* Sorted, so that a retry is the same request whatever the order of its keys. */
-static struct node_rules read_selector(struct fields *fields, const json_t *role)
+static struct node_rules read_selector(struct fields *fields, const struct tree *role)
 {
     struct node_rules rules = {0};
-    json_t *selector = field_object(fields, role, "selector");
+    const struct tree *selector = field_object(fields, role, "selector");
     KEY_EACH(key, selector) {
         struct strings values = native_strings(fields, selector, key);
         if (key[0] == '\0')
@@ -44,7 +44,7 @@ static const char *unless_empty(const char *text)
 }
 
 /* As a pod writes it. */
-static struct toleration read_toleration(struct fields *fields, const json_t *object)
+static struct toleration read_toleration(struct fields *fields, const struct tree *object)
 {
     field_only(fields, object, toleration_keys);
     struct toleration toleration = {
@@ -66,7 +66,7 @@ static struct toleration read_toleration(struct fields *fields, const json_t *ob
     return toleration;
 }
 
-static void read_role(struct fields *fields, const json_t *object, struct role *role)
+static void read_role(struct fields *fields, const struct tree *object, struct role *role)
 {
     field_only(fields, object, role_keys);
     role->name = native_name(fields, object, "name");
@@ -81,25 +81,25 @@ static void read_role(struct fields *fields, const json_t *object, struct role *
     role->exclusive = field_bool(fields, object, "exclusive", false);
     role->resources = native_amounts(fields, object);
     role->rules = read_selector(fields, object);
-    size_t tolerations = json_array_size(field_array(fields, object, "tolerations"));
+    size_t tolerations = tree_length(field_array(fields, object, "tolerations"));
     if (tolerations > LIMIT_ROLES)
         field_fail(fields, object, "tolerations", "over the limit of %d entries", LIMIT_ROLES);
     for (size_t i = 0; i < tolerations && !fields->failed; i++) {
-        const json_t *element = native_element(fields, object, "tolerations", i);
+        const struct tree *element = native_element(fields, object, "tolerations", i);
         if (element)
             *LIST_PUSH(fields->arena, &role->tolerations) = read_toleration(fields, element);
     }
 }
 
 /* Refuses a name that is used twice, and numbers the roles that have none. */
-static void name_roles(struct fields *fields, const json_t *array, struct roles *roles)
+static void name_roles(struct fields *fields, const struct tree *array, struct roles *roles)
 {
     struct map taken = {0};
     for (uint32_t i = 0; i < roles->count; i++) {
         struct role *role = &roles->items[i];
         void **slot = role->name ? map_slot_string(&taken, fields->arena, role->name) : NULL;
         if (slot && *slot)
-            field_fail(fields, json_array_get(array, i), "name", "another role has this name");
+            field_fail(fields, tree_item(array, i), "name", "another role has this name");
         else if (slot)
             *slot = role;
     }
@@ -112,10 +112,10 @@ static void name_roles(struct fields *fields, const json_t *array, struct roles 
     }
 }
 
-static void read_roles(struct fields *fields, const json_t *object, struct request *request)
+static void read_roles(struct fields *fields, const struct tree *object, struct request *request)
 {
-    const json_t *array = field_array(fields, object, "roles");
-    size_t count = json_array_size(array);
+    const struct tree *array = field_array(fields, object, "roles");
+    size_t count = tree_length(array);
     if (count == 0)
         field_fail(fields, object, "roles", "expected a list of at least one role");
     else if (count > LIMIT_ROLES)
@@ -128,7 +128,7 @@ static void read_roles(struct fields *fields, const json_t *object, struct reque
     uint64_t members = 0;
     uint64_t least = 0;
     for (size_t i = 0; i < count; i++) {
-        const json_t *element = native_element(fields, object, "roles", i);
+        const struct tree *element = native_element(fields, object, "roles", i);
         if (!element)
             return;
         struct role *role = &roles->items[roles->count++];
@@ -149,7 +149,7 @@ static void read_roles(struct fields *fields, const json_t *object, struct reque
 }
 
 /* What a request and the description of its largest child have in common. */
-static void read_gang(struct fields *fields, const json_t *object, struct request *request)
+static void read_gang(struct fields *fields, const struct tree *object, struct request *request)
 {
     read_roles(fields, object, request);
     request->queue = native_name(fields, object, "queue");
@@ -158,7 +158,8 @@ static void read_gang(struct fields *fields, const json_t *object, struct reques
     request->duration_from = request->duration ? "duration" : NULL;
 }
 
-const struct request *native_read_children(struct fields *fields, const json_t *object, bool strict)
+const struct request *native_read_children(struct fields *fields, const struct tree *object,
+                                           bool strict)
 {
     const struct request *first = NULL;
     const struct request **link = &first;
@@ -178,7 +179,7 @@ const struct request *native_read_children(struct fields *fields, const json_t *
     return first;
 }
 
-static struct strings read_after(struct fields *fields, const json_t *object)
+static struct strings read_after(struct fields *fields, const struct tree *object)
 {
     struct strings names = native_strings(fields, object, "after");
     LIST_EACH(name, &names)
@@ -192,7 +193,7 @@ bool native_knows_request(const struct document *document)
     return field_value(document->value, "roles");
 }
 
-void native_read_request(struct fields *fields, const json_t *object, struct request *request)
+void native_read_request(struct fields *fields, const struct tree *object, struct request *request)
 {
     /* The name comes first, so that the record of an invalid request can show it. */
     request->group = native_name(fields, object, "group");

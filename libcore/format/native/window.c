@@ -2,27 +2,27 @@
 #include "format/native/native.h"
 
 /* A reserved group of resmatch's own has an id, and belongs to the state that printed it. */
-static bool is_reservation(const json_t *object)
+static bool is_reservation(const struct tree *object)
 {
-    return text_equal(json_string_value(field_value(object, "status")), "reserved") &&
+    return text_equal(tree_string(field_value(object, "status")), "reserved") &&
            field_value(object, "group") && field_value(object, "start") &&
            field_value(object, "placement") && !field_value(object, "id");
 }
 
 bool native_knows_window(const struct document *document)
 {
-    const json_t *object = document->value;
+    const struct tree *object = document->value;
     return is_reservation(object) ||
            (field_value(object, "window") &&
             (field_value(object, "hostlist") || field_value(object, "expiration")));
 }
 
-static struct strings placed_nodes(struct fields *fields, const json_t *object)
+static struct strings placed_nodes(struct fields *fields, const struct tree *object)
 {
     struct strings nodes = {0};
-    size_t count = json_array_size(field_array(fields, object, "placement"));
+    size_t count = tree_length(field_array(fields, object, "placement"));
     for (size_t i = 0; i < count && !fields->failed; i++) {
-        const json_t *entry = native_element(fields, object, "placement", i);
+        const struct tree *entry = native_element(fields, object, "placement", i);
         const char *name = native_name(fields, entry, "node");
         if (name)
             strings_add_once(&nodes, fields->arena, name);
@@ -32,7 +32,8 @@ static struct strings placed_nodes(struct fields *fields, const json_t *object)
     return nodes;
 }
 
-static void read_window(struct fields *fields, const json_t *object, struct node_window *window)
+static void read_window(struct fields *fields, const struct tree *object,
+                        struct node_window *window)
 {
     bool is_record = is_reservation(object);
     const char *hostlist = is_record ? NULL : field_string(fields, object, "hostlist");

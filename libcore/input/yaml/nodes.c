@@ -27,8 +27,9 @@ static long line_of(const struct reader *reader)
 
 static struct arena *use_arena(struct reader *reader, struct arena *arena)
 {
+    struct arena *outer = reader->arena;
     reader->arena = arena;
-    return values_use(arena);
+    return outer;
 }
 
 static bool add_weight(struct object_weight *total, struct object_weight more)
@@ -84,14 +85,14 @@ static bool expand(struct reader *reader, const struct anchor *anchor, int depth
     return yaml_reach(reader, depth + anchor->height);
 }
 
-static json_t *read_alias(struct reader *reader, int depth)
+static struct tree *read_alias(struct reader *reader, int depth)
 {
     const char *name = (const char *)reader->events.event.data.alias.anchor;
     const struct anchor *anchor = map_find_string(&reader->anchors, name);
     return expand(reader, anchor, depth) ? anchor->value : NULL;
 }
 
-static json_t *read_scalar(struct reader *reader)
+static struct tree *read_scalar(struct reader *reader)
 {
     const yaml_event_t *event = &reader->events.event;
     const char *text = (const char *)event->data.scalar.value;
@@ -104,7 +105,7 @@ static json_t *read_scalar(struct reader *reader)
                      : event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     if (typed && strlen(text) == length)
         return scalar_resolve(reader->arena, text, length, line_of(reader));
-    return values_adopt(json_stringn_nocheck(text, length), line_of(reader), NULL);
+    return tree_new_string(reader->arena, text, length, line_of(reader));
 }
 
 static bool stream_sequence(struct reader *reader, const struct document_slot *slot, int depth)
@@ -121,16 +122,16 @@ static bool stream_sequence(struct reader *reader, const struct document_slot *s
     return false;
 }
 
-static bool read_sequence(struct reader *reader, json_t *array, const struct place *place)
+static bool read_sequence(struct reader *reader, struct tree *array, const struct place *place)
 {
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_SEQUENCE_END_EVENT)
             return true;
-        json_t *element =
+        struct tree *element =
             yaml_read_node(reader, &(struct place){.depth = place->depth + 1, .keep = place->keep});
         if (!element)
             return false;
-        json_array_append_new(array, element);
+        tree_append(reader->arena, array, element);
     }
     return false;
 }
@@ -145,11 +146,11 @@ static const char *read_key(struct reader *reader, int depth)
         length = event->data.scalar.length;
         text = arena_copy(reader->arena, event->data.scalar.value, length + 1);
     } else if (event->type == YAML_SCALAR_EVENT || event->type == YAML_ALIAS_EVENT) {
-        const json_t *value = yaml_read_node(reader, &(struct place){.depth = depth});
+        const struct tree *value = yaml_read_node(reader, &(struct place){.depth = depth});
         if (!value)
             return NULL;
-        text = json_is_string(value) ? json_string_value(value) : values_note(value)->spelling;
-        length = json_is_string(value) ? json_string_length(value) : strlen(text_or(text, ""));
+        text = tree_is_string(value) ? tree_string(value) : tree_spelling(value);
+        length = tree_is_string(value) ? tree_string_size(value) : strlen(text_or(text, ""));
     }
     if (!text)
         file_fail(reader->file, line_of(reader),
@@ -167,46 +168,44 @@ static enum document_spot spot_of(enum document_spot parent, const char *key, in
 
 /* What came by an alias or a merge is already whole, and cannot be streamed. */
 static bool check_unstreamed(struct reader *reader, enum document_spot parent, const char *key,
-                             const json_t *value)
+                             const struct tree *value)
 {
     enum document_spot spot = SPOT_NONE;
-    if (json_is_object(value) || json_is_array(value))
-        spot = spot_of(parent, key, json_is_object(value) ? '{' : '[');
+    if (tree_is_object(value) || tree_is_array(value))
+        spot = spot_of(parent, key, tree_is_object(value) ? '{' : '[');
     if (spot == SPOT_SCHEDULING)
-        return check_unstreamed(reader, spot, "graph", json_object_get(value, "graph"));
+        return check_unstreamed(reader, spot, "graph", tree_get(value, "graph"));
     return spot == SPOT_NONE ||
            file_fail(reader->file, line_of(reader), "%s: write it out, not as an alias", key);
 }
 
 /* Takes from `source` either the keys that the object has already, or those that it lacks. */
-static bool merge(struct reader *reader, json_t *object, json_t *source, enum document_spot spot,
-                  bool present)
+static bool merge(struct reader *reader, struct tree *object, const struct tree *source,
+                  enum document_spot spot, bool present)
 {
-    const char *key;
-    json_t *value;
     /* kubectl writes a map's own key << with no quotes. */
-    if (!json_is_object(source) && reader->file->reading->handler->live && !spot) {
+    if (!tree_is_object(source) && reader->file->reading->handler->live && !spot) {
         reader->file->mended = "<<: expected a mapping to merge";
         return true;
     }
-    if (!json_is_object(source))
+    if (!tree_is_object(source))
         return file_fail(reader->file, line_of(reader), "<<: expected a mapping to merge");
-    json_object_foreach(source, key, value) {
-        if ((json_object_get(object, key) != NULL) != present)
+    KEY_EACH(key, source) {
+        if ((tree_get(object, key) != NULL) != present)
             continue;
-        if (!check_unstreamed(reader, spot, key, value))
+        if (!check_unstreamed(reader, spot, key, VALUE_OF(key)))
             return false;
-        json_object_set_new_nocheck(object, key, value);
+        tree_put(reader->arena, object, key, VALUE_OF(key));
     }
     return true;
 }
 
 /* New keys wait for the end of the mapping, so that one written later is no duplicate. */
-static bool merge_new_keys(struct reader *reader, json_t *object, const json_t *sources,
+static bool merge_new_keys(struct reader *reader, struct tree *object, const struct tree *sources,
                            enum document_spot spot)
 {
-    for (size_t i = json_array_size(sources); i-- > 0;)
-        if (!merge(reader, object, json_array_get(sources, i), spot, false))
+    for (size_t i = tree_length(sources); i-- > 0;)
+        if (!merge(reader, object, tree_item(sources, i), spot, false))
             return false;
     return true;
 }
@@ -220,12 +219,12 @@ bool yaml_at_merge_key(const struct reader *reader)
             text_equal((const char *)event->data.scalar.tag, "tag:yaml.org,2002:merge"));
 }
 
-static bool changes_kind(const json_t *object, const json_t *source)
+static bool changes_kind(const struct tree *object, const struct tree *source)
 {
     static const char *const keys[] = {"apiVersion", "kind"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const json_t *given = json_object_get(source, keys[i]);
-        if (given && !json_equal(given, json_object_get(object, keys[i])))
+        const struct tree *given = tree_get(source, keys[i]);
+        if (given && !text_equal(tree_string(given), tree_string(tree_get(object, keys[i]))))
             return true;
     }
     return false;
@@ -233,39 +232,39 @@ static bool changes_kind(const json_t *object, const json_t *source)
 
 /* As in kubectl, and unlike YAML's own rule, a merge overrides all that was written above it.
  * Within one list of mappings the first wins. `sources` gains them, the strongest last. */
-bool yaml_read_merge(struct reader *reader, json_t *object, json_t **sources,
+bool yaml_read_merge(struct reader *reader, struct tree *object, struct tree **sources,
                      const struct place *members)
 {
     if (!events_next(&reader->events))
         return false;
-    json_t *value = yaml_read_node(reader, &(struct place){.depth = members->depth});
+    struct tree *value = yaml_read_node(reader, &(struct place){.depth = members->depth});
     if (!value)
         return false;
     if (!*sources)
-        *sources = json_array();
-    for (size_t i = json_is_array(value) ? json_array_size(value) : 1; i-- > 0;) {
-        json_t *source = json_is_array(value) ? json_array_get(value, i) : value;
+        *sources = tree_new(reader->arena, TREE_ARRAY, TREE_NOWHERE);
+    for (size_t i = tree_is_array(value) ? tree_length(value) : 1; i-- > 0;) {
+        const struct tree *source = tree_is_array(value) ? tree_item(value, i) : value;
         if (members->spot && members->keep && changes_kind(object, source))
             return file_fail(reader->file, line_of(reader),
                              "<<: it gives the object another kind; put it first");
         if (!merge(reader, object, source, members->spot, true))
             return false;
-        json_array_append_new(*sources, source);
+        tree_append(reader->arena, *sources, source);
     }
     return true;
 }
 
 /* An object's own members are all built, since its kind may come after any of them. */
-static const struct keep *keep_of_object(struct reader *reader, const json_t *object)
+static const struct keep *keep_of_object(struct reader *reader, const struct tree *object)
 {
-    const char *api_version = json_string_value(json_object_get(object, "apiVersion"));
-    const char *kind = json_string_value(json_object_get(object, "kind"));
+    const char *api_version = tree_string(tree_get(object, "apiVersion"));
+    const char *kind = tree_string(tree_get(object, "kind"));
     if (!api_version || !kind || !*api_version || !*kind || reader->arena == &reader->anchored)
         return NULL;
     return file_keep(reader->file, api_version, kind);
 }
 
-bool yaml_read_member(struct reader *reader, json_t *object, struct place *place)
+bool yaml_read_member(struct reader *reader, struct tree *object, struct place *place)
 {
     long line = line_of(reader);
     bool is_own = place->spot == SPOT_DOCUMENT;
@@ -283,7 +282,7 @@ bool yaml_read_member(struct reader *reader, json_t *object, struct place *place
     if (!place->key)
         return false;
     /* Deeper down the last one counts, as for kubectl: charts often repeat a label. */
-    if (place->spot && json_object_get(object, place->key))
+    if (place->spot && tree_get(object, place->key))
         return file_fail_repeated(reader->file, line, place->key, strlen(place->key));
     if (!events_next(&reader->events))
         return false;
@@ -292,20 +291,20 @@ bool yaml_read_member(struct reader *reader, json_t *object, struct place *place
     reader->in_free_part |= text_equal(place->key, PRUNE_FREE_KEY);
     struct place member = *place;
     member.keep = kept ? kept->below : NULL;
-    json_t *value = yaml_read_node(reader, &member);
+    struct tree *value = yaml_read_node(reader, &member);
     reader->in_free_part = outside;
     if (!value || (alias && !check_unstreamed(reader, place->spot, place->key, value)))
         return false;
     /* A block starts on the line after its key, and people look for the key. */
     if (!alias)
-        values_adopt(value, line, values_note(value)->spelling);
-    json_object_set_new_nocheck(object, place->key, value);
+        value->position = line;
+    tree_put(reader->arena, object, place->key, value);
     return true;
 }
 
-static bool read_mapping(struct reader *reader, json_t *object, struct place *members)
+static bool read_mapping(struct reader *reader, struct tree *object, struct place *members)
 {
-    json_t *sources = NULL;
+    struct tree *sources = NULL;
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_MAPPING_END_EVENT)
             return merge_new_keys(reader, object, sources, members->spot);
@@ -316,12 +315,13 @@ static bool read_mapping(struct reader *reader, json_t *object, struct place *me
     return false;
 }
 
-static json_t *read_collection(struct reader *reader, const struct place *place)
+static struct tree *read_collection(struct reader *reader, const struct place *place)
 {
     bool mapping = event_type(reader) == YAML_MAPPING_START_EVENT;
     if (!yaml_reach(reader, place->depth + 1) || !yaml_charge(reader, (struct object_weight){1, 0}))
         return NULL;
-    json_t *value = values_adopt(mapping ? json_object() : json_array(), line_of(reader), NULL);
+    struct tree *value =
+        tree_new(reader->arena, mapping ? TREE_OBJECT : TREE_ARRAY, line_of(reader));
     enum document_spot spot = place->spot;
     if (place->key)
         spot = spot_of(spot, place->key, mapping ? '{' : '[');
@@ -344,15 +344,15 @@ static json_t *read_collection(struct reader *reader, const struct place *place)
 
 static bool may_be_deep(const struct reader *reader)
 {
-    const json_t *version =
-        json_object_get(reader->object ? reader->object->value : NULL, "apiVersion");
+    const struct tree *version =
+        tree_get(reader->object ? reader->object->value : NULL, "apiVersion");
     return reader->file->reading->handler->live &&
-           (reader->in_free_part || prune_allows_depth((struct slice){
-                                        json_string_value(version), json_string_length(version)}));
+           (reader->in_free_part ||
+            prune_allows_depth((struct slice){tree_string(version), tree_string_size(version)}));
 }
 
 /* Gives null for a collection that starts at the limit of nesting. */
-static json_t *skip_collection(struct reader *reader)
+static struct tree *skip_collection(struct reader *reader)
 {
     int depth = LIMIT_NESTING;
     do {
@@ -361,7 +361,7 @@ static json_t *skip_collection(struct reader *reader)
         depth += (type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT) - closes;
         if (depth == LIMIT_NESTING) {
             reader->file->mended = PRUNE_CAUSE;
-            return values_constant(JSON_NULL, line_of(reader), NULL);
+            return tree_new(reader->arena, TREE_NULL, line_of(reader));
         }
         if (depth > PRUNE_NESTING_MOST) {
             file_fail_nesting(reader->file, line_of(reader));
@@ -372,7 +372,7 @@ static json_t *skip_collection(struct reader *reader)
     return NULL;
 }
 
-static json_t *read_content(struct reader *reader, const struct place *place)
+static struct tree *read_content(struct reader *reader, const struct place *place)
 {
     if (event_type(reader) == YAML_SCALAR_EVENT)
         return read_scalar(reader);
@@ -381,7 +381,8 @@ static json_t *read_content(struct reader *reader, const struct place *place)
     return read_collection(reader, place);
 }
 
-static json_t *read_anchored(struct reader *reader, const struct place *place, const char *name)
+static struct tree *read_anchored(struct reader *reader, const struct place *place,
+                                  const char *name)
 {
     struct anchor *anchor = ARENA_NEW(&reader->anchored, struct anchor, 1);
     *map_slot_string(&reader->anchors, &reader->anchored, name) = anchor;
@@ -393,9 +394,9 @@ static json_t *read_anchored(struct reader *reader, const struct place *place, c
     struct place whole = *place;
     whole.keep = NULL;
     struct arena *outer = use_arena(reader, &reader->anchored);
-    json_t *value = yaml_charge(reader, (struct object_weight){0, strlen(name)})
-                        ? read_content(reader, &whole)
-                        : NULL;
+    struct tree *value = yaml_charge(reader, (struct object_weight){0, strlen(name)})
+                             ? read_content(reader, &whole)
+                             : NULL;
     use_arena(reader, outer);
 
     anchor->value = reader->streamed == streamed ? value : NULL;
@@ -407,7 +408,7 @@ static json_t *read_anchored(struct reader *reader, const struct place *place, c
     return value;
 }
 
-json_t *yaml_read_node(struct reader *reader, const struct place *place)
+struct tree *yaml_read_node(struct reader *reader, const struct place *place)
 {
     const yaml_event_t *event = &reader->events.event;
     if (event->type == YAML_ALIAS_EVENT)
@@ -426,18 +427,18 @@ static bool read_object(struct reader *reader, const struct document_slot *slot,
         place.spot = SPOT_DOCUMENT;
     const struct envelope *outer = reader->object;
     reader->object = &envelope;
-    json_t *value = yaml_read_node(reader, &place);
+    struct tree *value = yaml_read_node(reader, &place);
     reader->object = outer;
     bool done = value != NULL;
-    if (json_is_object(value)) {
-        envelope.value = alias ? values_adopt(json_object(), line, NULL) : value;
+    if (tree_is_object(value)) {
+        envelope.value = alias ? tree_new(reader->arena, TREE_OBJECT, line) : value;
         done = !alias || merge(reader, envelope.value, value, SPOT_DOCUMENT, false);
         done = done && file_deliver_envelope(reader->file, slot, &envelope, line);
         reader->events.bytes = 0;
         reader->events.directives = 0;
     } else if (value && depth > 0) {
         done = file_refuse_element(reader->file, slot->part, line);
-    } else if (value && !json_is_null(value)) {
+    } else if (value && !tree_is_null(value)) {
         const char *cause =
             arena_format(reader->arena, "expected JSON or YAML objects, but this is plain text%s",
                          events_hint(&reader->events, "; kubectl needs -o json"));

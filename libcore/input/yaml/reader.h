@@ -5,7 +5,7 @@
 #include "input/yaml/events.h"
 
 struct anchor {
-    json_t *value; /* NULL while it is being read, and if a list in it was streamed */
+    struct tree *value; /* NULL while it is being read, and if a list in it was streamed */
     struct object_weight weight;
     int height;
 };
@@ -52,10 +52,10 @@ static inline bool at_plain_key(const struct reader *reader)
            strlen((const char *)event->data.scalar.value) == event->data.scalar.length;
 }
 
-json_t *yaml_read_node(struct reader *reader, const struct place *place);
-bool yaml_read_member(struct reader *reader, json_t *object, struct place *place);
+struct tree *yaml_read_node(struct reader *reader, const struct place *place);
+bool yaml_read_member(struct reader *reader, struct tree *object, struct place *place);
 bool yaml_at_merge_key(const struct reader *reader);
-bool yaml_read_merge(struct reader *reader, json_t *object, json_t **sources,
+bool yaml_read_merge(struct reader *reader, struct tree *object, struct tree **sources,
                      const struct place *members);
 bool yaml_charge(struct reader *reader, struct object_weight weight);
 bool yaml_reach(struct reader *reader, int depth);

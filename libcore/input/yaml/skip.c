@@ -23,9 +23,10 @@ static bool skip_entry(struct reader *reader, bool of_mapping, int depth)
     if (at_plain_key(reader))
         return yaml_skip_member(reader, depth);
     struct place members = {.depth = depth};
+    struct tree unwanted = {TREE_OBJECT, .position = TREE_NOWHERE};
     return yaml_at_merge_key(reader)
-               ? yaml_read_merge(reader, json_object(), &(json_t *){NULL}, &members)
-               : yaml_read_member(reader, json_object(), &members);
+               ? yaml_read_merge(reader, &unwanted, &(struct tree *){NULL}, &members)
+               : yaml_read_member(reader, &unwanted, &members);
 }
 
 /* Checks and weighs a node as yaml_read_node() does, but builds only what an alias may stand for.

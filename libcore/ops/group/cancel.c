@@ -21,7 +21,7 @@ static bool take_record(void *context, const struct document *document, struct e
 {
     struct cancellation *cancellation = context;
     struct fields fields = {document, &cancellation->arena, error, false};
-    const json_t *record = document->value;
+    const struct tree *record = document->value;
     struct target target = {
         .name = field_string(&fields, record, "group"),
         .id = (uint64_t)field_integer(&fields, record, "id", 1, INT64_MAX, 0),

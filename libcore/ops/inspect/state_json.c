@@ -133,10 +133,10 @@ void state_json_write(struct buffer *out, const char *key, const struct schema *
     jsonout_close(out, '}');
 }
 
-static uint64_t read_wide(struct fields *fields, const json_t *parent, const char *key,
+static uint64_t read_wide(struct fields *fields, const struct tree *parent, const char *key,
                           bool is_signed)
 {
-    const char *text = json_string_value(field_value(parent, key));
+    const char *text = tree_string(field_value(parent, key));
     if (!text)
         return (uint64_t)field_integer(fields, parent, key, is_signed ? INT64_MIN : 0, INT64_MAX,
                                        0);
@@ -148,7 +148,7 @@ static uint64_t read_wide(struct fields *fields, const json_t *parent, const cha
     return bits;
 }
 
-static uint32_t read_choice(struct fields *fields, const json_t *parent, const char *key,
+static uint32_t read_choice(struct fields *fields, const struct tree *parent, const char *key,
                             const struct codec_field *field)
 {
     const char *name = field_text(fields, parent, key);
@@ -159,17 +159,15 @@ static uint32_t read_choice(struct fields *fields, const json_t *parent, const c
     return 0;
 }
 
-static void read_field(struct fields *fields, const json_t *parent, const char *key,
+static void read_field(struct fields *fields, const struct tree *parent, const char *key,
                        const struct codec_field *field, void *member);
 
-static void read_pairs(struct fields *fields, json_t *object, const struct schema *schema,
-                       struct codec_list *list)
+static void read_pairs(struct fields *fields, const struct tree *object,
+                       const struct schema *schema, struct codec_list *list)
 {
-    list->items = arena_alloc(fields->arena, json_object_size(object), schema->size);
+    list->items = arena_alloc(fields->arena, tree_keys(object), schema->size);
     const struct codec_field *second = &schema->fields[PAIR_VALUE];
-    const char *name;
-    json_t *value;
-    json_object_foreach(object, name, value) {
+    KEY_EACH(name, object) {
         char *item = list->items + list->count++ * schema->size;
         *(const char **)(void *)item = arena_string(fields->arena, name);
         read_field(fields, object, name, second, item + second->offset);
@@ -177,20 +175,20 @@ static void read_pairs(struct fields *fields, json_t *object, const struct schem
     qsort(list->items, list->count, schema->size, text_order);
 }
 
-static void read_list(struct fields *fields, const json_t *parent, const char *key,
+static void read_list(struct fields *fields, const struct tree *parent, const char *key,
                       const struct codec_field *field, void *member)
 {
     struct codec_list list = {0};
     if (is_pairs(field)) {
         read_pairs(fields, field_object(fields, parent, key), field->schema, &list);
     } else {
-        json_t *array = field_array(fields, parent, key);
+        const struct tree *array = field_array(fields, parent, key);
         struct codec_field each = item_field(field);
         size_t size = codec_item_size(field);
-        list.items = arena_alloc(fields->arena, json_array_size(array), size);
-        for (; list.count < json_array_size(array); list.count++) {
-            json_t *item = json_array_get(array, list.count);
-            if (json_is_null(item))
+        list.items = arena_alloc(fields->arena, tree_length(array), size);
+        for (; list.count < tree_length(array); list.count++) {
+            const struct tree *item = tree_item(array, list.count);
+            if (tree_is_null(item))
                 field_fail(fields, parent, key, "has a null item");
             read_field(fields, item, NULL, &each, list.items + list.count * size);
         }
@@ -200,7 +198,7 @@ static void read_list(struct fields *fields, const json_t *parent, const char *k
     memcpy(member, &list, sizeof list);
 }
 
-static void read_field(struct fields *fields, const json_t *parent, const char *key,
+static void read_field(struct fields *fields, const struct tree *parent, const char *key,
                        const struct codec_field *field, void *member)
 {
     if (!field_value(parent, key) && field->type != CODEC_STRUCT) {
@@ -237,10 +235,10 @@ static void read_field(struct fields *fields, const json_t *parent, const char *
     }
 }
 
-void state_json_read(struct fields *fields, const json_t *parent, const char *key,
+void state_json_read(struct fields *fields, const struct tree *parent, const char *key,
                      const struct schema *schema, void *value)
 {
-    json_t *object = field_object(fields, parent, key);
+    const struct tree *object = field_object(fields, parent, key);
     const char **known = ARENA_NEW(fields->arena, const char *, schema->tag_end);
     for (uint32_t tag = 1, count = 0; tag < schema->tag_end && !fields->failed; tag++) {
         const struct codec_field *field = &schema->fields[tag];

@@ -11,7 +11,7 @@
 void state_json_write(struct buffer *out, const char *key, const struct schema *schema,
                       const void *value);
 /* Fills a zeroed value from the arena of `fields`. An unknown key is a fault. */
-void state_json_read(struct fields *fields, const json_t *parent, const char *key,
+void state_json_read(struct fields *fields, const struct tree *parent, const char *key,
                      const struct schema *schema, void *value);
 
 #endif

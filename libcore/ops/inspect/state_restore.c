@@ -22,10 +22,10 @@ struct kept_line {
     uint32_t size;
 };
 
-static enum line_kind kind_of(const json_t *object)
+static enum line_kind kind_of(const struct tree *object)
 {
     enum line_kind kind = 0;
-    while (kind < LINE_KINDS && !json_is_object(json_object_get(object, line_name(kind))))
+    while (kind < LINE_KINDS && !tree_is_object(tree_get(object, line_name(kind))))
         kind++;
     return kind;
 }
@@ -33,8 +33,8 @@ static enum line_kind kind_of(const json_t *object)
 /* A newer format may have more in its first line, so this looks before the line is read. */
 static void judge_place(const struct restore *restore, struct fields *fields, enum line_kind kind)
 {
-    const json_t *line = fields->document->value;
-    const json_t *frame = json_object_get(line, line_name(LINE_DUMP));
+    const struct tree *line = fields->document->value;
+    const struct tree *frame = tree_get(line, line_name(LINE_DUMP));
     if (restore->lines == 0 &&
         (kind != LINE_DUMP || !text_equal(field_text(fields, frame, "program"), DUMP_PROGRAM)))
         field_fail(fields, line, NULL, "not the first line of what `rm-state dump` writes");

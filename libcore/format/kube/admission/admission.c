@@ -46,7 +46,7 @@ const char *container_title(const struct template *template, const struct contai
     return name ? arena_format(arena, "container %s", name) : "a container";
 }
 
-static void containers_read(struct fields *fields, const json_t *spec, const char *key,
+static void containers_read(struct fields *fields, const struct tree *spec, const char *key,
                             struct template *template)
 {
     ELEMENT_EACH(container, fields, spec, key) {

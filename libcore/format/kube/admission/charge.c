@@ -14,28 +14,28 @@ bool resource_is_extended(const char *name)
     return strchr(name, '/') && !strstr(name, "kubernetes.io/");
 }
 
-static bool term_crosses(const json_t *term)
+static bool term_crosses(const struct tree *term)
 {
-    return json_array_size(field_value(term, "namespaces")) > 0 ||
+    return tree_length(field_value(term, "namespaces")) > 0 ||
            field_value(term, "namespaceSelector");
 }
 
-static bool terms_cross(const json_t *affinity)
+static bool terms_cross(const struct tree *affinity)
 {
-    const json_t *required = field_value(affinity, REQUIRED);
-    const json_t *preferred = field_value(affinity, PREFERRED);
-    for (size_t i = 0; i < json_array_size(required); i++)
-        if (term_crosses(json_array_get(required, i)))
+    const struct tree *required = field_value(affinity, REQUIRED);
+    const struct tree *preferred = field_value(affinity, PREFERRED);
+    for (size_t i = 0; i < tree_length(required); i++)
+        if (term_crosses(tree_item(required, i)))
             return true;
-    for (size_t i = 0; i < json_array_size(preferred); i++)
-        if (term_crosses(field_value(json_array_get(preferred, i), "podAffinityTerm")))
+    for (size_t i = 0; i < tree_length(preferred); i++)
+        if (term_crosses(field_value(tree_item(preferred, i), "podAffinityTerm")))
             return true;
     return false;
 }
 
 void charge_read(struct fields *fields, const struct object *pod, struct charge *charge)
 {
-    const json_t *affinity = field_value(pod->spec, "affinity");
+    const struct tree *affinity = field_value(pod->spec, "affinity");
     charge->priority_class = given_string(fields, pod->spec, "priorityClassName");
     charge->has_deadline = field_value(pod->spec, "activeDeadlineSeconds");
     charge->crosses_namespaces =

@@ -25,18 +25,18 @@ const struct keep resource_flavor_keep[] = {
     {0},
 };
 
-static const char *name_of(struct fields *fields, const json_t *json)
+static const char *name_of(struct fields *fields, const struct tree *json)
 {
     return text_or(given_string(fields, json, "name"), "");
 }
 
-static int64_t limit_read(struct fields *fields, const json_t *json, const char *key,
+static int64_t limit_read(struct fields *fields, const struct tree *json, const char *key,
                           const char *resource)
 {
     return field_value(json, key) ? ceiling_amount(fields, json, key, resource) : NO_CEILING;
 }
 
-static struct resource_group group_read(struct fields *fields, const json_t *json,
+static struct resource_group group_read(struct fields *fields, const struct tree *json,
                                         struct quota *quota)
 {
     struct resource_group group = {.resources = field_strings(fields, json, "coveredResources")};
@@ -58,7 +58,7 @@ static struct resource_group group_read(struct fields *fields, const json_t *jso
     return group;
 }
 
-static void usage_read(struct fields *fields, const json_t *status, const char *key,
+static void usage_read(struct fields *fields, const struct tree *status, const char *key,
                        struct quota *quota)
 {
     ELEMENT_EACH(flavor, fields, status, key) {
@@ -88,13 +88,13 @@ static const char *stop_read(struct fields *fields, const struct object *object)
 }
 
 /* v1beta2 has renamed some fields. */
-static const char *either_string(struct fields *fields, const json_t *spec, const char *key,
+static const char *either_string(struct fields *fields, const struct tree *spec, const char *key,
                                  const char *old_key)
 {
     return text_or(given_string(fields, spec, key), given_string(fields, spec, old_key));
 }
 
-static void checks_read(struct fields *fields, const json_t *spec, struct cluster_queue *queue)
+static void checks_read(struct fields *fields, const struct tree *spec, struct cluster_queue *queue)
 {
     struct strings names = field_strings(fields, spec, "admissionChecks");
     LIST_EACH(name, &names)
@@ -107,7 +107,7 @@ static void checks_read(struct fields *fields, const json_t *spec, struct cluste
 
 const void *cluster_queue_decode(struct fields *fields, const struct object *object)
 {
-    const json_t *spec = object->spec;
+    const struct tree *spec = object->spec;
     struct cluster_queue *queue = ARENA_NEW(fields->arena, struct cluster_queue, 1);
     queue->quota = (struct quota){
         .kind = FACT_CLUSTER_QUEUE,
@@ -122,7 +122,7 @@ const void *cluster_queue_decode(struct fields *fields, const struct object *obj
         *LIST_PUSH(fields->arena, &queue->groups) = group_read(fields, group, &queue->quota);
     usage_read(fields, object->status, "flavorsReservation", &queue->quota);
     usage_read(fields, object->status, "flavorsUsage", &queue->quota);
-    const json_t *namespaces = field_object(fields, spec, "namespaceSelector");
+    const struct tree *namespaces = field_object(fields, spec, "namespaceSelector");
     struct selector selector = selector_read(fields, namespaces);
     if (namespaces)
         queue->namespaces = arena_copy(fields->arena, &selector, sizeof selector);
@@ -153,7 +153,7 @@ const void *local_queue_decode(struct fields *fields, const struct object *objec
 
 const void *resource_flavor_decode(struct fields *fields, const struct object *object)
 {
-    const json_t *spec = object->spec;
+    const struct tree *spec = object->spec;
     struct resource_flavor *flavor = ARENA_NEW(fields->arena, struct resource_flavor, 1);
     flavor->flavor.name = text_or(object->name, "");
     flavor->flavor.labels = labels_read(fields, field_object(fields, spec, "nodeLabels"));
@@ -169,8 +169,8 @@ const void *resource_flavor_decode(struct fields *fields, const struct object *o
     return flavor;
 }
 
-static const json_t *entry_named(struct fields *fields, const json_t *parent, const char *key,
-                                 const char *name)
+static const struct tree *entry_named(struct fields *fields, const struct tree *parent,
+                                      const char *key, const char *name)
 {
     ELEMENT_EACH(entry, fields, parent, key)
         if (text_equal(field_text(fields, entry, "name"), name))
@@ -180,11 +180,11 @@ static const json_t *entry_named(struct fields *fields, const json_t *parent, co
 
 /* Kueue has taken back the part of the pods that are done with. */
 static void assignment_read(struct fields *fields, const struct object *object,
-                            const json_t *assignment, struct amounts *amounts)
+                            const struct tree *assignment, struct amounts *amounts)
 {
     const char *set = name_of(fields, assignment);
-    const json_t *flavors = field_object(fields, assignment, "flavors");
-    const json_t *usage = field_object(fields, assignment, "resourceUsage");
+    const struct tree *flavors = field_object(fields, assignment, "flavors");
+    const struct tree *usage = field_object(fields, assignment, "resourceUsage");
     int64_t pods = count_at(fields, assignment, "count", 0);
     int64_t done =
         count_at(fields, entry_named(fields, object->status, "reclaimablePods", set), "count", 0);
@@ -201,7 +201,7 @@ static void assignment_read(struct fields *fields, const struct object *object,
 
 const struct debit *reservation_read(struct fields *fields, const struct object *object)
 {
-    const json_t *admission = field_object(fields, object->status, "admission");
+    const struct tree *admission = field_object(fields, object->status, "admission");
     struct debit debit = {.name = given_string(fields, admission, "clusterQueue")};
     if (!debit.name || object_condition(fields, object, "Finished"))
         return NULL;

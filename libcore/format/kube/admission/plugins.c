@@ -73,12 +73,11 @@ static bool tolerations_parse(const char *text, struct tolerations *tolerations,
                               struct arena *arena)
 {
     struct error ignored;
-    json_t *list = json_loads(text, 0, NULL);
-    struct document document = {.value = list ? json_pack("{so}", "tolerations", list) : NULL,
+    const struct tree *list = tree_of_json(arena, json_loads(text, 0, NULL));
+    struct document document = {.value = tree_with_key(arena, NULL, "tolerations", list),
                                 .file = "its JSON"};
     struct fields fields = {&document, arena, &ignored, !document.value};
     tolerations_read(&fields, document.value, tolerations);
-    json_decref(document.value);
     return !fields.failed;
 }
 

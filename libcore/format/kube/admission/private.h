@@ -66,7 +66,7 @@ void quotas_require(struct knowledge *knowledge, struct template *template);
 void objects_of_pod(struct knowledge *knowledge, struct template *template);
 
 /* Notes an amount that must be whole and is not, which the demand no longer shows. */
-void fractions_read(struct fields *fields, const json_t *container, struct template *template);
+void fractions_read(struct fields *fields, const struct tree *container, struct template *template);
 /* Refuses the request if a LimitRange would refuse the claim. */
 void ranges_check_claim(struct knowledge *knowledge, const char *namespace, const char *name,
                         const struct volume_claim *claim, struct request *request);
@@ -76,7 +76,7 @@ const struct quotas *namespace_quotas(struct knowledge *knowledge, const char *n
 /* All of the input's quotas and queues, or NULL. */
 const struct quotas *input_quotas(struct knowledge *knowledge);
 /* A quota of any size, which stops at the ends of its range. */
-int64_t ceiling_amount(struct fields *fields, const json_t *parent, const char *key,
+int64_t ceiling_amount(struct fields *fields, const struct tree *parent, const char *key,
                        const char *resource);
 /* A ceiling of which the status reports `used`. */
 struct ceiling ceiling_of(const char *resource, int64_t most, int64_t used);

@@ -8,7 +8,7 @@ const struct keep resource_quota_keep[] = {
     {0},
 };
 
-int64_t ceiling_amount(struct fields *fields, const json_t *parent, const char *key,
+int64_t ceiling_amount(struct fields *fields, const struct tree *parent, const char *key,
                        const char *resource)
 {
     struct oddity ignored = {.any_sign = true};
@@ -25,7 +25,7 @@ struct ceiling ceiling_of(const char *resource, int64_t most, int64_t used)
     return (struct ceiling){resource, NULL, most, NO_CEILING, NO_CEILING, used, used};
 }
 
-static struct requirement scope_read(struct fields *fields, const json_t *json)
+static struct requirement scope_read(struct fields *fields, const struct tree *json)
 {
     static const char *const operators[] = {
         [RELATION_IN] = "In",
@@ -51,8 +51,8 @@ const void *resource_quota_decode(struct fields *fields, const struct object *ob
     struct arena *arena = fields->arena;
     struct quota quota = {FACT_RESOURCE_QUOTA, arena_string(arena, object->namespace),
                           .name = text_or(object->name, "")};
-    const json_t *hard = field_object(fields, object->spec, "hard");
-    const json_t *used = field_object(fields, object->status, "used");
+    const struct tree *hard = field_object(fields, object->spec, "hard");
+    const struct tree *used = field_object(fields, object->status, "used");
     if (!hard)
         hard = field_object(fields, object->status, "hard");
     KEY_EACH(name, hard)

@@ -23,7 +23,7 @@ const struct keep limit_range_keep[] = {
     {0},
 };
 
-static struct bounds bounds_read(struct fields *fields, const json_t *item)
+static struct bounds bounds_read(struct fields *fields, const struct tree *item)
 {
     struct bounds bounds = {.min = amounts_read(fields, item, "min"),
                             .max = amounts_read(fields, item, "max"),

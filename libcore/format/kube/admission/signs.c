@@ -33,21 +33,21 @@ const struct charge *signs_charge(struct admission_signs *signs, struct fields *
     return intern_charge(signs, &charge);
 }
 
-static bool member_is(const json_t *object, const char *key, const char *value)
+static bool member_is(const struct tree *object, const char *key, const char *value)
 {
-    return text_equal(json_string_value(field_value(object, key)), value);
+    return text_equal(tree_string(field_value(object, key)), value);
 }
 
 /* The plug-in appends its toleration after the two that every pod gets for node conditions. One
  * that the pod's author wrote comes before them, or else beside one that makes them needless. */
-static void weigh_tolerations(struct admission_signs *signs, const json_t *list,
+static void weigh_tolerations(struct admission_signs *signs, const struct tree *list,
                               const char *resource)
 {
     bool found = false;
     bool by_author = false;
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *entry = json_array_get(list, i);
-        const char *key = json_string_value(field_value(entry, "key"));
+    for (size_t i = 0; i < tree_length(list); i++) {
+        const struct tree *entry = tree_item(list, i);
+        const char *key = tree_string(field_value(entry, "key"));
         by_author |= !key || !*key || (found && text_starts(key, "node.kubernetes.io/"));
         found |= text_equal(key, resource) && member_is(entry, "operator", "Exists") &&
                  member_is(entry, "effect", "NoSchedule");

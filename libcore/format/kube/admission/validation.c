@@ -1,7 +1,8 @@
 /* The API server's own rules for the resources of a pod, which hold in every namespace. */
 #include "format/kube/admission/private.h"
 
-static void fractions_in(struct fields *fields, const json_t *amounts, struct template *template)
+static void fractions_in(struct fields *fields, const struct tree *amounts,
+                         struct template *template)
 {
     KEY_EACH(name, amounts) {
         if (!resource_is_extended(name))
@@ -13,9 +14,9 @@ static void fractions_in(struct fields *fields, const json_t *amounts, struct te
     }
 }
 
-void fractions_read(struct fields *fields, const json_t *container, struct template *template)
+void fractions_read(struct fields *fields, const struct tree *container, struct template *template)
 {
-    const json_t *resources = field_object(fields, container, "resources");
+    const struct tree *resources = field_object(fields, container, "resources");
     fractions_in(fields, field_object(fields, resources, "requests"), template);
     fractions_in(fields, field_object(fields, resources, "limits"), template);
 }

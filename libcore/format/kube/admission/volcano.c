@@ -18,8 +18,8 @@ const void *volcano_queue_decode(struct fields *fields, const struct object *obj
     const char *state = given_text(fields, object->status, "state");
     if (state && !text_equal(state, "Open"))
         quota.closed = arena_format(arena, "it is %s", state);
-    const json_t *capability = field_object(fields, object->spec, "capability");
-    const json_t *allocated = field_object(fields, object->status, "allocated");
+    const struct tree *capability = field_object(fields, object->spec, "capability");
+    const struct tree *allocated = field_object(fields, object->status, "allocated");
     KEY_EACH(name, capability) {
         int64_t most = ceiling_amount(fields, capability, name, name);
         /* Volcano takes a zero of these two for no limit. */

@@ -15,12 +15,12 @@ const struct keep resource_claim_keep[] = {
     {0},
 };
 
-static struct strings selectors_read(struct fields *fields, const json_t *parent)
+static struct strings selectors_read(struct fields *fields, const struct tree *parent)
 {
     struct strings selectors = {0};
     within_limit(fields, parent, "selectors", MOST_SELECTORS);
     ELEMENT_EACH(selector, fields, parent, "selectors") {
-        const json_t *cel = field_object(fields, selector, "cel");
+        const struct tree *cel = field_object(fields, selector, "cel");
         *LIST_PUSH(fields->arena, &selectors) =
             text_or(field_string(fields, cel, "expression"), "");
     }
@@ -36,7 +36,7 @@ const void *device_class_decode(struct fields *fields, const struct object *obje
 }
 
 /* The server checks less of these than of a pod's. */
-static struct tolerations device_tolerations_read(struct fields *fields, const json_t *parent)
+static struct tolerations device_tolerations_read(struct fields *fields, const struct tree *parent)
 {
     struct tolerations tolerations = {0};
     ELEMENT_EACH(entry, fields, parent, "tolerations") {
@@ -49,7 +49,8 @@ static struct tolerations device_tolerations_read(struct fields *fields, const j
     return tolerations;
 }
 
-static struct device_option option_read(struct fields *fields, const json_t *json, const char *name)
+static struct device_option option_read(struct fields *fields, const struct tree *json,
+                                        const char *name)
 {
     const char *mode = text_or(given_text(fields, json, "allocationMode"), "ExactCount");
     int64_t count = field_integer(fields, json, "count", 0, INT64_MAX, 0);
@@ -72,11 +73,11 @@ static struct device_option option_read(struct fields *fields, const json_t *jso
 }
 
 /* v1beta1 has the fields of `exactly` on the request itself. */
-static struct device_request request_read(struct fields *fields, const json_t *json)
+static struct device_request request_read(struct fields *fields, const struct tree *json)
 {
     struct arena *arena = fields->arena;
     struct device_request request = {.name = device_name_read(fields, json, "name")};
-    const json_t *exactly = field_object(fields, json, "exactly");
+    const struct tree *exactly = field_object(fields, json, "exactly");
     within_limit(fields, json, "firstAvailable", MOST_ALTERNATIVES);
     ELEMENT_EACH(option, fields, json, "firstAvailable") {
         const char *name = qualified(arena, request.name, device_name_read(fields, option, "name"));
@@ -99,7 +100,7 @@ static bool has_request(const struct device_claim *claim, const char *name)
     return false;
 }
 
-static struct device_constraint constraint_read(struct fields *fields, const json_t *json,
+static struct device_constraint constraint_read(struct fields *fields, const struct tree *json,
                                                 const struct device_claim *claim)
 {
     bool distinct = field_value(json, "distinctAttribute");
@@ -113,11 +114,11 @@ static struct device_constraint constraint_read(struct fields *fields, const jso
 }
 
 static struct resource_claim *spec_read(struct fields *fields, const struct object *object,
-                                        const json_t *spec)
+                                        const struct tree *spec)
 {
     struct resource_claim *read = ARENA_NEW(fields->arena, struct resource_claim, 1);
     struct device_claim *claim = &read->spec;
-    const json_t *devices = field_object(fields, spec, "devices");
+    const struct tree *devices = field_object(fields, spec, "devices");
     read->ref = (struct object_ref){object->namespace, object->name, object->uid,
                                     given_string(fields, object->metadata, "resourceVersion")};
     if (!within_limit(fields, devices, "requests", MOST_REQUESTS) ||
@@ -150,8 +151,8 @@ static bool has_condition(struct fields *fields, const struct object *object,
     return false;
 }
 
-static void result_read(struct fields *fields, const struct object *object, const json_t *result,
-                        struct resource_claim *claim)
+static void result_read(struct fields *fields, const struct object *object,
+                        const struct tree *result, struct resource_claim *claim)
 {
     struct device_ref device = {device_name_read(fields, result, "driver"),
                                 device_name_read(fields, result, "pool"),
@@ -168,7 +169,7 @@ static void result_read(struct fields *fields, const struct object *object, cons
 const void *resource_claim_decode(struct fields *fields, const struct object *object)
 {
     struct resource_claim *claim = spec_read(fields, object, object->spec);
-    const json_t *allocation = field_object(fields, object->status, "allocation");
+    const struct tree *allocation = field_object(fields, object->status, "allocation");
     claim->leaving = field_value(object->metadata, "deletionTimestamp");
     claim->spec.name = object->name;
     claim->record.allocated = allocation != NULL;

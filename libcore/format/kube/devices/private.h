@@ -5,12 +5,12 @@
 #include "format/kube/facts.h"
 
 /* slices.c. A missing one is a fault. */
-const char *device_name_read(struct fields *fields, const json_t *parent, const char *key);
+const char *device_name_read(struct fields *fields, const struct tree *parent, const char *key);
 /* In thousandths, from a map of quantities or of objects with a `value`. `prefix` may be NULL. */
-void device_amounts_read(struct fields *fields, const json_t *map, const char *prefix,
+void device_amounts_read(struct fields *fields, const struct tree *map, const char *prefix,
                          struct amounts *amounts);
 /* NULL if there is no `nodeSelector`. */
-const struct filter *device_nodes_read(struct fields *fields, const json_t *parent);
+const struct filter *device_nodes_read(struct fields *fields, const struct tree *parent);
 
 /* classes.c: a claim as the engine takes it. */
 struct resolved_claim {

@@ -21,7 +21,7 @@ struct device_claims devices_of_pod(struct fields *fields, const struct object *
     struct device_uses uses = device_uses_read(fields, pod);
     LIST_EACH(use, &uses)
         add_name(fields->arena, &claims, use->claim);
-    const json_t *extended = field_object(fields, pod->status, "extendedResourceClaimStatus");
+    const struct tree *extended = field_object(fields, pod->status, "extendedResourceClaimStatus");
     if (extended)
         add_name(fields->arena, &claims, given_string(fields, extended, "resourceClaimName"));
     return claims;

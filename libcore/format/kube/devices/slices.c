@@ -8,7 +8,7 @@ const struct keep device_spec_keep[] = {
     ALL("spec"),
     {0}};
 
-const char *device_name_read(struct fields *fields, const json_t *parent, const char *key)
+const char *device_name_read(struct fields *fields, const struct tree *parent, const char *key)
 {
     const char *name = given_string(fields, parent, key);
     if (!name)
@@ -17,7 +17,7 @@ const char *device_name_read(struct fields *fields, const json_t *parent, const 
 }
 
 /* The server takes a quantity of any size, so none is refused here for that. */
-static int64_t thousandths_read(struct fields *fields, const json_t *parent, const char *key,
+static int64_t thousandths_read(struct fields *fields, const struct tree *parent, const char *key,
                                 int64_t otherwise)
 {
     const char *text = field_text(fields, parent, key);
@@ -28,14 +28,14 @@ static int64_t thousandths_read(struct fields *fields, const json_t *parent, con
 }
 
 /* v1alpha3 has a bare quantity where the later versions have an object. */
-static struct field_spot value_spot(const json_t *map, const char *name)
+static struct field_spot value_spot(const struct tree *map, const char *name)
 {
-    const json_t *entry = field_value(map, name);
-    return json_is_object(entry) ? (struct field_spot){entry, "value"}
+    const struct tree *entry = field_value(map, name);
+    return tree_is_object(entry) ? (struct field_spot){entry, "value"}
                                  : (struct field_spot){map, name};
 }
 
-void device_amounts_read(struct fields *fields, const json_t *map, const char *prefix,
+void device_amounts_read(struct fields *fields, const struct tree *map, const char *prefix,
                          struct amounts *amounts)
 {
     if (!within_limit(fields, map, NULL, LIMIT_ENTRIES))
@@ -49,19 +49,19 @@ void device_amounts_read(struct fields *fields, const json_t *map, const char *p
     }
 }
 
-const struct filter *device_nodes_read(struct fields *fields, const json_t *parent)
+const struct filter *device_nodes_read(struct fields *fields, const struct tree *parent)
 {
-    const json_t *selector = field_object(fields, parent, "nodeSelector");
+    const struct tree *selector = field_object(fields, parent, "nodeSelector");
     if (!selector)
         return NULL;
     struct filter filter = node_terms_read(fields, selector);
     return arena_copy(fields->arena, &filter, sizeof filter);
 }
 
-static struct device_attribute attribute_read(struct fields *fields, const json_t *map,
+static struct device_attribute attribute_read(struct fields *fields, const struct tree *map,
                                               const char *key)
 {
-    const json_t *json = field_object(fields, map, key);
+    const struct tree *json = field_object(fields, map, key);
     const char *name = arena_string(fields->arena, key);
     if (field_value(json, "string"))
         return (struct device_attribute){name, ATTRIBUTE_STRING,
@@ -79,13 +79,13 @@ static struct device_attribute attribute_read(struct fields *fields, const json_
                                      arena_format(fields->arena, "%" PRId64, number)};
 }
 
-static struct device_capacity capacity_read(struct fields *fields, const json_t *map,
+static struct device_capacity capacity_read(struct fields *fields, const struct tree *map,
                                             const char *name)
 {
     struct field_spot spot = value_spot(map, name);
-    const json_t *policy =
+    const struct tree *policy =
         spot.parent == map ? NULL : field_object(fields, spot.parent, "requestPolicy");
-    const json_t *range = field_object(fields, policy, "validRange");
+    const struct tree *range = field_object(fields, policy, "validRange");
     struct device_capacity capacity = {
         .name = arena_string(fields->arena, name),
         .text = text_or(field_string(fields, spot.parent, spot.key), "0"),
@@ -95,15 +95,15 @@ static struct device_capacity capacity_read(struct fields *fields, const json_t 
         .step = thousandths_read(fields, range, "step", 0),
     };
     capacity.usual = thousandths_read(fields, policy, "default", capacity.value);
-    const json_t *sizes = field_array(fields, policy, "validValues");
-    for (size_t i = 0; i < json_array_size(sizes); i++)
+    const struct tree *sizes = field_array(fields, policy, "validValues");
+    for (size_t i = 0; i < tree_length(sizes); i++)
         *LIST_PUSH(fields->arena, &capacity.sizes) =
-            (uint64_t)thousandths_read(fields, json_array_get(sizes, i), NULL, 0);
+            (uint64_t)thousandths_read(fields, tree_item(sizes, i), NULL, 0);
     return capacity;
 }
 
 /* An effect that is not known has none, as the API asks. */
-static void taint_read(struct fields *fields, const json_t *json, struct taints *taints)
+static void taint_read(struct fields *fields, const struct tree *json, struct taints *taints)
 {
     const char *effect = field_string(fields, json, "effect");
     if (text_equal(effect, "NoSchedule") || text_equal(effect, "NoExecute"))
@@ -112,14 +112,14 @@ static void taint_read(struct fields *fields, const json_t *json, struct taints 
                            text_or(field_string(fields, json, "value"), ""), effect, false};
 }
 
-static struct device device_read(struct fields *fields, const json_t *json)
+static struct device device_read(struct fields *fields, const struct tree *json)
 {
     struct arena *arena = fields->arena;
     struct device device = {.name = device_name_read(fields, json, "name")};
     if (field_value(json, "basic"))
         json = field_object(fields, json, "basic");
-    const json_t *attributes = field_object(fields, json, "attributes");
-    const json_t *capacities = field_object(fields, json, "capacity");
+    const struct tree *attributes = field_object(fields, json, "attributes");
+    const struct tree *capacities = field_object(fields, json, "capacity");
     if (!within_limit(fields, json, "attributes", LIMIT_ENTRIES) ||
         !within_limit(fields, json, "capacity", LIMIT_ENTRIES))
         return device;
@@ -148,8 +148,8 @@ static struct device device_read(struct fields *fields, const json_t *json)
 const void *device_slice_decode(struct fields *fields, const struct object *object)
 {
     static const struct filter no_node = {.kind = FILTER_ANY};
-    const json_t *spec = object->spec;
-    const json_t *pool = field_object(fields, spec, "pool");
+    const struct tree *spec = object->spec;
+    const struct tree *pool = field_object(fields, spec, "pool");
     struct device_slice slice = {
         .driver = text_or(field_string(fields, spec, "driver"), ""),
         .pool = text_or(field_string(fields, pool, "name"), ""),
@@ -179,7 +179,7 @@ void device_slice_condense(const void *decoded, struct fact *fact, struct arena 
 
 const void *device_taint_rule_decode(struct fields *fields, const struct object *object)
 {
-    const json_t *selector = field_object(fields, object->spec, "deviceSelector");
+    const struct tree *selector = field_object(fields, object->spec, "deviceSelector");
     struct device_taint_rule rule = {
         .name = object->name,
         .devices = {.driver = given_string(fields, selector, "driver"),

@@ -7,6 +7,11 @@
 
 #include <inttypes.h>
 
+#define JSON_EACH(value, array)                                                                    \
+    for (const json_t *value##_array = (array), *value; value##_array; value##_array = NULL)       \
+        for (size_t value##_index = 0; (value = json_array_get(value##_array, value##_index));     \
+             value##_index++)
+
 static json_t *at(const json_t *json, const char *first, const char *second)
 {
     return json_object_get(json_object_get(json, first), second);
@@ -52,12 +57,12 @@ static json_t *tolerations_json(const struct tolerations *tolerations, const jso
         return NULL;
     /* As they were written, since `tolerationSeconds` matters to whatever evicts. */
     const json_t *requests = json_object_get(at(claim, "spec", "devices"), "requests");
-    VALUE_EACH(request, requests) {
+    JSON_EACH(request, requests) {
         const char *name = text_or(json_string_value(json_object_get(request, "name")), "");
         const json_t *exactly = json_object_get(request, "exactly");
         if (text_equal(name, option))
             return json_object_get(exactly ? exactly : request, "tolerations");
-        VALUE_EACH(alternative, json_object_get(request, "firstAvailable")) {
+        JSON_EACH(alternative, json_object_get(request, "firstAvailable")) {
             const char *own = text_or(json_string_value(json_object_get(alternative, "name")), "");
             if (text_equal(qualified(arena, name, own), option))
                 return json_object_get(alternative, "tolerations");
@@ -107,7 +112,7 @@ static void add_class_config(json_t *devices, const struct open_devices *open,
                              const struct device_option *option)
 {
     json_t *class = json_loads(text_or(labels_get(&open->classes, option->class), "{}"), 0, NULL);
-    VALUE_EACH(config, at(class, "spec", "config"))
+    JSON_EACH(config, at(class, "spec", "config"))
         append(devices, "config",
                json_pack("{sss[s]sO*}", "source", "FromClass", "requests", option->name, "opaque",
                          json_object_get(config, "opaque")));
@@ -117,7 +122,7 @@ static void add_class_config(json_t *devices, const struct open_devices *open,
 /* Whether the configuration is for all requests, or for one of these options or their requests. */
 static bool applies(const json_t *config, const struct strings *options)
 {
-    VALUE_EACH(entry, json_object_get(config, "requests")) {
+    JSON_EACH(entry, json_object_get(config, "requests")) {
         const char *name = text_or(json_string_value(entry), "");
         LIST_EACH(option, options)
             if (text_starts(*option, name) && strchr("/", (*option)[strlen(name)]))
@@ -148,7 +153,7 @@ static json_t *allocation_json(const struct open_devices *open, const json_t *cl
         if (nodes)
             add_requirements(term, nodes);
     }
-    VALUE_EACH(config, json_object_get(at(claim, "spec", "devices"), "config"))
+    JSON_EACH(config, json_object_get(at(claim, "spec", "devices"), "config"))
         if (applies(config, &options))
             append(devices, "config",
                    json_pack("{sssO*sO*}", "source", "FromClaim", "requests",
@@ -209,8 +214,9 @@ static void write_line(struct buffer *out, const json_t *json)
 
 void kube_write_reservations(json_t *updates, struct buffer *statuses, struct buffer *finalizers)
 {
-    KEY_EACH(key, updates) {
-        json_t *update = json_object_get(updates, key);
+    const char *key;
+    json_t *update;
+    json_object_foreach(updates, key, update) {
         json_t *metadata = json_object_get(update, "metadata");
         write_line(statuses, update);
         /* Only with this does the cluster free the devices once the claim's pods have gone. */

@@ -35,9 +35,9 @@ const void *referent_decode(struct fields *fields, const struct object *object)
     return tree_copy(fields->arena, object->json, NULL, NULL);
 }
 
-const json_t *pod_of_fields(struct arena *arena, const json_t *source)
+const struct tree *pod_of_fields(struct arena *arena, const struct tree *source)
 {
-    const json_t *spec = NULL;
+    const struct tree *spec = NULL;
     /* Beside bare fields, `resources` are a container's and not the whole pod's. */
     for (const struct keep *field = pod_spec_keep; source && field->key; field++)
         if (!text_equal(field->key, "resources"))
@@ -45,7 +45,8 @@ const json_t *pod_of_fields(struct arena *arena, const json_t *source)
     return tree_with_key(arena, NULL, "spec", spec);
 }
 
-const json_t *pod_patched(struct arena *arena, const json_t *base, const json_t *patch)
+const struct tree *pod_patched(struct arena *arena, const struct tree *base,
+                               const struct tree *patch)
 {
     static const char *const by_name[] = {
         "containers",     "initContainers", "volumes", "volumeMounts",
@@ -54,30 +55,31 @@ const json_t *pod_patched(struct arena *arena, const json_t *base, const json_t 
     return tree_merged(arena, base, patch, by_name);
 }
 
-const json_t *pod_with_container(struct arena *arena, const json_t *template, const char *list,
-                                 const char *name, const json_t *resources)
+const struct tree *pod_with_container(struct arena *arena, const struct tree *template,
+                                      const char *list, const char *name,
+                                      const struct tree *resources)
 {
-    const json_t *container = tree_with_key(arena, NULL, "name", tree_text(arena, name));
+    const struct tree *container = tree_with_key(arena, NULL, "name", tree_of_text(arena, name));
     return tree_with_element(arena, template, list,
                              tree_with_key(arena, container, "resources", resources));
 }
 
-const json_t *resources_of(struct arena *arena, const char *cpu, const char *memory,
-                           const char *cpu_limit, const char *memory_limit)
+const struct tree *resources_of(struct arena *arena, const char *cpu, const char *memory,
+                                const char *cpu_limit, const char *memory_limit)
 {
-    const json_t *resources = tree_with(arena, NULL, "requests.cpu", tree_text(arena, cpu));
-    resources = tree_with(arena, resources, "requests.memory", tree_text(arena, memory));
-    resources = tree_with(arena, resources, "limits.cpu", tree_text(arena, cpu_limit));
-    return tree_with(arena, resources, "limits.memory", tree_text(arena, memory_limit));
+    const struct tree *resources = tree_with(arena, NULL, "requests.cpu", tree_of_text(arena, cpu));
+    resources = tree_with(arena, resources, "requests.memory", tree_of_text(arena, memory));
+    resources = tree_with(arena, resources, "limits.cpu", tree_of_text(arena, cpu_limit));
+    return tree_with(arena, resources, "limits.memory", tree_of_text(arena, memory_limit));
 }
 
-bool pod_mounts(const json_t *template, const char *volume)
+bool pod_mounts(const struct tree *template, const char *volume)
 {
-    const json_t *const lists[] = {tree_at(template, CONTAINERS),
-                                   tree_at(template, INIT_CONTAINERS)};
+    const struct tree *const lists[] = {tree_at(template, CONTAINERS),
+                                        tree_at(template, INIT_CONTAINERS)};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (size_t j = 0; j < json_array_size(lists[i]); j++)
-            if (tree_named(tree_at(json_array_get(lists[i], j), "volumeMounts"), volume))
+        for (size_t j = 0; j < tree_length(lists[i]); j++)
+            if (tree_named(tree_at(tree_item(lists[i], j), "volumeMounts"), volume))
                 return true;
     return false;
 }
@@ -96,16 +98,16 @@ struct labels workload_own_labels(struct workload *workload, const char *role)
 }
 
 struct pod_set *workload_add_role(struct workload *workload, const char *role,
-                                  const json_t *template, uint32_t count,
+                                  const struct tree *template, uint32_t count,
                                   const struct labels *added)
 {
-    const json_t *parent = tree_with_key(workload_arena(workload), NULL, "template", template);
+    const struct tree *parent = tree_with_key(workload_arena(workload), NULL, "template", template);
     struct pod_set *set = workload_add_set(workload, parent, "template", count, added);
     set->role = role;
     return set;
 }
 
-void workload_add_claim(struct workload *workload, struct pod_set *set, const json_t *claim,
+void workload_add_claim(struct workload *workload, struct pod_set *set, const struct tree *claim,
                         struct claim_template named)
 {
     struct fields *fields = workload->reading->fields;
@@ -186,13 +188,13 @@ void workload_lacks(struct workload *workload, const char *field, const char *na
                      arena_format(arena, "%s %s: not in the snapshot", field, name));
 }
 
-const json_t *workload_referent(struct workload *workload, enum fact_kind kind, const char *name,
-                                const char *field)
+const struct tree *workload_referent(struct workload *workload, enum fact_kind kind,
+                                     const char *name, const char *field)
 {
     struct knowledge *knowledge = workload_knowledge(workload);
     if (!knowledge)
         return NULL;
-    const json_t *json = knowledge_find(
+    const struct tree *json = knowledge_find(
         knowledge, kind, fact_types[kind].namespaced ? workload->ref.namespace : "", name);
     if (!json)
         workload_lacks(workload, field, name, knowledge_lists(knowledge, kind));

@@ -15,11 +15,11 @@ static const struct toleration daemon_tolerations[] = {
     {"node.kubernetes.io/unreachable", NULL, "NoExecute"},
 };
 
-static void shape_pod(struct workload *workload, const json_t *spec)
+static void shape_pod(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     workload_add_set(workload, NULL, NULL, 1, NULL);
-    workload->terms.suspended = json_array_size(field_array(fields, spec, "schedulingGates")) > 0;
+    workload->terms.suspended = tree_length(field_array(fields, spec, "schedulingGates")) > 0;
 }
 
 struct labels job_labels(struct workload *workload)
@@ -30,7 +30,7 @@ struct labels job_labels(struct workload *workload)
     return labels;
 }
 
-uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t done)
+uint32_t job_width(struct fields *fields, const struct tree *spec, uint32_t done)
 {
     uint32_t parallelism = count_at(fields, spec, "parallelism", 1);
     if (!field_value(spec, "completions"))
@@ -40,7 +40,7 @@ uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t done)
 }
 
 /* A pod's own deadline bounds its Job only if no other pod can follow it. */
-static bool runs_once(struct fields *fields, const json_t *spec)
+static bool runs_once(struct fields *fields, const struct tree *spec)
 {
     ELEMENT_EACH(rule, fields, field_object(fields, spec, "podFailurePolicy"), "rules")
         if (text_equal(field_text(fields, rule, "action"), "Ignore"))
@@ -50,7 +50,8 @@ static bool runs_once(struct fields *fields, const json_t *spec)
 }
 
 /* An evicted pod counts as failed, unless the first rule on disruptions says otherwise. */
-static bool fails_with_a_pod(struct fields *fields, const json_t *spec, const json_t *status)
+static bool fails_with_a_pod(struct fields *fields, const struct tree *spec,
+                             const struct tree *status)
 {
     enum { DEFAULT_BACKOFF_LIMIT = 6 };
     const char *action = NULL;
@@ -82,7 +83,7 @@ static int64_t count_indexes(const char *text)
 }
 
 /* An index that has failed for good is not tried again. */
-static uint32_t job_done(struct fields *fields, const json_t *status)
+static uint32_t job_done(struct fields *fields, const struct tree *status)
 {
     int64_t failed = count_indexes(field_text(fields, status, "failedIndexes"));
     return (uint32_t)number_min(number_add(failed, count_at(fields, status, "succeeded", 0)),
@@ -90,14 +91,14 @@ static uint32_t job_done(struct fields *fields, const json_t *status)
 }
 
 /* Whether the controller will make no more pods. With no `completions`, none follows a success. */
-static bool job_winds_down(struct fields *fields, const struct object *job, const json_t *spec)
+static bool job_winds_down(struct fields *fields, const struct object *job, const struct tree *spec)
 {
     return (!field_value(spec, "completions") && count_at(fields, job->status, "succeeded", 0)) ||
            object_condition(fields, job, "FailureTarget") ||
            object_condition(fields, job, "SuccessCriteriaMet");
 }
 
-static void shape_job(struct workload *workload, const json_t *spec)
+static void shape_job(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     const struct object *object = &workload->reading->object;
@@ -125,14 +126,14 @@ static void shape_job(struct workload *workload, const json_t *spec)
                        "spec.template.spec.activeDeadlineSeconds");
 }
 
-static void shape_replicas(struct workload *workload, const json_t *spec)
+static void shape_replicas(struct workload *workload, const struct tree *spec)
 {
     uint32_t replicas = count_at(workload->reading->fields, spec, "replicas", 1);
     workload->count_omitted = !field_value(spec, "replicas");
     workload_add_set(workload, spec, "template", replicas, NULL);
 }
 
-static void shape_stateful(struct workload *workload, const json_t *spec)
+static void shape_stateful(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     shape_replicas(workload, spec);
@@ -149,7 +150,7 @@ static void shape_stateful(struct workload *workload, const json_t *spec)
                    "over the limit of %d claims of all replicas", LIMIT_MEMBERS);
 }
 
-void shape_daemons(struct workload *workload, const json_t *spec)
+void shape_daemons(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct template *template = workload_add_set(workload, spec, "template", 1, NULL)->template;
@@ -164,16 +165,17 @@ void shape_daemons(struct workload *workload, const json_t *spec)
 }
 
 /* Until the controller has seen a DaemonSet, its status is all zeros. */
-static void count_daemons(struct fields *fields, const json_t *status, struct seen_workload *seen)
+static void count_daemons(struct fields *fields, const struct tree *status,
+                          struct seen_workload *seen)
 {
     seen->members = count_at(fields, status, "desiredNumberScheduled", 0);
     seen->members_unknown |= seen->members == 0 && !field_value(status, "observedGeneration");
 }
 
 /* Suspending a CronJob stops no run that has begun. */
-void count_runs(struct fields *fields, const json_t *status, struct seen_workload *seen)
+void count_runs(struct fields *fields, const struct tree *status, struct seen_workload *seen)
 {
-    int64_t runs = (int64_t)json_array_size(field_array(fields, status, "active"));
+    int64_t runs = (int64_t)tree_length(field_array(fields, status, "active"));
     seen->members = (uint32_t)number_min(runs * seen->members, UINT32_MAX);
     if (runs > 0)
         seen->state = WORKLOAD_ACTIVE;

@@ -40,7 +40,7 @@ static struct arena kept;
 static struct custom_rows configured, from_files;
 static uint64_t configured_hash;
 
-static const char *checked_path(struct fields *fields, const json_t *role, const char *key,
+static const char *checked_path(struct fields *fields, const struct tree *role, const char *key,
                                 const char *path)
 {
     if (path && !path_is_sound(path))
@@ -50,13 +50,13 @@ static const char *checked_path(struct fields *fields, const json_t *role, const
     return path;
 }
 
-static const char *path_read(struct fields *fields, const json_t *role, const char *key)
+static const char *path_read(struct fields *fields, const struct tree *role, const char *key)
 {
     return checked_path(fields, role, key, field_string(fields, role, key));
 }
 
 /* For the paths of a whole kind, which take no brackets. */
-static const char *plain_path_read(struct fields *fields, const json_t *row, const char *key)
+static const char *plain_path_read(struct fields *fields, const struct tree *row, const char *key)
 {
     const char *path = path_read(fields, row, key);
     if (path && strchr(path, '['))
@@ -64,10 +64,10 @@ static const char *plain_path_read(struct fields *fields, const json_t *row, con
     return path;
 }
 
-static struct strings claims_paths(struct fields *fields, const json_t *role)
+static struct strings claims_paths(struct fields *fields, const struct tree *role)
 {
     struct strings paths = {0};
-    if (json_is_array(field_value(role, "claims")))
+    if (tree_is_array(field_value(role, "claims")))
         paths = field_strings(fields, role, "claims");
     else if (field_value(role, "claims"))
         *LIST_PUSH(fields->arena, &paths) = field_string(fields, role, "claims");
@@ -76,10 +76,10 @@ static struct strings claims_paths(struct fields *fields, const json_t *role)
     return paths;
 }
 
-static struct role_row role_read(struct fields *fields, const json_t *json)
+static struct role_row role_read(struct fields *fields, const struct tree *json)
 {
     field_only(fields, json, role_keys);
-    bool is_fixed = json_is_number(field_value(json, "count"));
+    bool is_fixed = tree_is_number(field_value(json, "count"));
     return (struct role_row){
         .name = text_or(given_string(fields, json, "name"), "main"),
         .name_at = path_read(fields, json, "nameFrom"),
@@ -104,7 +104,7 @@ static struct role_row role_read(struct fields *fields, const json_t *json)
     };
 }
 
-static const struct role_row *roles_read(struct fields *fields, const json_t *row)
+static const struct role_row *roles_read(struct fields *fields, const struct tree *row)
 {
     struct {
         LIST_OF(struct role_row);
@@ -119,7 +119,7 @@ static const struct role_row *roles_read(struct fields *fields, const json_t *ro
 }
 
 /* A row that overrides a shipped one keeps its name, by which groups and pods' labels know it. */
-static struct kind names_read(struct fields *fields, const json_t *row)
+static struct kind names_read(struct fields *fields, const struct tree *row)
 {
     const char *api_version = given_string(fields, row, "apiVersion");
     const char *slash = api_version ? strchr(api_version, '/') : NULL;
@@ -150,7 +150,7 @@ static struct kind names_read(struct fields *fields, const json_t *row)
 }
 
 /* One that makes no pods has no shape. */
-static struct kind row_read(struct fields *fields, const json_t *row)
+static struct kind row_read(struct fields *fields, const struct tree *row)
 {
     field_only(fields, row, row_keys);
     struct kind kind = names_read(fields, row);
@@ -172,15 +172,13 @@ static struct kind row_read(struct fields *fields, const json_t *row)
     return kind;
 }
 
-struct strings kube_kinds_read(struct fields *fields, const json_t *parent)
+struct strings kube_kinds_read(struct fields *fields, const struct tree *parent)
 {
     struct strings texts = {0};
     within_limit(fields, parent, "kinds", LIMIT_ROWS);
     ELEMENT_EACH(row, fields, parent, "kinds") {
         row_read(fields, row);
-        char *text = json_dumps(row, JSON_COMPACT);
-        *LIST_PUSH(fields->arena, &texts) = arena_string(fields->arena, text_or(text, ""));
-        free(text);
+        *LIST_PUSH(fields->arena, &texts) = tree_dump(fields->arena, row);
     }
     return texts;
 }
@@ -188,8 +186,8 @@ struct strings kube_kinds_read(struct fields *fields, const json_t *parent)
 static bool text_row_read(const char *text, struct arena *arena, struct kind *kind,
                           struct error *error)
 {
-    struct document document = {(json_t *)tree_parse(arena, text),
-                                .file = "the configuration's kinds", .line = 1};
+    struct document document = {tree_parse(arena, text), .file = "the configuration's kinds",
+                                .line = 1};
     struct fields fields = {&document, arena, error, false};
     *kind = row_read(&fields, document.value);
     return !fields.failed;
@@ -250,7 +248,7 @@ static bool take_rows(void *context, const struct document *document, struct err
 {
     struct fields fields = {document, &kept, error, false};
     (void)context;
-    if (!json_object_get(document->value, "kinds"))
+    if (!tree_get(document->value, "kinds"))
         *LIST_PUSH(&kept, &from_files) = row_read(&fields, document->value);
     ELEMENT_EACH(row, &fields, document->value, "kinds")
         *LIST_PUSH(&kept, &from_files) = row_read(&fields, row);

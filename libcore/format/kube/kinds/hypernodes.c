@@ -34,7 +34,7 @@ const void *hypernode_decode(struct fields *fields, const struct object *object)
         bool is_node = !text_equal(field_text(fields, member, "type"), "HyperNode");
         const char *name = text_at(fields, member, "selector.exactMatch.name");
         const char *pattern = text_at(fields, member, "selector.regexMatch.pattern");
-        const json_t *labels = object_at(fields, member, "selector.labelMatch");
+        const struct tree *labels = object_at(fields, member, "selector.labelMatch");
         struct strings *names = is_node ? &hypernode.nodes : &hypernode.below;
         if (name)
             *LIST_PUSH(fields->arena, names) = name;
@@ -46,9 +46,9 @@ const void *hypernode_decode(struct fields *fields, const struct object *object)
     return arena_copy(fields->arena, &hypernode, sizeof hypernode);
 }
 
-struct network_tier network_tier_read(struct fields *fields, const json_t *parent)
+struct network_tier network_tier_read(struct fields *fields, const struct tree *parent)
 {
-    const json_t *json = field_object(fields, parent, "networkTopology");
+    const struct tree *json = field_object(fields, parent, "networkTopology");
     struct network_tier tier = {
         .highest = field_integer(fields, json, "highestTierAllowed", 0, INT32_MAX, -1),
         .name = given_string(fields, json, "highestTierName"),

@@ -8,14 +8,14 @@
 /* Beyond these, all entries are taken to run at once. */
 enum { ORDERED_ENTRIES_MOST = 64, STAGES_MOST = 64 };
 
-static bool jobset_is_in_order(struct fields *fields, const json_t *spec)
+static bool jobset_is_in_order(struct fields *fields, const struct tree *spec)
 {
     return text_equal(text_at(fields, spec, "startupPolicy.startupPolicyOrder"), "InOrder");
 }
 
-static bool jobset_may_restart(struct fields *fields, const json_t *spec)
+static bool jobset_may_restart(struct fields *fields, const struct tree *spec)
 {
-    const json_t *policy = field_object(fields, spec, "failurePolicy");
+    const struct tree *policy = field_object(fields, spec, "failurePolicy");
     ELEMENT_EACH(rule, fields, policy, "rules")
         if (text_ends(field_text(fields, rule, "action"), "AndIgnoreMaxRestarts"))
             return true;
@@ -23,7 +23,7 @@ static bool jobset_may_restart(struct fields *fields, const json_t *spec)
 }
 
 /* A JobSet ends by a deadline only if all its Jobs start together, once, and each has one. */
-static void limit_jobset(struct workload *workload, const json_t *spec)
+static void limit_jobset(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     if (jobset_is_in_order(fields, spec) || jobset_may_restart(fields, spec))
@@ -33,7 +33,7 @@ static void limit_jobset(struct workload *workload, const json_t *spec)
     ELEMENT_EACH(job, fields, spec, "replicatedJobs") {
         struct field_spot spot = spot_at(fields, job, "template.spec.activeDeadlineSeconds");
         int64_t seconds = field_integer(fields, spot.parent, spot.key, 0, INT64_MAX, 0);
-        if (seconds == 0 || json_array_size(field_array(fields, job, "dependsOn")) > 0)
+        if (seconds == 0 || tree_length(field_array(fields, job, "dependsOn")) > 0)
             return;
         if (seconds > most) {
             most = seconds;
@@ -43,7 +43,8 @@ static void limit_jobset(struct workload *workload, const json_t *spec)
     workload_limit(workload, longest, "spec.replicatedJobs[].template.spec.activeDeadlineSeconds");
 }
 
-static enum coming jobset_arrival(struct fields *fields, const json_t *job, bool has_predecessor)
+static enum coming jobset_arrival(struct fields *fields, const struct tree *job,
+                                  bool has_predecessor)
 {
     enum coming arrival = has_predecessor ? ARRIVAL_BESIDE : ARRIVAL_AT_ONCE;
     ELEMENT_EACH(dependency, fields, job, "dependsOn") {
@@ -56,8 +57,8 @@ static enum coming jobset_arrival(struct fields *fields, const json_t *job, bool
 
 /* One of `replicatedJobs`. */
 struct job_entry {
-    const json_t *json;
-    const json_t *spec; /* of its Jobs */
+    const struct tree *json;
+    const struct tree *spec; /* of its Jobs */
     const char *name;
     uint32_t replicas;
     uint32_t width;
@@ -71,7 +72,7 @@ struct job_entries {
     LIST_OF(struct job_entry);
 };
 
-static void add_shared_claims(struct workload *workload, const json_t *spec,
+static void add_shared_claims(struct workload *workload, const struct tree *spec,
                               const struct job_entry *entry, struct pod_set *set)
 {
     struct fields *fields = workload->reading->fields;
@@ -87,7 +88,7 @@ static void add_shared_claims(struct workload *workload, const json_t *spec,
     }
 }
 
-static struct pod_set *add_jobs(struct workload *workload, const json_t *spec,
+static struct pod_set *add_jobs(struct workload *workload, const struct tree *spec,
                                 struct job_entry *entry, uint32_t jobs, struct labels added)
 {
     workload_label(workload, &added, JOBSET "jobset-name", workload->ref.name);
@@ -106,8 +107,8 @@ static struct pod_set *add_jobs(struct workload *workload, const json_t *spec,
 }
 
 /* With the node-selector strategy, the administrator has labelled and tainted each Job's nodes. */
-static void make_exclusive(struct workload *workload, const json_t *annotations, const char *job,
-                           struct template *template)
+static void make_exclusive(struct workload *workload, const struct tree *annotations,
+                           const char *job, struct template *template)
 {
     struct fields *fields = workload->reading->fields;
     const char *topology = given_string(fields, annotations, ALPHA "exclusive-topology");
@@ -123,8 +124,8 @@ static void make_exclusive(struct workload *workload, const json_t *annotations,
         (struct toleration){ALPHA "no-schedule", NULL, "NoSchedule"};
 }
 
-static void add_each_job(struct workload *workload, const json_t *spec, struct job_entry *entry,
-                         const json_t *annotations)
+static void add_each_job(struct workload *workload, const struct tree *spec,
+                         struct job_entry *entry, const struct tree *annotations)
 {
     struct arena *arena = workload_arena(workload);
     for (uint32_t i = 0; i < entry->replicas && !workload->reading->fields->failed; i++) {
@@ -145,15 +146,15 @@ static void add_each_job(struct workload *workload, const json_t *spec, struct j
 
 /* The Jobs of an entry are one role, unless a constraint tells them apart. A live JobSet's pods
  * have their labels and their affinity already. */
-static void add_entry(struct workload *workload, const json_t *spec, struct job_entry *entry,
-                      const json_t *annotations)
+static void add_entry(struct workload *workload, const struct tree *spec, struct job_entry *entry,
+                      const struct tree *annotations)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *own = object_at(fields, entry->json, "template.metadata.annotations");
+    const struct tree *own = object_at(fields, entry->json, "template.metadata.annotations");
     if (given_text(fields, own, ALPHA "exclusive-topology"))
         annotations = own;
     struct pod_set *set = add_jobs(workload, spec, entry, entry->replicas, (struct labels){0});
-    const json_t *status = status_entry(workload, "replicatedJobsStatus", entry->name);
+    const struct tree *status = status_entry(workload, "replicatedJobsStatus", entry->name);
     status = status ? status : status_entry(workload, "jobsStatus", entry->name);
     workload_discount(workload, set,
                       count_times(count_at(fields, status, "succeeded", 0), entry->width));
@@ -174,7 +175,7 @@ static void add_entry(struct workload *workload, const json_t *spec, struct job_
 /* An entry can depend only on earlier ones. What has completed before one of them starts has done
  * so before it does too. */
 static uint64_t completed_before(struct fields *fields, const struct job_entries *earlier,
-                                 const json_t *job)
+                                 const struct tree *job)
 {
     uint64_t follows = 0;
     ELEMENT_EACH(dependency, fields, job, "dependsOn") {
@@ -219,7 +220,8 @@ static void find_stages(struct workload *workload, const struct job_entries *ent
     }
 }
 
-void jobset_add_jobs(struct workload *workload, const json_t *spec, const json_t *annotations)
+void jobset_add_jobs(struct workload *workload, const struct tree *spec,
+                     const struct tree *annotations)
 {
     struct fields *fields = workload->reading->fields;
     struct job_entries entries = {0};
@@ -244,7 +246,7 @@ void jobset_add_jobs(struct workload *workload, const json_t *spec, const json_t
         find_stages(workload, &entries);
 }
 
-static void shape_jobset(struct workload *workload, const json_t *spec)
+static void shape_jobset(struct workload *workload, const struct tree *spec)
 {
     jobset_add_jobs(workload, spec, workload->reading->object.annotations);
     limit_jobset(workload, spec);

@@ -118,7 +118,7 @@ static void gather_labelled(void)
     }
 }
 
-const struct kind *kind_next_labelled(const json_t *labels, struct labelled_walk *walk)
+const struct kind *kind_next_labelled(const struct tree *labels, struct labelled_walk *walk)
 {
     if (!walk->begun && labels) {
         if (labelled.count == 0)

@@ -36,12 +36,13 @@ struct kind {
     const char *plural;  /* as kubectl takes it, where the usual rule does not give it */
 
     /* Adds the pod sets that the spec describes. */
-    void (*shape)(struct workload *workload, const json_t *spec);
+    void (*shape)(struct workload *workload, const struct tree *spec);
     const char *shape_at;         /* the `spec` that `shape` takes, where it lies deeper */
     const void *details;          /* for the row's own functions */
     const struct role_row *roles; /* for shape_roles() */
     /* Corrects what the spec says of a live object's pods, where the status knows better. */
-    void (*live_members)(struct fields *fields, const json_t *status, struct seen_workload *seen);
+    void (*live_members)(struct fields *fields, const struct tree *status,
+                         struct seen_workload *seen);
     /* What a snapshot keeps for these two functions, beside the paths below and the gang of the
      * spec's `template`. With no `spec_reads`, it keeps the whole spec and status. */
     const struct keep *spec_reads;
@@ -117,11 +118,11 @@ const struct kind *kind_find(const char *api_version, const char *spelled);
 /* NULL for a ref with no kind, or with a kind that has no row. */
 const struct kind *kind_of(const struct workload_ref *ref);
 /* In the order of KIND_EACH, the rows whose name label is among `labels`. */
-const struct kind *kind_next_labelled(const json_t *labels, struct labelled_walk *walk);
+const struct kind *kind_next_labelled(const struct tree *labels, struct labelled_walk *walk);
 
 /* For an object that kind_find() does not know, and that is no fact. Gives the row by which it is
  * reported as unchecked, or NULL if nothing shows that it makes pods. */
-const struct kind *kind_of_unknown(const json_t *json, const char *api_version,
+const struct kind *kind_of_unknown(const struct tree *json, const char *api_version,
                                    const char *spelled);
 /* KIND.GROUP, as kubectl spells it: the name of a kind that has no shipped row. */
 const char *kind_full_name(struct arena *arena, const char *api_version, const char *spelled);
@@ -144,14 +145,14 @@ extern const struct keep hypernode_keep[];
 const void *hypernode_decode(struct fields *fields, const struct object *object);
 /* Gives the snapshot's nodes a label for each tier, once all its objects are in. */
 void hypernodes_label(struct knowledge *knowledge, struct snapshot *snapshot);
-struct network_tier network_tier_read(struct fields *fields, const json_t *parent);
+struct network_tier network_tier_read(struct fields *fields, const struct tree *parent);
 /* The node label in one of whose domains the gang must stay. NULL for anywhere, and if the cluster
  * shows no HyperNodes, which is added to `unchecked`. */
 const char *network_tier_label(struct knowledge *knowledge, const struct network_tier *wanted,
                                struct strings *unchecked);
 
 /* For the kinds that make Jobs. The pods that a Job's spec runs at once, once `done` are done. */
-uint32_t job_width(struct fields *fields, const json_t *spec, uint32_t done);
+uint32_t job_width(struct fields *fields, const struct tree *spec, uint32_t done);
 /* The labels that a Job of the workload's name gives its pods. */
 struct labels job_labels(struct workload *workload);
 

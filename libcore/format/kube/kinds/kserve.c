@@ -40,16 +40,17 @@ static const char *const formats[] = {
     "onnx",    "huggingface", "pmml",    "lightgbm", "paddle",
 };
 
-static const json_t *model_of(struct fields *fields, const json_t *predictor)
+static const struct tree *model_of(struct fields *fields, const struct tree *predictor)
 {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (field_object(fields, predictor, formats[i]))
             return tree_with(fields->arena, field_value(predictor, formats[i]), "modelFormat.name",
-                             tree_text(fields->arena, formats[i]));
+                             tree_of_text(fields->arena, formats[i]));
     return field_object(fields, predictor, "model");
 }
 
-static bool speaks_protocol(struct fields *fields, const json_t *runtime, const json_t *model)
+static bool speaks_protocol(struct fields *fields, const struct tree *runtime,
+                            const struct tree *model)
 {
     static const char *const second_version[] = {"triton", "vLLM", NULL};
     const char *wanted = given_text(fields, model, "protocolVersion");
@@ -64,7 +65,7 @@ static bool speaks_protocol(struct fields *fields, const json_t *runtime, const 
 }
 
 /* The priority with which a runtime offers to serve the model, or -1. */
-static int64_t offer_of(struct fields *fields, const json_t *runtime, const json_t *model,
+static int64_t offer_of(struct fields *fields, const struct tree *runtime, const struct tree *model,
                         bool multi_node)
 {
     const char *version = text_at(fields, model, "modelFormat.version");
@@ -83,14 +84,15 @@ static int64_t offer_of(struct fields *fields, const json_t *runtime, const json
 }
 
 /* The namespace's runtimes go before the cluster's. */
-static const json_t *runtime_of(struct workload *workload, const json_t *model, bool multi_node)
+static const struct tree *runtime_of(struct workload *workload, const struct tree *model,
+                                     bool multi_node)
 {
     static const enum fact_kind kinds[] = {FACT_OF_SERVING_RUNTIME,
                                            FACT_OF_CLUSTER_SERVING_RUNTIME};
     struct fields *fields = workload->reading->fields;
     struct knowledge *knowledge = workload_knowledge(workload);
     const char *name = given_string(fields, model, "runtime");
-    const json_t *best = NULL;
+    const struct tree *best = NULL;
     int64_t priority = -1;
     for (size_t i = 0; knowledge && !best && i < COUNT_OF(kinds); i++) {
         const struct decoded_facts *all =
@@ -113,44 +115,45 @@ static const json_t *runtime_of(struct workload *workload, const json_t *model, 
 }
 
 /* The pod of a runtime, or of its `workerSpec`, under that of the service. */
-static const json_t *merged_pod(struct arena *arena, const json_t *runtime, const json_t *own)
+static const struct tree *merged_pod(struct arena *arena, const struct tree *runtime,
+                                     const struct tree *own)
 {
-    const json_t *base = tree_with(arena, pod_of_fields(arena, runtime), "metadata.labels",
-                                   tree_at(runtime, "labels"));
-    const json_t *changes =
+    const struct tree *base = tree_with(arena, pod_of_fields(arena, runtime), "metadata.labels",
+                                        tree_at(runtime, "labels"));
+    const struct tree *changes =
         tree_with(arena, pod_of_fields(arena, own), "metadata.labels", tree_at(own, "labels"));
     return pod_patched(arena, base, changes);
 }
 
-static const json_t *with_resources(struct arena *arena, const json_t *pod, const char *container,
-                                    const json_t *resources)
+static const struct tree *with_resources(struct arena *arena, const struct tree *pod,
+                                         const char *container, const struct tree *resources)
 {
     return pod_patched(arena, pod,
                        pod_with_container(arena, NULL, CONTAINERS, container, resources));
 }
 
 /* A container that no runtime describes gets KServe's defaults for what it leaves out. */
-static const json_t *custom_pod(struct fields *fields, const json_t *component)
+static const struct tree *custom_pod(struct fields *fields, const struct tree *component)
 {
     struct arena *arena = fields->arena;
-    const json_t *pod = merged_pod(arena, NULL, component);
-    const json_t *containers = field_array(fields, component, "containers");
-    const json_t *first = json_array_size(containers) ? element_at(fields, containers, 0) : NULL;
-    const json_t *own = first ? first : field_object(fields, component, "art");
-    const json_t *resources = tree_merged(arena, resources_of(arena, "1", "2Gi", "1", "2Gi"),
-                                          field_object(fields, own, "resources"), NULL);
-    const json_t *filled =
-        tree_with_element(arena, NULL, NULL,
-                          tree_with(arena, tree_with(arena, first, "name", tree_text(arena, MAIN)),
-                                    "resources", resources));
+    const struct tree *pod = merged_pod(arena, NULL, component);
+    const struct tree *containers = field_array(fields, component, "containers");
+    const struct tree *first = tree_length(containers) ? element_at(fields, containers, 0) : NULL;
+    const struct tree *own = first ? first : field_object(fields, component, "art");
+    const struct tree *resources = tree_merged(arena, resources_of(arena, "1", "2Gi", "1", "2Gi"),
+                                               field_object(fields, own, "resources"), NULL);
+    const struct tree *filled = tree_with_element(
+        arena, NULL, NULL,
+        tree_with(arena, tree_with(arena, first, "name", tree_of_text(arena, MAIN)), "resources",
+                  resources));
     within_limit(fields, component, "containers", LIMIT_ENTRIES);
-    for (size_t i = 1; i < json_array_size(containers) && !fields->failed; i++)
-        filled = tree_with_element(arena, filled, NULL, json_array_get(containers, i));
+    for (size_t i = 1; i < tree_length(containers) && !fields->failed; i++)
+        filled = tree_with_element(arena, filled, NULL, tree_item(containers, i));
     return tree_with(arena, pod, CONTAINERS, filled);
 }
 
 /* A model on a claim is mounted, and one in an image is a part of the pod. Any other is fetched. */
-static const json_t *with_storage(struct arena *arena, const json_t *pod, const char *uri)
+static const struct tree *with_storage(struct arena *arena, const struct tree *pod, const char *uri)
 {
     if (!uri || text_starts(uri, "oci://"))
         return pod;
@@ -160,15 +163,17 @@ static const json_t *with_storage(struct arena *arena, const json_t *pod, const 
                                               resources_of(arena, "100m", "100Mi", "1", "1Gi")),
                            pod);
     const char *claim = uri + strlen("pvc://");
-    const json_t *volume = tree_with(arena, NULL, "name", tree_text(arena, "kserve-pvc-source"));
+    const struct tree *volume =
+        tree_with(arena, NULL, "name", tree_of_text(arena, "kserve-pvc-source"));
     volume = tree_with(arena, volume, "persistentVolumeClaim.claimName",
-                       tree_text(arena, arena_substring(arena, claim, strcspn(claim, "/"))));
+                       tree_of_text(arena, arena_substring(arena, claim, strcspn(claim, "/"))));
     return tree_with_element(arena, pod, "spec.volumes", volume);
 }
 
-static const char *storage_uri(struct fields *fields, const json_t *component, const json_t *model)
+static const char *storage_uri(struct fields *fields, const struct tree *component,
+                               const struct tree *model)
 {
-    const json_t *first = json_array_get(field_value(component, "containers"), 0);
+    const struct tree *first = tree_item(field_value(component, "containers"), 0);
     const char *uri =
         text_or(given_text(fields, model, "storageUri"),
                 tree_text_at(tree_named(tree_at(first, "env"), "STORAGE_URI"), "value"));
@@ -182,8 +187,8 @@ static const char *mode_of(struct workload *workload)
 }
 
 /* One pod is started even of a component that may scale to none. */
-static void add_component(struct workload *workload, const char *role, const json_t *component,
-                          const json_t *pod)
+static void add_component(struct workload *workload, const char *role, const struct tree *component,
+                          const struct tree *pod)
 {
     static const char *const without_knative[] = {"Standard", "RawDeployment", NULL};
     struct fields *fields = workload->reading->fields;
@@ -201,9 +206,10 @@ static void add_component(struct workload *workload, const char *role, const jso
 }
 
 /* The GPUs that a container asks for. Without any, the name is the usual one and the amount 0. */
-static struct amount gpus_of(struct fields *fields, const json_t *pod, const char *container)
+static struct amount gpus_of(struct fields *fields, const struct tree *pod, const char *container)
 {
-    const json_t *resources = tree_at(tree_named(tree_at(pod, CONTAINERS), container), "resources");
+    const struct tree *resources =
+        tree_at(tree_named(tree_at(pod, CONTAINERS), container), "resources");
     struct container read = container_read(fields, resources, CONTAINER_MAIN);
     LIST_EACH(amount, &read.requests)
         if (strchr(amount->name, '/') &&
@@ -212,10 +218,11 @@ static struct amount gpus_of(struct fields *fields, const json_t *pod, const cha
     return (struct amount){"nvidia.com/gpu", 0};
 }
 
-static const json_t *with_gpus(struct arena *arena, const json_t *pod, const char *container,
-                               struct amount gpus)
+static const struct tree *with_gpus(struct arena *arena, const struct tree *pod,
+                                    const char *container, struct amount gpus)
 {
-    const json_t *amounts = tree_with_key(arena, NULL, gpus.name, tree_number(arena, gpus.value));
+    const struct tree *amounts =
+        tree_with_key(arena, NULL, gpus.name, tree_of_number(arena, gpus.value));
     return with_resources(
         arena, pod, container,
         tree_with(arena, tree_with(arena, NULL, "requests", amounts), "limits", amounts));
@@ -236,14 +243,14 @@ static int64_t share_gpus(int64_t total, int64_t *head, int64_t *worker)
 }
 
 /* Adds the workers of a predictor that spans nodes, and gives the head's pod. */
-static const json_t *add_workers(struct workload *workload, const json_t *runtime,
-                                 const json_t *own, const json_t *head)
+static const struct tree *add_workers(struct workload *workload, const struct tree *runtime,
+                                      const struct tree *own, const struct tree *head)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *usual = tree_at(runtime, "spec.workerSpec");
-    const json_t *first = json_array_get(field_array(fields, own, "containers"), 0);
-    const json_t *pod =
+    const struct tree *usual = tree_at(runtime, "spec.workerSpec");
+    const struct tree *first = tree_item(field_array(fields, own, "containers"), 0);
+    const struct tree *pod =
         with_resources(arena, merged_pod(arena, usual, tree_without_key(arena, own, "containers")),
                        WORKER, tree_at(first, "resources"));
     int64_t stages = number_max(count_at(fields, own, "pipelineParallelSize",
@@ -268,14 +275,14 @@ static const json_t *add_workers(struct workload *workload, const json_t *runtim
     return with_gpus(arena, head, MAIN, of_head);
 }
 
-static void add_predictor(struct workload *workload, const json_t *predictor)
+static void add_predictor(struct workload *workload, const struct tree *predictor)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *model = model_of(fields, predictor);
-    const json_t *workers = field_object(fields, predictor, "workerSpec");
-    const json_t *runtime = model ? runtime_of(workload, model, workers) : NULL;
-    const json_t *pod =
+    const struct tree *model = model_of(fields, predictor);
+    const struct tree *workers = field_object(fields, predictor, "workerSpec");
+    const struct tree *runtime = model ? runtime_of(workload, model, workers) : NULL;
+    const struct tree *pod =
         model ? with_resources(arena, merged_pod(arena, tree_at(runtime, "spec"), predictor), MAIN,
                                field_object(fields, model, "resources"))
               : custom_pod(fields, predictor);
@@ -285,18 +292,18 @@ static void add_predictor(struct workload *workload, const json_t *predictor)
                   with_storage(arena, pod, storage_uri(fields, predictor, model)));
 }
 
-static void shape_service(struct workload *workload, const json_t *spec)
+static void shape_service(struct workload *workload, const struct tree *spec)
 {
     static const char *const others[] = {"transformer", "explainer"};
     struct fields *fields = workload->reading->fields;
-    const json_t *predictor = field_object(fields, spec, "predictor");
+    const struct tree *predictor = field_object(fields, spec, "predictor");
     if (!predictor)
         field_fail(fields, workload->reading->object.json, "spec", "expected a predictor");
     /* ModelMesh loads the model into pods that it shares among services. */
     if (!text_equal(mode_of(workload), "ModelMesh"))
         add_predictor(workload, predictor);
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        const json_t *component = field_object(fields, spec, others[i]);
+        const struct tree *component = field_object(fields, spec, others[i]);
         if (component)
             add_component(workload, others[i], component,
                           with_storage(fields->arena, custom_pod(fields, component),
@@ -307,11 +314,11 @@ static void shape_service(struct workload *workload, const json_t *spec)
         given_text(fields, workload->reading->object.annotations, KSERVE "stop"), "true");
 }
 
-static void shape_graph(struct workload *workload, const json_t *spec)
+static void shape_graph(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *resources = field_object(fields, spec, "resources");
+    const struct tree *resources = field_object(fields, spec, "resources");
     if (field_members(resources) == 0)
         resources = resources_of(arena, "100m", "100Mi", "1", "1Gi");
     add_component(
@@ -320,7 +327,7 @@ static void shape_graph(struct workload *workload, const json_t *spec)
 }
 
 /* The pods of one replica: by its data ranks, else by the stages of its pipeline. */
-static uint32_t group_size(struct fields *fields, const json_t *server)
+static uint32_t group_size(struct fields *fields, const struct tree *server)
 {
     uint32_t data = count_at(fields, server, "parallelism.data", 0);
     uint32_t local = count_at(fields, server, "parallelism.dataLocal", 0);
@@ -329,8 +336,8 @@ static uint32_t group_size(struct fields *fields, const json_t *server)
                                 1);
 }
 
-static void add_model_pods(struct workload *workload, const char *role, const json_t *spec,
-                           const json_t *base, uint32_t count)
+static void add_model_pods(struct workload *workload, const char *role, const struct tree *spec,
+                           const struct tree *base, uint32_t count)
 {
     struct labels added = workload_own_labels(workload, NULL);
     struct arena *arena = workload_arena(workload);
@@ -339,15 +346,15 @@ static void add_model_pods(struct workload *workload, const char *role, const js
                       &added);
 }
 
-static void add_model_server(struct workload *workload, const json_t *server, const json_t *base,
-                             const char *role, const char *worker_role)
+static void add_model_server(struct workload *workload, const struct tree *server,
+                             const struct tree *base, const char *role, const char *worker_role)
 {
     struct fields *fields = workload->reading->fields;
     uint32_t replicas =
         count_at(fields, server, "replicas",
                  (uint32_t)number_max(count_at(fields, server, "scaling.minReplicas", 1), 1));
-    const json_t *leader = field_object(fields, server, "template");
-    const json_t *worker = field_object(fields, server, "worker");
+    const struct tree *leader = field_object(fields, server, "template");
+    const struct tree *worker = field_object(fields, server, "worker");
     add_model_pods(workload, role, leader ? leader : worker, base, replicas);
     if (worker)
         add_model_pods(workload, worker_role, worker, base,
@@ -355,15 +362,15 @@ static void add_model_server(struct workload *workload, const json_t *server, co
 }
 
 /* A configuration is looked for in the service's namespace, and then in KServe's. */
-static const json_t *with_configurations(struct workload *workload, const json_t *spec)
+static const struct tree *with_configurations(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *merged = NULL;
+    const struct tree *merged = NULL;
     within_limit(fields, spec, "baseRefs", LIMIT_ENTRIES);
     ELEMENT_EACH(reference, fields, spec, "baseRefs") {
         struct knowledge *knowledge = workload_knowledge(workload);
         const char *name = text_or(given_string(fields, reference, "name"), "");
-        const json_t *config = NULL;
+        const struct tree *config = NULL;
         if (knowledge)
             config =
                 knowledge_find(knowledge, FACT_OF_SERVING_CONFIG, workload->ref.namespace, name);
@@ -377,18 +384,18 @@ static const json_t *with_configurations(struct workload *workload, const json_t
     return pod_patched(fields->arena, merged, spec);
 }
 
-static void shape_language_model(struct workload *workload, const json_t *own)
+static void shape_language_model(struct workload *workload, const struct tree *own)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *spec = with_configurations(workload, own);
-    const json_t *base = pod_with_container(arena, NULL, CONTAINERS, "main", NULL);
+    const struct tree *spec = with_configurations(workload, own);
+    const struct tree *base = pod_with_container(arena, NULL, CONTAINERS, "main", NULL);
     if (field_bool(fields, field_object(fields, spec, "storageInitializer"), "enabled", true))
         base = with_storage(arena, base, text_at(fields, spec, "model.uri"));
     add_model_server(workload, spec, base, "main", "worker");
     if (field_object(fields, spec, "prefill"))
         add_model_server(workload, field_value(spec, "prefill"), base, "prefill", "prefill-worker");
-    const json_t *scheduler = object_at(fields, spec, "router.scheduler");
+    const struct tree *scheduler = object_at(fields, spec, "router.scheduler");
     if (scheduler && !object_at(fields, scheduler, "pool.ref"))
         add_model_pods(workload, "scheduler", field_object(fields, scheduler, "template"),
                        pod_with_container(arena, NULL, CONTAINERS, "main",

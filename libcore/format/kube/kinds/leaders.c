@@ -5,7 +5,7 @@
 
 /* One group. Where its number is not given, all groups are read as one and alike. */
 struct leader_group {
-    const json_t *spec; /* `leaderWorkerTemplate` */
+    const struct tree *spec; /* `leaderWorkerTemplate` */
     uint32_t size;
     const char *leader; /* its pod's name, which the workers' StatefulSet has too; or NULL */
     struct labels labels;
@@ -71,11 +71,11 @@ static void add_workers(struct workload *workload, const struct leader_group *gr
     } while (first < group->size && !workload->reading->fields->failed);
 }
 
-static struct leader_group group_read(struct workload *workload, const json_t *spec)
+static struct leader_group group_read(struct workload *workload, const struct tree *spec)
 {
     struct object_reading *reading = workload->reading;
     struct fields *fields = reading->fields;
-    const json_t *annotations = reading->object.annotations;
+    const struct tree *annotations = reading->object.annotations;
     struct leader_group group = {
         .spec = field_object(fields, spec, "leaderWorkerTemplate"),
         .labels = workload_own_labels(workload, NULL),
@@ -95,7 +95,7 @@ static struct leader_group group_read(struct workload *workload, const json_t *s
     return group;
 }
 
-static void shape_leader_workers(struct workload *workload, const json_t *spec)
+static void shape_leader_workers(struct workload *workload, const struct tree *spec)
 {
     struct object_reading *reading = workload->reading;
     struct fields *fields = reading->fields;
@@ -121,7 +121,7 @@ static void shape_leader_workers(struct workload *workload, const json_t *spec)
         return;
     workload->differs_by_group =
         group.topology || group.subgroup_topology ||
-        json_array_size(field_array(fields, group.spec, "volumeClaimTemplates")) > 0;
+        tree_length(field_array(fields, group.spec, "volumeClaimTemplates")) > 0;
     LIST_EACH(set, &workload->sets)
         workload->differs_by_group |= template_lacks_label(set->template, LWS "group-");
 }

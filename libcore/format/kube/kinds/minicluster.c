@@ -3,7 +3,7 @@
 #include "format/kube/kinds/roles.h"
 
 /* A map from a label to its allowed values. */
-static void affinity_read(struct fields *fields, const json_t *map, struct node_rules *rules)
+static void affinity_read(struct fields *fields, const struct tree *map, struct node_rules *rules)
 {
     struct labels keys = {0};
     if (!within_limit(fields, map, NULL, LIMIT_ENTRIES))
@@ -17,14 +17,14 @@ static void affinity_read(struct fields *fields, const json_t *map, struct node_
     }
 }
 
-static void add_containers(struct fields *fields, const json_t *spec, const char *key,
+static void add_containers(struct fields *fields, const struct tree *spec, const char *key,
                            struct template *template)
 {
     ELEMENT_EACH(json, fields, spec, key) {
         struct container container =
             container_read(fields, field_object(fields, json, "resources"), CONTAINER_MAIN);
         demand_add(fields, json, &template->demand, container);
-        const json_t *volumes = field_object(fields, json, "volumes");
+        const struct tree *volumes = field_object(fields, json, "volumes");
         KEY_EACH(name, volumes) {
             const char *claim =
                 given_string(fields, field_object(fields, volumes, name), "claimName");
@@ -35,7 +35,7 @@ static void add_containers(struct fields *fields, const json_t *spec, const char
     LIST_SORT(&template->claims, text_order);
 }
 
-static struct pod_set *add_pods(struct workload *workload, const json_t *pod, uint32_t count,
+static struct pod_set *add_pods(struct workload *workload, const struct tree *pod, uint32_t count,
                                 const struct labels *added)
 {
     struct fields *fields = workload->reading->fields;
@@ -52,14 +52,14 @@ static struct pod_set *add_pods(struct workload *workload, const json_t *pod, ui
     return set;
 }
 
-static void shape_minicluster(struct workload *workload, const json_t *spec)
+static void shape_minicluster(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *pod = field_object(fields, spec, "pod");
+    const struct tree *pod = field_object(fields, spec, "pod");
     uint32_t size = count_at(fields, spec, "size", 1);
     if (workload->minimum > size)
         field_fail(fields, spec, "minSize", "more than size");
-    if (json_array_size(field_array(fields, spec, "containers")) == 0)
+    if (tree_length(field_array(fields, spec, "containers")) == 0)
         field_fail(fields, spec, "containers", "expected at least one container");
 
     struct labels added = job_labels(workload);
@@ -73,7 +73,7 @@ static void shape_minicluster(struct workload *workload, const json_t *spec)
     *LIST_PUSH(fields->arena, &template->demand.containers) = view;
     add_containers(fields, spec, "containers", template);
 
-    if (json_array_size(field_array(fields, spec, "services")) == 0)
+    if (tree_length(field_array(fields, spec, "services")) == 0)
         return;
     struct pod_set *services = add_pods(workload, pod, 1, &added);
     services->role = workload->kind->owned_role;

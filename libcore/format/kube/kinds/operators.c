@@ -18,11 +18,11 @@ struct kubeflow_details {
     struct replica_type types[7]; /* in the order of the roles; the last has no type */
 };
 
-static void add_replicas(struct workload *workload, const json_t *spec, const json_t *replicas,
-                         const struct replica_type *row)
+static void add_replicas(struct workload *workload, const struct tree *spec,
+                         const struct tree *replicas, const struct replica_type *row)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *elastic = row->leads ? NULL : field_object(fields, spec, "elasticPolicy");
+    const struct tree *elastic = row->leads ? NULL : field_object(fields, spec, "elasticPolicy");
     uint32_t least = count_at(fields, elastic, "minReplicas", 0);
     uint32_t count = count_at(fields, replicas, "replicas", least ? least : row->replicas);
     const struct kubeflow_details *details = workload->kind->details;
@@ -37,17 +37,17 @@ static void add_replicas(struct workload *workload, const json_t *spec, const js
     if (row->leads &&
         text_equal(field_text(fields, spec, "launcherCreationPolicy"), "WaitForWorkersReady"))
         set->arrival = ARRIVAL_BESIDE;
-    const json_t *statuses =
+    const struct tree *statuses =
         field_object(fields, workload->reading->object.status, "replicaStatuses");
     workload_discount(workload, set,
                       count_at(fields, field_object(fields, statuses, row->type), "succeeded", 0));
 }
 
-static void shape_kubeflow(struct workload *workload, const json_t *spec)
+static void shape_kubeflow(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     const struct kubeflow_details *details = workload->kind->details;
-    const json_t *specs = field_object(fields, spec, details->specs);
+    const struct tree *specs = field_object(fields, spec, details->specs);
     for (const struct replica_type *row = details->types; row->type; row++) {
         /* The operators accept these names in any case. */
         KEY_EACH(type, specs)
@@ -69,7 +69,7 @@ static bool claims_kubeflow(struct label_claim *claim)
     return !details->operator_name || text_equal(name, details->operator_name);
 }
 
-static void shape_pod_sets(struct workload *workload, const json_t *spec)
+static void shape_pod_sets(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     ELEMENT_EACH(entry, fields, spec, "podSets") {

@@ -7,24 +7,24 @@
 #define ANTI_AFFINITY "spec.affinity.podAntiAffinity." REQUIRED
 
 /* The operator's own term is only a preference, unless it is asked to require it. */
-static const json_t *with_instances_apart(struct workload *workload, const json_t *affinity,
-                                          const json_t *pod)
+static const struct tree *with_instances_apart(struct workload *workload,
+                                               const struct tree *affinity, const struct tree *pod)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
     if (!field_bool(fields, affinity, "enablePodAntiAffinity", true) ||
         !text_equal(given_text(fields, affinity, "podAntiAffinityType"), "required"))
         return pod;
-    const json_t *labels =
-        tree_with_key(arena, NULL, CNPG "cluster", tree_text(arena, workload_name(workload)));
-    labels = tree_with_key(arena, labels, CNPG "podRole", tree_text(arena, "instance"));
+    const struct tree *labels =
+        tree_with_key(arena, NULL, CNPG "cluster", tree_of_text(arena, workload_name(workload)));
+    labels = tree_with_key(arena, labels, CNPG "podRole", tree_of_text(arena, "instance"));
     const char *topology = text_or(given_text(fields, affinity, "topologyKey"), LABEL_HOSTNAME);
-    const json_t *term = tree_with(arena, NULL, "topologyKey", tree_text(arena, topology));
+    const struct tree *term = tree_with(arena, NULL, "topologyKey", tree_of_text(arena, topology));
     return tree_with_element(arena, pod, ANTI_AFFINITY,
                              tree_with(arena, term, "labelSelector.matchLabels", labels));
 }
 
-static const json_t *instance_pod(struct workload *workload, const json_t *spec)
+static const struct tree *instance_pod(struct workload *workload, const struct tree *spec)
 {
     static const struct label moved[] = {
         {"affinity.nodeSelector", "spec.nodeSelector"},
@@ -39,28 +39,28 @@ static const json_t *instance_pod(struct workload *workload, const json_t *spec)
     };
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *resources = field_object(fields, spec, "resources");
-    const json_t *pod = pod_with_container(arena, NULL, CONTAINERS, "postgres", resources);
+    const struct tree *resources = field_object(fields, spec, "resources");
+    const struct tree *pod = pod_with_container(arena, NULL, CONTAINERS, "postgres", resources);
     pod = pod_with_container(arena, pod, INIT_CONTAINERS, "bootstrap-controller", resources);
     for (size_t i = 0; i < COUNT_OF(moved); i++)
         pod = tree_with(arena, pod, moved[i].value, tree_at(spec, moved[i].key));
-    const json_t *ephemeral = field_object(fields, spec, "ephemeralVolumeSource");
+    const struct tree *ephemeral = field_object(fields, spec, "ephemeralVolumeSource");
     if (ephemeral)
         pod = tree_with_element(
             arena, pod, "spec.volumes",
-            tree_with(arena, tree_with(arena, NULL, "name", tree_text(arena, "scratch-data")),
+            tree_with(arena, tree_with(arena, NULL, "name", tree_of_text(arena, "scratch-data")),
                       "ephemeral", ephemeral));
     return with_instances_apart(workload, field_object(fields, spec, "affinity"), pod);
 }
 
-static void add_storage(struct workload *workload, struct pod_set *set, const json_t *storage,
+static void add_storage(struct workload *workload, struct pod_set *set, const struct tree *storage,
                         struct claim_template named)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
     if (!storage)
         return;
-    const json_t *claim =
+    const struct tree *claim =
         tree_with(arena, NULL, "spec", field_object(fields, storage, "pvcTemplate"));
     claim = tree_with(arena, claim, "spec.storageClassName", field_value(storage, "storageClass"));
     if (given_text(fields, storage, "size")) {
@@ -69,8 +69,8 @@ static void add_storage(struct workload *workload, struct pod_set *set, const js
                           field_value(storage, "size"));
     }
     if (!tree_at(claim, "spec.accessModes"))
-        claim =
-            tree_with_element(arena, claim, "spec.accessModes", tree_text(arena, "ReadWriteOnce"));
+        claim = tree_with_element(arena, claim, "spec.accessModes",
+                                  tree_of_text(arena, "ReadWriteOnce"));
     workload_add_claim(workload, set, claim, named);
 }
 
@@ -84,7 +84,7 @@ static const char *tablespace_suffix(struct arena *arena, const char *name)
     return suffix;
 }
 
-static void add_volumes(struct workload *workload, const json_t *spec, const char *prefix,
+static void add_volumes(struct workload *workload, const struct tree *spec, const char *prefix,
                         struct pod_set *set)
 {
     struct fields *fields = workload->reading->fields;
@@ -113,11 +113,11 @@ static struct labels labels_of(struct workload *workload, const char *cluster,
     return labels;
 }
 
-static void shape_cluster(struct workload *workload, const json_t *spec)
+static void shape_cluster(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *annotations = workload->reading->object.annotations;
-    const json_t *pod = instance_pod(workload, spec);
+    const struct tree *annotations = workload->reading->object.annotations;
+    const struct tree *pod = instance_pod(workload, spec);
     const char *prefix = arena_format(fields->arena, "%s-", workload_name(workload));
     struct labels added = labels_of(workload, workload->ref.name, "database");
     /* An instance that is replaced gets the next number, so the claims tell which there are. */
@@ -135,12 +135,12 @@ static void shape_cluster(struct workload *workload, const json_t *spec)
         *LIST_PUSH(fields->arena, &workload->unchecked) = CNPG "podPatch";
 }
 
-static void shape_pooler(struct workload *workload, const json_t *spec)
+static void shape_pooler(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *template = field_object(fields, spec, "template");
-    const json_t *pod = pod_with_container(arena, NULL, CONTAINERS, "pgbouncer", NULL);
+    const struct tree *template = field_object(fields, spec, "template");
+    const struct tree *pod = pod_with_container(arena, NULL, CONTAINERS, "pgbouncer", NULL);
     pod = pod_with_container(arena, pod, INIT_CONTAINERS, "bootstrap-controller",
                              object_at(fields, template, "spec.resources"));
     struct labels added = labels_of(workload, text_at(fields, spec, "cluster.name"), "pooler");

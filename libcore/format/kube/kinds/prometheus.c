@@ -15,17 +15,18 @@ struct prometheus_details {
     bool prepares; /* it runs the reloader once before it starts */
 };
 
-static const json_t *pod_of(struct workload *workload, const json_t *spec)
+static const struct tree *pod_of(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
     const struct prometheus_details *details = workload->kind->details;
     /* The operator's flags can change these, which are its defaults. */
-    const json_t *reloader = resources_of(arena, "10m", "50Mi", "10m", "50Mi");
-    const json_t *resources =
+    const struct tree *reloader = resources_of(arena, "10m", "50Mi", "10m", "50Mi");
+    const struct tree *resources =
         tree_merged(arena, resources_of(arena, NULL, details->memory, NULL, NULL),
                     field_object(fields, spec, "resources"), NULL);
-    const json_t *pod = pod_with_container(arena, NULL, CONTAINERS, details->container, resources);
+    const struct tree *pod =
+        pod_with_container(arena, NULL, CONTAINERS, details->container, resources);
     pod = pod_with_container(arena, pod, CONTAINERS, "config-reloader", reloader);
     if (details->prepares)
         pod = pod_with_container(arena, pod, INIT_CONTAINERS, "init-config-reloader", reloader);
@@ -37,47 +38,48 @@ static const json_t *pod_of(struct workload *workload, const json_t *spec)
 }
 
 /* A spread may ask for the operator's own labels to be added to its selector. */
-static const json_t *with_spreads(struct fields *fields, const json_t *pod,
-                                  const struct labels *own)
+static const struct tree *with_spreads(struct fields *fields, const struct tree *pod,
+                                       const struct labels *own)
 {
     struct arena *arena = fields->arena;
-    const json_t *spreads = NULL;
+    const struct tree *spreads = NULL;
     within_limit(fields, tree_at(pod, "spec"), "topologySpreadConstraints", LIMIT_ENTRIES);
     ELEMENT_EACH(spread, fields, tree_at(pod, "spec"), "topologySpreadConstraints") {
         const char *more = given_text(fields, spread, "additionalLabelSelectors");
-        const json_t *labels = object_at(fields, spread, "labelSelector.matchLabels");
+        const struct tree *labels = object_at(fields, spread, "labelSelector.matchLabels");
         LIST_EACH(label, own)
             if (more && (text_equal(more, "OnShard") || !text_equal(label->key, OPERATOR "shard")))
-                labels = tree_with_key(arena, labels, label->key, tree_text(arena, label->value));
+                labels =
+                    tree_with_key(arena, labels, label->key, tree_of_text(arena, label->value));
         spreads = tree_with_element(arena, spreads, NULL,
                                     tree_with(arena, spread, "labelSelector.matchLabels", labels));
     }
     return tree_with(arena, pod, "spec.topologySpreadConstraints", spreads);
 }
 
-static const json_t *with_zone(struct fields *fields, const json_t *spec, const json_t *pod,
-                               uint32_t shard)
+static const struct tree *with_zone(struct fields *fields, const struct tree *spec,
+                                    const struct tree *pod, uint32_t shard)
 {
-    const json_t *zones =
+    const struct tree *zones =
         field_array(fields, object_at(fields, spec, "shardingStrategy.topology"), "values");
     if (!text_equal(text_at(fields, spec, "shardingStrategy.mode"), "Topology") ||
-        json_array_size(zones) == 0)
+        tree_length(zones) == 0)
         return pod;
     return tree_with(fields->arena, pod, "spec.nodeSelector",
                      tree_with_key(fields->arena, tree_at(pod, "spec.nodeSelector"),
                                    "topology.kubernetes.io/zone",
-                                   json_array_get(zones, shard % json_array_size(zones))));
+                                   tree_item(zones, shard % tree_length(zones))));
 }
 
-static void add_storage(struct workload *workload, const json_t *spec, uint32_t shard,
+static void add_storage(struct workload *workload, const struct tree *spec, uint32_t shard,
                         struct pod_set *set)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
     const struct prometheus_details *details = workload->kind->details;
-    const json_t *storage = field_object(fields, spec, "storage");
-    const json_t *ephemeral = object_at(fields, storage, "ephemeral.volumeClaimTemplate");
-    const json_t *claim = field_object(fields, storage, "volumeClaimTemplate");
+    const struct tree *storage = field_object(fields, spec, "storage");
+    const struct tree *ephemeral = object_at(fields, storage, "ephemeral.volumeClaimTemplate");
+    const struct tree *claim = field_object(fields, storage, "volumeClaimTemplate");
     const char *name = arena_format(arena, "%s-%s", details->prefix, workload_name(workload));
     const char *key = text_or(text_at(fields, claim, "metadata.name"),
                               arena_format(arena, "%s-%s", name, details->volume));
@@ -89,8 +91,8 @@ static void add_storage(struct workload *workload, const json_t *spec, uint32_t 
         return;
     }
     if (!tree_at(claim, "spec.accessModes"))
-        claim =
-            tree_with_element(arena, claim, "spec.accessModes", tree_text(arena, "ReadWriteOnce"));
+        claim = tree_with_element(arena, claim, "spec.accessModes",
+                                  tree_of_text(arena, "ReadWriteOnce"));
     const char *prefix = shard ? arena_format(arena, "%s-%s-shard-%u-", key, name, shard)
                                : arena_format(arena, "%s-%s-", key, name);
     workload_add_claim(workload, set, claim,
@@ -108,7 +110,7 @@ static struct labels labels_of(struct workload *workload)
     return labels;
 }
 
-static void add_daemons(struct workload *workload, const json_t *pod)
+static void add_daemons(struct workload *workload, const struct tree *pod)
 {
     struct labels labels = labels_of(workload);
     shape_daemons(workload, tree_with(workload_arena(workload), NULL, "template", pod));
@@ -118,11 +120,11 @@ static void add_daemons(struct workload *workload, const json_t *pod)
     workload->size_unknown = true;
 }
 
-static void shape_prometheus(struct workload *workload, const json_t *spec)
+static void shape_prometheus(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     const struct prometheus_details *details = workload->kind->details;
-    const json_t *pod = pod_of(workload, spec);
+    const struct tree *pod = pod_of(workload, spec);
     if (text_equal(given_text(fields, spec, "mode"), "DaemonSet")) {
         add_daemons(workload, pod);
         return;
@@ -134,7 +136,7 @@ static void shape_prometheus(struct workload *workload, const json_t *spec)
         if (details->has_shards)
             workload_label(workload, &added, OPERATOR "shard",
                            arena_format(fields->arena, "%u", shard));
-        const json_t *own = with_zone(fields, spec, with_spreads(fields, pod, &added), shard);
+        const struct tree *own = with_zone(fields, spec, with_spreads(fields, pod, &added), shard);
         add_storage(workload, spec, shard,
                     workload_add_role(workload, details->application, own, replicas, &added));
     }

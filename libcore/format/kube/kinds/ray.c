@@ -7,7 +7,7 @@
 
 enum { RANDOM_LETTERS = 5 };
 
-static struct pod_set *add_ray_group(struct workload *workload, const json_t *group,
+static struct pod_set *add_ray_group(struct workload *workload, const struct tree *group,
                                      const char *type, const char *name, uint32_t count)
 {
     /* The cluster that another kind makes gets a name that no manifest can foresee. */
@@ -20,8 +20,8 @@ static struct pod_set *add_ray_group(struct workload *workload, const json_t *gr
 }
 
 /* KubeRay has defaults for the containers that it adds. */
-static void add_container(struct workload *workload, struct pod_set *set, const json_t *resources,
-                          const json_t *otherwise)
+static void add_container(struct workload *workload, struct pod_set *set,
+                          const struct tree *resources, const struct tree *otherwise)
 {
     struct fields *fields = workload->reading->fields;
     *LIST_PUSH(fields->arena, &set->template->demand.containers) =
@@ -34,16 +34,16 @@ static void add_submitter(struct workload *workload, struct pod_set *set)
                   resources_of(workload_arena(workload), "500m", "200Mi", "1", "1Gi"));
 }
 
-static void add_collector(struct workload *workload, const json_t *spec, struct pod_set *set)
+static void add_collector(struct workload *workload, const struct tree *spec, struct pod_set *set)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *options = object_at(fields, spec, "historyServerOptions.collectorOptions");
+    const struct tree *options = object_at(fields, spec, "historyServerOptions.collectorOptions");
     if (options)
         add_container(workload, set, field_object(fields, options, "resources"),
                       resources_of(fields->arena, "50m", "64Mi", "200m", "256Mi"));
 }
 
-static void shape_ray_cluster(struct workload *workload, const json_t *spec)
+static void shape_ray_cluster(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     bool scales = field_bool(fields, spec, "enableInTreeAutoscaling", false);
@@ -71,7 +71,7 @@ static void shape_ray_cluster(struct workload *workload, const json_t *spec)
     }
 }
 
-static void shape_ray_job(struct workload *workload, const json_t *spec)
+static void shape_ray_job(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     const char *mode = text_or(given_text(fields, spec, "submissionMode"), "K8sJobMode");
@@ -133,7 +133,7 @@ static bool guess_ray_job(struct owner_chains *chains, struct workload_ref *ref)
     return true;
 }
 
-static void shape_ray_service(struct workload *workload, const json_t *spec)
+static void shape_ray_service(struct workload *workload, const struct tree *spec)
 {
     shape_ray_cluster(workload, field_object(workload->reading->fields, spec, "rayClusterConfig"));
 }

@@ -6,7 +6,7 @@ struct role_reading {
     struct workload *workload;
     struct fields *fields;
     const struct role_row *row;
-    const json_t *element;
+    const struct tree *element;
     const char *name;
 };
 
@@ -40,18 +40,18 @@ bool path_is_sound(const char *path)
     return true;
 }
 
-struct field_spot path_follow(struct fields *fields, const json_t *root, const char *path)
+struct field_spot path_follow(struct fields *fields, const struct tree *root, const char *path)
 {
     struct field_spot spot = {root, NULL};
     while (*path && spot.parent) {
         size_t length;
         const char *step = next_step(&path, &length);
-        const json_t *parent = field_value(spot.parent, spot.key);
+        const struct tree *parent = field_value(spot.parent, spot.key);
         if (!step)
             return (struct field_spot){NULL, ""};
         const char *key = arena_substring(fields->arena, step, length);
-        if (json_is_array(parent) && strspn(key, "0123456789") == length)
-            spot = (struct field_spot){json_array_get(parent, strtoul(key, NULL, 10)), NULL};
+        if (tree_is_array(parent) && strspn(key, "0123456789") == length)
+            spot = (struct field_spot){tree_item(parent, strtoul(key, NULL, 10)), NULL};
         else
             spot = (struct field_spot){field_object(fields, spot.parent, spot.key), key};
     }
@@ -62,23 +62,23 @@ static struct field_spot spot_of(const struct role_reading *role, const char *pa
 {
     if (!path)
         return (struct field_spot){NULL, ""};
-    const json_t *root = path[0] == '@' ? role->element : role->workload->reading->object.json;
+    const struct tree *root = path[0] == '@' ? role->element : role->workload->reading->object.json;
     return path_follow(role->fields, root, past_element(path));
 }
 
-static const json_t *value_of(const struct role_reading *role, const char *path)
+static const struct tree *value_of(const struct role_reading *role, const char *path)
 {
     struct field_spot spot = spot_of(role, path);
     return field_value(spot.parent, spot.key);
 }
 
-static const json_t *object_of(const struct role_reading *role, const char *path)
+static const struct tree *object_of(const struct role_reading *role, const char *path)
 {
     struct field_spot spot = spot_of(role, path);
     return field_object(role->fields, spot.parent, spot.key);
 }
 
-static const json_t *list_of(const struct role_reading *role, const char *path)
+static const struct tree *list_of(const struct role_reading *role, const char *path)
 {
     struct field_spot spot = spot_of(role, path);
     return field_array(role->fields, spot.parent, spot.key);
@@ -111,18 +111,19 @@ static const char *filled(const struct role_reading *role, const char *pattern)
 }
 
 /* The bare `resources` are the first container's, unless it has its own. */
-static const json_t *with_resources(const struct role_reading *role, const json_t *template)
+static const struct tree *with_resources(const struct role_reading *role,
+                                         const struct tree *template)
 {
     struct arena *arena = role->fields->arena;
-    const json_t *resources = object_of(role, role->row->resources);
-    const json_t *containers = tree_at(template, CONTAINERS);
-    if (!containers || (json_is_array(containers) && json_array_size(containers) == 0))
+    const struct tree *resources = object_of(role, role->row->resources);
+    const struct tree *containers = tree_at(template, CONTAINERS);
+    if (!containers || (tree_is_array(containers) && tree_length(containers) == 0))
         return pod_with_container(arena, template, CONTAINERS, role->name, resources);
     if (!resources || !within_limit(role->fields, containers, NULL, LIMIT_ENTRIES))
         return template;
-    const json_t *changed = NULL;
-    for (size_t i = 0; i < json_array_size(containers) && i < LIMIT_ENTRIES; i++) {
-        const json_t *container = json_array_get(containers, i);
+    const struct tree *changed = NULL;
+    for (size_t i = 0; i < tree_length(containers) && i < LIMIT_ENTRIES; i++) {
+        const struct tree *container = tree_item(containers, i);
         if (i == 0)
             container =
                 tree_with(arena, container, "resources",
@@ -132,26 +133,27 @@ static const json_t *with_resources(const struct role_reading *role, const json_
     return tree_with(arena, template, CONTAINERS, changed);
 }
 
-static const json_t *template_of(const struct role_reading *role)
+static const struct tree *template_of(const struct role_reading *role)
 {
     struct arena *arena = role->fields->arena;
     const struct role_row *row = role->row;
-    const json_t *bare = pod_of_fields(arena, object_of(role, row->pod));
+    const struct tree *bare = pod_of_fields(arena, object_of(role, row->pod));
     bare = tree_with(arena, bare, "metadata", object_of(role, row->metadata));
     bare = tree_with(arena, bare, "spec.nodeSelector", object_of(role, row->node_selector));
     bare = tree_with(arena, bare, "spec.affinity", object_of(role, row->affinity));
     bare = tree_with(arena, bare, "spec.tolerations", list_of(role, row->tolerations));
     bare = tree_with(arena, bare, "spec.topologySpreadConstraints", list_of(role, row->spreads));
     bare = tree_with(arena, bare, "spec.priorityClassName", value_of(role, row->priority_class));
-    const json_t *template = object_of(role, row->template);
+    const struct tree *template = object_of(role, row->template);
     field_object(role->fields, template, "spec");
     return with_resources(role, pod_patched(arena, bare, template));
 }
 
-static void add_claim(const struct role_reading *role, struct pod_set *set, const json_t *claim)
+static void add_claim(const struct role_reading *role, struct pod_set *set,
+                      const struct tree *claim)
 {
     struct arena *arena = role->fields->arena;
-    if (json_is_string(claim)) {
+    if (tree_is_string(claim)) {
         workload_use_claim(role->workload, set, given_string(role->fields, claim, NULL));
         return;
     }
@@ -168,12 +170,12 @@ static void add_claim(const struct role_reading *role, struct pod_set *set, cons
 static void add_claims(const struct role_reading *role, struct pod_set *set)
 {
     LIST_EACH(path, &role->row->claims) {
-        const json_t *claims = value_of(role, *path);
-        if (!json_is_array(claims))
+        const struct tree *claims = value_of(role, *path);
+        if (!tree_is_array(claims))
             add_claim(role, set, claims);
         else if (within_limit(role->fields, claims, NULL, LIMIT_ENTRIES))
-            for (size_t i = 0; i < json_array_size(claims); i++)
-                add_claim(role, set, json_array_get(claims, i));
+            for (size_t i = 0; i < tree_length(claims); i++)
+                add_claim(role, set, tree_item(claims, i));
     }
 }
 
@@ -182,8 +184,8 @@ static void add_role(struct role_reading role)
     struct workload *workload = role.workload;
     const struct role_row *row = role.row;
     struct field_spot name = spot_of(&role, row->name_at);
-    const json_t *condition = value_of(&role, row->when);
-    if (role.fields->failed || (row->when && (!condition || json_is_false(condition))))
+    const struct tree *condition = value_of(&role, row->when);
+    if (role.fields->failed || (row->when && (!condition || tree_is_false(condition))))
         return;
     role.name = text_or(given_string(role.fields, name.parent, name.key), role.name);
     struct labels added = workload_own_labels(workload, role.name);
@@ -197,7 +199,7 @@ static void add_role(struct role_reading role)
     add_claims(&role, set);
 }
 
-void shape_roles(struct workload *workload, const json_t *spec)
+void shape_roles(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     (void)spec;
@@ -207,15 +209,15 @@ void shape_roles(struct workload *workload, const json_t *spec)
             add_role(role);
             continue;
         }
-        const json_t *elements = value_of(&role, row->each);
-        if (!json_is_object(elements))
+        const struct tree *elements = value_of(&role, row->each);
+        if (!tree_is_object(elements))
             elements = list_of(&role, row->each);
         KEY_EACH(key, elements) {
             role.element = field_object(fields, elements, key);
             role.name = arena_string(fields->arena, key);
             add_role(role);
         }
-        for (size_t i = 0; i < json_array_size(elements); i++) {
+        for (size_t i = 0; i < tree_length(elements); i++) {
             role.element = element_at(fields, elements, i);
             add_role(role);
         }

@@ -46,24 +46,26 @@ struct role_row {
 #define ROLES(...) ((const struct role_row[]){__VA_ARGS__, {0}})
 
 /* The shape of a kind that has `roles`. */
-void shape_roles(struct workload *workload, const json_t *spec);
+void shape_roles(struct workload *workload, const struct tree *spec);
 
 /* The last step of a path from `root`, which may be NULL. */
-struct field_spot path_follow(struct fields *fields, const json_t *root, const char *path);
+struct field_spot path_follow(struct fields *fields, const struct tree *root, const char *path);
 bool path_is_sound(const char *path);
 
 /* A template that has the fields of `source` which decide where a pod can run. */
-const json_t *pod_of_fields(struct arena *arena, const json_t *source);
+const struct tree *pod_of_fields(struct arena *arena, const struct tree *source);
 /* Both may be NULL. Containers and volumes merge by name, as in a strategic merge patch. */
-const json_t *pod_patched(struct arena *arena, const json_t *base, const json_t *patch);
+const struct tree *pod_patched(struct arena *arena, const struct tree *base,
+                               const struct tree *patch);
 /* Appends a container to a list of a template, such as "spec.containers". */
-const json_t *pod_with_container(struct arena *arena, const json_t *template, const char *list,
-                                 const char *name, const json_t *resources);
+const struct tree *pod_with_container(struct arena *arena, const struct tree *template,
+                                      const char *list, const char *name,
+                                      const struct tree *resources);
 /* `resources` that requests the first two and is limited to the others. Any may be NULL. */
-const json_t *resources_of(struct arena *arena, const char *cpu, const char *memory,
-                           const char *cpu_limit, const char *memory_limit);
+const struct tree *resources_of(struct arena *arena, const char *cpu, const char *memory,
+                                const char *cpu_limit, const char *memory_limit);
 /* Whether a container of the template mounts the volume. */
-bool pod_mounts(const json_t *template, const char *volume);
+bool pod_mounts(const struct tree *template, const char *volume);
 
 #define CONTAINERS "spec.containers"
 #define INIT_CONTAINERS "spec.initContainers"
@@ -92,10 +94,10 @@ static inline const char *workload_name(const struct workload *workload)
 struct labels workload_own_labels(struct workload *workload, const char *role);
 /* As workload_add_set(), for a template that was built. */
 struct pod_set *workload_add_role(struct workload *workload, const char *role,
-                                  const json_t *template, uint32_t count,
+                                  const struct tree *template, uint32_t count,
                                   const struct labels *added);
 /* Gives a set's pods a claim. A live workload's pods name their own, so it gets none. */
-void workload_add_claim(struct workload *workload, struct pod_set *set, const json_t *claim,
+void workload_add_claim(struct workload *workload, struct pod_set *set, const struct tree *claim,
                         struct claim_template named);
 /* The same, where the claim must exist already. */
 void workload_use_claim(struct workload *workload, struct pod_set *set, const char *name);
@@ -113,25 +115,26 @@ struct ordinal_runs workload_ordinals(struct workload *workload, const char *pre
 /* NULL in a snapshot, and in a first reading, which it then has followed by a second. */
 struct knowledge *workload_knowledge(struct workload *workload);
 /* The JSON of an object that the workload's `field` names. If there is none, that is noted. */
-const json_t *workload_referent(struct workload *workload, enum fact_kind kind, const char *name,
-                                const char *field);
+const struct tree *workload_referent(struct workload *workload, enum fact_kind kind,
+                                     const char *name, const char *field);
 /* Notes that it needs an object which is not there. `listed` tells if others of the kind are. */
 void workload_lacks(struct workload *workload, const char *field, const char *name, bool listed);
 
 /* wrappers.c: for an object inside the workload's own, such as one that a workflow's step creates.
  */
 struct object_reading reading_inside(const struct workload *wrapper, struct fields *fields,
-                                     const json_t *json);
+                                     const struct tree *json);
 /* Takes over its pods, all of which are needed, and its doubts. */
 void workload_absorb(struct workload *wrapper, const struct workload *inner);
 /* Notes an object of no known kind as unchecked, if it looks as if it made pods. */
-void workload_doubt_unknown(struct workload *wrapper, const json_t *json);
+void workload_doubt_unknown(struct workload *wrapper, const struct tree *json);
 
 /* builtin.c: for the rows of other files. */
-void shape_daemons(struct workload *workload, const json_t *spec);
-void count_runs(struct fields *fields, const json_t *status, struct seen_workload *seen);
+void shape_daemons(struct workload *workload, const struct tree *spec);
+void count_runs(struct fields *fields, const struct tree *status, struct seen_workload *seen);
 /* jobset.c: adds the pods of a JobSet that has these annotations, which may be NULL. */
-void jobset_add_jobs(struct workload *workload, const json_t *spec, const json_t *annotations);
+void jobset_add_jobs(struct workload *workload, const struct tree *spec,
+                     const struct tree *annotations);
 
 /* exclusive.c: keeps the pods that share its value of `label` in one domain of `topology`, and
  * those with any other value out of it. `everywhere` is for the pods of all namespaces. */

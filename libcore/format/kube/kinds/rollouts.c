@@ -8,7 +8,7 @@ const struct keep pod_template_keep[] = {
 };
 
 /* The workload of the input that `reference` names, or NULL. */
-static const struct workload *lender_of(struct workload *workload, const json_t *reference,
+static const struct workload *lender_of(struct workload *workload, const struct tree *reference,
                                         const char *name)
 {
     struct fields *fields = workload->reading->fields;
@@ -21,7 +21,7 @@ static const struct workload *lender_of(struct workload *workload, const json_t 
     return lender && lender != workload && lender->sets.count == 1 ? lender : NULL;
 }
 
-static void borrow_template(struct workload *workload, const json_t *reference, uint32_t count)
+static void borrow_template(struct workload *workload, const struct tree *reference, uint32_t count)
 {
     struct fields *fields = workload->reading->fields;
     const char *name = given_string(fields, reference, "name");
@@ -30,7 +30,7 @@ static void borrow_template(struct workload *workload, const json_t *reference, 
         return;
     }
     const struct workload *lender = lender_of(workload, reference, name);
-    const json_t *template = NULL;
+    const struct tree *template = NULL;
     if (text_equal(given_text(fields, reference, "kind"), "PodTemplate"))
         template = tree_at(workload_referent(workload, FACT_OF_POD_TEMPLATE, name, "workloadRef"),
                            "template");
@@ -46,10 +46,10 @@ static void borrow_template(struct workload *workload, const json_t *reference, 
     workload->terms.priority_class = lender->terms.priority_class;
 }
 
-static void shape_rollout(struct workload *workload, const json_t *spec)
+static void shape_rollout(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *reference = field_object(fields, spec, "workloadRef");
+    const struct tree *reference = field_object(fields, spec, "workloadRef");
     uint32_t count = count_at(fields, spec, "replicas", 1);
     workload->count_omitted = !field_value(spec, "replicas");
     if (reference)

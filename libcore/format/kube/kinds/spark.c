@@ -11,9 +11,9 @@ enum { LEAST_OVERHEAD_MEBIBYTES = 384, MEBIBYTE_BITS = 20 };
 /* The driver or the executors. */
 struct spark_role {
     struct fields *fields;
-    const json_t *application;
-    const json_t *conf;
-    const json_t *spec;
+    const struct tree *application;
+    const struct tree *conf;
+    const struct tree *spec;
     const char *name;
 };
 
@@ -27,7 +27,7 @@ static struct field_spot setting(const struct spark_role *role, const char *fiel
         role->conf, arena_format(role->fields->arena, "spark.%s%s.%s", before, role->name, after)};
 }
 
-static const json_t *value_at(struct field_spot spot)
+static const struct tree *value_at(struct field_spot spot)
 {
     return field_value(spot.parent, spot.key);
 }
@@ -92,7 +92,7 @@ static const char *cores_at(struct fields *fields, struct field_spot spot)
     return given_text(fields, spot.parent, spot.key);
 }
 
-static const json_t *resources_of_role(const struct spark_role *role)
+static const struct tree *resources_of_role(const struct spark_role *role)
 {
     struct fields *fields = role->fields;
     struct arena *arena = fields->arena;
@@ -102,11 +102,11 @@ static const json_t *resources_of_role(const struct spark_role *role)
     int64_t memory = memory_of(role);
     int64_t limit =
         mebibytes_at(fields, (struct field_spot){role->spec, "memoryLimit"}, MEBIBYTE_BITS, memory);
-    const json_t *resources =
+    const struct tree *resources =
         resources_of(arena, text_or(cores, "1"), arena_format(arena, "%lldMi", (long long)memory),
                      cores_at(fields, setting(role, "coreLimit", "kubernetes.", "limit.cores")),
                      arena_format(arena, "%lldMi", (long long)limit));
-    const json_t *limits = tree_at(resources, "limits");
+    const struct tree *limits = tree_at(resources, "limits");
     const char *device = text_at(fields, role->spec, "gpu.name");
     struct field_spot vendor = setting(role, NULL, "", "resource.gpu.vendor");
     if (device)
@@ -121,35 +121,35 @@ static const json_t *resources_of_role(const struct spark_role *role)
 }
 
 /* `map` with the properties that begin with `prefix`, under the rest of their keys. */
-static const json_t *with_properties(const struct spark_role *role, const json_t *map,
-                                     const char *prefix)
+static const struct tree *with_properties(const struct spark_role *role, const struct tree *map,
+                                          const char *prefix)
 {
     KEY_EACH(key, role->conf)
         if (text_starts(key, prefix))
             map = tree_with_key(role->fields->arena, map, key + strlen(prefix),
-                                json_object_get(role->conf, key));
+                                tree_get(role->conf, key));
     return map;
 }
 
 /* Spark makes a claim for each pod where its name is OnDemand. */
-static const json_t *with_claims(const struct spark_role *role, const json_t *pod)
+static const struct tree *with_claims(const struct spark_role *role, const struct tree *pod)
 {
     struct arena *arena = role->fields->arena;
-    const json_t *options = with_properties(
+    const struct tree *options = with_properties(
         role, NULL, setting(role, NULL, "kubernetes.", "volumes.persistentVolumeClaim.").key);
     KEY_EACH(key, options) {
         if (!text_ends(key, ".options.claimName"))
             continue;
         const char *name = arena_substring(arena, key, strlen(key) - strlen(".options.claimName"));
-        const json_t *volume = tree_with(arena, NULL, "name", tree_text(arena, name));
-        const json_t *claim =
-            tree_with_element(arena, NULL, "accessModes", tree_text(arena, "ReadWriteOnce"));
+        const struct tree *volume = tree_with(arena, NULL, "name", tree_of_text(arena, name));
+        const struct tree *claim =
+            tree_with_element(arena, NULL, "accessModes", tree_of_text(arena, "ReadWriteOnce"));
         claim =
             tree_with(arena, claim, "storageClassName",
                       field_value(options, arena_format(arena, "%s.options.storageClass", name)));
         claim = tree_with(arena, claim, "resources.requests.storage",
                           field_value(options, arena_format(arena, "%s.options.sizeLimit", name)));
-        if (text_equal(json_string_value(field_value(options, key)), "OnDemand"))
+        if (text_equal(tree_string(field_value(options, key)), "OnDemand"))
             volume = tree_with(arena, volume, "ephemeral.volumeClaimTemplate.spec", claim);
         else
             volume = tree_with(arena, volume, "persistentVolumeClaim.claimName",
@@ -160,14 +160,14 @@ static const json_t *with_claims(const struct spark_role *role, const json_t *po
 }
 
 /* In a template, Spark takes the container of its own name, and else the first. */
-static const json_t *with_containers(const struct spark_role *role, const json_t *pod)
+static const struct tree *with_containers(const struct spark_role *role, const struct tree *pod)
 {
     struct fields *fields = role->fields;
     struct arena *arena = fields->arena;
-    const json_t *containers = tree_at(pod, CONTAINERS);
+    const struct tree *containers = tree_at(pod, CONTAINERS);
     const char *name = arena_format(arena, "spark-kubernetes-%s", role->name);
     if (!tree_named(containers, name))
-        name = text_or(tree_text_at(json_array_get(containers, 0), "name"), name);
+        name = text_or(tree_text_at(tree_item(containers, 0), "name"), name);
     pod = pod_patched(arena, pod,
                       pod_with_container(arena, NULL, CONTAINERS, name, resources_of_role(role)));
     pod = pod_patched(
@@ -188,14 +188,14 @@ static struct pod_set *add_role(struct workload *workload, const struct spark_ro
 {
     struct fields *fields = role->fields;
     struct arena *arena = fields->arena;
-    const json_t *selector =
+    const struct tree *selector =
         with_properties(role, field_object(fields, role->application, "nodeSelector"),
                         "spark.kubernetes.node.selector.");
     selector =
         with_properties(role, selector, setting(role, NULL, "kubernetes.", "node.selector.").key);
-    const json_t *pod = pod_patched(arena, field_object(fields, role->spec, "template"),
-                                    tree_with(arena, NULL, "spec.nodeSelector", selector));
-    const json_t *bare = pod_of_fields(arena, role->spec);
+    const struct tree *pod = pod_patched(arena, field_object(fields, role->spec, "template"),
+                                         tree_with(arena, NULL, "spec.nodeSelector", selector));
+    const struct tree *bare = pod_of_fields(arena, role->spec);
     bare = tree_with(arena, bare, "metadata.labels", field_object(fields, role->spec, "labels"));
     bare = tree_with(arena, bare, "metadata.annotations",
                      field_object(fields, role->spec, "annotations"));
@@ -232,10 +232,10 @@ static void add_executors(struct workload *workload, const struct spark_role *ro
     set->arrival = ARRIVAL_BESIDE;
 }
 
-static void shape_spark(struct workload *workload, const json_t *spec)
+static void shape_spark(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *conf = field_object(fields, spec, "sparkConf");
+    const struct tree *conf = field_object(fields, spec, "sparkConf");
     if (!within_limit(fields, spec, "sparkConf", LIMIT_ENTRIES))
         return;
     struct spark_role role = {fields, spec, conf,

@@ -33,8 +33,8 @@ static const char *value_named(const struct step_call *call, const char *name, s
     }
     while (length > 0 && name[length - 1] == ' ')
         length--;
-    const json_t *value = json_object_getn(call->values, name, length);
-    return text_or(json_string_value(value ? value : json_object_getn(call->globals, name, length)),
+    const struct tree *value = tree_getn(call->values, name, length);
+    return text_or(tree_string(value ? value : tree_getn(call->globals, name, length)),
                    UNKNOWN_VALUE);
 }
 
@@ -57,15 +57,15 @@ const char *step_fill(const struct step_call *call, const char *text)
     return text;
 }
 
-static bool has_text(const json_t *json, const char *part)
+static bool has_text(const struct tree *json, const char *part)
 {
     KEY_EACH(key, json)
-        if (strstr(key, part) || has_text(json_object_get(json, key), part))
+        if (strstr(key, part) || has_text(tree_get(json, key), part))
             return true;
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (has_text(json_array_get(json, i), part))
+    for (size_t i = 0; i < tree_length(json); i++)
+        if (has_text(tree_item(json, i), part))
             return true;
-    return json_is_string(json) && strstr(json_string_value(json), part);
+    return tree_is_string(json) && strstr(tree_string(json), part);
 }
 
 static const char *fill_text(void *call, const char *text)
@@ -75,20 +75,19 @@ static const char *fill_text(void *call, const char *text)
 
 /* Only the fields of `keep`, with their parameters filled in. One that stays unknown is left out.
  */
-static const json_t *settled(const struct step_call *call, const json_t *json,
-                             const struct keep *keep, struct step *step)
+static const struct tree *settled(const struct step_call *call, const struct tree *json,
+                                  const struct keep *keep, struct step *step)
 {
     struct fields *fields = call->workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *result = NULL;
+    const struct tree *result = NULL;
     for (; keep->key; keep++) {
-        const json_t *value = field_value(json, keep->key);
-        if (keep->below && json_is_array(value) &&
+        const struct tree *value = field_value(json, keep->key);
+        if (keep->below && tree_is_array(value) &&
             within_limit(fields, json, keep->key, LIMIT_ENTRIES)) {
-            for (size_t i = 0; i < json_array_size(value); i++)
-                result =
-                    tree_with_element(arena, result, keep->key,
-                                      settled(call, json_array_get(value, i), keep->below, step));
+            for (size_t i = 0; i < tree_length(value); i++)
+                result = tree_with_element(arena, result, keep->key,
+                                           settled(call, tree_item(value, i), keep->below, step));
             continue;
         }
         if (has_text(value, "{{"))
@@ -107,8 +106,8 @@ static const json_t *settled(const struct step_call *call, const json_t *json,
     return result;
 }
 
-static const json_t *with_all(struct fields *fields, const json_t *pod, const char *list,
-                              const json_t *parent, const char *key)
+static const struct tree *with_all(struct fields *fields, const struct tree *pod, const char *list,
+                                   const struct tree *parent, const char *key)
 {
     within_limit(fields, parent, key, LIMIT_ENTRIES);
     ELEMENT_EACH(container, fields, parent, key)
@@ -117,24 +116,24 @@ static const json_t *with_all(struct fields *fields, const json_t *pod, const ch
 }
 
 /* The executor's own containers ask for nothing, unless the controller is configured otherwise. */
-static const json_t *containers_of(struct fields *fields, const json_t *template,
-                                   const json_t *defaults)
+static const struct tree *containers_of(struct fields *fields, const struct tree *template,
+                                        const struct tree *defaults)
 {
     static const char *const mains[] = {"container", "script", "resource", "data"};
     struct arena *arena = fields->arena;
-    const json_t *set = field_object(fields, template, "containerSet");
-    const json_t *pod = with_all(fields, NULL, CONTAINERS, set, "containers");
+    const struct tree *set = field_object(fields, template, "containerSet");
+    const struct tree *pod = with_all(fields, NULL, CONTAINERS, set, "containers");
     for (size_t i = 0; !pod && i < COUNT_OF(mains); i++) {
-        const json_t *own = field_object(fields, template, mains[i]);
+        const struct tree *own = field_object(fields, template, mains[i]);
         if (own)
             pod = tree_with_element(
                 arena, NULL, CONTAINERS,
                 tree_with(arena, pod_patched(arena, field_object(fields, defaults, mains[i]), own),
-                          "name", tree_text(arena, "main")));
+                          "name", tree_of_text(arena, "main")));
     }
     if (!pod)
         return NULL;
-    const json_t *wait = tree_with(arena, NULL, "name", tree_text(arena, "wait"));
+    const struct tree *wait = tree_with(arena, NULL, "name", tree_of_text(arena, "wait"));
     pod =
         tree_with_element(arena, pod, CONTAINERS,
                           tree_with(arena, wait, "volumeMounts", field_value(set, "volumeMounts")));
@@ -142,15 +141,16 @@ static const json_t *containers_of(struct fields *fields, const json_t *template
     return pod;
 }
 
-static bool is_local(const json_t *volume)
+static bool is_local(const struct tree *volume)
 {
     for (size_t i = 0; i < COUNT_OF(local_volumes); i++)
-        if (json_object_get(volume, local_volumes[i]))
+        if (tree_get(volume, local_volumes[i]))
             return true;
     return false;
 }
 
-static const json_t *with_volumes(struct fields *fields, const json_t *pod, const json_t *parent)
+static const struct tree *with_volumes(struct fields *fields, const struct tree *pod,
+                                       const struct tree *parent)
 {
     within_limit(fields, parent, "volumes", LIMIT_ENTRIES);
     ELEMENT_EACH(volume, fields, parent, "volumes") {
@@ -162,14 +162,14 @@ static const json_t *with_volumes(struct fields *fields, const json_t *pod, cons
     return pod;
 }
 
-static const json_t *with_patch(const struct step_call *call, const json_t *pod,
-                                const json_t *parent, struct step *step)
+static const struct tree *with_patch(const struct step_call *call, const struct tree *pod,
+                                     const struct tree *parent, struct step *step)
 {
     struct fields *fields = call->workload->reading->fields;
     const char *text = given_text(fields, parent, "podSpecPatch");
     if (!text || !*(text = step_fill(call, text)))
         return pod;
-    const json_t *patch = tree_parse(fields->arena, text);
+    const struct tree *patch = tree_parse(fields->arena, text);
     bool is_unknown = !patch && strstr(text, UNKNOWN_VALUE);
     KEY_EACH(key, patch)
         is_unknown |= strstr(key, UNKNOWN_VALUE) != NULL;
@@ -180,19 +180,19 @@ static const json_t *with_patch(const struct step_call *call, const json_t *pod,
     return pod_patched(fields->arena, pod, tree_with(fields->arena, NULL, "spec", patch));
 }
 
-static const json_t *given(const json_t *parent, const char *key)
+static const struct tree *given(const struct tree *parent, const char *key)
 {
-    const json_t *value = field_value(parent, key);
-    bool is_empty = (json_is_object(value) || json_is_array(value)) &&
-                    json_object_size(value) + json_array_size(value) == 0;
+    const struct tree *value = field_value(parent, key);
+    bool is_empty = (tree_is_object(value) || tree_is_array(value)) &&
+                    tree_keys(value) + tree_length(value) == 0;
     return is_empty ? NULL : value;
 }
 
-static const json_t *with_inherited(const struct step_call *call, const json_t *template,
-                                    const json_t *pod)
+static const struct tree *with_inherited(const struct step_call *call, const struct tree *template,
+                                         const struct tree *pod)
 {
     for (size_t i = 0; i < COUNT_OF(inherited); i++) {
-        const json_t *value = given(template, inherited[i].key);
+        const struct tree *value = given(template, inherited[i].key);
         if (!value && inherited[i].of_caller)
             value = given(call->caller, inherited[i].key);
         pod = tree_with(workload_arena(call->workload), pod, inherited[i].in_pod,
@@ -202,11 +202,11 @@ static const json_t *with_inherited(const struct step_call *call, const json_t *
 }
 
 /* A label whose value is unknown can match no selector that is known. */
-static const json_t *labels_of(const struct step_call *call, const json_t *template)
+static const struct tree *labels_of(const struct step_call *call, const struct tree *template)
 {
     struct arena *arena = workload_arena(call->workload);
-    const json_t *labels = tree_merged(arena, tree_at(call->workflow, "podMetadata.labels"),
-                                       tree_at(template, "metadata.labels"), NULL);
+    const struct tree *labels = tree_merged(arena, tree_at(call->workflow, "podMetadata.labels"),
+                                            tree_at(template, "metadata.labels"), NULL);
     return has_text(labels, "{{") ? tree_copy(arena, labels, fill_text, (void *)call) : labels;
 }
 
@@ -214,7 +214,7 @@ static void manifest_read(const struct step_call *call, struct step *step)
 {
     static const char *const making[] = {"create", "apply", "replace", NULL};
     struct fields *fields = call->workload->reading->fields;
-    const json_t *resource = field_object(fields, call->template, "resource");
+    const struct tree *resource = field_object(fields, call->template, "resource");
     const char *action = step_fill(call, text_or(given_text(fields, resource, "action"), ""));
     if (is_one_of(action, making) || strstr(action, UNKNOWN_VALUE))
         step->manifest =
@@ -225,11 +225,11 @@ struct step step_read(const struct step_call *call)
 {
     struct fields *fields = call->workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *defaults = field_object(fields, call->workflow, "templateDefaults");
-    const json_t *template = pod_patched(arena, defaults, call->template);
+    const struct tree *defaults = field_object(fields, call->workflow, "templateDefaults");
+    const struct tree *template = pod_patched(arena, defaults, call->template);
     struct step step = {
         .name = text_or(given_string(fields, call->template, "name"), "inline"),
-        .is_daemon = json_is_true(field_value(template, "daemon")),
+        .is_daemon = tree_is_true(field_value(template, "daemon")),
     };
     /* One agent pod serves all such steps of a workflow. */
     if (field_value(call->template, "http") || field_value(call->template, "plugin"))
@@ -237,7 +237,7 @@ struct step step_read(const struct step_call *call)
             "agent", .is_daemon = true,
             .pod = pod_with_container(arena, NULL, CONTAINERS, "main",
                                       resources_of(arena, "10m", "64M", "100m", "256M"))};
-    const json_t *pod = containers_of(fields, call->template, defaults);
+    const struct tree *pod = containers_of(fields, call->template, defaults);
     if (!pod)
         return step;
     pod = with_all(fields, pod, CONTAINERS, template, "sidecars");

@@ -15,8 +15,8 @@ struct step_walk {
     const char *gap; /* why some steps were not reached, or NULL */
 };
 
-const json_t *workflow_library(struct workload *workload, const json_t *reference, const char *name,
-                               const char *field)
+const struct tree *workflow_library(struct workload *workload, const struct tree *reference,
+                                    const char *name, const char *field)
 {
     bool of_cluster = field_bool(workload->reading->fields, reference, "clusterScope", false);
     return tree_at(workload_referent(workload,
@@ -27,31 +27,31 @@ const json_t *workflow_library(struct workload *workload, const json_t *referenc
 }
 
 /* NULL if the parameter has no such key. A list or a map is of no use to a pod's placement. */
-static const json_t *value_of(const struct step_call *call, const json_t *parameter,
-                              const char *key)
+static const struct tree *value_of(const struct step_call *call, const struct tree *parameter,
+                                   const char *key)
 {
     struct fields *fields = call->workload->reading->fields;
-    const json_t *value = field_value(parameter, key);
+    const struct tree *value = field_value(parameter, key);
     if (!value)
         return NULL;
-    return tree_text(fields->arena,
-                     json_is_object(value) || json_is_array(value)
-                         ? UNKNOWN_VALUE
-                         : step_fill(call, text_or(field_text(fields, value, NULL), "")));
+    return tree_of_text(fields->arena,
+                        tree_is_object(value) || tree_is_array(value)
+                            ? UNKNOWN_VALUE
+                            : step_fill(call, text_or(field_text(fields, value, NULL), "")));
 }
 
 /* An argument prevails over the template's own value, and that over its default. */
-static const json_t *inputs_of(const struct step_call *caller, const json_t *template,
-                               const json_t *arguments)
+static const struct tree *inputs_of(const struct step_call *caller, const struct tree *template,
+                                    const struct tree *arguments)
 {
     struct fields *fields = caller->workload->reading->fields;
-    const json_t *inputs = field_object(fields, template, "inputs");
-    const json_t *values = NULL;
+    const struct tree *inputs = field_object(fields, template, "inputs");
+    const struct tree *values = NULL;
     within_limit(fields, inputs, "parameters", LIMIT_ENTRIES);
     ELEMENT_EACH(input, fields, inputs, "parameters") {
         const char *name = text_or(field_text(fields, input, "name"), "");
-        const json_t *given = tree_named(tree_at(arguments, "parameters"), name);
-        const json_t *value = value_of(caller, given ? given : input, "value");
+        const struct tree *given = tree_named(tree_at(arguments, "parameters"), name);
+        const struct tree *value = value_of(caller, given ? given : input, "value");
         if (!value && !given && !field_value(input, "valueFrom"))
             value = value_of(caller, input, "default");
         values = tree_with_key(fields->arena, values,
@@ -73,14 +73,14 @@ static void note_step(struct step_walk *walk, struct step step)
 }
 
 static void follow_step(struct step_walk *walk, const struct step_call *caller,
-                        const json_t *library, const json_t *step);
+                        const struct tree *library, const struct tree *step);
 
 static void follow_all(struct step_walk *walk, const struct step_call *caller,
-                       const json_t *library, const json_t *steps)
+                       const struct tree *library, const struct tree *steps)
 {
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        if (json_is_array(step))
+    for (size_t i = 0; i < tree_length(steps); i++) {
+        const struct tree *step = tree_item(steps, i);
+        if (tree_is_array(step))
             follow_all(walk, caller, library, step);
         else
             follow_step(walk, caller, library, element_at(walk->fields, steps, i));
@@ -89,7 +89,8 @@ static void follow_all(struct step_walk *walk, const struct step_call *caller,
 
 /* `library` is the spec in whose `templates` the names inside `template` are looked up. */
 static void call_template(struct step_walk *walk, const struct step_call *caller,
-                          const json_t *library, const json_t *template, const json_t *arguments)
+                          const struct tree *library, const struct tree *template,
+                          const struct tree *arguments)
 {
     struct fields *fields = walk->fields;
     struct step_call call = *caller;
@@ -114,7 +115,7 @@ static void call_template(struct step_walk *walk, const struct step_call *caller
 }
 
 static const char *name_of(struct step_walk *walk, const struct step_call *caller,
-                           const json_t *parent, const char *key)
+                           const struct tree *parent, const char *key)
 {
     const char *name = given_text(walk->fields, parent, key);
     name = name ? step_fill(caller, name) : NULL;
@@ -127,11 +128,11 @@ static const char *name_of(struct step_walk *walk, const struct step_call *calle
 /* Calls the template that `step` has inline, or names under `key` or in another WorkflowTemplate.
  */
 static void call_named(struct step_walk *walk, const struct step_call *caller,
-                       const json_t *library, const json_t *step, const char *key)
+                       const struct tree *library, const struct tree *step, const char *key)
 {
     struct fields *fields = walk->fields;
-    const json_t *reference = field_object(fields, step, "templateRef");
-    const json_t *template = field_object(fields, step, "inline");
+    const struct tree *reference = field_object(fields, step, "templateRef");
+    const struct tree *template = field_object(fields, step, "inline");
     const char *name = name_of(walk, caller, reference ? reference : step, key);
     if (++walk->calls > CALLS_MOST) {
         walk->gap = "it has too many to follow";
@@ -151,10 +152,10 @@ static void call_named(struct step_walk *walk, const struct step_call *caller,
         call_template(walk, caller, library, template, field_object(fields, step, "arguments"));
 }
 
-static const json_t *with_item(const struct step_call *caller, const json_t *item)
+static const struct tree *with_item(const struct step_call *caller, const struct tree *item)
 {
     struct arena *arena = workload_arena(caller->workload);
-    const json_t *values =
+    const struct tree *values =
         tree_with_key(arena, caller->values, "item", value_of(caller, item, NULL));
     if (!within_limit(caller->workload->reading->fields, item, NULL, LIMIT_ENTRIES))
         return values;
@@ -165,10 +166,10 @@ static const json_t *with_item(const struct step_call *caller, const json_t *ite
 }
 
 static void follow_hooks(struct step_walk *walk, const struct step_call *caller,
-                         const json_t *library, const json_t *parent)
+                         const struct tree *library, const struct tree *parent)
 {
-    const json_t *hooks = field_object(walk->fields, parent, "hooks");
-    const json_t *exit =
+    const struct tree *hooks = field_object(walk->fields, parent, "hooks");
+    const struct tree *exit =
         tree_with(walk->fields->arena, NULL, "onExit", field_value(parent, "onExit"));
     /* The workflow's own handler has the workflow's arguments. */
     if (exit)
@@ -181,8 +182,8 @@ static void follow_hooks(struct step_walk *walk, const struct step_call *caller,
 }
 
 /* `withParam` is a JSON list in a text, which most often an earlier step writes. */
-static const json_t *items_of(struct step_walk *walk, const struct step_call *caller,
-                              const json_t *step)
+static const struct tree *items_of(struct step_walk *walk, const struct step_call *caller,
+                                   const struct tree *step)
 {
     struct arena *arena = walk->fields->arena;
     const char *text = given_text(walk->fields, step, "withParam");
@@ -193,43 +194,44 @@ static const json_t *items_of(struct step_walk *walk, const struct step_call *ca
 }
 
 static void follow_step(struct step_walk *walk, const struct step_call *caller,
-                        const json_t *library, const json_t *step)
+                        const struct tree *library, const struct tree *step)
 {
     if (!step || walk->calls > CALLS_MOST)
         return;
-    const json_t *items = walk->expands ? items_of(walk, caller, step) : NULL;
-    for (size_t i = 0; i < json_array_size(items) && walk->calls <= CALLS_MOST; i++) {
+    const struct tree *items = walk->expands ? items_of(walk, caller, step) : NULL;
+    for (size_t i = 0; i < tree_length(items) && walk->calls <= CALLS_MOST; i++) {
         struct step_call each = *caller;
-        each.values = with_item(caller, json_array_get(items, i));
+        each.values = with_item(caller, tree_item(items, i));
         call_named(walk, &each, library, step, "template");
     }
-    if (json_array_size(items) == 0)
+    if (tree_length(items) == 0)
         call_named(walk, caller, library, step, "template");
     follow_hooks(walk, caller, library, step);
 }
 
-static const json_t *globals_of(const struct step_call *call)
+static const struct tree *globals_of(const struct step_call *call)
 {
     struct workload *workload = call->workload;
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *arguments = field_object(fields, call->workflow, "arguments");
-    const json_t *globals =
-        tree_with_key(arena, NULL, "workflow.namespace", tree_text(arena, workload->ref.namespace));
+    const struct tree *arguments = field_object(fields, call->workflow, "arguments");
+    const struct tree *globals = tree_with_key(arena, NULL, "workflow.namespace",
+                                               tree_of_text(arena, workload->ref.namespace));
     if (!workload->kind->recurs)
         globals =
-            tree_with_key(arena, globals, "workflow.name", tree_text(arena, workload->ref.name));
+            tree_with_key(arena, globals, "workflow.name", tree_of_text(arena, workload->ref.name));
     within_limit(fields, arguments, "parameters", LIMIT_ENTRIES);
     ELEMENT_EACH(parameter, fields, arguments, "parameters") {
         const char *name = text_or(field_text(fields, parameter, "name"), "");
-        const json_t *value = value_of(call, parameter, "value");
+        const struct tree *value = value_of(call, parameter, "value");
         globals = tree_with_key(arena, globals, arena_format(arena, "workflow.parameters.%s", name),
                                 value ? value : value_of(call, parameter, "default"));
     }
     return globals;
 }
 
-static struct step_walk walk_workflow(struct workload *workload, const json_t *spec, bool expands)
+static struct step_walk walk_workflow(struct workload *workload, const struct tree *spec,
+                                      bool expands)
 {
     struct step_walk walk = {workload, workload->reading->fields, .expands = expands};
     struct step_call root = {workload, .workflow = spec};
@@ -243,7 +245,7 @@ static struct step_walk walk_workflow(struct workload *workload, const json_t *s
     return walk;
 }
 
-struct steps workflow_steps(struct workload *workload, const json_t *spec)
+struct steps workflow_steps(struct workload *workload, const struct tree *spec)
 {
     /* A loop's items seldom reach a pod's placement, and there may be thousands. */
     struct step_walk walk = walk_workflow(workload, spec, false);

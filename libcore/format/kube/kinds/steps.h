@@ -13,7 +13,7 @@
 
 struct step {
     const char *name;
-    const json_t *pod;
+    const struct tree *pod;
     const char *manifest; /* of an object that it creates, or NULL */
     bool is_daemon;       /* it runs beside the steps that follow */
     const char *unknown;  /* a field that was left out of `pod` for such a value, or NULL */
@@ -24,19 +24,19 @@ struct steps {
 };
 
 /* Steps with the same pod are one. `spec` has what it takes from its WorkflowTemplate. */
-struct steps workflow_steps(struct workload *workload, const json_t *spec);
+struct steps workflow_steps(struct workload *workload, const struct tree *spec);
 /* The `spec` of the WorkflowTemplate that a reference names, or NULL. */
-const json_t *workflow_library(struct workload *workload, const json_t *reference, const char *name,
-                               const char *field);
+const struct tree *workflow_library(struct workload *workload, const struct tree *reference,
+                                    const char *name, const char *field);
 
 /* One template with the values of its parameters, by names such as inputs.parameters.size. */
 struct step_call {
     struct workload *workload;
-    const json_t *workflow; /* its `spec` */
-    const json_t *template;
-    const json_t *caller; /* the template of steps or the DAG that it is a part of, or NULL */
-    const json_t *globals;
-    const json_t *values;
+    const struct tree *workflow; /* its `spec` */
+    const struct tree *template;
+    const struct tree *caller; /* the template of steps or the DAG that it is a part of, or NULL */
+    const struct tree *globals;
+    const struct tree *values;
 };
 
 const char *step_fill(const struct step_call *call, const char *text);

@@ -15,7 +15,7 @@ const struct keep kafka_keep[] = {
 
 /* A part of a Strimzi object that has pods. Each has `resources` and `template.pod`. */
 struct kafka_part {
-    const json_t *spec;
+    const struct tree *spec;
     const char *cluster;
     const char *type;   /* as its labels give it, and its role */
     const char *suffix; /* after the cluster's name in its own */
@@ -24,32 +24,33 @@ struct kafka_part {
 };
 
 /* With a rack, a pod goes only to a node that can tell it its rack. */
-static const json_t *with_rack(struct fields *fields, const json_t *pod, const char *key)
+static const struct tree *with_rack(struct fields *fields, const struct tree *pod, const char *key)
 {
     struct arena *arena = fields->arena;
     if (!key)
         return pod;
-    const json_t *exists = tree_with(arena, tree_with(arena, NULL, "key", tree_text(arena, key)),
-                                     "operator", tree_text(arena, "Exists"));
-    const json_t *own = tree_at(pod, NODE_TERMS);
-    const json_t *terms = NULL;
+    const struct tree *exists =
+        tree_with(arena, tree_with(arena, NULL, "key", tree_of_text(arena, key)), "operator",
+                  tree_of_text(arena, "Exists"));
+    const struct tree *own = tree_at(pod, NODE_TERMS);
+    const struct tree *terms = NULL;
     within_limit(fields, own, NULL, LIMIT_ENTRIES);
-    for (size_t i = 0; !fields->failed && (i == 0 || i < json_array_size(own)); i++)
+    for (size_t i = 0; !fields->failed && (i == 0 || i < tree_length(own)); i++)
         terms = tree_with_element(
             arena, terms, NULL,
-            tree_with_element(arena, json_array_get(own, i), "matchExpressions", exists));
+            tree_with_element(arena, tree_item(own, i), "matchExpressions", exists));
     return tree_with(arena, pod, NODE_TERMS, terms);
 }
 
-static const json_t *pod_of(struct fields *fields, const struct kafka_part *part)
+static const struct tree *pod_of(struct fields *fields, const struct kafka_part *part)
 {
     static const char *const operators[] = {"topicOperator", "userOperator", "tlsSidecar"};
     struct arena *arena = fields->arena;
-    const json_t *template = object_at(fields, part->spec, "template.pod");
-    const json_t *pod = tree_with(arena, pod_of_fields(arena, template), "metadata",
-                                  field_object(fields, template, "metadata"));
+    const struct tree *template = object_at(fields, part->spec, "template.pod");
+    const struct tree *pod = tree_with(arena, pod_of_fields(arena, template), "metadata",
+                                       field_object(fields, template, "metadata"));
     for (size_t i = 0; i < COUNT_OF(operators); i++) {
-        const json_t *container = field_object(fields, part->spec, operators[i]);
+        const struct tree *container = field_object(fields, part->spec, operators[i]);
         if (container)
             pod = pod_with_container(arena, pod, CONTAINERS, operators[i],
                                      field_object(fields, container, "resources"));
@@ -87,20 +88,20 @@ static struct labels labels_of(struct workload *workload, const struct kafka_par
 
 struct kafka_disks {
     LIST_OF(struct kafka_disk {
-        const json_t *claim;
+        const struct tree *claim;
         struct claim_template named;
     });
 };
 
-static void add_disk(struct fields *fields, const struct kafka_part *part, const json_t *storage,
-                     const char *key, struct kafka_disks *disks)
+static void add_disk(struct fields *fields, const struct kafka_part *part,
+                     const struct tree *storage, const char *key, struct kafka_disks *disks)
 {
     struct arena *arena = fields->arena;
     if (!text_equal(given_text(fields, storage, "type"), "persistent-claim"))
         return;
     field_quantity(fields, storage, "size", false);
-    const json_t *claim =
-        tree_with_element(arena, NULL, "spec.accessModes", tree_text(arena, "ReadWriteOnce"));
+    const struct tree *claim =
+        tree_with_element(arena, NULL, "spec.accessModes", tree_of_text(arena, "ReadWriteOnce"));
     claim =
         tree_with(arena, claim, "spec.resources.requests.storage", field_value(storage, "size"));
     claim = tree_with(arena, claim, "spec.storageClassName", field_value(storage, "class"));
@@ -113,14 +114,14 @@ static void add_disk(struct fields *fields, const struct kafka_part *part, const
 static void add_part(struct workload *workload, const struct kafka_part *part)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *storage = field_object(fields, part->spec, "storage");
+    const struct tree *storage = field_object(fields, part->spec, "storage");
     struct kafka_disks disks = {0};
     add_disk(fields, part, storage, "data", &disks);
     within_limit(fields, storage, "volumes", LIMIT_ENTRIES);
     ELEMENT_EACH(volume, fields, storage, "volumes")
         add_disk(fields, part, volume,
                  arena_format(fields->arena, "data-%u", count_at(fields, volume, "id", 0)), &disks);
-    const json_t *pod = pod_of(fields, part);
+    const struct tree *pod = pod_of(fields, part);
     struct labels added = labels_of(workload, part);
     /* Node ids are given out across all pools, so the claims tell which this one has. */
     struct ordinal_runs runs = workload_ordinals(
@@ -134,15 +135,15 @@ static void add_part(struct workload *workload, const struct kafka_part *part)
     }
 }
 
-static void shape_kafka(struct workload *workload, const json_t *spec)
+static void shape_kafka(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     const char *name = workload_name(workload);
     const char *pools =
         given_text(fields, workload->reading->object.annotations, STRIMZI "node-pools");
-    const json_t *brokers = field_object(fields, spec, "kafka");
-    const json_t *keepers = field_object(fields, spec, "zookeeper");
-    const json_t *entities = field_object(fields, spec, "entityOperator");
+    const struct tree *brokers = field_object(fields, spec, "kafka");
+    const struct tree *keepers = field_object(fields, spec, "zookeeper");
+    const struct tree *entities = field_object(fields, spec, "entityOperator");
     bool has_entities =
         field_value(entities, "topicOperator") || field_value(entities, "userOperator");
     const struct kafka_part parts[] = {
@@ -160,14 +161,14 @@ static void shape_kafka(struct workload *workload, const json_t *spec)
             add_part(workload, &parts[i]);
 }
 
-static void shape_pool(struct workload *workload, const json_t *spec)
+static void shape_pool(struct workload *workload, const struct tree *spec)
 {
     static const char *const inherited[] = {"rack", "resources", "template.pod"};
     struct fields *fields = workload->reading->fields;
     const char *cluster = object_label(fields, &workload->reading->object, STRIMZI "cluster");
-    const json_t *kafka =
+    const struct tree *kafka =
         cluster ? workload_referent(workload, FACT_OF_KAFKA, cluster, STRIMZI "cluster") : NULL;
-    const json_t *own = spec;
+    const struct tree *own = spec;
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         if (!object_at(fields, spec, inherited[i]))
             own = tree_with(fields->arena, own, inherited[i],
@@ -177,7 +178,7 @@ static void shape_pool(struct workload *workload, const json_t *spec)
                                   workload_name(workload), count_at(fields, spec, "replicas", 0)});
 }
 
-static void shape_client(struct workload *workload, const json_t *spec)
+static void shape_client(struct workload *workload, const struct tree *spec)
 {
     struct kafka_part part = *(const struct kafka_part *)workload->kind->details;
     part.spec = spec;

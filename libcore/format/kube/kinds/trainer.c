@@ -25,28 +25,29 @@ const struct keep training_runtime_keep[] = {
     "\"template\":{\"metadata\":{\"labels\":{\"" LABEL_STEP "\":\"trainer\"}},"                    \
     "\"spec\":{\"template\":{\"spec\":{\"containers\":[{\"name\":\"node\"}]}}}}}]}}}"
 
-static const json_t *runtime_of(struct workload *workload, const json_t *spec)
+static const struct tree *runtime_of(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     const char *name = text_at(fields, spec, "runtimeRef.name");
     bool is_local = text_equal(text_at(fields, spec, "runtimeRef.kind"), "TrainingRuntime");
     if (!name)
         field_fail(fields, spec, "runtimeRef", "expected the name of a runtime");
-    const json_t *runtime = name ? workload_referent(workload,
-                                                     is_local ? FACT_OF_TRAINING_RUNTIME
-                                                              : FACT_OF_CLUSTER_TRAINING_RUNTIME,
-                                                     name, "runtimeRef")
-                                 : NULL;
+    const struct tree *runtime =
+        name ? workload_referent(
+                   workload, is_local ? FACT_OF_TRAINING_RUNTIME : FACT_OF_CLUSTER_TRAINING_RUNTIME,
+                   name, "runtimeRef")
+             : NULL;
     workload->size_unknown = !runtime;
     return runtime ? tree_at(runtime, "spec") : tree_parse(fields->arena, PLAIN_RUNTIME);
 }
 
 /* Before runtimePatches, a job changed the pods of the entries that it named. */
-static const json_t *with_overrides(struct fields *fields, const json_t *spec, const json_t *job)
+static const struct tree *with_overrides(struct fields *fields, const struct tree *spec,
+                                         const struct tree *job)
 {
     struct arena *arena = fields->arena;
     const char *name = tree_text_at(job, "name");
-    const json_t *pod = tree_at(job, POD);
+    const struct tree *pod = tree_at(job, POD);
     ELEMENT_EACH(change, fields, spec, "podSpecOverrides")
         if (tree_named(field_array(fields, change, "targetJobs"), name))
             pod = pod_patched(arena, pod, pod_of_fields(arena, change));
@@ -56,9 +57,10 @@ static const json_t *with_overrides(struct fields *fields, const json_t *spec, c
     return tree_with(arena, job, POD, pod);
 }
 
-static const json_t *with_resources(struct arena *arena, const json_t *job, const json_t *resources)
+static const struct tree *with_resources(struct arena *arena, const struct tree *job,
+                                         const struct tree *resources)
 {
-    const json_t *pod = tree_at(job, POD);
+    const struct tree *pod = tree_at(job, POD);
     if (!resources || !tree_named(tree_at(pod, CONTAINERS), NODE))
         return job;
     return tree_with(
@@ -67,13 +69,13 @@ static const json_t *with_resources(struct arena *arena, const json_t *job, cons
 }
 
 /* Under MPI the launcher is the trainer, and may count as one of the nodes. */
-static const json_t *sized(struct fields *fields, const json_t *trainer, const json_t *policy,
-                           const json_t *job)
+static const struct tree *sized(struct fields *fields, const struct tree *trainer,
+                                const struct tree *policy, const struct tree *job)
 {
     struct arena *arena = fields->arena;
-    const json_t *labels = object_at(fields, job, "template.metadata.labels");
+    const struct tree *labels = object_at(fields, job, "template.metadata.labels");
     const char *step = given_text(fields, labels, LABEL_STEP);
-    const json_t *mpi = field_object(fields, policy, "mpi");
+    const struct tree *mpi = field_object(fields, policy, "mpi");
     bool launcher_works = field_bool(fields, mpi, "runLauncherAsNode", false);
     bool trains = text_equal(step, "trainer");
     bool is_node = text_equal(tree_text_at(job, "name"), NODE);
@@ -87,24 +89,24 @@ static const json_t *sized(struct fields *fields, const json_t *trainer, const j
     if (trains || (launcher_works && is_node))
         job = with_resources(arena, job, field_object(fields, trainer, "resourcesPerNode"));
     if (step)
-        job = tree_with(arena, job, "replicas", tree_number(arena, 1));
-    job = tree_with(arena, job, "template.spec.parallelism", tree_number(arena, count));
-    return tree_with(arena, job, "template.spec.completions", tree_number(arena, count));
+        job = tree_with(arena, job, "replicas", tree_of_number(arena, 1));
+    job = tree_with(arena, job, "template.spec.parallelism", tree_of_number(arena, count));
+    return tree_with(arena, job, "template.spec.completions", tree_of_number(arena, count));
 }
 
-static void shape_train_job(struct workload *workload, const json_t *spec)
+static void shape_train_job(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct arena *arena = fields->arena;
-    const json_t *runtime = runtime_of(workload, spec);
-    const json_t *jobset = field_object(fields, runtime, "template");
+    const struct tree *runtime = runtime_of(workload, spec);
+    const struct tree *jobset = field_object(fields, runtime, "template");
     jobset = pod_patched(
         arena, jobset,
         tree_with(arena, NULL, "metadata.annotations", field_object(fields, spec, "annotations")));
     ELEMENT_EACH(patch, fields, spec, "runtimePatches")
         jobset =
             pod_patched(arena, jobset, object_at(fields, patch, "trainingRuntimeSpec.template"));
-    const json_t *jobs = NULL;
+    const struct tree *jobs = NULL;
     within_limit(fields, object_at(fields, jobset, "spec"), "replicatedJobs", LIMIT_ROLES);
     ELEMENT_EACH(job, fields, object_at(fields, jobset, "spec"), "replicatedJobs") {
         /* Without the runtime, an entry that only a patch names has no pods to go by. */

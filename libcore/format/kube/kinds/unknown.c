@@ -60,31 +60,31 @@ static const char *const pod_words[] = {
 /* Some kinds spell out single containers, and never say `containers`. */
 static const char *const container_words[] = {"container", "steps", "sidecars", NULL};
 
-static bool is_container(const json_t *json)
+static bool is_container(const struct tree *json)
 {
-    return field_value(json_is_array(json) ? json_array_get(json, 0) : json, "image");
+    return field_value(tree_is_array(json) ? tree_item(json, 0) : json, "image");
 }
 
-static bool speaks_of_pods(const json_t *json)
+static bool speaks_of_pods(const struct tree *json)
 {
     KEY_EACH(key, json) {
-        const json_t *value = field_value(json, key);
+        const struct tree *value = field_value(json, key);
         if (!value || text_equal(key, "labels") || text_equal(key, "annotations"))
             continue;
         if (is_one_of(key, pod_words) || (is_one_of(key, container_words) && is_container(value)) ||
             speaks_of_pods(value))
             return true;
     }
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (speaks_of_pods(json_array_get(json, i)))
+    for (size_t i = 0; i < tree_length(json); i++)
+        if (speaks_of_pods(tree_item(json, i)))
             return true;
     return false;
 }
 
-static void shape_unknown(struct workload *workload, const json_t *spec)
+static void shape_unknown(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
-    const json_t *json = workload->reading->object.json;
+    const struct tree *json = workload->reading->object.json;
     const struct document *document = fields->document;
     const char *api_version =
         text_or(given_text(fields, json, "apiVersion"), text_or(document->api_version, ""));
@@ -96,7 +96,8 @@ static void shape_unknown(struct workload *workload, const json_t *spec)
         arena_format(fields->arena, "kind %.*s/%s", (int)strcspn(group, "/"), group, spelled);
 }
 
-const struct kind *kind_of_unknown(const json_t *json, const char *api_version, const char *spelled)
+const struct kind *kind_of_unknown(const struct tree *json, const char *api_version,
+                                   const char *spelled)
 {
     static const struct kind unknown = {"", "", .shape = shape_unknown};
     for (size_t i = 0; i < COUNT_OF(podless); i++)

@@ -2,14 +2,14 @@
 #include "format/kube/kinds/roles.h"
 
 /* Every pod mounts every one of the Job's volumes. A claim that has no name gets a random one. */
-static void add_volumes(struct workload *workload, const json_t *spec, struct pod_set *set)
+static void add_volumes(struct workload *workload, const struct tree *spec, struct pod_set *set)
 {
     struct fields *fields = workload->reading->fields;
     uint32_t index = 0;
     within_limit(fields, spec, "volumes", LIMIT_ENTRIES);
     ELEMENT_EACH(volume, fields, spec, "volumes") {
         const char *name = given_string(fields, volume, "volumeClaimName");
-        const json_t *claim = field_object(fields, volume, "volumeClaim");
+        const struct tree *claim = field_object(fields, volume, "volumeClaim");
         workload_use_claim(workload, set, name);
         if (name || !claim)
             continue;
@@ -20,14 +20,14 @@ static void add_volumes(struct workload *workload, const json_t *spec, struct po
 }
 
 /* The node label of the HyperNodes that `networkTopology` allows, or NULL for anywhere. */
-static const char *network_key(struct workload *workload, const json_t *parent)
+static const char *network_key(struct workload *workload, const struct tree *parent)
 {
     struct network_tier tier = network_tier_read(workload->reading->fields, parent);
     struct knowledge *knowledge = tier.is_hard ? workload_knowledge(workload) : NULL;
     return knowledge ? network_tier_label(knowledge, &tier, &workload->unchecked) : NULL;
 }
 
-static uint32_t least_of_task(struct fields *fields, const json_t *task, uint32_t count)
+static uint32_t least_of_task(struct fields *fields, const struct tree *task, uint32_t count)
 {
     uint32_t in_partitions =
         count_times(count_at(fields, task, "partitionPolicy.minPartitions", 0),
@@ -36,7 +36,7 @@ static uint32_t least_of_task(struct fields *fields, const json_t *task, uint32_
         count_at(fields, task, "minAvailable", in_partitions ? in_partitions : count), count);
 }
 
-static void add_task(struct workload *workload, const json_t *spec, const json_t *task)
+static void add_task(struct workload *workload, const struct tree *spec, const struct tree *task)
 {
     struct fields *fields = workload->reading->fields;
     const char *name = given_string(fields, task, "name");
@@ -47,12 +47,12 @@ static void add_task(struct workload *workload, const json_t *spec, const json_t
     struct pod_set *set = workload_add_set(workload, task, "template", count, &added);
     set->role = name;
     set->min = least_of_task(fields, task, count);
-    if (json_array_size(field_array(fields, field_object(fields, task, "dependsOn"), "name")))
+    if (tree_length(field_array(fields, field_object(fields, task, "dependsOn"), "name")))
         set->arrival = ARRIVAL_BESIDE;
     add_volumes(workload, spec, set);
 
     struct locality *locality = &set->template->role.locality;
-    const json_t *partitions = field_object(fields, task, "partitionPolicy");
+    const struct tree *partitions = field_object(fields, task, "partitionPolicy");
     uint32_t size = count_at(fields, partitions, "partitionSize", 0);
     const char *whole = network_key(workload, spec);
     const char *each = size > 0 ? network_key(workload, partitions) : NULL;
@@ -64,7 +64,7 @@ static void add_task(struct workload *workload, const json_t *spec, const json_t
     }
 }
 
-static void shape_volcano(struct workload *workload, const json_t *spec)
+static void shape_volcano(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     ELEMENT_EACH(task, fields, spec, "tasks")
@@ -77,7 +77,8 @@ static void shape_volcano(struct workload *workload, const json_t *spec)
         set->min_is_own = workload->minimum >= sum;
     if (workload->minimum > workload_members(workload))
         field_fail(fields, spec, "minAvailable", "more than the replicas of all tasks");
-    const json_t *tasks = field_object(fields, workload->reading->object.status, "taskStatusCount");
+    const struct tree *tasks =
+        field_object(fields, workload->reading->object.status, "taskStatusCount");
     LIST_EACH(set, &workload->sets)
         workload_discount(
             workload, set,

@@ -42,18 +42,18 @@ const struct keep workflow_template_keep[] = {
 };
 
 /* NULL if the WorkflowTemplate that it names is not to be had. */
-static const json_t *whole_spec(struct workload *workload, const json_t *spec)
+static const struct tree *whole_spec(struct workload *workload, const struct tree *spec)
 {
     static const char *const by_name[] = {"parameters", "volumes", NULL};
     struct fields *fields = workload->reading->fields;
-    const json_t *reference = field_object(fields, spec, "workflowTemplateRef");
+    const struct tree *reference = field_object(fields, spec, "workflowTemplateRef");
     if (!reference) {
-        if (json_array_size(field_array(fields, spec, "templates")) == 0)
+        if (tree_length(field_array(fields, spec, "templates")) == 0)
             field_fail(fields, workload->reading->object.json, "spec",
                        "expected templates, or a workflowTemplateRef");
         return spec;
     }
-    const json_t *library =
+    const struct tree *library =
         workflow_library(workload, reference, text_or(given_string(fields, reference, "name"), ""),
                          "workflowTemplateRef");
     return library ? tree_merged(fields->arena, library, spec, by_name) : NULL;
@@ -69,7 +69,8 @@ static void note_unknown(struct workload *workload, const struct step *step, con
 
 /* Gives the index of its set. The workflow's claims are new for each run, and its steps share them.
  */
-static uint32_t add_step(struct workload *workload, const json_t *spec, const struct step *step)
+static uint32_t add_step(struct workload *workload, const struct tree *spec,
+                         const struct step *step)
 {
     struct fields *fields = workload->reading->fields;
     const char *run = workload->ref.name && !workload->kind->recurs ? workload->ref.name : NULL;
@@ -101,7 +102,7 @@ static struct workload created_by(struct workload *workload, const struct step *
     struct error error;
     struct fields aside = fields_aside(workload->reading->fields, &error);
     struct workload inner = {0};
-    const json_t *json = tree_parse(aside.arena, step->manifest);
+    const struct tree *json = tree_parse(aside.arena, step->manifest);
     const char *spelled = tree_text_at(json, "kind");
     const struct kind *kind = kind_find(tree_text_at(json, "apiVersion"), spelled);
     if (!spelled || strstr(spelled, UNKNOWN_VALUE) || (kind && workload->reading->depth > 0)) {
@@ -122,7 +123,7 @@ static struct workload created_by(struct workload *workload, const struct step *
     return (struct workload){0};
 }
 
-static void add_stages(struct workload *workload, const json_t *spec, const struct step *step,
+static void add_stages(struct workload *workload, const struct tree *spec, const struct step *step,
                        struct stage beside)
 {
     struct arena *arena = workload_arena(workload);
@@ -141,7 +142,7 @@ static void add_stages(struct workload *workload, const json_t *spec, const stru
     }
 }
 
-static void shape_workflow(struct workload *workload, const json_t *own)
+static void shape_workflow(struct workload *workload, const struct tree *own)
 {
     struct fields *fields = workload->reading->fields;
     /* A live one keeps the room of one step between its steps, and its pods speak for themselves.
@@ -150,7 +151,7 @@ static void shape_workflow(struct workload *workload, const json_t *own)
         workload_add_pod(workload, &(struct object){.namespace = workload->ref.namespace}, 1, NULL);
         return;
     }
-    const json_t *spec = whole_spec(workload, own);
+    const struct tree *spec = whole_spec(workload, own);
     struct steps steps = spec ? workflow_steps(workload, spec) : (struct steps){0};
     struct stage daemons = {0};
     LIST_EACH(step, &steps)

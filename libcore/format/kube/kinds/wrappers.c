@@ -67,7 +67,7 @@ static void span_apply(const struct wrapped_deadline *span, struct terms *terms)
 }
 
 struct object_reading reading_inside(const struct workload *wrapper, struct fields *fields,
-                                     const json_t *json)
+                                     const struct tree *json)
 {
     struct object_reading reading = *wrapper->reading;
     reading.fields = fields;
@@ -77,7 +77,7 @@ struct object_reading reading_inside(const struct workload *wrapper, struct fiel
 }
 
 /* False if the object is no workload of a known kind. */
-static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_deadline *span)
+static bool wrap(struct workload *wrapper, const struct tree *json, struct wrapped_deadline *span)
 {
     struct object_reading *outer = wrapper->reading;
     struct fields *fields = outer->fields;
@@ -106,7 +106,7 @@ static bool wrap(struct workload *wrapper, const json_t *json, struct wrapped_de
     return true;
 }
 
-void workload_doubt_unknown(struct workload *wrapper, const json_t *json)
+void workload_doubt_unknown(struct workload *wrapper, const struct tree *json)
 {
     struct fields *fields = wrapper->reading->fields;
     const char *api_version = given_text(fields, json, "apiVersion");
@@ -129,7 +129,7 @@ static const char *amount_text(struct arena *arena, const char *name, int64_t va
                         (long long)(text_equal(name, RESOURCE_CPU) ? value / 1000 : value));
 }
 
-static struct container declared_pod(struct fields *fields, const json_t *entry)
+static struct container declared_pod(struct fields *fields, const struct tree *entry)
 {
     struct container each = container_read(fields, entry, CONTAINER_MAIN);
     LIST_EACH(amount, &each.requests)
@@ -138,7 +138,7 @@ static struct container declared_pod(struct fields *fields, const json_t *entry)
     return each;
 }
 
-static struct amounts declared_total(struct fields *fields, const json_t *item)
+static struct amounts declared_total(struct fields *fields, const struct tree *item)
 {
     struct amounts total = {0};
     ELEMENT_EACH(entry, fields, item, "custompodresources") {
@@ -149,12 +149,12 @@ static struct amounts declared_total(struct fields *fields, const json_t *item)
     return total;
 }
 
-static void compare_declared(struct workload *wrapper, const json_t *item, uint32_t first_set)
+static void compare_declared(struct workload *wrapper, const struct tree *item, uint32_t first_set)
 {
     struct fields *fields = wrapper->reading->fields;
     struct arena *arena = fields->arena;
     if (reading_is_live(wrapper->reading) ||
-        json_array_size(field_array(fields, item, "custompodresources")) == 0)
+        tree_length(field_array(fields, item, "custompodresources")) == 0)
         return;
     struct amounts declared = declared_total(fields, item);
     struct amounts real = {0};
@@ -184,7 +184,7 @@ static bool is_built_in(const char *api_version)
 }
 
 /* A custom kind with no row, or whose spec is left out, may still make pods. */
-static void add_declared(struct workload *wrapper, const json_t *item,
+static void add_declared(struct workload *wrapper, const struct tree *item,
                          struct wrapped_deadline *span)
 {
     struct fields *fields = wrapper->reading->fields;
@@ -209,14 +209,14 @@ static void label_sets(struct workload *wrapper, const char *key)
         workload_label(wrapper, &set->template->traits.labels, key, wrapper->ref.name);
 }
 
-static void shape_mcad(struct workload *workload, const json_t *spec)
+static void shape_mcad(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct wrapped_deadline span = {0};
-    const json_t *resources = field_object(fields, spec, "resources");
+    const struct tree *resources = field_object(fields, spec, "resources");
     within_limit(fields, resources, "GenericItems", LIMIT_ENTRIES);
     ELEMENT_EACH(item, fields, resources, "GenericItems") {
-        const json_t *json = field_object(fields, item, "generictemplate");
+        const struct tree *json = field_object(fields, item, "generictemplate");
         uint32_t first_set = workload->sets.count;
         if (!json) {
             field_fail(fields, item, "generictemplate", "missing");
@@ -237,13 +237,13 @@ static void shape_mcad(struct workload *workload, const json_t *spec)
 }
 
 /* For a kind that is not known, the pod sets are all that tells of its pods. */
-static void add_pod_sets(struct workload *workload, const json_t *component)
+static void add_pod_sets(struct workload *workload, const struct tree *component)
 {
     struct fields *fields = workload->reading->fields;
     ELEMENT_EACH(entry, fields, component, "podSets") {
         struct field_spot spot =
             path_follow(fields, component, text_or(field_text(fields, entry, "path"), ""));
-        if (!spot.key || !json_is_object(field_value(spot.parent, spot.key))) {
+        if (!spot.key || !tree_is_object(field_value(spot.parent, spot.key))) {
             field_fail(fields, entry, "path", "leads to no pod template");
             return;
         }
@@ -252,17 +252,17 @@ static void add_pod_sets(struct workload *workload, const json_t *component)
     }
 }
 
-static void shape_components(struct workload *workload, const json_t *spec)
+static void shape_components(struct workload *workload, const struct tree *spec)
 {
     struct fields *fields = workload->reading->fields;
     struct wrapped_deadline span = {0};
     ELEMENT_EACH(component, fields, spec, "components") {
-        const json_t *json = field_object(fields, component, "template");
+        const struct tree *json = field_object(fields, component, "template");
         if (!json) {
             field_fail(fields, component, "template", "missing");
         } else if (wrap(workload, json, &span)) {
             continue;
-        } else if (json_array_size(field_array(fields, component, "podSets")) > 0) {
+        } else if (tree_length(field_array(fields, component, "podSets")) > 0) {
             add_pod_sets(workload, component);
             span.open = true;
         } else {

@@ -20,7 +20,7 @@ static const char *const private_lists[] = {"env", "envFrom", "args", "command",
 static const char *const private_parts[] = {"data", "stringData", "binaryData", NULL};
 
 static bool write_value(struct buffer *out, const struct excerpt *excerpt, const char *key,
-                        const json_t *value, struct cover cover);
+                        const struct tree *value, struct cover cover);
 
 static const struct keep *row_of(const struct keep *keep, const char *key)
 {
@@ -43,7 +43,7 @@ static struct cover cover_below(struct cover cover, const char *key)
     };
 }
 
-static unsigned marks_of(const struct excerpt *excerpt, const json_t *value)
+static unsigned marks_of(const struct excerpt *excerpt, const struct tree *value)
 {
     return excerpt->only_table || !value ? 0 : reads_of(excerpt->reads, value);
 }
@@ -58,11 +58,11 @@ static bool is_json_number(const char *text)
 
 /* YAML's 1.10, 007 and `yes` stay what the readers took them for. */
 static void write_scalar(struct buffer *out, const struct excerpt *excerpt, const char *key,
-                         const json_t *value)
+                         const struct tree *value)
 {
-    const char *text = json_string_value(value);
+    const char *text = tree_string(value);
     const char *spelling = text ? NULL : tree_spelling(value);
-    if (text && strlen(text) == json_string_length(value)) {
+    if (text && strlen(text) == tree_string_size(value)) {
         jsonout_string(out, key, text);
     } else if (spelling && is_json_number(spelling)) {
         jsonout_key(out, key);
@@ -74,46 +74,49 @@ static void write_scalar(struct buffer *out, const struct excerpt *excerpt, cons
     }
 }
 
-static bool has_read_member(const struct excerpt *excerpt, const json_t *object, const char *aside)
+static bool has_read_member(const struct excerpt *excerpt, const struct tree *object,
+                            const char *aside)
 {
     KEY_EACH(key, object)
-        if (!text_equal(key, aside) && marks_of(excerpt, json_object_get(object, key)))
+        if (!text_equal(key, aside) && marks_of(excerpt, tree_get(object, key)))
             return true;
     return false;
 }
 
 /* The readers pass over the conditions of other types, and the tolerations that every pod has. */
-static bool is_passed_over(const struct excerpt *excerpt, const char *list, const json_t *element)
+static bool is_passed_over(const struct excerpt *excerpt, const char *list,
+                           const struct tree *element)
 {
-    if (excerpt->only_table || !json_is_object(element))
+    if (excerpt->only_table || !tree_is_object(element))
         return false;
     if (text_equal(list, "conditions"))
-        return json_object_get(element, "status") && !has_read_member(excerpt, element, "type");
+        return tree_get(element, "status") && !has_read_member(excerpt, element, "type");
     if (text_equal(list, "tolerations"))
         return !toleration_is_own(element) && !has_read_member(excerpt, element, NULL);
     return marks_of(excerpt, element) & READ_SPARED;
 }
 
 /* The table begins with the name, which only an ephemeral volume needs. */
-static const struct keep *volume_table(const json_t *volume)
+static const struct keep *volume_table(const struct tree *volume)
 {
-    return json_object_get(volume, "ephemeral") ? pod_volume_keep : pod_volume_keep + 1;
+    return tree_get(volume, "ephemeral") ? pod_volume_keep : pod_volume_keep + 1;
 }
 
 /* Where a table takes volumes whole, most sources are read for nothing but their type. */
-static void write_volume(struct buffer *out, const struct excerpt *excerpt, const json_t *volume)
+static void write_volume(struct buffer *out, const struct excerpt *excerpt,
+                         const struct tree *volume)
 {
     jsonout_open(out, NULL, '{');
     KEY_EACH(key, volume) {
         struct cover cover = cover_below((struct cover){.table = volume_table(volume)}, key);
         cover.named = true;
-        write_value(out, excerpt, key, json_object_get(volume, key), cover);
+        write_value(out, excerpt, key, tree_get(volume, key), cover);
     }
     jsonout_close(out, '}');
 }
 
 static bool write_elements(struct buffer *out, const struct excerpt *excerpt, const char *key,
-                           const json_t *array, struct cover cover)
+                           const struct tree *array, struct cover cover)
 {
     bool wanted = cover.named || marks_of(excerpt, array) & READ_VALUE;
     bool of_volumes = text_equal(key, "volumes");
@@ -124,7 +127,7 @@ static bool write_elements(struct buffer *out, const struct excerpt *excerpt, co
     VALUE_EACH(element, array) {
         if (is_passed_over(excerpt, key, element))
             continue;
-        if (of_volumes && cover.whole && json_is_object(element)) {
+        if (of_volumes && cover.whole && tree_is_object(element)) {
             write_volume(out, excerpt, element);
             any = true;
             continue;
@@ -144,23 +147,23 @@ static bool write_elements(struct buffer *out, const struct excerpt *excerpt, co
     return any;
 }
 
-static const json_t *without_private_parts(struct arena *arena, const json_t *value,
-                                           bool is_container)
+static const struct tree *without_private_parts(struct arena *arena, const struct tree *value,
+                                                bool is_container)
 {
-    const json_t *rest = value;
-    if (json_array_size(value) > 0)
+    const struct tree *rest = value;
+    if (tree_length(value) > 0)
         rest = NULL;
     VALUE_EACH(element, value)
         rest = tree_with_element(arena, rest, NULL,
                                  without_private_parts(arena, element, is_container));
     KEY_EACH(key, value) {
-        const json_t *member = json_object_get(value, key);
+        const struct tree *member = tree_get(value, key);
         bool drops = is_container ? !row_of(container_keep, key)
-                                  : (json_is_array(member) && is_one_of(key, private_lists)) ||
+                                  : (tree_is_array(member) && is_one_of(key, private_lists)) ||
                                         is_one_of(key, private_parts);
         if (drops)
             rest = tree_without_key(arena, rest, key);
-        else if (json_is_object(member) || json_is_array(member))
+        else if (tree_is_object(member) || tree_is_array(member))
             rest = tree_with_key(
                 arena, rest, key,
                 without_private_parts(arena, member, strcasestr(key, "containers") != NULL));
@@ -173,7 +176,7 @@ static const json_t *without_private_parts(struct arena *arena, const json_t *va
 static bool write_manifest(struct buffer *out, const struct excerpt *excerpt, const char *text)
 {
     enum { MANIFEST_BYTES_MOST = 1 << 14 }; /* each change copies what holds it */
-    const json_t *object =
+    const struct tree *object =
         strlen(text) <= MANIFEST_BYTES_MOST ? tree_parse(excerpt->arena, text) : NULL;
     if (!object)
         return false;
@@ -184,21 +187,21 @@ static bool write_manifest(struct buffer *out, const struct excerpt *excerpt, co
     return true;
 }
 
-static bool write_members(struct buffer *out, const struct excerpt *excerpt, const json_t *object,
-                          struct cover cover, bool is_top)
+static bool write_members(struct buffer *out, const struct excerpt *excerpt,
+                          const struct tree *object, struct cover cover, bool is_top)
 {
     bool any = false;
     KEY_EACH(key, object) {
-        const json_t *value = json_object_iter_value(json_object_key_to_iter(key));
+        const struct tree *value = VALUE_OF(key);
         struct cover below = cover_below(cover, key);
         if (is_top && (text_equal(key, "apiVersion") || text_equal(key, "kind")))
             continue;
-        if (below.whole && !cover.whole && text_equal(key, "manifest") && json_is_string(value))
-            any |= write_manifest(out, excerpt, json_string_value(value));
-        else if (below.named || !json_is_array(value) || !is_one_of(key, private_lists))
+        if (below.whole && !cover.whole && text_equal(key, "manifest") && tree_is_string(value))
+            any |= write_manifest(out, excerpt, tree_string(value));
+        else if (below.named || !tree_is_array(value) || !is_one_of(key, private_lists))
             any |= write_value(out, excerpt, key, value, below);
     }
-    if (object == excerpt->template && !json_object_get(object, TEMPLATE_DIGEST)) {
+    if (object == excerpt->template && !tree_get(object, TEMPLATE_DIGEST)) {
         jsonout_string(out, TEMPLATE_DIGEST,
                        arena_format(excerpt->arena, "%016" PRIx64, template_digest(object)));
         any = true;
@@ -208,14 +211,14 @@ static bool write_members(struct buffer *out, const struct excerpt *excerpt, con
 
 /* False if it wrote nothing. */
 static bool write_value(struct buffer *out, const struct excerpt *excerpt, const char *key,
-                        const json_t *value, struct cover cover)
+                        const struct tree *value, struct cover cover)
 {
     unsigned marks = marks_of(excerpt, value);
     if (marks & READ_SPARED)
         return false;
     bool wanted = cover.named || marks & READ_VALUE;
-    bool is_object = json_is_object(value);
-    if (!is_object && !json_is_array(value)) {
+    bool is_object = tree_is_object(value);
+    if (!is_object && !tree_is_array(value)) {
         wanted |= cover.scalar;
         if (wanted)
             write_scalar(out, excerpt, key, value);
@@ -235,7 +238,7 @@ static bool write_value(struct buffer *out, const struct excerpt *excerpt, const
     return false;
 }
 
-void excerpt_write(struct buffer *out, const struct excerpt *excerpt, const json_t *object)
+void excerpt_write(struct buffer *out, const struct excerpt *excerpt, const struct tree *object)
 {
     write_members(out, excerpt, object,
                   (struct cover){.table = excerpt->table, .scalars = excerpt->scalars}, true);

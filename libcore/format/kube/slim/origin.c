@@ -89,7 +89,7 @@ static void write_kinds(struct buffer *out, const struct map *rows, struct arena
 }
 
 /* A row that rm-slim lacked may read fields, or whole objects, that are no longer there. */
-static void take_kinds(struct origin *origin, struct fields *fields, const json_t *record)
+static void take_kinds(struct origin *origin, struct fields *fields, const struct tree *record)
 {
     struct snapshot *snapshot = origin->extents->snapshot;
     ELEMENT_EACH(entry, fields, record, "kinds") {
@@ -134,7 +134,7 @@ void origin_write(struct buffer *out, const struct origin *origin, int64_t time,
     jsonout_close(out, '}');
 }
 
-static const json_t *record_of(const struct document *document)
+static const struct tree *record_of(const struct document *document)
 {
     return document->part == DOCUMENT_ENVELOPE ? tree_at(document->value, "metadata." RECORD)
                                                : NULL;
@@ -148,7 +148,7 @@ bool is_slim_list(const struct document *document)
 static void take_record(struct origin *origin, struct fields *fields)
 {
     const struct document *document = fields->document;
-    const json_t *record = record_of(document);
+    const struct tree *record = record_of(document);
     origin->has_other |= !record;
     if (!record)
         return;

@@ -66,7 +66,7 @@ static void read_as_request(const struct document *document, const char *schedul
 /* Most pods are bound by kube-scheduler, and concern another's binding only as a gang's. */
 static void read_pod(const struct document *document, struct arena *arena)
 {
-    const json_t *spec = json_object_get(document->value, "spec");
+    const struct tree *spec = tree_get(document->value, "spec");
     const char *scheduler = text_or(tree_text_at(spec, "schedulerName"), KUBE_SCHEDULER);
     bool settled = tree_text_at(spec, "nodeName") && text_equal(scheduler, KUBE_SCHEDULER);
     read_as_request(document, settled ? "" : scheduler, arena);

@@ -18,13 +18,13 @@ struct excerpt {
     const struct keep *table;
     const struct keep *scalars; /* a table of which only the strings, numbers and booleans count */
     const struct reads *reads;
-    bool only_table;        /* `reads` tells just how numbers were read */
-    const json_t *template; /* it gets its digest */
+    bool only_table;             /* `reads` tells just how numbers were read */
+    const struct tree *template; /* it gets its digest */
     struct arena *arena;
 };
 
 /* Appends the members of `object`, other than its apiVersion and kind, to an open JSON object. */
-void excerpt_write(struct buffer *out, const struct excerpt *excerpt, const json_t *object);
+void excerpt_write(struct buffer *out, const struct excerpt *excerpt, const struct tree *object);
 
 /* What a snapshot's objects do not tell: how they were listed, when, and by which rows they were
  * slimmed. Set the first three fields. */

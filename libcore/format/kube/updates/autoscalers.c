@@ -27,7 +27,7 @@ const struct keep scaled_object_keep[] = {
 
 static struct autoscaler *target_read(struct fields *fields, const struct object *object)
 {
-    const json_t *target = field_object(fields, object->spec, "scaleTargetRef");
+    const struct tree *target = field_object(fields, object->spec, "scaleTargetRef");
     struct autoscaler *autoscaler = ARENA_NEW(fields->arena, struct autoscaler, 1);
     autoscaler->api_version = given_string(fields, target, "apiVersion");
     autoscaler->kind = given_string(fields, target, "kind");

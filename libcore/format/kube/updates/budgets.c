@@ -9,7 +9,7 @@ const struct keep budget_keep[] = {
     {0},
 };
 
-static int64_t number_in(struct fields *fields, const json_t *parent, const char *key)
+static int64_t number_in(struct fields *fields, const struct tree *parent, const char *key)
 {
     return field_integer(fields, parent, key, 0, INT64_MAX, 0);
 }
@@ -18,7 +18,7 @@ static int64_t number_in(struct fields *fields, const json_t *parent, const char
 static void status_read(struct fields *fields, const struct object *object,
                         struct disruption_budget *budget)
 {
-    const json_t *status = object->status;
+    const struct tree *status = object->status;
     int64_t observed = number_in(fields, status, "observedGeneration");
     budget->healthy = number_in(fields, status, "currentHealthy");
     budget->desired = number_in(fields, status, "desiredHealthy");
@@ -29,8 +29,8 @@ static void status_read(struct fields *fields, const struct object *object,
 
 const void *budget_decode(struct fields *fields, const struct object *object)
 {
-    const json_t *spec = object->spec;
-    const json_t *selector = field_object(fields, spec, "selector");
+    const struct tree *spec = object->spec;
+    const struct tree *selector = field_object(fields, spec, "selector");
     struct disruption_budget budget = {
         .name = qualified(fields->arena, object->namespace, text_or(object->name, "")),
         .selects_nothing = !selector,

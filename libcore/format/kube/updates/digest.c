@@ -77,9 +77,9 @@ static bool is_any(const char *key, const char *const *names)
     return false;
 }
 
-static const char *text_of(const json_t *object, const char *key)
+static const char *text_of(const struct tree *object, const char *key)
 {
-    return json_string_value(json_object_get(object, key));
+    return tree_string(tree_get(object, key));
 }
 
 /* Always for the tag `latest`, which is also that of an image with neither a tag nor a digest. */
@@ -95,7 +95,7 @@ static const char *default_pull_policy(const char *image)
     return latest ? "Always" : "IfNotPresent";
 }
 
-static bool is_default_text(const json_t *object, const char *within, const char *key,
+static bool is_default_text(const struct tree *object, const char *within, const char *key,
                             const char *text)
 {
     if (!*text)
@@ -123,51 +123,51 @@ static bool is_default_number(const char *within, const char *key, int64_t numbe
 }
 
 /* 0.5, "0.5" and "500m" are one quantity. False for what is none, or too large to tell apart. */
-static bool read_quantity(const json_t *value, int64_t *thousandths)
+static bool read_quantity(const struct tree *value, int64_t *thousandths)
 {
     char digits[32];
-    const char *text = json_is_string(value) ? json_string_value(value) : digits;
-    if (json_is_number(value))
-        snprintf(digits, sizeof digits, "%.15g", json_number_value(value));
-    else if (!json_is_string(value))
+    const char *text = tree_is_string(value) ? tree_string(value) : digits;
+    if (tree_is_number(value))
+        snprintf(digits, sizeof digits, "%.15g", tree_real(value));
+    else if (!tree_is_string(value))
         return false;
     return quantity_read(text, true, thousandths) && *thousandths != INT64_MAX;
 }
 
-static uint64_t hash_value(const json_t *value, const char *key);
+static uint64_t hash_value(const struct tree *value, const char *key);
 
-static uint64_t hash_quantity(const json_t *value)
+static uint64_t hash_quantity(const struct tree *value)
 {
     int64_t thousandths;
-    return read_quantity(value, &thousandths) ? hash_number((uint64_t)thousandths + JSON_REAL)
+    return read_quantity(value, &thousandths) ? hash_number((uint64_t)thousandths + TREE_REAL)
                                               : hash_value(value, "");
 }
 
-static bool is_default(const json_t *object, const char *within, const char *key,
-                       const json_t *value)
+static bool is_default(const struct tree *object, const char *within, const char *key,
+                       const struct tree *value)
 {
     int64_t divisor;
     if (is(key, "divisor"))
-        return json_is_null(value) || (read_quantity(value, &divisor) && divisor == 0);
-    switch (json_typeof(value)) {
-    case JSON_NULL:
+        return tree_is_null(value) || (read_quantity(value, &divisor) && divisor == 0);
+    switch (value->type) {
+    case TREE_NULL:
         return true;
-    case JSON_FALSE:
+    case TREE_FALSE:
         return is_any(key, dropped_if_false);
-    case JSON_STRING:
-        return is_default_text(object, within, key, json_string_value(value));
-    case JSON_INTEGER:
-        return is_default_number(within, key, json_integer_value(value));
-    case JSON_ARRAY:
-        return json_array_size(value) == 0;
+    case TREE_STRING:
+        return is_default_text(object, within, key, tree_string(value));
+    case TREE_INTEGER:
+        return is_default_number(within, key, tree_integer(value));
+    case TREE_ARRAY:
+        return tree_length(value) == 0;
     default:
         return false;
     }
 }
 
 /* 0 if the member counts as absent. */
-static uint64_t hash_field(const json_t *object, const char *within, const char *key,
-                           const json_t *value)
+static uint64_t hash_field(const struct tree *object, const char *within, const char *key,
+                           const struct tree *value)
 {
     if (is_default(object, within, key, value))
         return 0;
@@ -179,21 +179,21 @@ static uint64_t hash_field(const json_t *object, const char *within, const char 
     }
     bool is_quantity = is(key, "sizeLimit") || is(key, "divisor");
     uint64_t hash = is_quantity ? hash_quantity(value) : hash_value(value, key);
-    if (json_is_object(value) && hash == 0 &&
+    if (tree_is_object(value) && hash == 0 &&
         (is_any(key, dropped_if_empty) || (is(key, "securityContext") && is(within, "spec"))))
         return 0;
     return hash_string(key, hash);
 }
 
 /* A sum, since the order of members means nothing. 0 for an object with none that counts. */
-static uint64_t hash_object(const json_t *object, const char *within)
+static uint64_t hash_object(const struct tree *object, const char *within)
 {
     enum members_kind kind = is_any(within, maps_of_texts)        ? MEMBERS_TEXTS
                              : is_any(within, maps_of_quantities) ? MEMBERS_QUANTITIES
                                                                   : MEMBERS_FIELDS;
     uint64_t sum = 0;
     KEY_EACH(key, object) {
-        const json_t *value = json_object_iter_value(json_object_key_to_iter(key));
+        const struct tree *value = VALUE_OF(key);
         if (kind == MEMBERS_FIELDS)
             sum += hash_field(object, within, key, value);
         else if (kind == MEMBERS_QUANTITIES)
@@ -204,29 +204,29 @@ static uint64_t hash_object(const json_t *object, const char *within)
     return sum;
 }
 
-static uint64_t hash_value(const json_t *value, const char *key)
+static uint64_t hash_value(const struct tree *value, const char *key)
 {
-    uint64_t hash = json_typeof(value);
-    double real = json_real_value(value);
-    switch (json_typeof(value)) {
-    case JSON_OBJECT:
+    uint64_t hash = value->type;
+    double real = tree_real(value);
+    switch (value->type) {
+    case TREE_OBJECT:
         return hash_object(value, key);
-    case JSON_ARRAY:
+    case TREE_ARRAY:
         VALUE_EACH(element, value)
             hash = hash_number(hash_number(hash + 1) + hash_value(element, key));
         return hash;
-    case JSON_STRING:
-        return hash_bytes(json_string_value(value), json_string_length(value), hash);
-    case JSON_INTEGER:
-        return hash_number(hash_number((uint64_t)json_integer_value(value)) + hash);
-    case JSON_REAL:
+    case TREE_STRING:
+        return hash_bytes(tree_string(value), tree_string_size(value), hash);
+    case TREE_INTEGER:
+        return hash_number(hash_number((uint64_t)tree_integer(value)) + hash);
+    case TREE_REAL:
         return hash_bytes(&real, sizeof real, hash);
     default:
         return hash_number(hash);
     }
 }
 
-uint64_t template_digest(const json_t *template)
+uint64_t template_digest(const struct tree *template)
 {
     return hash_object(template, "template") | 1;
 }

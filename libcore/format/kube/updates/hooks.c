@@ -32,21 +32,21 @@ static const struct hook_event *event_named(const char *name, size_t length)
 }
 
 /* Helm takes a weight that is no number for 0. */
-static int32_t weight_of(const json_t *value)
+static int32_t weight_of(const struct tree *value)
 {
-    int64_t weight = json_integer_value(value);
-    if (json_is_string(value)) {
+    int64_t weight = tree_integer(value);
+    if (tree_is_string(value)) {
         char *end;
-        weight = strtoll(json_string_value(value), &end, 10);
+        weight = strtoll(tree_string(value), &end, 10);
         weight = *end ? 0 : weight;
     }
     return (int32_t)number_max(number_min(weight, INT32_MAX), INT32_MIN);
 }
 
-bool hook_read(const json_t *object, struct hook *hook)
+bool hook_read(const struct tree *object, struct hook *hook)
 {
-    const json_t *annotations = tree_at(object, "metadata.annotations");
-    const char *text = json_string_value(field_value(annotations, "helm.sh/hook"));
+    const struct tree *annotations = tree_at(object, "metadata.annotations");
+    const char *text = tree_string(field_value(annotations, "helm.sh/hook"));
     struct hook found = {0};
     bool named = false;
     while (text && *(text += strspn(text, "," BLANKS))) {

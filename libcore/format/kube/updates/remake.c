@@ -11,54 +11,54 @@
 /* The member of the text that has the containers' resources, where their sums do not tell. */
 #define SIZES "sizes"
 
-static void write_value(struct buffer *out, const char *key, const json_t *value)
+static void write_value(struct buffer *out, const char *key, const struct tree *value)
 {
-    if (json_is_object(value)) {
+    if (tree_is_object(value)) {
         jsonout_open(out, key, '{');
         KEY_EACH(member, value)
-            write_value(out, member, json_object_iter_value(json_object_key_to_iter(member)));
+            write_value(out, member, VALUE_OF(member));
         jsonout_close(out, '}');
-    } else if (json_is_array(value)) {
+    } else if (tree_is_array(value)) {
         jsonout_open(out, key, '[');
         VALUE_EACH(element, value)
             write_value(out, NULL, element);
         jsonout_close(out, ']');
-    } else if (json_is_number(value)) {
+    } else if (tree_is_number(value)) {
         jsonout_key(out, key);
-        buffer_format(out, "%.17g", json_number_value(value));
-    } else if (json_is_boolean(value)) {
-        jsonout_bool(out, key, json_is_true(value));
+        buffer_format(out, "%.17g", tree_real(value));
+    } else if (tree_is_boolean(value)) {
+        jsonout_bool(out, key, tree_is_true(value));
     } else {
-        jsonout_string(out, key, json_string_value(value));
+        jsonout_string(out, key, tree_string(value));
     }
 }
 
-static bool has_text(const json_t *object, const char *key, const char *text)
+static bool has_text(const struct tree *object, const char *key, const char *text)
 {
-    return text_equal(json_string_value(json_object_get(object, key)), text);
+    return text_equal(tree_string(tree_get(object, key)), text);
 }
 
-bool toleration_is_own(const json_t *toleration)
+bool toleration_is_own(const struct tree *toleration)
 {
-    const char *key = json_string_value(json_object_get(toleration, "key"));
+    const char *key = tree_string(tree_get(toleration, "key"));
     return !(text_equal(key, "node.kubernetes.io/not-ready") ||
              text_equal(key, "node.kubernetes.io/unreachable")) ||
            !has_text(toleration, "effect", "NoExecute");
 }
 
-static bool is_required_spread(const json_t *constraint)
+static bool is_required_spread(const struct tree *constraint)
 {
     return !has_text(constraint, "whenUnsatisfiable", "ScheduleAnyway");
 }
 
-static bool is_ephemeral(const json_t *volume)
+static bool is_ephemeral(const struct tree *volume)
 {
     return field_value(volume, "ephemeral");
 }
 
 static const struct {
     const char *key;
-    bool (*matters)(const json_t *element); /* NULL if all do */
+    bool (*matters)(const struct tree *element); /* NULL if all do */
 } lists[] = {
     {"tolerations", toleration_is_own},
     {"topologySpreadConstraints", is_required_spread},
@@ -74,11 +74,11 @@ static void open_member(struct buffer *out, const char *key, char bracket)
     jsonout_open(out, key, bracket);
 }
 
-static void write_lists(struct buffer *out, const json_t *spec)
+static void write_lists(struct buffer *out, const struct tree *spec)
 {
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         uint32_t written = 0;
-        VALUE_EACH(element, json_object_get(spec, lists[i].key)) {
+        VALUE_EACH(element, tree_get(spec, lists[i].key)) {
             if (lists[i].matters && !lists[i].matters(element))
                 continue;
             if (written++ == 0)
@@ -91,13 +91,13 @@ static void write_lists(struct buffer *out, const json_t *spec)
 }
 
 /* Anti-affinity is among the traits. */
-static void write_affinity(struct buffer *out, const json_t *affinity)
+static void write_affinity(struct buffer *out, const struct tree *affinity)
 {
     static const char *const keys[] = {"nodeAffinity", "podAffinity"};
     static const char required[] = "requiredDuringSchedulingIgnoredDuringExecution";
     uint32_t written = 0;
     for (size_t i = 0; affinity && i < COUNT_OF(keys); i++) {
-        const json_t *terms = field_value(json_object_get(affinity, keys[i]), required);
+        const struct tree *terms = field_value(tree_get(affinity, keys[i]), required);
         if (!terms)
             continue;
         if (written++ == 0)
@@ -127,7 +127,7 @@ static bool is_plain(const struct pod_demand *demand)
            demand->pod_level.count + demand->pod_limits.count + demand->overhead.count == 0;
 }
 
-static void write_members(struct buffer *out, const json_t *object)
+static void write_members(struct buffer *out, const struct tree *object)
 {
     static const char *const keys[] = {"resources", "restartPolicy"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -135,14 +135,14 @@ static void write_members(struct buffer *out, const json_t *object)
             write_value(out, keys[i], field_value(object, keys[i]));
 }
 
-static void write_sizes(struct buffer *out, const json_t *spec)
+static void write_sizes(struct buffer *out, const struct tree *spec)
 {
     static const char *const keys[] = {"initContainers", "containers"};
     open_member(out, SIZES, '{');
     write_members(out, spec);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         jsonout_open(out, keys[i], '[');
-        VALUE_EACH(container, json_object_get(spec, keys[i])) {
+        VALUE_EACH(container, tree_get(spec, keys[i])) {
             jsonout_open(out, NULL, '{');
             write_members(out, container);
             jsonout_close(out, '}');
@@ -152,16 +152,16 @@ static void write_sizes(struct buffer *out, const json_t *spec)
     jsonout_close(out, '}');
 }
 
-const char *constraints_write(const json_t *spec, const struct pod_demand *demand,
+const char *constraints_write(const struct tree *spec, const struct pod_demand *demand,
                               struct arena *arena)
 {
     struct buffer out = {0};
-    const json_t *selector = json_object_get(spec, "nodeSelector");
-    if (json_object_size(selector) > 0) {
+    const struct tree *selector = tree_get(spec, "nodeSelector");
+    if (tree_keys(selector) > 0) {
         jsonout_open(&out, NULL, '{');
         write_value(&out, "nodeSelector", selector);
     }
-    write_affinity(&out, json_object_get(spec, "affinity"));
+    write_affinity(&out, tree_get(spec, "affinity"));
     write_lists(&out, spec);
     if (spec && !is_plain(demand))
         write_sizes(&out, spec);
@@ -174,34 +174,58 @@ const char *constraints_write(const json_t *spec, const struct pod_demand *deman
 }
 
 /* Only those that its spread goes by, since others could make it a member of a gang. */
-static json_t *labels_of(const json_t *spec, const struct traits *traits)
+static const struct tree *labels_of(const struct tree *spec, const struct traits *traits,
+                                    struct arena *arena)
 {
-    json_t *labels = json_object();
-    VALUE_EACH(spread, json_object_get(spec, "topologySpreadConstraints")) {
-        VALUE_EACH(name, json_object_get(spread, "matchLabelKeys")) {
-            const char *key = json_string_value(name);
+    struct tree *labels = tree_new(arena, TREE_OBJECT, TREE_NOWHERE);
+    VALUE_EACH(spread, tree_get(spec, "topologySpreadConstraints")) {
+        VALUE_EACH(name, tree_get(spread, "matchLabelKeys")) {
+            const char *key = tree_string(name);
             const char *value = key ? labels_get(&traits->labels, key) : NULL;
             if (value)
-                json_object_set_new(labels, key, json_string(value));
+                tree_put(arena, labels, key, tree_of_text(arena, value));
         }
     }
     return labels;
 }
 
-/* With a uid and a time it counts as admitted, and with no name its ephemeral volumes are new. */
-static json_t *object_of(const struct traits *traits, const char *name)
+static const struct tree *kept_spec(const struct traits *traits, struct arena *arena)
 {
-    json_t *spec = json_loads(text_or(traits->constraints, "{}"), 0, NULL);
-    if (!json_is_array(json_object_get(spec, "volumes")))
-        json_object_set_new(spec, "volumes", json_array());
+    return tree_of_json(arena, json_loads(text_or(traits->constraints, "{}"), 0, NULL));
+}
+
+static const struct tree *with_text(struct arena *arena, const struct tree *root, const char *path,
+                                    const char *text)
+{
+    return tree_with(arena, root, path, tree_of_text(arena, text));
+}
+
+static const struct tree *pod_of(const struct traits *traits, const struct tree *metadata,
+                                 const struct tree *spec, struct arena *arena)
+{
+    metadata = with_text(arena, metadata, "namespace", traits->namespace);
+    return tree_with_key(arena, tree_with_key(arena, NULL, "metadata", metadata), "spec", spec);
+}
+
+/* With a uid and a time it counts as admitted, and with no name its ephemeral volumes are new. */
+static const struct tree *object_of(const struct traits *traits, const char *name,
+                                    struct arena *arena)
+{
+    const struct tree *spec = kept_spec(traits, arena);
+    struct tree *volumes = tree_new(arena, TREE_ARRAY, TREE_NOWHERE);
+    VALUE_EACH(volume, tree_get(spec, "volumes"))
+        tree_append(arena, volumes, volume);
     LIST_EACH(claim, &traits->sole_claims)
-        json_array_append_new(
-            json_object_get(spec, "volumes"),
-            json_pack("{sss{ss}}", "name", *claim, "persistentVolumeClaim", "claimName", *claim));
-    json_object_set_new(spec, "containers", json_pack("[{}]"));
-    return json_pack("{s{ss*sssssiso}so}", "metadata", "name", name, "namespace", traits->namespace,
-                     "uid", "new", "creationTimestamp", 1, "labels", labels_of(spec, traits),
-                     "spec", spec);
+        tree_append(arena, volumes,
+                    with_text(arena, with_text(arena, NULL, "name", *claim),
+                              "persistentVolumeClaim.claimName", *claim));
+    spec = tree_with_key(arena, spec, "volumes", volumes);
+    spec = tree_with_element(arena, spec, "containers", tree_new(arena, TREE_OBJECT, TREE_NOWHERE));
+    const struct tree *metadata =
+        with_text(arena, with_text(arena, NULL, "name", name), "uid", "new");
+    metadata = tree_with_key(arena, metadata, "creationTimestamp", tree_of_number(arena, 1));
+    metadata = tree_with_key(arena, metadata, "labels", labels_of(spec, traits, arena));
+    return pod_of(traits, metadata, spec, arena);
 }
 
 static void take_request(void *context, const struct request *request, uint64_t order)
@@ -210,8 +234,7 @@ static void take_request(void *context, const struct request *request, uint64_t 
     *(struct request *)context = *request;
 }
 
-/* It takes the object over. */
-static struct request read_request(json_t *object, const struct pod *pod,
+static struct request read_request(const struct tree *object, const struct pod *pod,
                                    const struct fact_source *facts, struct arena *arena)
 {
     struct request request = {0};
@@ -219,16 +242,18 @@ static struct request read_request(json_t *object, const struct pod *pod,
     struct document document = {
         .value = object, .api_version = "v1", .kind = KIND_POD, .file = pod->name};
     struct kube_requests *reader = kube_requests_begin(&(struct kube_request_options){0}, arena);
-    if (document.value && kube_requests_add(reader, &document, 0, &error))
+    if (kube_requests_add(reader, &document, 0, &error))
         kube_requests_end(reader, facts, take_request, &request);
-    json_decref(document.value);
     return request;
 }
 
 static struct request request_of(const struct pod *pod, const char *name,
                                  const struct fact_source *facts, struct arena *arena)
 {
-    struct request request = read_request(object_of(pod->traits, name), pod, facts, arena);
+    struct arena scratch = {0};
+    struct request request =
+        read_request(object_of(pod->traits, name, &scratch), pod, facts, arena);
+    arena_free(&scratch);
     if (request.notes.error || request.roles.count != 1) {
         request = (struct request){0};
         *LIST_PUSH(arena, &request.roles) = (struct role){.name = "main", .count = 1, .min = 1};
@@ -296,18 +321,15 @@ static json_t *plain_sizes(const struct pod *pod)
 }
 
 /* Its containers alone, as an API server has not seen them yet. */
-static json_t *manifest_of(const struct pod *pod)
+static const struct tree *manifest_of(const struct pod *pod, struct arena *arena)
 {
-    json_t *kept = json_loads(pod->traits->constraints, 0, NULL);
-    json_t *spec = json_incref(json_object_get(kept, SIZES));
-    json_decref(kept);
-    spec = spec ? spec : plain_sizes(pod);
-    if (pod->charge && pod->charge->priority_class)
-        json_object_set_new(spec, "priorityClassName", json_string(pod->charge->priority_class));
+    const struct tree *spec = tree_get(kept_spec(pod->traits, arena), SIZES);
+    spec = spec ? spec : tree_of_json(arena, plain_sizes(pod));
+    if (pod->charge)
+        spec = with_text(arena, spec, "priorityClassName", pod->charge->priority_class);
     if (pod->charge && pod->charge->has_deadline)
-        json_object_set_new(spec, "activeDeadlineSeconds", json_integer(1));
-    return json_pack("{s{ssss}so}", "metadata", "name", "replacement", "namespace",
-                     pod->traits->namespace, "spec", spec);
+        spec = tree_with_key(arena, spec, "activeDeadlineSeconds", tree_of_number(arena, 1));
+    return pod_of(pod->traits, with_text(arena, NULL, "name", "replacement"), spec, arena);
 }
 
 bool kube_pod_meets_rules(const struct pod *pod, const struct fact_source *facts,
@@ -328,7 +350,9 @@ bool kube_pod_meets_rules(const struct pod *pod, const struct fact_source *facts
 void kube_readmit_pod(const struct pod *pod, const struct fact_source *facts,
                       struct request *request, struct arena *arena)
 {
-    struct request admitted = read_request(manifest_of(pod), pod, facts, arena);
+    struct arena scratch = {0};
+    struct request admitted = read_request(manifest_of(pod, &scratch), pod, facts, arena);
+    arena_free(&scratch);
     if (admitted.notes.error || admitted.roles.count != 1)
         return;
     struct role *role = request->roles.items;

@@ -3,10 +3,10 @@
 
 enum { WHOLE_PERCENT = 100, DEFAULT_PERCENT = 25 };
 
-struct allowance allowance_read(struct fields *fields, const json_t *limits, const char *key,
+struct allowance allowance_read(struct fields *fields, const struct tree *limits, const char *key,
                                 struct allowance otherwise)
 {
-    const char *text = json_string_value(field_value(limits, key));
+    const char *text = tree_string(field_value(limits, key));
     if (!field_value(limits, key))
         return otherwise;
     if (!text_ends(text, "%"))
@@ -19,14 +19,14 @@ struct allowance allowance_read(struct fields *fields, const json_t *limits, con
     return (struct allowance){(uint32_t)percent, true};
 }
 
-static void check_share(struct fields *fields, const json_t *limits, const char *key,
+static void check_share(struct fields *fields, const struct tree *limits, const char *key,
                         struct allowance allowance)
 {
     if (allowance.percent && allowance.value > WHOLE_PERCENT)
         field_fail(fields, limits, key, "must not be greater than 100%%");
 }
 
-static void limits_read(struct fields *fields, const json_t *limits, struct update *update)
+static void limits_read(struct fields *fields, const struct tree *limits, struct update *update)
 {
     update->surge = allowance_read(fields, limits, "maxSurge", update->surge);
     update->unavailable = allowance_read(fields, limits, "maxUnavailable", update->unavailable);
@@ -36,8 +36,8 @@ static void limits_read(struct fields *fields, const json_t *limits, struct upda
 }
 
 /* Gives the `rollingUpdate`, or NULL if the type is the kind's other one. */
-static const json_t *type_read(struct fields *fields, const json_t *strategy, const char *other,
-                               enum strategy meaning, struct update *update)
+static const struct tree *type_read(struct fields *fields, const struct tree *strategy,
+                                    const char *other, enum strategy meaning, struct update *update)
 {
     const char *type = given_text(fields, strategy, "type");
     if (!type || text_equal(type, "RollingUpdate"))
@@ -51,28 +51,28 @@ static const json_t *type_read(struct fields *fields, const json_t *strategy, co
     return NULL;
 }
 
-static void read_for_replicas(struct fields *fields, const json_t *spec, struct update *update)
+static void read_for_replicas(struct fields *fields, const struct tree *spec, struct update *update)
 {
-    const json_t *strategy = field_object(fields, spec, "strategy");
+    const struct tree *strategy = field_object(fields, spec, "strategy");
     update->surge = update->unavailable = (struct allowance){DEFAULT_PERCENT, true};
     update->paused = field_bool(fields, spec, "paused", false);
     limits_read(fields, type_read(fields, strategy, "Recreate", STRATEGY_RECREATE, update), update);
 }
 
 /* maxUnavailable is behind a feature gate here. One pod at a time is the harder case. */
-static void read_for_ordinals(struct fields *fields, const json_t *spec, struct update *update)
+static void read_for_ordinals(struct fields *fields, const struct tree *spec, struct update *update)
 {
-    const json_t *strategy = field_object(fields, spec, "updateStrategy");
-    const json_t *limits = type_read(fields, strategy, "OnDelete", STRATEGY_ON_DELETE, update);
+    const struct tree *strategy = field_object(fields, spec, "updateStrategy");
+    const struct tree *limits = type_read(fields, strategy, "OnDelete", STRATEGY_ON_DELETE, update);
     update->partition = count_at(fields, limits, "partition", 0);
     update->first_ordinal = count_at(fields, spec, "ordinals.start", 0);
     update->in_order = !text_equal(field_text(fields, spec, "podManagementPolicy"), "Parallel");
 }
 
-static void read_for_nodes(struct fields *fields, const json_t *spec, struct update *update)
+static void read_for_nodes(struct fields *fields, const struct tree *spec, struct update *update)
 {
-    const json_t *strategy = field_object(fields, spec, "updateStrategy");
-    const json_t *limits = type_read(fields, strategy, "OnDelete", STRATEGY_ON_DELETE, update);
+    const struct tree *strategy = field_object(fields, spec, "updateStrategy");
+    const struct tree *limits = type_read(fields, strategy, "OnDelete", STRATEGY_ON_DELETE, update);
     update->unavailable.value = 1;
     limits_read(fields, limits, update);
     check_share(fields, limits, "maxSurge", update->surge);
@@ -82,13 +82,13 @@ static void read_for_nodes(struct fields *fields, const json_t *spec, struct upd
 
 void update_read(struct workload *workload)
 {
-    static void (*const readers[])(struct fields *, const json_t *, struct update *) = {
+    static void (*const readers[])(struct fields *, const struct tree *, struct update *) = {
         [IDENTITY_NONE] = read_for_replicas,
         [IDENTITY_ORDINAL] = read_for_ordinals,
         [IDENTITY_NODE] = read_for_nodes,
     };
     struct fields *fields = workload->reading->fields;
-    const json_t *spec = workload->reading->object.spec;
+    const struct tree *spec = workload->reading->object.spec;
     struct update *update = ARENA_NEW(fields->arena, struct update, 1);
     update->identity = workload->kind->identity;
     readers[update->identity](fields, spec, update);
@@ -98,8 +98,8 @@ void update_read(struct workload *workload)
 
 struct revision revision_read(struct fields *fields, const struct object *object)
 {
-    const json_t *status = object->status;
-    const json_t *template = field_value(object->spec, "template");
+    const struct tree *status = object->status;
+    const struct tree *template = field_value(object->spec, "template");
     int64_t generation = field_integer(fields, object->metadata, "generation", 0, INT64_MAX, 0);
     int64_t observed = field_integer(fields, status, "observedGeneration", 0, INT64_MAX, 0);
     /* In its first generation an object has had no other template. */

@@ -20,7 +20,7 @@ struct pod_demand;
 struct workload;
 
 /* Equal for two pod templates only if the API server would store the same one. Never 0. */
-uint64_t template_digest(const json_t *template);
+uint64_t template_digest(const struct tree *template);
 
 /* In the template of a slim snapshot: the digest that it had when it was whole, in hex. */
 #define TEMPLATE_DIGEST "resmatchDigest"
@@ -41,11 +41,11 @@ void update_settle(struct knowledge *knowledge, const struct kube_gang *gang,
                    struct request *request);
 
 /* A number of pods, or a percentage. */
-struct allowance allowance_read(struct fields *fields, const json_t *limits, const char *key,
+struct allowance allowance_read(struct fields *fields, const struct tree *limits, const char *key,
                                 struct allowance otherwise);
 
 /* False for a hook that runs at neither an install nor an upgrade. */
-bool hook_read(const json_t *object, struct hook *hook);
+bool hook_read(const struct tree *object, struct hook *hook);
 
 struct autoscaler_floor {
     uint32_t replicas; /* 0 if nothing scales the workload */
@@ -62,10 +62,10 @@ const void *autoscaler_decode(struct fields *fields, const struct object *object
 const void *scaled_object_decode(struct fields *fields, const struct object *object);
 
 /* False for the two that the API server gives every pod, and reading a request adds again. */
-bool toleration_is_own(const json_t *toleration);
+bool toleration_is_own(const struct tree *toleration);
 /* A pod's spec as JSON, cut down to what restricts its node beyond its amounts and its traits, and
  * to what admission sees of its containers beyond their sums. `spec` may be NULL. */
-const char *constraints_write(const json_t *spec, const struct pod_demand *demand,
+const char *constraints_write(const struct tree *spec, const struct pod_demand *demand,
                               struct arena *arena);
 
 #endif

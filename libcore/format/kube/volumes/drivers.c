@@ -47,7 +47,7 @@ const void *node_drivers_decode(struct fields *fields, const struct object *obje
     struct node_drivers *drivers = ARENA_NEW(fields->arena, struct node_drivers, 1);
     drivers->node = text_or(object->name, "");
     ELEMENT_EACH(entry, fields, object->spec, "drivers") {
-        const json_t *allocatable = field_object(fields, entry, "allocatable");
+        const struct tree *allocatable = field_object(fields, entry, "allocatable");
         *LIST_PUSH(fields->arena, drivers) = (struct node_driver){
             .name = text_or(given_string(fields, entry, "name"), ""),
             .topologies = field_strings(fields, entry, "topologyKeys"),
@@ -59,7 +59,7 @@ const void *node_drivers_decode(struct fields *fields, const struct object *obje
 }
 
 /* An empty selector takes every node, and an absent one none. */
-static struct filter space_nodes(struct fields *fields, const json_t *topology)
+static struct filter space_nodes(struct fields *fields, const struct tree *topology)
 {
     struct filter nodes = {.kind = topology ? FILTER_ALL : FILTER_ANY};
     struct selector selector = selector_read(fields, topology);
@@ -71,7 +71,7 @@ static struct filter space_nodes(struct fields *fields, const json_t *topology)
 
 const void *space_decode(struct fields *fields, const struct object *object)
 {
-    const json_t *json = object->json;
+    const struct tree *json = object->json;
     bool capped = field_value(json, "maximumVolumeSize");
     bool counted = field_value(json, "capacity") || !capped;
     struct class_space space = {

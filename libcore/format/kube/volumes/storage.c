@@ -96,7 +96,7 @@ static struct object_ref ref_read(struct fields *fields, const struct object *ob
                                given_string(fields, object->metadata, "resourceVersion")};
 }
 
-int64_t bytes_read(struct fields *fields, const json_t *parent, const char *key)
+int64_t bytes_read(struct fields *fields, const struct tree *parent, const char *key)
 {
     struct error ignored;
     struct fields lenient = {fields->document, fields->arena, &ignored, false};
@@ -131,14 +131,14 @@ static struct storage_terms terms_read(struct fields *fields, const struct objec
 
 static struct filter reach_read(struct fields *fields, const struct object *volume)
 {
-    const json_t *required = object_at(fields, volume->spec, "nodeAffinity.required");
+    const struct tree *required = object_at(fields, volume->spec, "nodeAffinity.required");
     struct filter zones = zone_filter(fields, volume);
     if (!required)
         return zones;
     return filter_pair(fields->arena, FILTER_ALL, node_terms_read(fields, required), zones);
 }
 
-static const char *driver_read(struct fields *fields, const json_t *spec)
+static const char *driver_read(struct fields *fields, const struct tree *spec)
 {
     for (const struct volume_plugin *plugin = volume_plugins; plugin->field; plugin++)
         if (field_value(spec, plugin->field))
@@ -148,7 +148,7 @@ static const char *driver_read(struct fields *fields, const json_t *spec)
 
 const void *volume_decode(struct fields *fields, const struct object *object)
 {
-    const json_t *claim = field_object(fields, object->spec, "claimRef");
+    const struct tree *claim = field_object(fields, object->spec, "claimRef");
     const char *phase = given_text(fields, object->status, "phase");
     struct volume volume = {
         .spare = {ref_read(fields, object, NULL), reach_read(fields, object)},
@@ -195,7 +195,7 @@ const void *claim_decode(struct fields *fields, const struct object *object)
 }
 
 /* With no term every node passes, and an empty term matches none. */
-static struct filter topologies_read(struct fields *fields, const json_t *class)
+static struct filter topologies_read(struct fields *fields, const struct tree *class)
 {
     struct filter any = {.kind = FILTER_ANY};
     ELEMENT_EACH(term, fields, class, "allowedTopologies") {
@@ -211,7 +211,7 @@ static struct filter topologies_read(struct fields *fields, const json_t *class)
     return any.parts.count ? any : (struct filter){.kind = FILTER_ALL};
 }
 
-static const char *provisioner_read(struct fields *fields, const json_t *class)
+static const char *provisioner_read(struct fields *fields, const struct tree *class)
 {
     const char *name = given_string(fields, class, "provisioner");
     for (const struct volume_plugin *plugin = volume_plugins; plugin->field; plugin++)

@@ -29,7 +29,7 @@ const struct keep pod_volume_keep[] = {
 };
 
 static struct inline_disk disk_read(struct fields *fields, const struct disk_kind *kind,
-                                    const json_t *json)
+                                    const struct tree *json)
 {
     const char *within =
         kind->within ? text_or(given_text(fields, json, kind->within), kind->otherwise) : NULL;
@@ -44,18 +44,18 @@ static struct inline_disk disk_read(struct fields *fields, const struct disk_kin
     return disk;
 }
 
-struct inline_disks disks_read(struct fields *fields, const json_t *spec)
+struct inline_disks disks_read(struct fields *fields, const struct tree *spec)
 {
     struct inline_disks disks = {0};
     ELEMENT_EACH(volume, fields, spec, "volumes")
-        for (size_t i = 0; json_object_size(volume) > 0 && i < COUNT_OF(disk_kinds); i++)
+        for (size_t i = 0; tree_keys(volume) > 0 && i < COUNT_OF(disk_kinds); i++)
             if (field_value(volume, disk_kinds[i].field))
                 *LIST_PUSH(fields->arena, &disks) = disk_read(
                     fields, &disk_kinds[i], field_object(fields, volume, disk_kinds[i].field));
     return disks;
 }
 
-struct strings claims_read(struct fields *fields, const json_t *spec)
+struct strings claims_read(struct fields *fields, const struct tree *spec)
 {
     struct strings claims = {0};
     ELEMENT_EACH(volume, fields, spec, "volumes") {
@@ -66,7 +66,7 @@ struct strings claims_read(struct fields *fields, const json_t *spec)
     return claims;
 }
 
-void claim_template_add(struct fields *fields, const json_t *json, struct claim_template named,
+void claim_template_add(struct fields *fields, const struct tree *json, struct claim_template named,
                         struct template *template)
 {
     struct object object = object_read(fields, json, template->traits.namespace);
@@ -77,7 +77,7 @@ void claim_template_add(struct fields *fields, const json_t *json, struct claim_
     *LIST_PUSH(fields->arena, &template->claim_templates) = named;
 }
 
-void claim_templates_add(struct fields *fields, const json_t *parent, const char *key,
+void claim_templates_add(struct fields *fields, const struct tree *parent, const char *key,
                          const char *set_name, struct template *template)
 {
     within_limit(fields, parent, key, LIMIT_ENTRIES);
@@ -112,7 +112,7 @@ void template_read_volumes(struct fields *fields, const struct object *pod,
     template->named_claims = template->claims.count;
     ELEMENT_EACH(volume, fields, pod->spec, "volumes") {
         const char *name = text_or(field_string(fields, volume, "name"), "");
-        const json_t *ephemeral = field_object(fields, volume, "ephemeral");
+        const struct tree *ephemeral = field_object(fields, volume, "ephemeral");
         if (ephemeral && pod->name && pod->uid)
             *LIST_PUSH(arena, &template->claims) = arena_format(arena, "%s-%s", pod->name, name);
         else if (ephemeral)

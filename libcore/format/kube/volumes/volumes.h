@@ -104,7 +104,7 @@ struct volume_plugin {
 extern const struct volume_plugin volume_plugins[]; /* ends with a zeroed one */
 
 /* The API server takes sizes that no disk has, and those are clamped. */
-int64_t bytes_read(struct fields *fields, const json_t *parent, const char *key);
+int64_t bytes_read(struct fields *fields, const struct tree *parent, const char *key);
 
 /* For the rows of fact_types. */
 extern const struct keep driver_keep[], node_drivers_keep[], space_keep[], attachment_keep[];
@@ -139,18 +139,18 @@ struct claim_templates {
 
 /* Adds `named` to the template, with the claim that `json` describes by `metadata` and `spec`. The
  * strings of `named` must be in the arena of `fields`. */
-void claim_template_add(struct fields *fields, const json_t *json, struct claim_template named,
+void claim_template_add(struct fields *fields, const struct tree *json, struct claim_template named,
                         struct template *template);
 /* The same for each of a StatefulSet's `volumeClaimTemplates` in the list under `key`. */
-void claim_templates_add(struct fields *fields, const json_t *parent, const char *key,
+void claim_templates_add(struct fields *fields, const struct tree *parent, const char *key,
                          const char *set_name, struct template *template);
 /* `ordinal` counts only for a numbered one. NULL for an ephemeral one. */
 const char *claim_template_name(const struct claim_template *template, uint64_t ordinal,
                                 struct arena *arena);
 /* The volume claims that a pod's spec names. */
-struct strings claims_read(struct fields *fields, const json_t *spec);
+struct strings claims_read(struct fields *fields, const struct tree *spec);
 /* The disks that it names itself. */
-struct inline_disks disks_read(struct fields *fields, const json_t *spec);
+struct inline_disks disks_read(struct fields *fields, const struct tree *spec);
 extern const struct keep pod_volume_keep[];
 /* Adds what the list `volumes` of `pod`'s spec asks for. */
 void template_read_volumes(struct fields *fields, const struct object *pod,
