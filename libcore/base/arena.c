@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Under AddressSanitizer each allocation is fenced, and rewound memory is unreadable. */
+/* Under AddressSanitizer each allocation is fenced, and what is rewound or released is unreadable.
+ */
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
 #define ARENA_FENCED
@@ -16,11 +17,11 @@
 #endif
 #if defined(__SANITIZE_ADDRESS__) || defined(ARENA_FENCED)
 #include <sanitizer/asan_interface.h>
-enum { FENCE = 8 };
+enum { FENCE = 8, LARGE_TABLE = 1 };
 #else
 #define ASAN_POISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
-enum { FENCE = 0 };
+enum { FENCE = 0, LARGE_TABLE = 128 << 10 };
 #endif
 
 enum { SLAB_LEAST = 8 << 10, SLAB_MOST = 1 << 20, ALIGNMENT = 8, LARGE_ITEM = 128 };
@@ -29,6 +30,12 @@ struct arena_slab {
     struct arena_slab *previous;
     size_t size;
     char data[];
+};
+
+/* A large table, which has memory of its own. */
+struct arena_block {
+    struct arena_block *previous;
+    void *table; /* NULL once it is released */
 };
 
 static void add_slab(struct arena *arena, size_t least)
@@ -126,13 +133,37 @@ void *arena_grow(struct arena *arena, void *items, uint32_t count, uint32_t *cap
     return items;
 }
 
-struct arena_mark arena_mark(const struct arena *arena)
+static bool is_large(size_t count, size_t size)
 {
-    return (struct arena_mark){arena->slab, arena->used};
+    return count > LARGE_TABLE / size;
+}
+
+void *arena_table(struct arena *arena, size_t count, size_t size)
+{
+    if (!is_large(count, size))
+        return arena_alloc(arena, count, size);
+    struct arena_block block = {arena->blocks, memory_zeroed(count, size)};
+    arena->blocks = arena_copy(arena, &block, sizeof block);
+    return block.table;
+}
+
+void arena_release(struct arena *arena, void *table, size_t count, size_t size)
+{
+    if (!is_large(count, size))
+        return;
+    struct arena_block *block = arena->blocks;
+    while (block && block->table != table)
+        block = block->previous;
+    if (block) {
+        free(table);
+        block->table = NULL;
+    }
 }
 
 void arena_rewind(struct arena *arena, struct arena_mark mark)
 {
+    for (; arena->blocks != mark.blocks; arena->blocks = arena->blocks->previous)
+        free(arena->blocks->table);
     while (arena->slab != mark.slab) {
         struct arena_slab *slab = arena->slab;
         arena->slab = slab->previous;

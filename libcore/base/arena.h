@@ -16,11 +16,13 @@ struct arena {
     struct arena_slab *slab;
     struct arena_slab *spare;
     size_t used;
+    struct arena_block *blocks;
 };
 
 struct arena_mark {
     struct arena_slab *slab;
     size_t used;
+    struct arena_block *blocks;
 };
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
@@ -33,8 +35,17 @@ char *arena_string(struct arena *arena, const char *text);
 char *arena_substring(struct arena *arena, const char *text, size_t length);
 char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 
+/* Like arena_alloc(), for a table that may be outgrown or done with long before the arena is.
+ * Releasing one that is large frees it at once. */
+void *arena_table(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+void arena_release(struct arena *arena, void *table, size_t count, size_t size);
+
 /* Rewinding frees what was allocated since the mark, and keeps the room for reuse. */
-struct arena_mark arena_mark(const struct arena *arena);
+static inline struct arena_mark arena_mark(const struct arena *arena)
+{
+    return (struct arena_mark){arena->slab, arena->used, arena->blocks};
+}
+
 void arena_rewind(struct arena *arena, struct arena_mark mark);
 void arena_reset(struct arena *arena);
 void arena_free(struct arena *arena);

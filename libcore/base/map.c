@@ -1,11 +1,12 @@
 #include "base/map.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 
 #include <string.h>
 
 struct map_key {
-    size_t size;
+    uint32_t size;
     char bytes[];
 };
 
@@ -27,24 +28,39 @@ static struct map_slot *probe(const struct map *map, uint64_t number, const void
     }
 }
 
-static void grow(struct map *map, struct arena *arena)
+static bool has_room(size_t capacity, size_t count)
 {
+    return count * 3 < capacity * 2;
+}
+
+void map_release(struct map *map, struct arena *arena)
+{
+    arena_release(arena, map->slots, map->capacity, sizeof *map->slots);
+    *map = (struct map){0};
+}
+
+void map_reserve(struct map *map, struct arena *arena, size_t count)
+{
+    if (has_room(map->capacity, count))
+        return;
     struct map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->slots = ARENA_NEW(arena, struct map_slot, map->capacity);
+    for (map->capacity = 16; !has_room(map->capacity, count);)
+        map->capacity *= 2;
+    map->slots = arena_table(arena, map->capacity, sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++) {
         const struct map_slot *slot = &old.slots[i];
         if (slot->key)
             *probe(map, slot->number, slot->key->size ? slot->key->bytes : NULL, slot->key->size) =
                 *slot;
     }
+    map_release(&old, arena);
 }
 
 static struct map_slot *insert(struct map *map, struct arena *arena, uint64_t number,
                                const void *bytes, size_t size)
 {
-    if (map->count * 3 >= map->capacity * 2)
-        grow(map, arena);
+    if (!has_room(map->capacity, map->count))
+        map_reserve(map, arena, map->count);
     struct map_slot *slot = probe(map, number, bytes, size);
     if (slot->key)
         return slot;
@@ -52,9 +68,12 @@ static struct map_slot *insert(struct map *map, struct arena *arena, uint64_t nu
     slot->number = number;
     slot->key = &numeric_key;
     if (bytes) {
-        struct map_key *key = arena_alloc(arena, 1, sizeof *key + size + 1);
-        key->size = size;
+        if (size > UINT32_MAX)
+            memory_exhausted();
+        struct map_key *key = arena_take(arena, sizeof *key + size + 1);
+        key->size = (uint32_t)size;
         memcpy(key->bytes, bytes, size);
+        key->bytes[size] = '\0';
         slot->key = key;
     }
     return slot;

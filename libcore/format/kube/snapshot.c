@@ -441,6 +441,9 @@ void kube_snapshot_end(void *state, const struct input_report *report)
         if (kind->namesake)
             *LIST_PUSH(&snapshot->arena, &snapshot->namesakes) =
                 (struct namesake){kind->namesake, kind->name};
+    map_release(&reader->interner.texts, &snapshot->arena);
+    map_release(&reader->traits, &snapshot->arena);
+    map_release(&reader->pods, &snapshot->arena);
 }
 
 int64_t kube_snapshot_time(const void *state, int64_t modified)
