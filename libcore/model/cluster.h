@@ -148,11 +148,11 @@ struct pod {
     const char *uid;
     struct workload_ref workload;
     const char *role; /* the role of its workload that it fills, if a label tells */
-    uint32_t node;
-    uint64_t group; /* the id that the last snapshot or match gave it to, or 0 */
+    uint64_t group;   /* the id that the last snapshot or match gave it to, or 0 */
     /* The time of the input that showed it, unless that listed its whole namespace; else 0. */
     int64_t shown;
-    int64_t created;    /* by the API server, which orders the pods of one name; or 0 */
+    int64_t created; /* by the API server, which orders the pods of one name; or 0 */
+    uint32_t node;
     bool lasting;       /* a service's: it does not end by itself */
     bool controlled;    /* by an object of no known kind, so it is its own workload but not bare */
     bool irreplaceable; /* its workload would fail with it, and make no other */
