@@ -25,6 +25,7 @@
 #include "base/number.h"
 #include "base/quantity.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "base/times.h"
 

@@ -64,6 +64,9 @@ struct indexed_layout {
 struct index {
     struct chunks *chunks;
     struct traits_source recorded;
+    /* Between census_begin_batch() and its end: what is counted, and the namespaces met. */
+    struct tally_batch *batch;
+    struct map batch_spaces;
     struct arena arena;
     struct survey survey;
     const char **resources;
@@ -85,6 +88,9 @@ struct index {
         size_t weight; /* about how many gaps would fill the arena */
     } gaps;
 };
+
+/* tally_add(), unless a batch is open, which takes the addition and gives 0. */
+int census_add(struct index *index, uint64_t key, uint64_t item, int64_t count);
 
 /* Reads the survey, once it is in the chunks. */
 void index_attach(struct index *index);

@@ -66,53 +66,67 @@ static const struct requirement *first_listing(const struct selector *selector)
     return NULL;
 }
 
-static void post_repelled(struct chunks *chunks, uint64_t space, const struct peer_term *term,
+int census_add(struct index *index, uint64_t key, uint64_t item, int64_t count)
+{
+    if (!index->batch)
+        return tally_add(index->chunks, key, item, count);
+    tally_batch_add(index->batch, key, item, count);
+    return 0;
+}
+
+static void post_repelled(struct index *index, uint64_t space, const struct peer_term *term,
                           uint64_t breed, int sign)
 {
     const struct requirement *listing = first_listing(&term->selector);
-    tally_add(chunks, KEY_REPELLERS, space, sign);
+    census_add(index, KEY_REPELLERS, space, sign);
     if (!listing) {
-        tally_add(chunks, repelled_key(space), breed, sign);
+        census_add(index, repelled_key(space), breed, sign);
         return;
     }
     LIST_EACH(value, &listing->values)
-        tally_add(chunks, label_key(repelled_key(space), listing->key, *value), breed, sign);
+        census_add(index, label_key(repelled_key(space), listing->key, *value), breed, sign);
 }
 
-static void post_repels(struct chunks *chunks, const struct traits *traits, int sign)
+static void post_repels(struct index *index, const struct traits *traits, int sign)
 {
     LIST_EACH(term, &traits->repels) {
         if (term->matches_nothing)
             continue;
         if (term->namespace_selector)
-            post_repelled(chunks, ANY_NAMESPACE, term, traits->hash, sign);
+            post_repelled(index, ANY_NAMESPACE, term, traits->hash, sign);
         else
             LIST_EACH(name, &term->namespaces)
-                post_repelled(chunks, namespace_key(*name), term, traits->hash, sign);
+                post_repelled(index, namespace_key(*name), term, traits->hash, sign);
     }
 }
 
-static void post_breed(struct chunks *chunks, const struct traits *traits, int sign)
+static void post_breed(struct index *index, const struct traits *traits, int sign)
 {
     uint64_t space = namespace_key(traits->namespace);
     int flags = FLAG_PRESENT | (traits->permanent ? FLAG_PERMANENT : 0) |
                 (traits->terminating ? FLAG_TERMINATING : 0);
-    tally_add(chunks, KEY_NAMESPACES, space, tally_add(chunks, space, traits->hash, sign * flags));
+    int change = census_add(index, space, traits->hash, sign * flags);
+    if (index->batch && !map_find(&index->batch_spaces, space)) {
+        *map_slot(&index->batch_spaces, &index->arena, space) = index;
+        change = 1;
+    }
+    if (change)
+        census_add(index, KEY_NAMESPACES, space, change);
     LIST_EACH(label, &traits->labels)
-        tally_add(chunks, label_key(space, label->key, label->value), traits->hash, sign * flags);
+        census_add(index, label_key(space, label->key, label->value), traits->hash, sign * flags);
     LIST_EACH(port, &traits->ports)
-        tally_add(chunks, port_key(port), traits->hash, sign);
+        census_add(index, port_key(port), traits->hash, sign);
     LIST_EACH(claim, &traits->sole_claims)
-        tally_add(chunks, claim_key(space, *claim), traits->hash, sign);
+        census_add(index, claim_key(space, *claim), traits->hash, sign);
     LIST_EACH(mount, &traits->mounts) {
         if (mount->shared)
-            tally_add(chunks, claim_key(space, mount->key), traits->hash, sign);
+            census_add(index, claim_key(space, mount->key), traits->hash, sign);
         if (mount->draw)
-            tally_add(chunks, stock_key(mount->draw->terms.class), traits->hash, sign);
+            census_add(index, stock_key(mount->draw->terms.class), traits->hash, sign);
     }
     LIST_EACH(disk, &traits->disks)
-        tally_add(chunks, hash_string(disk->id, KEY_DISK), traits->hash, sign);
-    post_repels(chunks, traits, sign);
+        census_add(index, hash_string(disk->id, KEY_DISK), traits->hash, sign);
+    post_repels(index, traits, sign);
 }
 
 static void store_traits(struct chunks *chunks, const struct traits *traits)
@@ -138,10 +152,10 @@ void census_count(struct index *index, const struct traits *traits, uint32_t pos
                   int64_t count)
 {
     struct chunks *chunks = index_chunks(index);
-    int change = tally_add(chunks, traits->hash, position, count);
+    int change = census_add(index, traits->hash, position, count);
     if (change == 0)
         return;
-    post_breed(chunks, traits, change);
+    post_breed(index, traits, change);
     /* A member's traits have no `constraints`, and may outlast a record that equals them. */
     if (traits->constraints && recorded_traits(index, traits->hash).data)
         return;
@@ -149,6 +163,25 @@ void census_count(struct index *index, const struct traits *traits, uint32_t pos
         store_traits(chunks, traits);
     else
         chunks_write(chunks, CHUNK_TRAITS, traits->hash, 0);
+}
+
+void census_begin_batch(struct index *index)
+{
+    index->batch = tally_batch_begin();
+}
+
+void census_describe(struct index *index, const struct traits *traits)
+{
+    post_breed(index, traits, 1);
+    if (!traits->constraints)
+        store_traits(index->chunks, traits);
+}
+
+void census_end_batch(struct index *index)
+{
+    if (index->batch)
+        tally_batch_end(index->batch, index->chunks);
+    index->batch = NULL;
 }
 
 /* Traits that cannot be read are those of a pod with nothing to notice. */

@@ -14,6 +14,13 @@
 void census_count(struct index *index, const struct traits *traits, uint32_t position,
                   int64_t count);
 
+/* For an empty census, a faster way to count stored pods in. Between the first and the last of
+ * these nothing may be asked or counted out, and each breed that is counted must be described,
+ * once. */
+void census_begin_batch(struct index *index);
+void census_describe(struct index *index, const struct traits *traits);
+void census_end_batch(struct index *index);
+
 /* The pods that share one set of traits. */
 struct breed {
     uint64_t hash;

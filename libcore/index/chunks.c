@@ -204,3 +204,17 @@ void chunks_each_changed(struct chunks *chunks,
         if (chunk->now.stamp)
             save(context, chunk->kind, chunk->number, bytes_of(chunk));
 }
+
+void chunks_drain(struct chunks *chunks, enum chunk_kind kind,
+                  void (*save)(void *context, enum chunk_kind kind, uint64_t number,
+                               struct slice bytes),
+                  void *context)
+{
+    for (struct chunk *chunk = chunks->all; chunk; chunk = chunk->next) {
+        if (chunk->kind != kind || !chunk->now.stamp)
+            continue;
+        save(context, kind, chunk->number, bytes_of(chunk));
+        release(&chunk->now);
+        chunk->now = (struct contents){0};
+    }
+}

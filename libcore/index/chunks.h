@@ -60,5 +60,11 @@ void chunks_each_changed(struct chunks *chunks,
                          void (*save)(void *context, enum chunk_kind kind, uint64_t number,
                                       struct slice bytes),
                          void *context);
+/* The same for one kind, freeing each chunk once it is saved, so that it is never in memory twice.
+ * None of that kind may be used afterwards. */
+void chunks_drain(struct chunks *chunks, enum chunk_kind kind,
+                  void (*save)(void *context, enum chunk_kind kind, uint64_t number,
+                               struct slice bytes),
+                  void *context);
 
 #endif

@@ -1,5 +1,6 @@
 /* Reading what the index knows of the nodes themselves. */
 #include "index/bytes.h"
+#include "index/census.h"
 
 #include <stdlib.h>
 
@@ -48,6 +49,7 @@ void index_close(struct index *index)
 {
     if (!index)
         return;
+    census_end_batch(index); /* damage may have cut a rebuild short */
     chunks_destroy(index->chunks);
     arena_free(&index->arena);
     arena_free(&index->standings);

@@ -15,7 +15,7 @@
 #include "model/model.h"
 
 /* Raise this when the bytes of any chunk or derived key change their meaning. */
-enum { INDEX_VERSION = 6 };
+enum { INDEX_VERSION = 7 };
 
 enum { BLOCK_NODES = 64, NO_COLUMN = -1, AMBIGUOUS_COLUMN = -2 };
 #define NO_POSITION UINT32_MAX

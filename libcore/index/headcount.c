@@ -20,7 +20,7 @@ void headcount_add(struct index *index, const struct traits *traits, uint32_t po
     if (traits->device_claims.count > 0)
         devices_count(index, traits, position, count);
     if (span->group)
-        tally_add(index->chunks, share_key(span, position), traits->hash, count);
+        census_add(index, share_key(span, position), traits->hash, count);
 }
 
 static int64_t share_of(struct index *index, const struct span *span, uint32_t position,

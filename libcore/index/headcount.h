@@ -10,7 +10,7 @@
 #include "index/timeline.h"
 
 /* census_count() for pods that come and go with a group. Of `span`, only `group` and `reserved` are
- * read. */
+ * read. Members that no timeline will show need no group. */
 void headcount_add(struct index *index, const struct traits *traits, uint32_t position,
                    int64_t count, const struct span *span);
 

@@ -6,9 +6,12 @@
  */
 #include "index/tally.h"
 
+#include <stdlib.h>
+
 #define SIZE_ITEM UINT64_MAX
 
-enum { HOMES = 4096, HOME_ITEMS = 32, SHARD_ITEMS = 256, SHARD_GROWTH = 8, MOST_SHARDS = 32768 };
+enum { HOME_BITS = 12, HOMES = 1 << HOME_BITS };
+enum { HOME_ITEMS = 32, SHARD_ITEMS = 256, SHARD_GROWTH = 8, MOST_SHARDS = 32768 };
 
 /* A chunk, and where in it an entry is or would be. */
 struct tally_spot {
@@ -34,9 +37,14 @@ static uint64_t shard_chunk(uint64_t key, uint32_t shard)
     return hash_number(key + shard) | HOMES;
 }
 
+static uint32_t shard_of(uint64_t item, uint32_t shards)
+{
+    return hash_number(item) & (shards - 1);
+}
+
 static uint64_t chunk_of(uint64_t key, uint64_t item, uint32_t shards)
 {
-    return shards ? shard_chunk(key, hash_number(item) & (shards - 1)) : key % HOMES;
+    return shards ? shard_chunk(key, shard_of(item, shards)) : key % HOMES;
 }
 
 static bool precedes(const struct tally_entry *entry, uint64_t key, uint64_t item)
@@ -178,4 +186,128 @@ void tally_list(struct chunks *chunks, uint64_t key, struct tally_entries *entri
                 struct arena *arena)
 {
     list_shards(chunks, key, shards_for(tally_size(chunks, key)), entries, arena);
+}
+
+/* A batch is in parts, by home, each small enough to be sorted in the processor's cache. Its keys
+ * are turned so that the home comes first. */
+enum { BATCH_PARTS = 64, SHEET_ENTRIES = 680 };
+
+struct tally_sheet {
+    struct tally_sheet *previous;
+    struct tally_entry entries[SHEET_ENTRIES];
+};
+
+struct tally_batch {
+    struct tally_sheet *last[BATCH_PARTS];
+    size_t counts[BATCH_PARTS];
+};
+
+static uint64_t turned(uint64_t key, int bits)
+{
+    return key >> bits | key << (64 - bits);
+}
+
+struct tally_batch *tally_batch_begin(void)
+{
+    return memory_zeroed(1, sizeof(struct tally_batch));
+}
+
+void tally_batch_add(struct tally_batch *batch, uint64_t key, uint64_t item, int64_t count)
+{
+    size_t part = key % HOMES / (HOMES / BATCH_PARTS);
+    size_t at = batch->counts[part]++ % SHEET_ENTRIES;
+    if (at == 0) {
+        struct tally_sheet *sheet = memory_resize(NULL, 1, sizeof *sheet);
+        sheet->previous = batch->last[part];
+        batch->last[part] = sheet;
+    }
+    batch->last[part]->entries[at] = (struct tally_entry){turned(key, HOME_BITS), item, count};
+}
+
+static void sort_entries(struct tally_entry *entries, size_t count)
+{
+    sort_rows(entries, count, sizeof *entries, 2);
+}
+
+/* The entries are sorted. */
+static void join_chunk(struct chunks *chunks, uint64_t chunk, const struct tally_entry *entries,
+                       size_t count)
+{
+    size_t old = chunks_read(chunks, CHUNK_TALLY, chunk).size / sizeof *entries;
+    struct tally_entry *all = chunks_write(chunks, CHUNK_TALLY, chunk, (old + count) * sizeof *all);
+    memcpy(all + old, entries, count * sizeof *all);
+    if (old)
+        sort_entries(all, old + count);
+}
+
+/* All the entries of one key, by item. */
+static void write_shards(struct chunks *chunks, struct tally_entry *entries, size_t count)
+{
+    uint64_t key = entries->key;
+    uint32_t shards = shards_for(count);
+    for (size_t i = 0; i < count; i++)
+        entries[i].key = shard_of(entries[i].item, shards);
+    sort_rows(entries, count, sizeof *entries, 1);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        uint32_t shard = (uint32_t)entries[first].key;
+        while (end < count && entries[end].key == shard)
+            entries[end++].key = key;
+        join_chunk(chunks, shard_chunk(key, shard), entries + first, end - first);
+    }
+}
+
+/* Sorts, leaves one entry for each key and item, and turns the keys back. Gives the new count. */
+static size_t sum_up(struct tally_entry *entries, size_t count)
+{
+    size_t kept = 0;
+    sort_entries(entries, count);
+    for (size_t at = 0; at < count;) {
+        struct tally_entry sum = entries[at++];
+        while (at < count && entries[at].key == sum.key && entries[at].item == sum.item)
+            sum.count += entries[at++].count;
+        sum.key = turned(sum.key, 64 - HOME_BITS);
+        if (sum.count)
+            entries[kept++] = sum;
+    }
+    return kept;
+}
+
+static void write_homes(struct chunks *chunks, struct tally_entry *entries, size_t count)
+{
+    size_t staying = 0; /* what the current home has so far is moved to the front */
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        uint64_t key = entries[first].key;
+        while (end < count && entries[end].key == key)
+            end++;
+        if (shards_for(end - first)) {
+            write_shards(chunks, entries + first, end - first);
+            entries[staying++] = (struct tally_entry){key, SIZE_ITEM, (int64_t)(end - first)};
+        } else {
+            while (first < end)
+                entries[staying++] = entries[first++];
+        }
+        if (end == count || entries[end].key % HOMES != key % HOMES) {
+            join_chunk(chunks, key % HOMES, entries, staying);
+            staying = 0;
+        }
+    }
+}
+
+void tally_batch_end(struct tally_batch *batch, struct chunks *chunks)
+{
+    for (size_t part = 0; part < BATCH_PARTS; part++) {
+        size_t count = batch->counts[part];
+        struct tally_entry *entries = memory_resize(NULL, count, sizeof *entries);
+        for (size_t end = count; end > 0;) {
+            struct tally_sheet *sheet = batch->last[part];
+            size_t size = (end - 1) % SHEET_ENTRIES + 1;
+            end -= size;
+            memcpy(entries + end, sheet->entries, size * sizeof *entries);
+            batch->last[part] = sheet->previous;
+            free(sheet);
+        }
+        write_homes(chunks, entries, sum_up(entries, count));
+        free(entries);
+    }
+    free(batch);
 }

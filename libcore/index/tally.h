@@ -22,6 +22,12 @@ struct tally_entries {
 /* Returns 1 if that gave the key its first item, -1 if it took its last, and else 0. */
 int tally_add(struct chunks *chunks, uint64_t key, uint64_t item, int64_t count);
 
+/* Many additions at once, for keys that have no items yet. They cost a fraction of tally_add(), and
+ * show only when the batch ends, which frees it. */
+struct tally_batch *tally_batch_begin(void);
+void tally_batch_add(struct tally_batch *batch, uint64_t key, uint64_t item, int64_t count);
+void tally_batch_end(struct tally_batch *batch, struct chunks *chunks);
+
 int64_t tally_count(struct chunks *chunks, uint64_t key, uint64_t item);
 /* How many items the key has. */
 uint64_t tally_size(struct chunks *chunks, uint64_t key);

@@ -319,6 +319,7 @@ static void time_row(struct index *index, uint32_t position, uint32_t length, st
 void usage_count_group(struct index *index, const struct group *group, int sign)
 {
     bool running = group->status == GROUP_ALLOCATED;
+    bool timed = !running || group->end != TIME_NEVER;
     struct span span = {group->id, 0, !running, group->start, group->end};
     struct claim_room room;
     if (group->status == GROUP_PENDING)
@@ -336,7 +337,7 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
         if (length >= ROW_LEAST) {
             if (running)
                 apply_row(index, position, length, &room.claim, sign);
-            if (!running || group->end != TIME_NEVER)
+            if (timed)
                 time_row(index, position, length, span, &room.claim, sign);
             span.hold += length - 1;
             continue;
@@ -344,12 +345,13 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
         if (running)
             count_hold(index, PLANE_NOW, hold->bound, position, &room.claim, sign);
         if (traits && hold->count)
-            headcount_add(index, traits, position, sign * (int64_t)hold->count, &span);
+            headcount_add(index, traits, position, sign * (int64_t)hold->count,
+                          timed ? &span : &(struct span){0});
         if (running && group->request.children) {
             apply(index, PLANE_MANAGED, position, &room.claim, sign);
             count_hold(index, PLANE_LASTING, hold->lasting, position, &room.claim, sign);
         }
-        if (running && group->end == TIME_NEVER)
+        if (!timed)
             continue;
         if (sign > 0)
             timeline_add(index, position, &span, &room.claim);

@@ -83,6 +83,32 @@ static void a_tally_is_the_same_however_it_grew_and_shrank(void **state)
     chunks_destroy(chunks);
 }
 
+/* The keys crowd into a few homes, beside some that are there already. */
+static void a_batch_makes_the_chunks_that_single_additions_do(void **state)
+{
+    (void)state;
+    struct chunks *single = chunks_create((struct chunk_source){0});
+    struct chunks *batched = chunks_create((struct chunk_source){0});
+    struct tally_batch *batch = tally_batch_begin();
+    for (uint32_t number = 0; number < 300; number++) {
+        uint64_t key = hash_number(number) << 12 | below(5) * 1000;
+        uint32_t items = number % 50 == 1 ? 2 * ITEMS : 1 + below(70);
+        for (uint32_t step = 0; step < items; step++) {
+            uint64_t item = number % 2 ? below(items) : hash_number(below(items));
+            int64_t count = (int64_t)below(4) - 1;
+            tally_add(single, key, item, count);
+            if (number % 7 == 0)
+                tally_add(batched, key, item, count);
+            else
+                tally_batch_add(batch, key, item, count);
+        }
+    }
+    tally_batch_end(batch, batched);
+    assert_int_equal(digest_of(batched), digest_of(single));
+    chunks_destroy(single);
+    chunks_destroy(batched);
+}
+
 static struct selector random_selector(struct arena *arena)
 {
     struct selector selector = {0};
@@ -262,6 +288,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tally_is_the_same_however_it_grew_and_shrank),
+        cmocka_unit_test(a_batch_makes_the_chunks_that_single_additions_do),
         cmocka_unit_test(the_census_does_not_depend_on_the_order_of_counting),
         cmocka_unit_test(a_term_selects_what_a_scan_would),
         cmocka_unit_test(no_rival_is_missed),
