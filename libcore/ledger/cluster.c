@@ -35,11 +35,14 @@ void ledger_put_node(struct ledger *ledger, struct node *node)
     ledger_put(ledger, TABLE_NODES, NUMBERS(node->id), &schema_node, node);
 }
 
-const struct traits *traits_decode(struct ledger *ledger, uint64_t hash, struct arena *arena)
+const struct traits *traits_decode(struct ledger *ledger, uint64_t hash, struct slice value,
+                                   struct arena *arena)
 {
     struct traits *traits = ARENA_NEW(arena, struct traits, 1);
-    ledger_decode(ledger, &schema_traits, store_get(ledger->store, TABLE_TRAITS, NUMBERS(hash)),
-                  arena, traits);
+    /* A whole decoding would work the hash out again. */
+    if (!codec_decode_front(&schema_traits, schema_traits.tag_end, value, arena, traits))
+        store_damaged(ledger->store,
+                      value.data ? "a record cannot be decoded" : "a record is missing");
     traits->hash = hash;
     return traits;
 }
@@ -48,7 +51,8 @@ static const struct traits *stored_traits(struct ledger *ledger, uint64_t hash)
 {
     void **slot = map_slot(&ledger->traits, &ledger->arena, hash);
     if (!*slot)
-        *slot = (void *)traits_decode(ledger, hash, &ledger->arena);
+        *slot = (void *)traits_decode(
+            ledger, hash, store_get(ledger->store, TABLE_TRAITS, NUMBERS(hash)), &ledger->arena);
     return *slot;
 }
 
@@ -82,9 +86,12 @@ void pod_decode(struct ledger *ledger, struct slice value, struct arena *arena, 
 
 bool pod_walk_next(struct pod_walk *walk, struct arena *arena)
 {
-    if (!scan_next(&walk->scan))
+    if (!scan_next_item(&walk->scan))
         return false;
-    pod_decode(walk->ledger, walk->scan.value, arena, &walk->pod);
+    if (walk->scan.item)
+        walk->pod = *(const struct pod *)walk->scan.item;
+    else
+        pod_decode(walk->ledger, walk->scan.value, arena, &walk->pod);
     return true;
 }
 
@@ -109,13 +116,60 @@ static void put_traits(struct ledger *ledger, const struct traits *traits)
     *written = ledger;
 }
 
+static void encode_traits(const void *traits, struct buffer *out)
+{
+    codec_encode(&schema_traits, traits, out);
+}
+
+static void encode_pod(const void *pod, struct buffer *out)
+{
+    struct slice traits = NUMBERS(((const struct pod *)pod)->traits->hash);
+    buffer_append(out, traits.data, traits.size);
+    codec_encode(&schema_pod, pod, out);
+}
+
 static void put_pod(struct ledger *ledger, const struct pod *pod)
 {
-    struct slice traits = NUMBERS(pod->traits->hash);
     ledger->encoded.size = 0;
-    buffer_append(&ledger->encoded, traits.data, traits.size);
-    codec_encode(&schema_pod, pod, &ledger->encoded);
+    encode_pod(pod, &ledger->encoded);
     store_put(ledger->store, TABLE_PODS, POD_KEY(pod), buffer_slice(&ledger->encoded));
+}
+
+static void lend_traits(struct ledger *ledger, const struct pod *const *pods, uint32_t count)
+{
+    struct {
+        uint64_t hash;
+        const struct traits *traits;
+    } *rows = memory_resize(NULL, count, sizeof *rows);
+    size_t listed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i > 0 && pods[i]->traits == pods[i - 1]->traits)
+            continue;
+        rows[listed].hash = pods[i]->traits->hash;
+        rows[listed++].traits = pods[i]->traits;
+    }
+    listed = rows_to_keys(rows, listed, sizeof *rows, 1);
+    store_lend(ledger->store, TABLE_TRAITS,
+               (struct loan){memory_resize(rows, listed, sizeof *rows), listed, sizeof rows->hash,
+                             encode_traits});
+}
+
+void ledger_lend_pods(struct ledger *ledger, const struct pod *const *pods, uint32_t count)
+{
+    ledger->changes += count;
+    lend_traits(ledger, pods, count);
+    struct {
+        uint64_t key[2];
+        const struct pod *pod;
+    } *rows = memory_resize(NULL, count, sizeof *rows);
+    for (uint32_t i = 0; i < count; i++) {
+        rows[i].key[0] = workload_hash(&pods[i]->workload);
+        rows[i].key[1] = hash_string(pods[i]->name, 0);
+        rows[i].pod = pods[i];
+    }
+    size_t listed = rows_to_keys(rows, count, sizeof *rows, COUNT_OF(rows->key));
+    store_lend(ledger->store, TABLE_PODS,
+               (struct loan){rows, listed, sizeof rows->key, encode_pod});
 }
 
 void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod)

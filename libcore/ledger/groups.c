@@ -104,7 +104,7 @@ struct ids ledger_running_managers(struct ledger *ledger, const char *const *use
     return ledger_ids(ledger, TABLE_MANAGERS, NUMBERS(user ? user_number(*user) : 0), arena);
 }
 
-static void derive_identity(struct ledger *ledger, const struct group *group, int sign)
+void ledger_derive_identity(struct ledger *ledger, const struct group *group, int sign)
 {
     if (id_in_name(group->name) != group->id)
         ledger_derive(ledger, TABLE_NAMES, NAME_KEY(group->name), NUMBERS(group->id), sign);
@@ -130,7 +130,7 @@ static bool same_identity(const struct group *a, const struct group *b)
     return true;
 }
 
-static void derive_standing(struct ledger *ledger, const struct group *group, int sign)
+void ledger_derive_standing(struct ledger *ledger, const struct group *group, int sign)
 {
     if (group->status == GROUP_ALLOCATED && group->request.children) {
         ledger_derive(ledger, TABLE_MANAGERS, NUMBERS(0, group->id), NOTHING, sign);
@@ -143,12 +143,6 @@ static void derive_standing(struct ledger *ledger, const struct group *group, in
         return;
     usage_count_group(ledger_index(ledger), group, sign);
     ledger_charge_group(ledger, group, sign);
-}
-
-void ledger_derive_group(struct ledger *ledger, const struct group *group)
-{
-    derive_identity(ledger, group, 1);
-    derive_standing(ledger, group, 1);
 }
 
 static void write_dependency(struct ledger *ledger, const struct dependency *dependency, int sign)
@@ -176,8 +170,8 @@ void ledger_change_group(struct ledger *ledger, const struct group *old, const s
     bool renamed = !old || !group || !same_identity(old, group);
     if (old) {
         if (renamed)
-            derive_identity(ledger, old, -1);
-        derive_standing(ledger, old, -1);
+            ledger_derive_identity(ledger, old, -1);
+        ledger_derive_standing(ledger, old, -1);
         if (old->status == GROUP_PENDING && old->request.after.count &&
             (!group || group->status != GROUP_PENDING))
             drop_all_dependencies(ledger, old->id);
@@ -187,8 +181,8 @@ void ledger_change_group(struct ledger *ledger, const struct group *old, const s
     if (group) {
         ledger_put(ledger, TABLE_GROUPS, NUMBERS(group->id), &schema_group, group);
         if (renamed)
-            derive_identity(ledger, group, 1);
-        derive_standing(ledger, group, 1);
+            ledger_derive_identity(ledger, group, 1);
+        ledger_derive_standing(ledger, group, 1);
     }
 }
 

@@ -155,6 +155,9 @@ static void open_ledger(struct ledger *ledger)
 {
     struct slice counters = store_get(ledger->store, TABLE_META, COUNTERS_KEY);
     ledger->counters = (struct counters){1, 1, 1, TIME_NONE, false, 0};
+    ledger->began_groupless = store_count(ledger->store, TABLE_GROUPS) == 0;
+    for (enum table table = TABLE_DERIVED; table <= TABLE_LAST; table++)
+        ledger->began_groupless &= !table_finds_groups(table) || !store_count(ledger->store, table);
     if (!counters.data && store_count(ledger->store, TABLE_META) == 0)
         return;
     if (!counters.data)
@@ -182,6 +185,7 @@ static void close_ledger(void *context)
     index_close(ledger->index);
     LIST_EACH(index, &ledger->earlier)
         index_close(*index);
+    free(ledger->residents.items);
     arena_free(&ledger->arena);
     arena_free(&ledger->scratch);
     buffer_free(&ledger->encoded);
@@ -197,8 +201,11 @@ static bool run(struct store *store, void *context, struct error *error)
     open_ledger(ledger);
     if (!call->work(ledger, call->context, error))
         return false;
-    if (call->access != ACCESS_READ && call->access != ACCESS_TRY)
-        ledger_flush(ledger);
+    if (call->access == ACCESS_READ || call->access == ACCESS_TRY)
+        return true;
+    if (ledger->index)
+        chunks_drain(index_chunks(ledger->index), CHUNK_TALLY, save_chunk, ledger);
+    ledger_flush(ledger);
     return true;
 }
 

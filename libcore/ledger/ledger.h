@@ -8,7 +8,8 @@
  * Writing nodes, facts or the configuration does not: do all of that first, and
  * then call ledger_reindex(), which derives everything afresh.
  *
- * What is read into an `arena` owns no memory of the store. The functions that
+ * What is read into an `arena` owns no memory of the store, but may share that of
+ * a pod that was lent. The functions that
  * walk may be given writes in the middle.
  */
 #ifndef LEDGER_LEDGER_H
@@ -97,6 +98,10 @@ int64_t ledger_lowest_priority(struct ledger *ledger);
 /* `old` is the pod as stored, or NULL to add; `pod` is NULL to delete. While the index is
  * suspended, a pod may replace a stored one with no `old`. */
 void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod);
+/* The same for many that are added or replaced while the index is suspended. They may not be copied
+ * until the commit, so they and their traits must stay as they are until the transaction is over.
+ */
+void ledger_lend_pods(struct ledger *ledger, const struct pod *const *pods, uint32_t count);
 /* Changes `shown` alone, which the index does not know. */
 void ledger_date_pod(struct ledger *ledger, struct pod *stored, int64_t shown);
 

@@ -5,6 +5,14 @@
 #include "ledger/keys.h"
 #include "ledger/ledger.h"
 
+/* A pod as the table of each node's pods has it. */
+struct resident {
+    uint64_t node;
+    uint64_t priority;
+    uint64_t workload;
+    uint64_t name;
+};
+
 struct ledger {
     struct store *store;
     struct counters counters;
@@ -15,6 +23,7 @@ struct ledger {
     } earlier; /* indexes that were replaced, to which a mark may go back */
     uint32_t marks;
     bool index_suspended;
+    bool began_groupless; /* and with nothing in the tables that find groups */
     uint64_t changes;
     int64_t now;
     struct arena arena;   /* for the transaction */
@@ -25,6 +34,9 @@ struct ledger {
     struct map traits_written;
     struct map quotas;        /* for ledger_quotas() */
     struct map charged_kinds; /* whether there may be a fact of each kind that is charged */
+    struct {
+        LIST_OF(struct resident);
+    } residents; /* during a rebuild; from malloc() */
 };
 
 void ledger_put(struct ledger *ledger, enum table table, struct slice key,
@@ -39,8 +51,15 @@ struct ids ledger_ids(struct ledger *ledger, enum table table, struct slice pref
 /* Puts the key with a value if `sign` is 1, and deletes it if that is -1. */
 void ledger_derive(struct ledger *ledger, enum table table, struct slice key, struct slice value,
                    int sign);
+/* Whether ledger_derive_identity() fills it. */
+static inline bool table_finds_groups(enum table table)
+{
+    return table == TABLE_NAMES || table == TABLE_OWNERS || table == TABLE_CHILDREN;
+}
+
 /* Each fills its derived tables from its records. */
-void ledger_derive_group(struct ledger *ledger, const struct group *group);
+void ledger_derive_identity(struct ledger *ledger, const struct group *group, int sign);
+void ledger_derive_standing(struct ledger *ledger, const struct group *group, int sign);
 void ledger_derive_dependants(struct ledger *ledger);
 void ledger_derive_endings(struct ledger *ledger);
 
@@ -67,27 +86,17 @@ void charges_add_pod(struct bill *bill, const struct pod *pod);
 void charges_add_facts(struct ledger *ledger, struct bill *bill);
 void charges_post(struct ledger *ledger, struct bill *bill, enum charged column, int sign);
 
-/* A pod as the table of each node's pods has it. */
-struct resident {
-    uint64_t node;
-    uint64_t priority;
-    uint64_t workload;
-    uint64_t name;
-};
-
-struct residents {
-    LIST_OF(struct resident);
-};
-
-struct resident resident_of(const struct pod *pod);
+/* Sets the node and the priority. */
+void resident_place(struct resident *resident, const struct pod *pod);
 void residents_change(struct ledger *ledger, const struct pod *old, const struct pod *pod);
-/* For a rebuild, which has them all at once. */
-void residents_derive(struct ledger *ledger, struct residents *all, struct arena *arena);
+/* For a rebuild, which has them all in `ledger->residents`. */
+void residents_derive(struct ledger *ledger);
 void ledger_take_index(struct ledger *ledger, struct index *index);
 /* Leaves `traits` unset, and gives their hash. */
 uint64_t pod_decode_own(struct ledger *ledger, struct slice value, struct arena *arena,
                         struct pod *pod);
-const struct traits *traits_decode(struct ledger *ledger, uint64_t hash, struct arena *arena);
+const struct traits *traits_decode(struct ledger *ledger, uint64_t hash, struct slice value,
+                                   struct arena *arena);
 void pod_decode(struct ledger *ledger, struct slice value, struct arena *arena, struct pod *pod);
 
 /* Makes ledger_take_review() true. */

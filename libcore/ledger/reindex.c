@@ -3,58 +3,119 @@
 
 struct rebuild {
     struct ledger *ledger;
-    struct map named_traits;
     struct map named_nodes; /* of those that are gone */
+    /* A snapshot has made all the groups that there are, and with them the tables that find them.
+     */
+    bool keeps_identities;
 };
 
-static void name_node(struct rebuild *rebuild, uint32_t id)
+/* A stored pod, to be counted with the others of its traits. */
+struct listed_pod {
+    uint64_t traits;
+    const void *data; /* its record; or the pod itself, if it is lent */
+    uint32_t size;    /* of the record, or 0 */
+    uint32_t resident;
+};
+
+/* False if the node is gone. */
+static bool name_node(struct rebuild *rebuild, uint32_t id)
 {
     struct ledger *ledger = rebuild->ledger;
-    if (index_position(ledger->index, id) == NO_POSITION)
-        *map_slot(&rebuild->named_nodes, &ledger->arena, id) = rebuild;
+    if (index_position(ledger->index, id) != NO_POSITION)
+        return true;
+    *map_slot(&rebuild->named_nodes, &ledger->arena, id) = rebuild;
+    return false;
 }
 
-/* Like pods come one after another. Where each has traits of its own, keeping them all would cost
- * as much memory as the snapshot. */
-static void count_each_pod(struct rebuild *rebuild, struct bill *bill, struct residents *residents)
+/* Sorts the pods by their traits, and begins a resident for each. Gives how many there are. */
+static uint32_t list_pods(struct ledger *ledger, struct listed_pod *pods, uint32_t most)
+{
+    uint32_t count = 0;
+    struct scan scan;
+    ledger->residents.items = memory_resize(NULL, most, sizeof(struct resident));
+    for (store_scan(ledger->store, TABLE_PODS, NOTHING, 0, &scan); scan_next_item(&scan); count++) {
+        if (count == most)
+            store_damaged(ledger->store, "it does not have the records that its header counts");
+        if (!scan.item && number_at(scan.value, 0) == 0)
+            store_damaged(ledger->store, "a pod has no traits");
+        ledger->residents.items[count] =
+            (struct resident){.workload = number_at(scan.key, 0), .name = number_at(scan.key, 1)};
+        pods[count] =
+            (struct listed_pod){number_at(scan.value, 0), scan.item ? scan.item : scan.value.data,
+                                (uint32_t)scan.value.size, count};
+    }
+    ledger->residents.count = count;
+    /* In a loop of its own, many of these reads are under way at once. */
+    for (uint32_t i = 0; i < count; i++)
+        if (pods[i].size == 0)
+            pods[i].traits = ((const struct pod *)pods[i].data)->traits->hash;
+    sort_rows(pods, count, sizeof *pods, 1);
+    return count;
+}
+
+/* False if its node is gone. */
+static bool count_pod(struct rebuild *rebuild, const struct listed_pod *listed,
+                      const struct traits *traits, struct bill *bill)
 {
     struct ledger *ledger = rebuild->ledger;
-    struct arena_mark start = arena_mark(&ledger->scratch);
-    struct arena_mark mark = start;
-    const struct traits *traits = NULL;
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct pod pod;
+    if (listed->size)
+        pod_decode_own(ledger, (struct slice){listed->data, listed->size}, &ledger->scratch, &pod);
+    else
+        pod = *(const struct pod *)listed->data;
+    pod.traits = traits;
+    usage_count_pod(ledger->index, &pod, 1);
+    charges_add_pod(bill, &pod);
+    resident_place(&ledger->residents.items[listed->resident], &pod);
+    arena_rewind(&ledger->scratch, mark);
+    return name_node(rebuild, pod.node);
+}
+
+/* Walks the traits beside the pods, so that each is read once, and drops those that no pod has. */
+static void count_by_traits(struct rebuild *rebuild, const struct listed_pod *next,
+                            const struct listed_pod *end, struct bill *bill)
+{
+    struct ledger *ledger = rebuild->ledger;
+    struct arena_mark mark = arena_mark(&ledger->scratch);
     struct scan scan;
-    store_scan(ledger->store, TABLE_PODS, NOTHING, 0, &scan);
-    while (scan_next(&scan)) {
-        uint64_t hash = number_at(scan.value, 0);
-        if (hash && (!traits || traits->hash != hash)) {
-            arena_rewind(&ledger->scratch, start);
-            traits = traits_decode(ledger, hash, &ledger->scratch);
-            mark = arena_mark(&ledger->scratch);
-            *map_slot(&rebuild->named_traits, &ledger->arena, hash) = rebuild;
+    store_scan(ledger->store, TABLE_TRAITS, NOTHING, 0, &scan);
+    for (; scan_next_item(&scan); arena_rewind(&ledger->scratch, mark)) {
+        uint64_t hash = number_at(scan.key, 0);
+        if (next == end || next->traits > hash) {
+            store_delete(ledger->store, TABLE_TRAITS, scan.key);
+            continue;
         }
-        struct pod pod;
-        pod_decode_own(ledger, scan.value, &ledger->scratch, &pod);
-        pod.traits = traits;
-        name_node(rebuild, pod.node);
-        usage_count_pod(ledger->index, &pod, 1);
-        charges_add_pod(bill, &pod);
-        if (residents->count < residents->capacity)
-            residents->items[residents->count++] = resident_of(&pod);
-        arena_rewind(&ledger->scratch, mark);
+        if (next->traits < hash)
+            break;
+        const struct traits *traits =
+            scan.item ? scan.item : traits_decode(ledger, hash, scan.value, &ledger->scratch);
+        bool counted = false;
+        for (; next < end && next->traits == hash; next++)
+            counted |= count_pod(rebuild, next, traits, bill);
+        if (counted)
+            census_describe(ledger->index, traits);
     }
+    if (next < end)
+        store_damaged(ledger->store, "a record is missing");
+    ledger->traits_written = (struct map){0};
 }
 
 static void count_pods(struct rebuild *rebuild)
 {
     struct ledger *ledger = rebuild->ledger;
     struct arena_mark start = arena_mark(&ledger->scratch);
-    struct residents residents = {.capacity = (uint32_t)store_count(ledger->store, TABLE_PODS)};
-    residents.items = ARENA_NEW(&ledger->scratch, struct resident, residents.capacity);
     struct bill bill = {.arena = &ledger->arena};
-    count_each_pod(rebuild, &bill, &residents);
+    uint32_t most = (uint32_t)store_count(ledger->store, TABLE_PODS);
+    struct listed_pod *pods = arena_table(&ledger->scratch, most, sizeof *pods);
+    uint32_t count = list_pods(ledger, pods, most);
+    census_begin_batch(ledger->index);
+    count_by_traits(rebuild, pods, pods + count, &bill);
+    arena_rewind(&ledger->scratch, start);
+    residents_derive(ledger);
+    census_end_batch(ledger->index);
     charges_add_facts(ledger, &bill);
     charges_post(ledger, &bill, CHARGED_SHOWN, 1);
-    residents_derive(ledger, &residents, &ledger->scratch);
     arena_rewind(&ledger->scratch, start);
 }
 
@@ -69,7 +130,9 @@ static void count_groups(struct rebuild *rebuild)
         ledger_decode(ledger, &schema_group, scan.value, &ledger->scratch, &group);
         LIST_EACH(hold, &group.holds)
             name_node(rebuild, hold->node);
-        ledger_derive_group(ledger, &group);
+        if (!rebuild->keeps_identities)
+            ledger_derive_identity(ledger, &group, 1);
+        ledger_derive_standing(ledger, &group, 1);
         arena_rewind(&ledger->scratch, mark);
     }
 }
@@ -80,19 +143,6 @@ static void drop_unnamed_nodes(struct rebuild *rebuild, const struct nodes *node
     LIST_EACH(node, nodes)
         if (node->gone && !map_find(&rebuild->named_nodes, node->id))
             store_delete(ledger->store, TABLE_NODES, NUMBERS(node->id));
-}
-
-static void drop_unnamed_traits(struct rebuild *rebuild)
-{
-    struct ledger *ledger = rebuild->ledger;
-    struct scan scan;
-    store_scan(ledger->store, TABLE_TRAITS, NOTHING, 0, &scan);
-    while (scan_next(&scan)) {
-        uint64_t hash = number_at(scan.key, 0);
-        if (!map_find(&rebuild->named_traits, hash))
-            store_delete(ledger->store, TABLE_TRAITS, NUMBERS(hash));
-    }
-    ledger->traits_written = (struct map){0};
 }
 
 void ledger_index_drains(struct ledger *ledger)
@@ -119,7 +169,8 @@ static void index_devices(struct ledger *ledger)
 
 void ledger_reindex(struct ledger *ledger)
 {
-    struct rebuild rebuild = {.ledger = ledger};
+    struct rebuild rebuild = {ledger, .keeps_identities =
+                                          ledger->index_suspended && ledger->began_groupless};
     struct arena_mark mark = arena_mark(&ledger->scratch);
     ledger->changes++;
     if (ledger->marks)
@@ -128,7 +179,8 @@ void ledger_reindex(struct ledger *ledger)
         index_close(ledger->index);
     ledger->index = NULL;
     for (enum table table = TABLE_DERIVED; table <= TABLE_LAST; table++)
-        store_clear(ledger->store, table);
+        if (!rebuild.keeps_identities || !table_finds_groups(table))
+            store_clear(ledger->store, table);
 
     struct nodes nodes = ledger_nodes(ledger, &ledger->scratch);
     ledger_take_index(ledger, index_build(&nodes));
@@ -148,7 +200,6 @@ void ledger_reindex(struct ledger *ledger)
     LIST_EACH(node, &nodes)
         usage_count_node(ledger->index, node);
     count_pods(&rebuild);
-    drop_unnamed_traits(&rebuild);
     count_groups(&rebuild);
     lines_note_new_nodes(ledger);
     ledger_derive_dependants(ledger);

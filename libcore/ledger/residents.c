@@ -8,18 +8,11 @@
 /* Keys sort as unsigned numbers. */
 #define SIGN_BIT (UINT64_C(1) << 63)
 
-struct resident resident_of(const struct pod *pod)
+void resident_place(struct resident *resident, const struct pod *pod)
 {
     int64_t priority = pod->traits->constraints ? pod->traits->priority : PRIORITY_UNKNOWN;
-    return (struct resident){pod->node, (uint64_t)priority ^ SIGN_BIT,
-                             workload_hash(&pod->workload), hash_string(pod->name, 0)};
-}
-
-static void derive(struct ledger *ledger, const struct resident *resident, int sign)
-{
-    ledger_derive(ledger, TABLE_RESIDENTS,
-                  NUMBERS(resident->node, resident->priority, resident->workload, resident->name),
-                  NOTHING, sign);
+    resident->node = pod->node;
+    resident->priority = (uint64_t)priority ^ SIGN_BIT;
 }
 
 static void count_priority(struct ledger *ledger, uint64_t priority, int64_t change)
@@ -32,8 +25,12 @@ static void count_priority(struct ledger *ledger, uint64_t priority, int64_t cha
 
 static void count_pod(struct ledger *ledger, const struct pod *pod, int sign)
 {
-    struct resident resident = resident_of(pod);
-    derive(ledger, &resident, sign);
+    struct resident resident = {.workload = workload_hash(&pod->workload),
+                                .name = hash_string(pod->name, 0)};
+    resident_place(&resident, pod);
+    ledger_derive(ledger, TABLE_RESIDENTS,
+                  NUMBERS(resident.node, resident.priority, resident.workload, resident.name),
+                  NOTHING, sign);
     count_priority(ledger, resident.priority, sign);
 }
 
@@ -48,25 +45,18 @@ void residents_change(struct ledger *ledger, const struct pod *old, const struct
         count_pod(ledger, pod, 1);
 }
 
-static int key_order(const void *first, const void *second)
+void residents_derive(struct ledger *ledger)
 {
-    const struct resident *a = first;
-    const struct resident *b = second;
-    if (a->node != b->node)
-        return NUMBER_ORDER(a->node, b->node);
-    return a->priority != b->priority ? NUMBER_ORDER(a->priority, b->priority)
-                                      : NUMBER_ORDER(a->workload, b->workload);
-}
-
-void residents_derive(struct ledger *ledger, struct residents *all, struct arena *arena)
-{
+    struct arena *arena = &ledger->scratch;
     struct map counts = {0};
-    LIST_SORT(all, key_order);
-    LIST_EACH(resident, all) {
-        derive(ledger, resident, 1);
+    LIST_EACH(resident, &ledger->residents)
         ++*(int64_t *)slot_value(map_slot(&counts, arena, resident->priority), arena,
                                  sizeof(int64_t));
-    }
+    struct loan loan = {ledger->residents.items, .key_size = sizeof(struct resident)};
+    loan.count = rows_to_keys(loan.rows, ledger->residents.count, loan.key_size,
+                              loan.key_size / sizeof(uint64_t));
+    ledger->residents.items = NULL;
+    store_lend(ledger->store, TABLE_RESIDENTS, loan);
     for (size_t i = 0; i < counts.capacity; i++)
         if (counts.slots[i].value)
             count_priority(ledger, counts.slots[i].number, *(int64_t *)counts.slots[i].value);

@@ -21,7 +21,7 @@ enum phase {
 
 /* Any pod of the input, each once. Times are TIME_NONE if unknown. */
 struct seen_pod {
-    struct pod pod;                /* `node` and `group` are 0 */
+    struct pod pod;                /* `node`, `group` and `shown` are 0 until it is stored */
     const char *node;              /* NULL while unbound */
     const struct nominee *nominee; /* while it waits, if its scheduler has nominated a node */
     const char *gang;              /* namespace/name of its pod group, or NULL */

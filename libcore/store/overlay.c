@@ -7,6 +7,8 @@ _Static_assert(TABLE_END <= 64, "`touched` is one word");
 
 /* About what the seal, the table's byte and LMDB add to a record. */
 enum { RECORD_OVERHEAD = 20 };
+/* About what an item of a loan comes to. */
+enum { ITEM_BYTES = 256 };
 
 static const struct slice nothing;
 
@@ -14,24 +16,30 @@ static const struct slice nothing;
 struct found {
     struct slice key;
     struct record record;
+    const struct loan *loan; /* that it is a row of, in place of `record`; or NULL */
 };
 
 static bool base_seek(struct store *store, enum table table, struct slice key, bool after,
                       struct found *found)
 {
     struct layer *layer = &store->layers[table];
+    if (layer->loan.count) {
+        layer->loan_at = loan_seek(&layer->loan, key, after, layer->loan_at);
+        *found = (struct found){loan_key(&layer->loan, layer->loan_at), .loan = &layer->loan};
+        return layer->loan_at < layer->loan.count;
+    }
     if (layer->base_count == 0)
         return false;
     store->base_seeks++;
     if (store->path) {
         const struct record *record = file_seek(&store->file, table, key, after);
         if (record)
-            *found = (struct found){record_key(record), *record};
+            *found = (struct found){record_key(record), *record, NULL};
         return record != NULL;
     }
     const struct sorted_entry *entry = sorted_seek(&layer->kept, key, after);
     if (entry)
-        *found = (struct found){entry_key(entry), {.sealed = entry_value(entry)}};
+        *found = (struct found){entry_key(entry), {.sealed = entry_value(entry)}, NULL};
     return entry != NULL;
 }
 
@@ -42,12 +50,18 @@ static bool base_find(struct store *store, enum table table, struct slice key, s
 
 static struct slice base_value(struct store *store, const struct found *found)
 {
+    if (found->loan) {
+        struct slice value = loan_value(found->loan, found->key, &store->encoded);
+        return (struct slice){arena_copy(&store->values, value.data, value.size), value.size};
+    }
     return store->path ? file_value(&store->file, &found->record) : found->record.sealed;
 }
 
 /* A damaged value equals nothing, so that a write replaces it. */
 static bool base_equals(struct store *store, const struct found *found, struct slice value)
 {
+    if (found->loan)
+        return slice_equal(loan_value(found->loan, found->key, &store->encoded), value);
     struct slice stored = found->record.sealed;
     if (!store->path)
         return slice_equal(stored, value);
@@ -101,7 +115,7 @@ void store_put(struct store *store, enum table table, struct slice key, struct s
     check_key(store, key);
     struct layer *layer = &store->layers[table];
     struct found found;
-    bool in_base = layer->base_count && !sorted_find(&layer->written, key) &&
+    bool in_base = (layer->base_count || layer->loan.count) && !sorted_find(&layer->written, key) &&
                    base_shows(store, table, key, &found);
     if (in_base && base_equals(store, &found, value))
         return;
@@ -132,6 +146,14 @@ void store_delete(struct store *store, enum table table, struct slice key)
     }
 }
 
+static void forget_changes(struct layer *layer)
+{
+    sorted_free(&layer->written);
+    sorted_free(&layer->hidden);
+    free(layer->loan.rows);
+    layer->loan = (struct loan){0};
+}
+
 void store_clear(struct store *store, enum table table)
 {
     struct layer *layer = &store->layers[table];
@@ -141,11 +163,30 @@ void store_clear(struct store *store, enum table table)
             store_delete(store, table, scan.key);
         return;
     }
-    sorted_free(&layer->written);
-    sorted_free(&layer->hidden);
+    forget_changes(layer);
     layer->cleared = true;
     layer->count = 0;
     store->touched |= bitmap_bit(table);
+}
+
+void store_lend(struct store *store, enum table table, struct loan loan)
+{
+    struct layer *layer = &store->layers[table];
+    if (layer->base_count == 0 && layer->count == 0 && store->marks.size == 0) {
+        forget_changes(layer);
+        layer->loan = loan;
+        layer->count = loan.count;
+        layer->cleared = false;
+        store->touched |= bitmap_bit(table);
+        return;
+    }
+    store->spending = loan.rows;
+    for (size_t row = 0; row < loan.count; row++) {
+        struct slice key = loan_key(&loan, row);
+        store_put(store, table, key, loan_value(&loan, key, &store->spent));
+    }
+    free(loan.rows);
+    store->spending = NULL;
 }
 
 uint64_t store_count(struct store *store, enum table table)
@@ -159,6 +200,7 @@ void store_scan(struct store *store, enum table table, struct slice from, size_t
     check_key(store, from);
     scan->key = nothing;
     scan->value = nothing;
+    scan->item = NULL;
     scan->store = store;
     scan->table = table;
     scan->prefix_size = prefix_size;
@@ -208,7 +250,7 @@ static bool base_next(const struct scan *scan, struct slice last, const struct s
     return shows;
 }
 
-bool scan_next(struct scan *scan)
+static bool step(struct scan *scan, bool takes_item)
 {
     struct slice last = {scan->last, scan->last_size};
     struct layer *layer = &scan->store->layers[scan->table];
@@ -217,9 +259,12 @@ bool scan_next(struct scan *scan)
         entry = NULL;
     struct found found;
     struct slice key;
+    scan->item = NULL;
     if (base_next(scan, last, entry, &found)) {
         key = found.key;
-        scan->value = base_value(scan->store, &found);
+        if (takes_item && found.loan)
+            scan->item = loan_item(found.loan, key);
+        scan->value = scan->item ? nothing : base_value(scan->store, &found);
     } else if (entry) {
         key = entry_key(entry);
         scan->value = entry_value(entry);
@@ -231,6 +276,16 @@ bool scan_next(struct scan *scan)
     scan->started = true;
     scan->key = (struct slice){scan->last, key.size};
     return true;
+}
+
+bool scan_next(struct scan *scan)
+{
+    return step(scan, false);
+}
+
+bool scan_next_item(struct scan *scan)
+{
+    return step(scan, true);
 }
 
 size_t store_mark(struct store *store)
@@ -292,7 +347,9 @@ static bool settle(struct store *store, enum table table)
             hide(layer, &found);
     layer->cleared = false;
     if (layer->base_count == 0) {
-        store->written_bytes += layer->written.bytes + layer->count * RECORD_OVERHEAD;
+        store->written_bytes +=
+            layer->written.bytes + layer->count * RECORD_OVERHEAD +
+            layer->loan.count * (layer->loan.key_size + (layer->loan.encode ? ITEM_BYTES : 0));
         return layer->count > 0;
     }
     for (struct sorted_entry *entry = sorted_seek(&layer->written, nothing, false), *next; entry;
@@ -335,6 +392,7 @@ bool overlay_settle(struct store *store)
 struct flush {
     struct store *store;
     enum table table;
+    size_t row; /* of the loan: the next to go */
 };
 
 static void flush_deletion(void *context, struct sorted_entry **entry)
@@ -346,9 +404,31 @@ static void flush_deletion(void *context, struct sorted_entry **entry)
         free(sorted_remove(&flush->store->layers[flush->table].kept, entry_key(*entry)));
 }
 
+/* The rows up to a key that is written, which takes the place of its own row; or all that is left.
+ */
+static void flush_loan(struct flush *flush, const struct sorted_entry *bound)
+{
+    struct store *store = flush->store;
+    struct layer *layer = &store->layers[flush->table];
+    for (; flush->row < layer->loan.count; flush->row++) {
+        struct slice key = loan_key(&layer->loan, flush->row);
+        int order = bound ? slice_order(key, entry_key(bound)) : -1;
+        if (order > 0)
+            return;
+        if (order == 0 || sorted_find(&layer->hidden, key))
+            continue;
+        struct slice value = loan_value(&layer->loan, key, &store->encoded);
+        if (store->path)
+            file_put(&store->file, flush->table, key, value);
+        else
+            sorted_put(&layer->kept, entry_create(key, value));
+    }
+}
+
 static void flush_write(void *context, struct sorted_entry **entry)
 {
-    const struct flush *flush = context;
+    struct flush *flush = context;
+    flush_loan(flush, *entry);
     if (flush->store->path) {
         file_put(&flush->store->file, flush->table, entry_key(*entry), entry_value(*entry));
         return;
@@ -361,9 +441,11 @@ void overlay_flush(struct store *store)
 {
     BITMAP_EACH(table, &store->touched, TABLE_END) {
         struct layer *layer = &store->layers[table];
-        struct flush flush = {store, table};
-        sorted_drain(&layer->hidden, flush_deletion, &flush);
+        struct flush flush = {store, table, 0};
+        if (layer->base_count)
+            sorted_drain(&layer->hidden, flush_deletion, &flush);
         sorted_drain(&layer->written, flush_write, &flush);
+        flush_loan(&flush, NULL);
         if (!store->path)
             layer->base_count = layer->count;
     }
@@ -374,11 +456,13 @@ void overlay_drop(struct store *store)
     store_keep(store, 0);
     BITMAP_EACH(table, &store->touched, TABLE_END) {
         struct layer *layer = &store->layers[table];
-        sorted_free(&layer->written);
-        sorted_free(&layer->hidden);
+        forget_changes(layer);
         layer->cleared = false;
         layer->count = layer->base_count;
     }
+    free(store->spending);
+    store->spending = NULL;
+    arena_free(&store->values);
     store->touched = 0;
     store->written_bytes = 0;
 }

@@ -1,12 +1,14 @@
 /* The inside of a store: each table is a transaction's changes over a base.
  *
  * The base is the file's snapshot, or what a store with no file has committed.
- * It does not change while the work runs.
+ * It does not change while the work runs, but that a loan may stand in for an
+ * empty one.
  */
 #ifndef STORE_OVERLAY_H
 #define STORE_OVERLAY_H
 
 #include "store/file.h"
+#include "store/loan.h"
 #include "store/sorted.h"
 
 struct layer {
@@ -18,6 +20,8 @@ struct layer {
     uint64_t count;
     struct sorted kept; /* the base, with no file */
     uint64_t base_count;
+    struct loan loan;
+    size_t loan_at; /* the row where the last search ended */
 };
 
 /* How a key stood before one write. */
@@ -45,6 +49,10 @@ struct store {
     struct buffer marks;    /* of size_t: the size of `undos` at each */
     struct buffer passed;   /* of pointers: the values of the hidden keys in one step of a scan */
     uint64_t base_seeks;    /* the measure of work that the tests bound */
+    struct buffer encoded;  /* the value of one row of a loan */
+    struct arena values;    /* those that were given out */
+    void *spending;         /* the rows of a loan that is being put, which may unwind */
+    struct buffer spent;    /* the value of one of them */
     struct buffer enders;   /* of struct ender */
 };
 

@@ -35,6 +35,8 @@ void store_destroy(struct store *store)
     buffer_free(&store->undos);
     buffer_free(&store->marks);
     buffer_free(&store->passed);
+    buffer_free(&store->encoded);
+    buffer_free(&store->spent);
     buffer_free(&store->enders);
     free(store->path);
     free(store);

@@ -92,6 +92,19 @@ void store_put(struct store *store, enum table table, struct slice key, struct s
 void store_delete(struct store *store, enum table table, struct slice key);
 /* Deletes every key of a table. What is then put back unchanged costs no write. */
 void store_clear(struct store *store, enum table table);
+
+/* Many keys of one size, in ascending order, whose values need not be made before the commit. */
+struct loan {
+    void *
+        rows; /* from malloc(): each is a key, and then a pointer to an item if there is `encode` */
+    size_t count;
+    size_t key_size;
+    void (*encode)(const void *item, struct buffer *out); /* NULL if all values are empty */
+};
+
+/* As store_put() of each row. The store takes the rows. An empty table keeps them in the place of
+ * records, so the items must stay as they are until store_transact() returns. */
+void store_lend(struct store *store, enum table table, struct loan loan);
 /* In constant time. */
 uint64_t store_count(struct store *store, enum table table);
 
@@ -100,6 +113,7 @@ uint64_t store_count(struct store *store, enum table table);
 struct scan {
     struct slice key;   /* points into the scan, so it outlives a write to its key */
     struct slice value; /* as from store_get() */
+    const void *item;   /* see scan_next_item() */
     /* The rest is the store's own. */
     struct store *store;
     enum table table;
@@ -114,6 +128,8 @@ struct scan {
 void store_scan(struct store *store, enum table table, struct slice from, size_t prefix_size,
                 struct scan *scan);
 bool scan_next(struct scan *scan);
+/* The same, but a row of a loan gives its `item` and no value. For any other key `item` is NULL. */
+bool scan_next_item(struct scan *scan);
 
 /* Under ACCESS_REPLACE: each value of the key that can still be read in the old file, however
  * damaged that is. Earlier commits leave values too, so this suits one that only grows. The value

@@ -1,4 +1,5 @@
-/* The store against a plain array: gets, puts, scans, marks and commits, with and without a file.
+/* The store against a plain array: gets, puts, loans, scans, marks and commits, with and without a
+ * file.
  */
 #include "scratch.h"
 
@@ -53,10 +54,15 @@ static uint32_t draw(struct trial *trial, uint32_t below)
     return (uint32_t)(hash_number(trial->seed * 1000003 + ++trial->drawn) % below);
 }
 
+static size_t size_of(uint32_t version)
+{
+    return version == 1 ? 0 : version == 2 ? VALUE_MOST : version * 7;
+}
+
 static struct slice value_of(uint32_t version)
 {
     static unsigned char bytes[VALUE_MOST];
-    size_t size = version == 1 ? 0 : version == 2 ? VALUE_MOST : version * 7;
+    size_t size = size_of(version);
     memset(bytes, (int)version, size);
     return (struct slice){bytes, size};
 }
@@ -134,6 +140,37 @@ static void rebuild(struct store *store, struct trial *trial, uint32_t table)
     }
 }
 
+static void encode_version(const void *item, struct buffer *out)
+{
+    uint32_t version = *(const uint32_t *)item;
+    for (size_t i = 0; i < size_of(version); i++)
+        buffer_byte(out, (char)version);
+}
+
+/* Lends most keys of one size, as often as not to a table that it has cleared. */
+static void lend(struct store *store, struct trial *trial, uint32_t table)
+{
+    static const uint32_t items[] = {1, 3, 4, 5};
+    uint32_t *versions = trial->now.versions[table];
+    if (draw(trial, 2)) {
+        store_clear(store, tables[table]);
+        memset(versions, 0, sizeof(uint32_t[KEYS]));
+    }
+    struct loan loan = {.key_size = 13, .encode = draw(trial, 4) ? encode_version : NULL};
+    struct buffer rows = {0};
+    for (uint32_t key = 0; key < KEYS; key++) {
+        if (keys[key].size != loan.key_size || draw(trial, 5) == 0)
+            continue;
+        const uint32_t *item = &items[loan.encode ? draw(trial, COUNT_OF(items)) : 0];
+        buffer_append(&rows, keys[key].data, loan.key_size);
+        buffer_append(&rows, (const void *)&item, loan.encode ? sizeof item : 0);
+        versions[key] = *item;
+        loan.count++;
+    }
+    loan.rows = rows.data;
+    store_lend(store, tables[table], loan);
+}
+
 static void step(struct store *store, struct trial *trial)
 {
     uint32_t table = draw(trial, TABLES);
@@ -147,8 +184,10 @@ static void step(struct store *store, struct trial *trial)
         check_value(store_get(store, tables[table], keys[key]), trial->now.versions[table][key]);
     else if (choice < 950)
         scan_from(store, trial, table, key, draw(trial, (uint32_t)keys[key].size + 1), 12);
-    else if (choice < 998)
+    else if (choice < 997)
         change_marks(store, trial);
+    else if (choice < 998)
+        lend(store, trial, table);
     else
         rebuild(store, trial, table);
 }
@@ -175,18 +214,21 @@ static bool play(struct store *store, void *context, struct error *error)
     trial->depth = 0;
     store_verify(store);
     check_all(store, trial);
+    for (uint32_t table = 0; table < TABLES; table++)
+        if (store_count(store, tables[table]) == 0)
+            lend(store, trial, table);
     for (uint32_t i = 0; i < trial->steps; i++)
         step(store, trial);
     check_all(store, trial);
     return trial->succeed || fail_input(error, "refused");
 }
 
-static void follow_model(const char *path, uint64_t seed)
+static void follow_model(const char *path, uint64_t seed, int rounds)
 {
     struct trial *trial = memory_zeroed(1, sizeof *trial);
     trial->seed = seed;
     struct store *store = store_create(path);
-    for (int round = 0; round < 24; round++) {
+    for (int round = 0; round < rounds; round++) {
         enum access access = draw(trial, 5) ? ACCESS_CREATE : ACCESS_TRY;
         trial->succeed = draw(trial, 8) != 0;
         trial->steps = draw(trial, draw(trial, 3) ? 3000 : 4);
@@ -208,16 +250,16 @@ static void follow_model(const char *path, uint64_t seed)
 static void a_store_in_memory_follows_the_model(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= 3; seed++)
-        follow_model(NULL, seed);
+    for (uint64_t seed = 1; seed <= 20; seed++)
+        follow_model(NULL, seed, seed <= 3 ? 24 : 2);
 }
 
 static void a_store_in_a_file_follows_the_model(void **state)
 {
     const struct scratch *scratch = *state;
-    for (uint64_t seed = 4; seed <= 6; seed++) {
-        follow_model(scratch->path, seed);
-        assert_int_equal(unlink(scratch->path), 0);
+    for (uint64_t seed = 4; seed <= 20; seed++) {
+        follow_model(scratch->path, seed, seed <= 6 ? 24 : 2);
+        assert_true(unlink(scratch->path) == 0 || seed > 6);
     }
 }
 

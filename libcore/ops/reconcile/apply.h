@@ -1,7 +1,8 @@
 /* Applying a snapshot to the state, in one transaction: what its steps share.
  *
  * The index is suspended throughout and derived afresh at the end. The work
- * may be run twice, so no step changes the snapshot.
+ * may be run twice, so no step changes the snapshot, but for what each run
+ * sets afresh.
  */
 #ifndef OPS_RECONCILE_APPLY_H
 #define OPS_RECONCILE_APPLY_H

@@ -106,18 +106,25 @@ struct seen_pods pods_sift(struct application *application)
 void pods_store(struct application *application, const struct seen_pods *pods,
                 struct observation *const *of_pod)
 {
+    struct arena *scratch = application->session->scratch;
+    struct arena_mark mark = arena_mark(scratch);
+    const struct pod **live =
+        (const struct pod **)arena_table(scratch, pods->count, sizeof(void *));
+    uint32_t count = 0;
     const char *namespace = NULL;
     int64_t shown = 0;
     for (uint32_t i = 0; i < pods->count; i++) {
-        const struct seen_pod *seen = pods->items[i];
+        struct seen_pod *seen = pods->items[i];
         if (!pod_is_live(seen))
             continue;
-        struct pod pod = seen->pod;
-        if (pod.workload.namespace != namespace)
-            shown = ages_shown(&application->ages, namespace = pod.workload.namespace);
-        pod.shown = shown;
-        pod.node = nodes_id(&application->nodes, seen->node);
-        pod.group = of_pod[i] ? of_pod[i]->id : 0;
-        ledger_change_pod(application->session->ledger, NULL, &pod);
+        struct pod *pod = &seen->pod;
+        if (pod->workload.namespace != namespace)
+            shown = ages_shown(&application->ages, namespace = pod->workload.namespace);
+        pod->shown = shown;
+        pod->node = nodes_id(&application->nodes, seen->node);
+        pod->group = of_pod[i] ? of_pod[i]->id : 0;
+        live[count++] = pod;
     }
+    ledger_lend_pods(application->session->ledger, live, count);
+    arena_rewind(scratch, mark);
 }
