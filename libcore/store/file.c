@@ -77,18 +77,23 @@ static void refuse_unknown_library(struct state_file *file)
             major, minor, patch);
 }
 
-static void open_map(struct state_file *file, const char *path, unsigned flags, uint64_t size)
+static size_t map_size(struct state_file *file, uint64_t size)
 {
     size += size / 4 + file->room + MAP_SPARE;
     if (size > SIZE_MAX / 2)
         guard_failed(file->guard, "map", ENOMEM);
+    return (size_t)(size - size % MAP_ROUNDING);
+}
+
+static void open_map(struct state_file *file, const char *path, unsigned flags, uint64_t size)
+{
     file->writable = !(flags & MDB_RDONLY);
     FILE_CALL(file, "open", mdb_env_create(&file->env));
     mdb_env_set_userctx(file->env, file->guard);
     mdb_env_set_assert(file->env, on_assertion);
     /* LMDB then leaves the lock file at its size, and fills that with slots for readers. */
     mdb_env_set_maxreaders(file->env, 1);
-    mdb_env_set_mapsize(file->env, (size_t)(size - size % MAP_ROUNDING));
+    mdb_env_set_mapsize(file->env, map_size(file, size));
     FILE_CALL(file, file->writable ? "write" : "open",
               mdb_env_open(file->env, path, flags | MDB_NOSUBDIR | MDB_NOTLS, 0600));
 }
@@ -217,14 +222,15 @@ bool file_begin(struct state_file *file, bool exclusive)
     return true;
 }
 
-bool file_begin_draft(struct state_file *file, bool replace, uint64_t bytes)
+bool file_begin_draft(struct state_file *file, bool replace)
 {
     file_close(file);
     refuse_unknown_library(file);
     if (!disk_begin_draft(&file->disk, replace))
         return false;
     file->draft = true;
-    open_map(file, file->disk.draft_path, MDB_NOLOCK, 2 * bytes);
+    file->drafted = 0;
+    open_map(file, file->disk.draft_path, MDB_NOLOCK | MDB_NOSYNC, 0);
     FILE_CALL(file, "create", mdb_txn_begin(file->env, NULL, 0, &file->txn));
     FILE_CALL(file, "create", mdb_dbi_open(file->txn, NULL, 0, &file->records));
     return true;
@@ -239,13 +245,36 @@ uint64_t file_commits_missed(const struct state_file *file)
     return info.me_last_txnid > snapshot ? info.me_last_txnid - snapshot : 0;
 }
 
-void file_commit(struct state_file *file)
+static void commit(struct state_file *file)
 {
     file->guard->exposed = true;
     int code = mdb_txn_commit(file->txn);
     file->txn = NULL;
     file->writer = NULL;
     file_result(file, "write", code);
+}
+
+void file_pay_instalment(struct state_file *file)
+{
+    commit(file);
+    /* Only a hint: the sync of the last commit waits for these pages, and reports their errors. */
+    sync_file_range(file->disk.draft, 0, 0, SYNC_FILE_RANGE_WRITE);
+    struct stat status;
+    if (fstat(file->disk.draft, &status) != 0)
+        guard_failed(file->guard, "write", errno);
+    size_t size = map_size(file, (uint64_t)status.st_size);
+    FILE_CALL(file, "map", mdb_env_set_mapsize(file->env, size));
+    FILE_CALL(file, "write", mdb_txn_begin(file->env, NULL, 0, &file->txn));
+    FILE_CALL(file, "write", mdb_cursor_open(file->txn, file->records, &file->writer));
+    file->drafted = 0;
+}
+
+void file_commit(struct state_file *file)
+{
+    if (file->header.transaction != mdb_txn_id(file->txn))
+        file_date_header(file);
+    FILE_CALL(file, "write", mdb_env_set_flags(file->env, MDB_NOSYNC, false));
+    commit(file);
     file->room = 0;
     if (file->draft)
         disk_publish(&file->disk);

@@ -31,6 +31,7 @@ struct state_file {
     bool unlocked;
     struct arena copies;
     bool draft;
+    uint64_t drafted;   /* the bytes put since the draft's last instalment */
     unsigned table_end; /* the tables from here on are not read, so their damage is no concern */
     uint64_t room;      /* what the map must have beyond the file, once it has been full */
     uintptr_t map;      /* the address of the file's first byte */
@@ -43,8 +44,8 @@ void file_close(struct state_file *file);
 
 /* False if there is no state. `exclusive` waits for the write lock. */
 bool file_begin(struct state_file *file, bool exclusive);
-/* Starts an empty file, to take about `bytes`. False if a state exists and may not be replaced. */
-bool file_begin_draft(struct state_file *file, bool replace, uint64_t bytes);
+/* Starts an empty file. False if a state exists and may not be replaced. */
+bool file_begin_draft(struct state_file *file, bool replace);
 /* Ends the transaction, if any, and drops its writes. */
 void file_end(struct state_file *file);
 /* Since a reader began. */
@@ -59,6 +60,10 @@ int file_result(struct state_file *file, const char *action, int code);
 /* Between file.c, which has the transactions, and records.c, which has what is done in one. */
 void file_read_header(struct state_file *file);
 void file_drop_fingers(struct state_file *file);
+/* LMDB keeps a transaction's pages in memory. No one else sees a draft, so it is committed in
+ * instalments, which the disk takes while the next is made. This ends one and begins another. */
+void file_pay_instalment(struct state_file *file);
+void file_date_header(struct state_file *file);
 
 /* The first record of the table at or `after` the key, or NULL; valid until the next search. Its
  * key is verified, and so is that no record lies between. */

@@ -3,6 +3,8 @@
 
 #include "store/sorted.h"
 
+enum { INSTALMENT_BYTES = 1 << 20 };
+
 struct full_key {
     unsigned char bytes[1 + KEY_BYTES_MOST];
 };
@@ -179,16 +181,23 @@ void file_verify(struct state_file *file)
     }
 }
 
-static void put(struct state_file *file, struct slice key, struct slice value)
+static void put(struct state_file *file, struct slice key, struct slice value, unsigned flags)
 {
     if (!file->draft)
         pages_check_route(&file->pages, key, false);
     MDB_val name = lmdb_value(key);
     MDB_val room = {.mv_size = value.size + SEAL_BYTES};
-    unsigned flags = MDB_RESERVE | (file->draft ? MDB_APPEND : 0);
-    FILE_CALL(file, "write", mdb_cursor_put(file->writer, &name, &room, flags));
+    FILE_CALL(file, "write", mdb_cursor_put(file->writer, &name, &room, MDB_RESERVE | flags));
     memcpy(room.mv_data, value.data, value.size);
     record_seal(key, value, (unsigned char *)room.mv_data + value.size);
+}
+
+void file_date_header(struct state_file *file)
+{
+    file->header.transaction = mdb_txn_id(file->txn);
+    unsigned char encoded[HEADER_BYTES];
+    header_encode(&file->header, encoded);
+    put(file, HEADER_KEY, (struct slice){encoded, sizeof encoded}, 0);
 }
 
 void file_put_header(struct state_file *file, const uint64_t *counts, uint64_t bytes)
@@ -197,20 +206,20 @@ void file_put_header(struct state_file *file, const uint64_t *counts, uint64_t b
     file_drop_fingers(file);
     if (!file->draft)
         pages_check_free(&file->pages);
-    if (file->room < bytes)
+    if (!file->draft && file->room < bytes)
         file->room = bytes;
     FILE_CALL(file, "write", mdb_cursor_open(file->txn, file->records, &file->writer));
-    file->header.transaction = mdb_txn_id(file->txn);
     memcpy(file->header.counts, counts, sizeof file->header.counts);
-    unsigned char encoded[HEADER_BYTES];
-    header_encode(&file->header, encoded);
-    put(file, HEADER_KEY, (struct slice){encoded, sizeof encoded});
+    file_date_header(file);
 }
 
 void file_put(struct state_file *file, enum table table, struct slice key, struct slice value)
 {
     struct full_key full;
-    put(file, full_key(&full, table, key), value);
+    if (file->draft && file->drafted >= INSTALMENT_BYTES)
+        file_pay_instalment(file);
+    file->drafted += key.size + value.size + SEAL_BYTES;
+    put(file, full_key(&full, table, key), value, file->draft ? MDB_APPEND : 0);
 }
 
 void file_delete(struct state_file *file, enum table table, struct slice key)

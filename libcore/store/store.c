@@ -109,7 +109,7 @@ static bool begin_file(struct store *store, const struct transaction *transactio
 static void begin_draft(struct store *store)
 {
     bool replacing = store->replaced.disk.data >= 0;
-    if (!file_begin_draft(&store->file, replacing, store->written_bytes))
+    if (!file_begin_draft(&store->file, replacing))
         guard_again(&store->guard, "keeps being replaced");
     if (replacing)
         disk_confirm(&store->replaced.disk);

@@ -263,12 +263,38 @@ static void a_store_in_a_file_follows_the_model(void **state)
     }
 }
 
+static bool fill(struct store *store, void *context, struct error *error)
+{
+    struct trial *trial = context;
+    (void)error;
+    for (uint32_t key = 0; key < KEYS; key++) {
+        trial->committed.versions[key % TABLES][key] = 2 + key % 2;
+        store_put(store, tables[key % TABLES], keys[key], value_of(2 + key % 2));
+    }
+    return true;
+}
+
+static void a_new_file_of_many_instalments_is_whole_and_takes_changes(void **state)
+{
+    const struct scratch *scratch = *state;
+    static struct trial trial = {.steps = 500, .succeed = true};
+    struct error error = {0};
+    for (int round = 0; round < 3; round++) {
+        struct store *store = store_create(scratch->path);
+        assert_true(store_transact(store, ACCESS_CREATE, round ? play : fill, &trial, &error));
+        if (round)
+            trial.committed = trial.now;
+        store_destroy(store);
+    }
+}
+
 int main(void)
 {
     make_keys();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_store_in_memory_follows_the_model),
         SCRATCH_TEST(a_store_in_a_file_follows_the_model),
+        SCRATCH_TEST(a_new_file_of_many_instalments_is_whole_and_takes_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
