@@ -2,9 +2,14 @@
 #ifndef BASE_CPU_H
 #define BASE_CPU_H
 
-#include <stdbool.h>
+/* Each has all that the one before it has. */
+enum cpu_level {
+    CPU_PORTABLE,
+    CPU_AVX2,   /* with BMI2, POPCNT and PCLMUL */
+    CPU_AVX512, /* with BW and VBMI2 */
+};
 
-/* True where the processor has AVX2 with BMI2, POPCNT and PCLMUL, and RM_PORTABLE is not set. */
-bool cpu_has_avx2(void);
+/* The processor's, or the portable one if RM_PORTABLE is set. */
+enum cpu_level cpu_level(void);
 
 #endif

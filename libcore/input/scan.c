@@ -104,17 +104,18 @@ INLINED uint64_t find_tokens(struct json_scan *scan, const char *text, uint32_t 
 
 INLINED size_t scan_blocks(struct json_scan *carried, const char *text, uint32_t from, uint32_t to,
                            uint32_t *offsets, struct classes (*classify)(const char *),
-                           uint64_t (*parity)(uint64_t))
+                           uint64_t (*parity)(uint64_t),
+                           uint32_t *(*store)(uint32_t *, uint32_t, uint64_t))
 {
     struct json_scan scan = *carried;
     uint32_t *next = offsets;
     for (; to - from >= SCAN_BLOCK && !scan.faulty; from += SCAN_BLOCK) {
         uint64_t tokens = find_tokens(&scan, text, from, SCAN_BLOCK, classify(text + from), parity);
-        next = store_offsets(next, from, tokens);
+        next = store(next, from, tokens);
     }
     if (from < to && !scan.faulty) {
         uint64_t tokens = find_tokens(&scan, text, from, to - from, classify(text + from), parity);
-        next = store_offsets(next, from, tokens);
+        next = store(next, from, tokens);
     }
     *carried = scan;
     return (size_t)(next - offsets);
@@ -158,14 +159,22 @@ INLINED uint64_t parity_portable(uint64_t bits)
     return bits;
 }
 
-size_t scan_portable(struct json_scan *scan, const char *text, uint32_t from, uint32_t to,
-                     uint32_t *offsets)
+static size_t scan_portable(struct json_scan *scan, const char *text, uint32_t from, uint32_t to,
+                            uint32_t *offsets)
 {
-    return scan_blocks(scan, text, from, to, offsets, classify_portable, parity_portable);
+    return scan_blocks(scan, text, from, to, offsets, classify_portable, parity_portable,
+                       store_offsets);
 }
 
 #ifdef __x86_64__
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
+#define AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul,avx512bw,avx512vbmi2")))
+
+/* The four blanks differ in their low four bits, so one lookup by those finds them all. So does
+ * the punctuation, once one bit is set that makes square brackets curly. That bit also makes a
+ * colon and a comma of two control characters. */
+#define BLANKS _mm_setr_epi8(' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0)
+#define MARKS _mm_setr_epi8(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ':', '{', ',', '}', 0, 0)
 
 AVX2 INLINED uint64_t where_equal(__m256i a, __m256i b)
 {
@@ -174,12 +183,8 @@ AVX2 INLINED uint64_t where_equal(__m256i a, __m256i b)
 
 AVX2 INLINED struct classes classify_avx2(const char *block)
 {
-    /* The four blanks differ in their low four bits, so one lookup by those finds them all. So
-     * does the punctuation, once one bit is set that makes square brackets curly. */
-    const __m256i blanks = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, 0, '\r', 0, 0));
-    const __m256i marks = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ':', '{', ',', '}', 0, 0));
+    const __m256i blanks = _mm256_broadcastsi128_si256(BLANKS);
+    const __m256i marks = _mm256_broadcastsi128_si256(MARKS);
     struct classes found = {0};
 #pragma GCC unroll 2
     for (int start = 0; start < SCAN_BLOCK; start += 32) {
@@ -192,7 +197,6 @@ AVX2 INLINED struct classes classify_avx2(const char *block)
         found.blank |= where_equal(bytes, _mm256_shuffle_epi8(blanks, bytes)) << start;
         found.control |= where_equal(bytes, lowered) << start;
     }
-    /* That bit also makes a colon and a comma of two control characters. */
     found.punctuation &= ~found.control;
     return found;
 }
@@ -206,15 +210,58 @@ AVX2 INLINED uint64_t parity_avx2(uint64_t bits)
 AVX2 static size_t scan_avx2(struct json_scan *scan, const char *text, uint32_t from, uint32_t to,
                              uint32_t *offsets)
 {
-    return scan_blocks(scan, text, from, to, offsets, classify_avx2, parity_avx2);
+    return scan_blocks(scan, text, from, to, offsets, classify_avx2, parity_avx2, store_offsets);
+}
+
+AVX512 INLINED struct classes classify_avx512(const char *block)
+{
+    __m512i bytes = _mm512_loadu_si512(block);
+    __m512i curled = _mm512_or_si512(bytes, _mm512_set1_epi8('{' ^ '['));
+    __m512i marks = _mm512_shuffle_epi8(_mm512_broadcast_i32x4(MARKS), bytes);
+    __m512i blanks = _mm512_shuffle_epi8(_mm512_broadcast_i32x4(BLANKS), bytes);
+    uint64_t control = _mm512_cmplt_epu8_mask(bytes, _mm512_set1_epi8(' '));
+    return (struct classes){
+        .quote = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"')),
+        .backslash = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\\')),
+        .punctuation = _mm512_cmpeq_epi8_mask(curled, marks) & ~control,
+        .blank = _mm512_cmpeq_epi8_mask(bytes, blanks),
+        .control = control,
+    };
+}
+
+/* One instruction packs the places of a block's tokens, which are then widened 16 at a time. */
+AVX512 INLINED uint32_t *store_avx512(uint32_t *offsets, uint32_t base, uint64_t tokens)
+{
+#define FROM(first) (INT64_C(0x0706050403020100) + (first)*INT64_C(0x0101010101010101))
+    const __m512i all = _mm512_setr_epi64(FROM(0), FROM(8), FROM(16), FROM(24), FROM(32), FROM(40),
+                                          FROM(48), FROM(56));
+#undef FROM
+    uint32_t *end = offsets + __builtin_popcountll(tokens);
+    __m512i places = _mm512_mask_compress_epi8(all, tokens, all);
+    do {
+        __m512i wide = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
+        _mm512_storeu_si512(offsets, _mm512_add_epi32(wide, _mm512_set1_epi32((int)base)));
+        places = _mm512_alignr_epi32(places, places, 4);
+        offsets += 16;
+    } while (offsets < end);
+    return end;
+}
+
+AVX512 static size_t scan_avx512(struct json_scan *scan, const char *text, uint32_t from,
+                                 uint32_t to, uint32_t *offsets)
+{
+    return scan_blocks(scan, text, from, to, offsets, classify_avx512, parity_avx2, store_avx512);
 }
 #endif
 
-scan_function *scan_choose(void)
+scan_function *scan_for(enum cpu_level level)
 {
+    static scan_function *const scanners[] = {
+        [CPU_PORTABLE] = scan_portable,
 #ifdef __x86_64__
-    if (cpu_has_avx2())
-        return scan_avx2;
+        [CPU_AVX2] = scan_avx2,
+        [CPU_AVX512] = scan_avx512,
 #endif
-    return scan_portable;
+    };
+    return scanners[level];
 }

@@ -6,6 +6,8 @@
 #ifndef INPUT_SCAN_H
 #define INPUT_SCAN_H
 
+#include "base/cpu.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -29,8 +31,7 @@ struct json_scan {
 typedef size_t scan_function(struct json_scan *scan, const char *text, uint32_t from, uint32_t to,
                              uint32_t *offsets);
 
-scan_function scan_portable;
-/* The fastest that this processor runs. All give the same results. */
-scan_function *scan_choose(void);
+/* For a level that this processor has. All give the same results. */
+scan_function *scan_for(enum cpu_level level);
 
 #endif

@@ -13,7 +13,7 @@ enum {
 void tokens_restart(struct tokens *tokens)
 {
     if (!tokens->scanner)
-        tokens->scanner = scan_choose();
+        tokens->scanner = scan_for(cpu_level());
     tokens->scan = (struct json_scan){0};
     tokens->scanned = tokens->stream->at;
     tokens->piece = PIECE_LEAST;

@@ -8,6 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     bool valid;
     REQUIRE(bytes_scans_agree(text, piece_for(data, size)));
     if (size > 0 && (*data == '{' || *data == '['))
-        REQUIRE(bytes_agree_with_jansson(text, piece_for(data, size), scan_choose(), &valid));
+        REQUIRE(
+            bytes_agree_with_jansson(text, piece_for(data, size), scan_for(cpu_level()), &valid));
     return 0;
 }

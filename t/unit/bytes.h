@@ -104,8 +104,7 @@ static inline bool bytes_agree_with_jansson(struct slice text, size_t piece, sca
     return agree;
 }
 
-/* Whether the portable scan, a piece at a time, finds what the fastest finds in one go. */
-static inline bool bytes_scans_agree(struct slice text, size_t piece)
+static inline bool bytes_scan_agrees(struct slice text, size_t piece, scan_function *scanner)
 {
     uint32_t size = (uint32_t)text.size;
     char *padded = memcpy(calloc(size + SCAN_BLOCK, 1), text.data, size);
@@ -113,11 +112,11 @@ static inline bool bytes_scans_agree(struct slice text, size_t piece)
     uint32_t *pieces = calloc(size + SCAN_BLOCK, sizeof *pieces);
     struct json_scan fast = {0};
     struct json_scan portable = {0};
-    size_t count = scan_choose()(&fast, padded, 0, size, whole);
+    size_t count = scan_for(CPU_PORTABLE)(&portable, padded, 0, size, whole);
     size_t found = 0;
     for (uint32_t from = 0, to; from < size; from = to) {
         to = size - from < piece ? size : from + (uint32_t)piece;
-        found += scan_portable(&portable, padded, from, to, pieces + found);
+        found += scanner(&fast, padded, from, to, pieces + found);
     }
     bool agree = found == count && memcmp(whole, pieces, count * sizeof *whole) == 0 &&
                  fast.faulty == portable.faulty && fast.fault == portable.fault;
@@ -125,6 +124,16 @@ static inline bool bytes_scans_agree(struct slice text, size_t piece)
     free(whole);
     free(pieces);
     return agree;
+}
+
+/* Whether each scan, a piece at a time, finds what the portable one finds in one go. */
+static inline bool bytes_scans_agree(struct slice text, size_t piece)
+{
+    for (enum cpu_level level = CPU_PORTABLE; level <= cpu_level(); level++)
+        if (!bytes_scan_agrees(text, piece, scan_for(level)) ||
+            !bytes_scan_agrees(text, SIZE_MAX, scan_for(level)))
+            return false;
+    return true;
 }
 
 #endif

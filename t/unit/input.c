@@ -201,7 +201,7 @@ static void damaged_json_is_judged_as_jansson_judges_it(void **state)
         bool valid;
         assert_true(bytes_scans_agree(slice_of(text), piece));
         assert_true(bytes_agree_with_jansson(slice_of(text), piece,
-                                             round % 3 ? scan_choose() : scan_portable, &valid));
+                                             scan_for(round / 2 % (cpu_level() + 1)), &valid));
         valid_count += valid;
     }
     assert_in_range(valid_count, ROUNDS / 10, ROUNDS * 9 / 10);
