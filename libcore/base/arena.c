@@ -24,7 +24,7 @@ enum { FENCE = 8, LARGE_TABLE = 1 };
 enum { FENCE = 0, LARGE_TABLE = 128 << 10 };
 #endif
 
-enum { SLAB_LEAST = 8 << 10, SLAB_MOST = 1 << 20, ALIGNMENT = 8, LARGE_ITEM = 128 };
+enum { SLAB_LEAST = 8 << 10, SLAB_MOST = 1 << 20, LARGE_ITEM = 128 };
 
 struct arena_slab {
     struct arena_slab *previous;
@@ -37,6 +37,13 @@ struct arena_block {
     struct arena_block *previous;
     void *table; /* NULL once it is released */
 };
+
+static void use_slab(struct arena *arena, struct arena_slab *slab)
+{
+    arena->slab = slab;
+    arena->data = slab ? slab->data : NULL;
+    arena->limit = slab && !FENCE ? slab->size : 0;
+}
 
 static void add_slab(struct arena *arena, size_t least)
 {
@@ -59,15 +66,15 @@ static void add_slab(struct arena *arena, size_t least)
         ASAN_POISON_MEMORY_REGION(slab->data, size);
     }
     slab->previous = arena->slab;
-    arena->slab = slab;
+    use_slab(arena, slab);
     arena->used = 0;
 }
 
-void *arena_take(struct arena *arena, size_t size)
+void *arena_take_slowly(struct arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
         memory_exhausted();
-    size_t padded = (size + FENCE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    size_t padded = (size + FENCE + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
     if (!arena->slab || padded > arena->slab->size - arena->used)
         add_slab(arena, padded);
     void *memory = arena->slab->data + arena->used;
@@ -166,7 +173,7 @@ void arena_rewind(struct arena *arena, struct arena_mark mark)
         free(arena->blocks->table);
     while (arena->slab != mark.slab) {
         struct arena_slab *slab = arena->slab;
-        arena->slab = slab->previous;
+        use_slab(arena, slab->previous);
         slab->previous = arena->spare;
         arena->spare = slab;
         ASAN_POISON_MEMORY_REGION(slab->data, slab->size);

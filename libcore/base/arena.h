@@ -16,6 +16,8 @@ struct arena {
     struct arena_slab *slab;
     struct arena_slab *spare;
     size_t used;
+    char *data;   /* of the slab */
+    size_t limit; /* of `used`, within which arena_take() needs no help */
     struct arena_block *blocks;
 };
 
@@ -25,9 +27,21 @@ struct arena_mark {
     struct arena_block *blocks;
 };
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+enum { ARENA_ALIGNMENT = 8 };
+
+void *arena_take_slowly(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+
 /* The one exception: this is not zeroed. */
-void *arena_take(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+static inline void *arena_take(struct arena *arena, size_t size)
+{
+    size_t padded = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (size >= arena->limit || arena->used + padded > arena->limit)
+        return arena_take_slowly(arena, size);
+    arena->used += padded;
+    return arena->data + arena->used - padded;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(struct arena *arena, const void *data, size_t size)
     __attribute__((returns_nonnull));
 /* NULL stays NULL. */

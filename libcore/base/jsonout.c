@@ -19,61 +19,36 @@ static size_t escape(struct buffer *out, const unsigned char *text)
     return length;
 }
 
-/* Copies up to the first suspect. Most texts are short, so this beats finding their end first. */
-static inline const unsigned char *copy_plain(struct buffer *out, const unsigned char *text)
+/* Most texts are short, so this copies in pieces and does not find their end first. */
+void jsonout_quote(struct buffer *out, const char *text)
 {
     enum { PIECE = 64 };
-    for (;; text += PIECE) {
-        if (out->capacity - out->size < PIECE)
-            buffer_reserve(out, PIECE);
-        char *to = out->data + out->size;
-        size_t length = 0;
-        for (; length < PIECE && !suspects[text[length]]; length++)
-            to[length] = (char)text[length];
-        out->size += length;
-        if (length < PIECE)
-            return text + length;
+    if (!text) {
+        buffer_string(out, "null");
+        return;
     }
-}
-
-static inline void quote(struct buffer *out, const char *text)
-{
     const unsigned char *at = (const unsigned char *)text;
     buffer_byte(out, '"');
-    while (*(at = copy_plain(out, at)))
-        at += escape(out, at);
-    buffer_byte(out, '"');
-}
-
-void jsonout_key(struct buffer *out, const char *key)
-{
-    int last = out->size ? out->data[out->size - 1] : '\n';
-    if (last != '{' && last != '[' && last != ':' && last != '\n')
-        buffer_byte(out, ',');
-    if (key) {
-        quote(out, key);
-        buffer_byte(out, ':');
+    for (;;) {
+        if (out->capacity - out->size <= PIECE)
+            buffer_reserve(out, PIECE + 1);
+        char *to = out->data + out->size;
+        size_t length = 0;
+#pragma GCC unroll 8
+        for (; length < PIECE; length++) {
+            unsigned char byte = at[length];
+            if (suspects[byte])
+                break;
+            to[length] = (char)byte;
+        }
+        out->size += length;
+        at += length;
+        if (!*at)
+            break;
+        if (length < PIECE)
+            at += escape(out, at);
     }
-}
-
-void jsonout_open(struct buffer *out, const char *key, char bracket)
-{
-    jsonout_key(out, key);
-    buffer_byte(out, bracket);
-}
-
-void jsonout_close(struct buffer *out, char bracket)
-{
-    buffer_byte(out, bracket);
-}
-
-void jsonout_string(struct buffer *out, const char *key, const char *text)
-{
-    jsonout_key(out, key);
-    if (text)
-        quote(out, text);
-    else
-        buffer_string(out, "null");
+    out->data[out->size++] = '"';
 }
 
 void jsonout_strings(struct buffer *out, const char *key, const struct strings *texts)
@@ -82,12 +57,6 @@ void jsonout_strings(struct buffer *out, const char *key, const struct strings *
     LIST_EACH(text, texts)
         jsonout_string(out, NULL, *text);
     jsonout_close(out, ']');
-}
-
-void jsonout_integer(struct buffer *out, const char *key, int64_t number)
-{
-    jsonout_key(out, key);
-    buffer_integer(out, number);
 }
 
 void jsonout_thousandths(struct buffer *out, const char *key, int64_t number)
@@ -103,10 +72,4 @@ void jsonout_thousandths(struct buffer *out, const char *key, int64_t number)
         buffer_byte(out, (char)('0' + rest / place));
         rest %= place;
     }
-}
-
-void jsonout_bool(struct buffer *out, const char *key, bool value)
-{
-    jsonout_key(out, key);
-    buffer_string(out, value ? "true" : "false");
 }

@@ -1,13 +1,11 @@
 #include "base/quantity.h"
 
 #include "base/buffer.h"
-#include "base/number.h"
-
 #include "base/decimal.h"
 #include "base/limits.h"
 #include "base/memory.h"
-
-#include <string.h>
+#include "base/number.h"
+#include "base/text.h"
 
 static const struct suffix {
     char text[3];
@@ -22,10 +20,17 @@ static const struct suffix {
 static const struct suffix *find_suffix(const char *text)
 {
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (text[0] == suffixes[i].text[0] && strcmp(text, suffixes[i].text) == 0)
+        if (text_equal(text, suffixes[i].text))
             return &suffixes[i];
     }
     return NULL;
+}
+
+static bool has_exponent(const char *number, const char *end)
+{
+    while (number < end && *number != 'e' && *number != 'E')
+        number++;
+    return number < end;
 }
 
 bool quantity_read(const char *text, bool thousandths, int64_t *value)
@@ -35,7 +40,7 @@ bool quantity_read(const char *text, bool thousandths, int64_t *value)
     const char *rest = decimal_read(text + (negative || *text == '+'), &number);
     const struct suffix *suffix = rest ? find_suffix(rest) : NULL;
     /* An exponent stands in the place of a suffix. */
-    if (!suffix || (*rest && strcspn(text, "eE") < (size_t)(rest - text)))
+    if (!suffix || (*rest && has_exponent(text, rest)))
         return false;
     number.exponent += suffix->tens + (thousandths ? 3 : 0);
     int64_t scaled = decimal_scale(&number, INT64_C(1) << suffix->twos, NULL);

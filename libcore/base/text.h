@@ -8,7 +8,7 @@
 /* NULL equals only NULL. */
 static inline bool text_equal(const char *a, const char *b)
 {
-    return a == b || (a && b && strcmp(a, b) == 0);
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
 }
 
 static inline bool text_starts(const char *text, const char *prefix)

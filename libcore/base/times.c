@@ -19,19 +19,23 @@ static const struct unit {
 };
 
 /* Takes exactly `digits` digits of at most `most`, or sets `*at` to NULL, where it stays. */
-static int take_number(const char **at, int digits, int most)
+static inline int take_number(const char **at, int digits, int most)
 {
-    int64_t value = 0;
-    const char *rest = *at ? decimal_read_integer(*at, &value) : NULL;
-    *at = rest && rest - *at == digits && value <= most ? rest : NULL;
-    return *at ? (int)value : 0;
+    const char *text = *at;
+    int value = 0;
+    int taken = 0;
+    for (; text && taken < digits && decimal_is_digit(text[taken]); taken++)
+        value = value * 10 + (text[taken] - '0');
+    *at = taken == digits && !decimal_is_digit(text[taken]) && value <= most ? text + taken : NULL;
+    return *at ? value : 0;
 }
 
-static int take_one_of(const char **at, const char *choices)
+static inline int take_one_of(const char **at, const char *choices)
 {
-    int found = *at && **at && strchr(choices, **at) ? **at : 0;
-    *at = found ? *at + 1 : NULL;
-    return found;
+    while (*at && *choices && *choices != **at)
+        choices++;
+    *at = *at && *choices ? *at + 1 : NULL;
+    return *at ? *choices : 0;
 }
 
 static void skip_fraction(const char **at)

@@ -41,6 +41,12 @@ static void count_holds(const struct holds *holds, struct tallies *roles, struct
     LIST_EACH(hold, holds) {
         if (hold->count == 0)
             continue;
+        /* One hold, the most usual number, needs no maps. */
+        if (holds->count == 1) {
+            add_hold(roles, &(void *){NULL}, hold);
+            add_hold(entries, &(void *){NULL}, hold);
+            break;
+        }
         const struct tally *role =
             add_hold(roles, map_slot_string(&roles->by_key, scratch, role_of(hold)), hold);
         uint64_t key = (uint64_t)role->number << 32 | hold->node;
@@ -83,6 +89,13 @@ static void write_role(struct buffer *out, const char *name, int64_t count,
     jsonout_close(out, '}');
 }
 
+static const struct tally *role_named(const struct tallies *roles, const char *name)
+{
+    if (roles->count == 1)
+        return text_equal(role_of(roles->items->first), name) ? roles->items : NULL;
+    return map_find_string(&roles->by_key, name);
+}
+
 /* A role that is placed shows what it got, since a policy or `min` may differ from the request. */
 static void write_requested_roles(struct buffer *out, const struct roles *requested,
                                   const struct tallies *held)
@@ -90,7 +103,7 @@ static void write_requested_roles(struct buffer *out, const struct roles *reques
     jsonout_open(out, "roles", '[');
     LIST_EACH(role, requested) {
         const char *name = text_or(role->name, "");
-        const struct tally *tally = map_find_string(&held->by_key, name);
+        const struct tally *tally = role_named(held, name);
         write_role(out, name, tally ? tally->count : role->count, &role->resources,
                    tally ? tally->exclusive : role->exclusive);
     }

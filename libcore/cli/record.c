@@ -3,12 +3,6 @@
 
 #include "cli/console.h"
 
-void record_text(struct buffer *out, const char *key, const char *text)
-{
-    if (text)
-        jsonout_string(out, key, text);
-}
-
 void record_texts(struct buffer *out, const char *key, const struct strings *texts)
 {
     if (texts->count > 0)
@@ -21,26 +15,6 @@ void record_diagnostic(struct buffer *out, const char *key, const char *text)
     console_printable(&shown, text);
     jsonout_string(out, key, buffer_text(&shown));
     buffer_free(&shown);
-}
-
-void record_time(struct buffer *out, const char *key, int64_t time)
-{
-    if (time == TIME_NONE || time == TIME_NEVER)
-        jsonout_string(out, key, NULL);
-    else
-        jsonout_integer(out, key, time);
-}
-
-void record_count(struct buffer *out, const char *key, int64_t count)
-{
-    if (count != 0)
-        jsonout_integer(out, key, count);
-}
-
-void record_flag(struct buffer *out, const char *key, bool flag)
-{
-    if (flag)
-        jsonout_bool(out, key, true);
 }
 
 static void write_amount(struct buffer *out, const char *key, const char *resource, int64_t value)

@@ -25,13 +25,35 @@ void record_explain(struct buffer *out, const struct misses *misses);
 
 /* One member each. A NULL text, an empty list, a count of 0 and a false flag are left out, an
  * unknown or endless time is null, and cpu is in cores. */
-void record_text(struct buffer *out, const char *key, const char *text);
 void record_texts(struct buffer *out, const char *key, const struct strings *texts);
 /* For a message that may quote a file name, which can be any bytes. */
 void record_diagnostic(struct buffer *out, const char *key, const char *text);
-void record_time(struct buffer *out, const char *key, int64_t time);
-void record_count(struct buffer *out, const char *key, int64_t count);
-void record_flag(struct buffer *out, const char *key, bool flag);
 void record_amounts(struct buffer *out, const char *key, const struct amounts *amounts);
+
+JSONOUT_INLINE void record_text(struct buffer *out, const char *key, const char *text)
+{
+    if (text)
+        jsonout_string(out, key, text);
+}
+
+JSONOUT_INLINE void record_time(struct buffer *out, const char *key, int64_t time)
+{
+    if (time == TIME_NONE || time == TIME_NEVER)
+        jsonout_string(out, key, NULL);
+    else
+        jsonout_integer(out, key, time);
+}
+
+JSONOUT_INLINE void record_count(struct buffer *out, const char *key, int64_t count)
+{
+    if (count != 0)
+        jsonout_integer(out, key, count);
+}
+
+JSONOUT_INLINE void record_flag(struct buffer *out, const char *key, bool flag)
+{
+    if (flag)
+        jsonout_bool(out, key, true);
+}
 
 #endif

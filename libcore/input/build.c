@@ -123,6 +123,7 @@ static struct tree *build_object(const struct json_builder *builder, size_t toke
     struct arena *arena = arena_of(tokens);
     struct tree *object = tree_new(arena, TREE_OBJECT, position_of(builder, token));
     size_t end = token + tokens->spans[token] - 1;
+    uint64_t rows_seen = 0; /* of `keep` */
     /* A member is a key, a colon, a value and a comma. */
     for (token++; token < end; token += 3 + tokens_span(tokens, token + 2)) {
         struct slice key = build_key(tokens, token);
@@ -135,7 +136,11 @@ static struct tree *build_object(const struct json_builder *builder, size_t toke
         if (!value)
             return NULL;
         const char *name = kept ? kept->key : arena_substring(arena, key.data, key.size);
-        if (!tree_put(arena, object, name, value) && unique) {
+        uint64_t row = kept ? UINT64_C(1) << (kept - keep) % 64 : 0;
+        if (row & ~rows_seen) {
+            rows_seen |= row;
+            tree_add(arena, object, name, value);
+        } else if (!tree_put(arena, object, name, value) && unique) {
             file_fail_repeated(tokens->file, tokens_line(tokens, token), key.data, key.size);
             return NULL;
         }

@@ -116,7 +116,9 @@ bool file_refuse_element(struct input_file *file, enum document_part part, long 
 static inline const struct keep *keep_find(const struct keep *keep, struct slice key)
 {
     const char *text = key.data;
-    for (; keep->key; keep++) {
+    for (char first = (char)(key.size ? *text : 0); keep->key; keep++) {
+        if (*keep->key != first)
+            continue;
         size_t same = 0;
         while (same < key.size && keep->key[same] == text[same])
             same++;

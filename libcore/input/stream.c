@@ -59,14 +59,19 @@ size_t stream_copy_line(struct stream *stream, size_t from, char *line, size_t r
 
 long stream_count_newlines(const char *text, size_t size)
 {
-    /* A fixed count that fits a byte is what compilers turn into vector code at -O2. */
-    enum { RUN = 240 };
+    /* Compilers make vector code of the lanes at -O2. Each counts to what fits a byte. */
+    enum { LANES = 64, ROWS_MOST = 255 };
     long count = 0;
-    for (; size >= RUN; text += RUN, size -= RUN) {
-        unsigned char in_run = 0;
-        for (int i = 0; i < RUN; i++)
-            in_run += text[i] == '\n';
-        count += in_run;
+    while (size >= LANES) {
+        unsigned char lanes[LANES] = {0};
+        for (int row = 0; row < ROWS_MOST && size >= LANES; row++, text += LANES, size -= LANES)
+#pragma GCC unroll 4
+            for (int lane = 0; lane < LANES; lane++)
+                lanes[lane] += text[lane] == '\n';
+        unsigned sum = 0;
+        for (int lane = 0; lane < LANES; lane++)
+            sum += lanes[lane];
+        count += sum;
     }
     for (const char *end = text + size; size && (text = memchr(text, '\n', size)); count++)
         size = (size_t)(end - ++text);

@@ -17,7 +17,8 @@ static size_t room_for(size_t size)
 
 static bool is_full(const struct tree *container)
 {
-    return container->size == 0 || container->size == room_for(container->size);
+    uint32_t size = container->size;
+    return size % ROOM_LEAST == 0 && (size & (size - 1)) == 0;
 }
 
 static bool key_is(const char *key, const char *text, size_t length)
@@ -37,10 +38,24 @@ static uint32_t *slot_of(const struct tree *object, const char *key, size_t leng
     }
 }
 
-static const struct tree **find_hashed(const struct tree *object, const char *key, size_t length)
+__attribute__((noinline)) static const struct tree **find_hashed(const struct tree *object,
+                                                                 const char *key, size_t length)
 {
     uint32_t slot = *slot_of(object, key, length);
     return slot ? &object->values[slot - 1] : NULL;
+}
+
+/* Most keys differ early, or are the same literal in a table of kept fields and in a reader. */
+static inline bool keys_equal(const char *a, const char *b)
+{
+    if (*a != *b)
+        return false;
+    if (a == b)
+        return true;
+    size_t same = 0;
+    while (a[same] && a[same] == b[same])
+        same++;
+    return a[same] == b[same];
 }
 
 static inline const struct tree **find(const struct tree *object, const char *key)
@@ -48,9 +63,7 @@ static inline const struct tree **find(const struct tree *object, const char *ke
     if (object->size > LISTED_MOST)
         return find_hashed(object, key, strlen(key));
     for (uint32_t i = 0; i < object->size; i++) {
-        const char *own = object->keys[i];
-        /* The tables of kept fields and the readers mostly share their literals. */
-        if (own[0] == key[0] && (own == key || !*own || (own[1] == key[1] && !strcmp(own, key))))
+        if (keys_equal(object->keys[i], key))
             return &object->values[i];
     }
     return NULL;
@@ -74,7 +87,7 @@ const struct tree *tree_getn(const struct tree *object, const char *key, size_t 
     return NULL;
 }
 
-static void enlarge(struct arena *arena, struct tree *container)
+static inline void enlarge(struct arena *arena, struct tree *container)
 {
     size_t size = container->size;
     size_t room = room_for(size + 1);
@@ -91,24 +104,34 @@ static void enlarge(struct arena *arena, struct tree *container)
     container->values = (const struct tree **)(block + keys);
 }
 
+/* Enters the latest key, or all of them if the table is new. */
+__attribute__((noinline)) static void index_keys(struct tree *object)
+{
+    uint32_t latest = object->size - 1;
+    for (uint32_t i = latest == room_for(latest) ? 0 : latest; i <= latest; i++)
+        *slot_of(object, object->keys[i], strlen(object->keys[i])) = i + 1;
+}
+
+void tree_add(struct arena *arena, struct tree *object, const char *key, const struct tree *value)
+{
+    if (is_full(object))
+        enlarge(arena, object);
+    uint32_t at = object->size++;
+    object->keys[at] = key;
+    object->keys[at + 1] = NULL;
+    object->values[at] = value;
+    if (at >= LISTED_MOST)
+        index_keys(object);
+}
+
 bool tree_put(struct arena *arena, struct tree *object, const char *key, const struct tree *value)
 {
     const struct tree **found = find(object, key);
-    if (found) {
+    if (found)
         *found = value;
-        return false;
-    }
-    uint32_t indexed = object->size;
-    if (is_full(object)) {
-        enlarge(arena, object);
-        indexed = 0;
-    }
-    object->keys[object->size] = key;
-    object->values[object->size++] = value;
-    object->keys[object->size] = NULL;
-    for (; object->size > LISTED_MOST && indexed < object->size; indexed++)
-        *slot_of(object, object->keys[indexed], strlen(object->keys[indexed])) = indexed + 1;
-    return true;
+    else
+        tree_add(arena, object, key, value);
+    return !found;
 }
 
 void tree_append(struct arena *arena, struct tree *array, const struct tree *value)

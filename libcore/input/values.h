@@ -140,9 +140,11 @@ static inline struct tree *tree_new_string(struct arena *arena, const char *text
 /* A decimal number with an optional sign: an integer if it is written as one and fits. */
 struct tree *tree_new_number(struct arena *arena, const char *text, size_t length, long position);
 
-/* Both take room from the arena of the container. The key is not copied. A key that is there
+/* These take room from the arena of the container. The key is not copied. A key that is there
  * already keeps its place, takes the new value, and gives false. */
 bool tree_put(struct arena *arena, struct tree *object, const char *key, const struct tree *value);
+/* The same for a key that is known to be new. */
+void tree_add(struct arena *arena, struct tree *object, const char *key, const struct tree *value);
 void tree_append(struct arena *arena, struct tree *array, const struct tree *value);
 
 #endif
