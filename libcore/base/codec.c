@@ -30,19 +30,25 @@ static inline char *write_varint(char *at, uint64_t number)
     return at;
 }
 
-/* In these three, a tag of 0 is not written: the items of a list have none. */
-static inline void put_number(struct buffer *out, uint32_t tag, uint64_t number)
+static inline char *write_number(char *at, uint32_t tag, uint64_t number)
 {
-    char *at = room(out, 1 + VARINT_MOST);
     *at = (char)tag;
-    out->size = (size_t)(write_varint(at + (tag != 0), number) - out->data);
+    return write_varint(at + (tag != 0), number);
 }
 
-static void put_text(struct buffer *out, uint32_t tag, const char *text)
+void codec_put_number(struct buffer *out, uint32_t tag, uint64_t number)
+{
+    char *end = write_number(room(out, 1 + VARINT_MOST), tag, number);
+    out->size = (size_t)(end - out->data);
+}
+
+void codec_put_text(struct buffer *out, uint32_t tag, const char *text)
 {
     size_t length = text ? strlen(text) : 0;
-    put_number(out, tag, text ? length + 1 : 0);
-    buffer_append(out, text, length);
+    char *at = write_number(room(out, 1 + VARINT_MOST + length), tag, text ? length + 1 : 0);
+    out->size = (size_t)(at - out->data) + length;
+    if (text)
+        memcpy(at, text, length);
 }
 
 static void put_repeating(struct buffer *out, const struct schema *schema,
@@ -56,7 +62,7 @@ static void put_repeating(struct buffer *out, const struct schema *schema,
         uint32_t first = *(const uint32_t *)item;
         size_t start = out->size;
         if (first)
-            put_number(out, 1, first);
+            codec_put_number(out, 1, first);
         if (i > 0 && !memcmp(item + skip, item - schema->size + skip, schema->size - skip)) {
             char *at = room(out, rest_size);
             memcpy(at, out->data + rest, rest_size);
@@ -70,28 +76,28 @@ static void put_repeating(struct buffer *out, const struct schema *schema,
     }
 }
 
-static void put_list(struct buffer *out, uint32_t tag, const struct codec_field *field,
-                     const struct codec_list *list)
+void codec_put_list(struct buffer *out, uint32_t tag, const struct codec_field *field,
+                    struct codec_list list)
 {
-    put_number(out, tag, list->count);
+    codec_put_number(out, tag, list.count);
     if (field->item == CODEC_STRUCT && field->schema->repeats) {
-        put_repeating(out, field->schema, list);
+        put_repeating(out, field->schema, &list);
         return;
     }
     size_t size = codec_item_size(field);
-    for (uint32_t i = 0; i < list->count; i++) {
-        const void *item = list->items + i * size;
+    for (uint32_t i = 0; i < list.count; i++) {
+        const void *item = list.items + i * size;
         if (field->item == CODEC_STRUCT)
             codec_encode(field->schema, item, out);
         else if (field->item == CODEC_TEXT)
-            put_text(out, 0, *(const char *const *)item);
+            codec_put_text(out, 0, *(const char *const *)item);
         else
-            put_number(out, 0, *(const uint64_t *)item);
+            codec_put_number(out, 0, *(const uint64_t *)item);
     }
 }
 
-static void put_struct(struct buffer *out, uint32_t tag, const struct codec_field *field,
-                       const void *value)
+void codec_put_struct(struct buffer *out, uint32_t tag, const struct codec_field *field,
+                      const void *value)
 {
     size_t start = out->size;
     buffer_byte(out, (char)tag);
@@ -102,51 +108,13 @@ static void put_struct(struct buffer *out, uint32_t tag, const struct codec_fiel
 
 void codec_encode(const struct schema *schema, const void *value, struct buffer *out)
 {
-    const struct codec_field *fields = schema->fields;
-    for (uint32_t tag = 1, end = schema->tag_end; tag < end; tag++) {
-        const struct codec_field *field = &fields[tag];
-        const void *member = (const char *)value + field->offset;
-        uint64_t number = 0;
-        const void *pointer;
-        struct codec_list list;
-        switch (field->type) {
-        case CODEC_BOOL:
-            number = *(const bool *)member;
-            break;
-        case CODEC_ENUM:
-        case CODEC_U32:
-            number = *(const uint32_t *)member;
-            break;
-        case CODEC_U64:
-            number = *(const uint64_t *)member;
-            break;
-        case CODEC_I64:
-            number = *(const uint64_t *)member;
-            number = number << 1 ^ -(number >> 63);
-            break;
-        case CODEC_TEXT:
-            if (*(const char *const *)member)
-                put_text(out, tag, *(const char *const *)member);
-            break;
-        case CODEC_STRUCT:
-            put_struct(out, tag, field, member);
-            break;
-        case CODEC_POINTER:
-            memcpy(&pointer, member, sizeof pointer);
-            if (pointer)
-                put_struct(out, tag, field, pointer);
-            break;
-        case CODEC_LIST:
-            memcpy(&list, member, sizeof list);
-            if (list.count)
-                put_list(out, tag, field, &list);
-            break;
-        default:
-            break;
-        }
-        if (number)
-            put_number(out, tag, number);
+    if (schema->encode) {
+        schema->encode(value, out);
+        return;
     }
+    const struct codec_field *fields = schema->fields;
+    for (uint32_t tag = 1, end = schema->tag_end; tag < end; tag++)
+        codec_put_field(out, tag, &fields[tag], value);
     buffer_byte(out, 0);
 }
 

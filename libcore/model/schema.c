@@ -50,7 +50,8 @@ static const struct codec_field label_fields[] = {
     [1] = {PLAIN(label, key), REQUIRED},
     [2] = {PLAIN(label, value), REQUIRED},
 };
-static const struct schema schema_label = {SCHEMA(label), .pair = true};
+CODEC_UNROLL(encode_label, label_fields)
+static const struct schema schema_label = {SCHEMA(label), .encode = encode_label, .pair = true};
 
 static const struct codec_field labels_fields[] = {
     [1] = {LIST(labels, items, label)},
@@ -61,7 +62,8 @@ static const struct codec_field amount_fields[] = {
     [1] = {PLAIN(amount, name), REQUIRED},
     [2] = {PLAIN(amount, value)},
 };
-static const struct schema schema_amount = {SCHEMA(amount), .pair = true};
+CODEC_UNROLL(encode_amount, amount_fields)
+static const struct schema schema_amount = {SCHEMA(amount), .encode = encode_amount, .pair = true};
 
 static const struct codec_field id_range_fields[] = {
     [1] = {PLAIN(id_range, first)},
@@ -206,7 +208,8 @@ static const struct codec_field toleration_fields[] = {
     [2] = {PLAIN(toleration, value)},
     [3] = {PLAIN(toleration, effect)},
 };
-static const struct schema schema_toleration = {SCHEMA(toleration)};
+CODEC_UNROLL(encode_toleration, toleration_fields)
+static const struct schema schema_toleration = {SCHEMA(toleration), .encode = encode_toleration};
 
 static const struct codec_field device_attribute_fields[] = {
     [1] = {PLAIN(device_attribute, name), REQUIRED},
@@ -321,7 +324,9 @@ static const struct codec_field traits_fields[] = {
     [12] = {PLAIN(traits, priority)},
     [13] = {CHOICE(traits, readiness, readiness_names)},
 };
-const struct schema schema_traits = {SCHEMA(traits), .derive = derive_traits};
+CODEC_UNROLL(encode_traits, traits_fields)
+const struct schema schema_traits = {SCHEMA(traits), .encode = encode_traits,
+                                     .derive = derive_traits};
 
 static const struct codec_field workload_ref_fields[] = {
     [1] = {PLAIN(workload_ref, namespace), REQUIRED},
@@ -329,7 +334,9 @@ static const struct codec_field workload_ref_fields[] = {
     [3] = {PLAIN(workload_ref, name), REQUIRED},
     [4] = {PLAIN(workload_ref, uid)},
 };
-static const struct schema schema_workload_ref = {SCHEMA(workload_ref)};
+CODEC_UNROLL(encode_workload_ref, workload_ref_fields)
+static const struct schema schema_workload_ref = {SCHEMA(workload_ref),
+                                                  .encode = encode_workload_ref};
 
 static const struct codec_field charge_fields[] = {
     [1] = {LIST(charge, limits, amount)},  [2] = {LIST(charge, objects, amount)},
@@ -337,7 +344,8 @@ static const struct codec_field charge_fields[] = {
     [5] = {PLAIN(charge, best_effort)},    [6] = {PLAIN(charge, crosses_namespaces)},
     [7] = {PLAIN(charge, queue)},
 };
-const struct schema schema_charge = {SCHEMA(charge)};
+CODEC_UNROLL(encode_charge, charge_fields)
+const struct schema schema_charge = {SCHEMA(charge), .encode = encode_charge};
 
 static const struct codec_field debit_fields[] = {
     [1] = {PLAIN(debit, namespace)}, [2] = {PLAIN(debit, name), REQUIRED},
@@ -386,7 +394,8 @@ static const struct codec_field pod_fields[] = {
     [14] = {PLAIN(pod, irreplaceable)},
     [15] = {PLAIN(pod, pinned)},
 };
-const struct schema schema_pod = {SCHEMA(pod)};
+CODEC_UNROLL(encode_pod, pod_fields)
+const struct schema schema_pod = {SCHEMA(pod), .encode = encode_pod};
 
 static const struct codec_field nominee_fields[] = {
     [1] = {PLAIN(nominee, node), REQUIRED},
@@ -461,7 +470,8 @@ static const struct codec_field locality_fields[] = {
     [3] = {PLAIN(locality, set)},        [4] = {PLAIN(locality, slice_key)},
     [5] = {PLAIN(locality, slice_size)}, [6] = {LIST(locality, layers, slice_layer)},
 };
-static const struct schema schema_locality = {SCHEMA(locality)};
+CODEC_UNROLL(encode_locality, locality_fields)
+static const struct schema schema_locality = {SCHEMA(locality), .encode = encode_locality};
 
 static const struct codec_field division_fields[] = {
     [1] = {PLAIN(division, tasks)},
@@ -514,7 +524,8 @@ static const struct codec_field role_fields[] = {
     [15] = {POINTER(role, charge, charge)},
     [16] = {LIST(role, flavors, flavor_group)},
 };
-const struct schema schema_role = {SCHEMA(role)};
+CODEC_UNROLL(encode_role, role_fields)
+const struct schema schema_role = {SCHEMA(role), .encode = encode_role};
 
 static const struct codec_field count_range_fields[] = {
     [1] = {PLAIN(count_range, min)},
@@ -523,7 +534,8 @@ static const struct codec_field count_range_fields[] = {
     [4] = {PLAIN(count_range, operand)},
     [5] = {LIST(count_range, listed, id_range)},
 };
-static const struct schema schema_count_range = {SCHEMA(count_range)};
+CODEC_UNROLL(encode_count_range, count_range_fields)
+static const struct schema schema_count_range = {SCHEMA(count_range), .encode = encode_count_range};
 
 static const struct codec_field shape_fields[] = {
     [1] = {PLAIN(shape, type), REQUIRED},
@@ -533,7 +545,8 @@ static const struct codec_field shape_fields[] = {
     [5] = {CHOICE(shape, exclusive, exclusivity_choices)},
     [6] = {LIST(shape, with, shape)},
 };
-static const struct schema schema_shape = {SCHEMA(shape)};
+CODEC_UNROLL(encode_shape, shape_fields)
+static const struct schema schema_shape = {SCHEMA(shape), .encode = encode_shape};
 
 static const struct codec_field request_fields[] = {
     [1] = {PLAIN(request, group)},
@@ -562,7 +575,8 @@ static const struct codec_field request_fields[] = {
     [24] = {PLAIN(request, local_queue)},
     [25] = {PLAIN(request, cluster_queue)},
 };
-const struct schema schema_request = {SCHEMA(request)};
+CODEC_UNROLL(encode_request, request_fields)
+const struct schema schema_request = {SCHEMA(request), .encode = encode_request};
 
 static const char *const size_measure_choices[] = {"nnodes", "ncores", "ngpus"};
 
@@ -622,7 +636,8 @@ static const struct codec_field hold_fields[] = {
     [7] = {PLAIN(hold, vacated)},     [8] = {WORDS(hold, taken)},     [9] = {WORDS(hold, granted)},
     [10] = {PLAIN(hold, lasting)},
 };
-const struct schema schema_hold = {SCHEMA(hold), .repeats = true};
+CODEC_UNROLL(encode_hold, hold_fields)
+const struct schema schema_hold = {SCHEMA(hold), .encode = encode_hold, .repeats = true};
 
 static const struct codec_field binding_fields[] = {
     [1] = {PLAIN(binding, pod), REQUIRED}, [2] = {PLAIN(binding, uid)},
@@ -673,7 +688,8 @@ static void derive_group(void *stored)
     group->has_request = group->digest != 0;
 }
 
-const struct schema schema_group = {SCHEMA(group), .derive = derive_group};
+CODEC_UNROLL(encode_group, group_fields)
+const struct schema schema_group = {SCHEMA(group), .encode = encode_group, .derive = derive_group};
 
 static const struct codec_field ending_fields[] = {
     [1] = {PLAIN(ending, id)},         [2] = {PLAIN(ending, name), REQUIRED},
