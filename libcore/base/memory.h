@@ -18,4 +18,12 @@ _Noreturn void memory_exhausted(void);
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* A hint that the bytes will soon be read. They need not exist. */
+static inline void memory_prefetch(const void *start, size_t size)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at);
+}
+
 #endif

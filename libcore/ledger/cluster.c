@@ -128,6 +128,21 @@ static void encode_pod(const void *pod, struct buffer *out)
     codec_encode(&schema_pod, pod, out);
 }
 
+static void warm_traits(const void *item)
+{
+    const struct traits *traits = item;
+    LIST_EACH(label, &traits->labels)
+        __builtin_prefetch(label->value);
+}
+
+static void warm_pod(const void *item)
+{
+    const struct pod *pod = item;
+    __builtin_prefetch(pod->name);
+    __builtin_prefetch(pod->workload.name);
+    __builtin_prefetch(pod->traits);
+}
+
 static void put_pod(struct ledger *ledger, const struct pod *pod)
 {
     ledger->encoded.size = 0;
@@ -151,7 +166,7 @@ static void lend_traits(struct ledger *ledger, const struct pod *const *pods, ui
     listed = rows_to_keys(rows, listed, sizeof *rows, 1);
     store_lend(ledger->store, TABLE_TRAITS,
                (struct loan){memory_resize(rows, listed, sizeof *rows), listed, sizeof rows->hash,
-                             encode_traits});
+                             encode_traits, warm_traits});
 }
 
 void ledger_lend_pods(struct ledger *ledger, const struct pod *const *pods, uint32_t count)
@@ -169,7 +184,7 @@ void ledger_lend_pods(struct ledger *ledger, const struct pod *const *pods, uint
     }
     size_t listed = rows_to_keys(rows, count, sizeof *rows, COUNT_OF(rows->key));
     store_lend(ledger->store, TABLE_PODS,
-               (struct loan){rows, listed, sizeof rows->key, encode_pod});
+               (struct loan){rows, listed, sizeof rows->key, encode_pod, warm_pod});
 }
 
 void ledger_change_pod(struct ledger *ledger, const struct pod *old, const struct pod *pod)

@@ -1,6 +1,9 @@
 /* Deriving the index and every derived table afresh from the records. */
 #include "ledger/private.h"
 
+/* How far ahead of the pod that is counted the next ones are prefetched. */
+enum { AHEAD = 4 };
+
 struct rebuild {
     struct ledger *ledger;
     struct map named_nodes; /* of those that are gone */
@@ -40,15 +43,12 @@ static uint32_t list_pods(struct ledger *ledger, struct listed_pod *pods, uint32
             store_damaged(ledger->store, "a pod has no traits");
         ledger->residents.items[count] =
             (struct resident){.workload = number_at(scan.key, 0), .name = number_at(scan.key, 1)};
+        const struct pod *lent = scan.item;
         pods[count] =
-            (struct listed_pod){number_at(scan.value, 0), scan.item ? scan.item : scan.value.data,
-                                (uint32_t)scan.value.size, count};
+            (struct listed_pod){lent ? lent->traits->hash : number_at(scan.value, 0),
+                                lent ? lent : scan.value.data, (uint32_t)scan.value.size, count};
     }
     ledger->residents.count = count;
-    /* In a loop of its own, many of these reads are under way at once. */
-    for (uint32_t i = 0; i < count; i++)
-        if (pods[i].size == 0)
-            pods[i].traits = ((const struct pod *)pods[i].data)->traits->hash;
     sort_rows(pods, count, sizeof *pods, 1);
     return count;
 }
@@ -91,8 +91,13 @@ static void count_by_traits(struct rebuild *rebuild, const struct listed_pod *ne
         const struct traits *traits =
             scan.item ? scan.item : traits_decode(ledger, hash, scan.value, &ledger->scratch);
         bool counted = false;
-        for (; next < end && next->traits == hash; next++)
+        for (; next < end && next->traits == hash; next++) {
+            if (end - next > AHEAD) {
+                memory_prefetch(next[AHEAD].data, 2 * sizeof(struct pod));
+                __builtin_prefetch(&ledger->residents.items[next[AHEAD].resident]);
+            }
             counted |= count_pod(rebuild, next, traits, bill);
+        }
         if (counted)
             census_describe(ledger->index, traits);
     }

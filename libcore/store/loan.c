@@ -18,6 +18,15 @@ struct slice loan_value(const struct loan *loan, struct slice key, struct buffer
     return buffer_slice(room);
 }
 
+void loan_look_ahead(const struct loan *loan, size_t row)
+{
+    enum { NEAR = 4, FAR = 8, ITEM_BYTES = 256 };
+    if (!loan->warm || row + FAR >= loan->count)
+        return;
+    memory_prefetch(loan_item(loan, loan_key(loan, row + FAR)), ITEM_BYTES);
+    loan->warm(loan_item(loan, loan_key(loan, row + NEAR)));
+}
+
 size_t loan_seek(const struct loan *loan, struct slice key, bool after, size_t hint)
 {
     if (hint < loan->count && slice_equal(loan_key(loan, hint), key))

@@ -183,6 +183,7 @@ void store_lend(struct store *store, enum table table, struct loan loan)
     store->spending = loan.rows;
     for (size_t row = 0; row < loan.count; row++) {
         struct slice key = loan_key(&loan, row);
+        loan_look_ahead(&loan, row);
         store_put(store, table, key, loan_value(&loan, key, &store->spent));
     }
     free(loan.rows);
@@ -262,6 +263,8 @@ static bool step(struct scan *scan, bool takes_item)
     scan->item = NULL;
     if (base_next(scan, last, entry, &found)) {
         key = found.key;
+        if (found.loan)
+            loan_look_ahead(found.loan, layer->loan_at);
         if (takes_item && found.loan)
             scan->item = loan_item(found.loan, key);
         scan->value = scan->item ? nothing : base_value(scan->store, &found);
@@ -415,6 +418,7 @@ static void flush_loan(struct flush *flush, const struct sorted_entry *bound)
         int order = bound ? slice_order(key, entry_key(bound)) : -1;
         if (order > 0)
             return;
+        loan_look_ahead(&layer->loan, flush->row);
         if (order == 0 || sorted_find(&layer->hidden, key))
             continue;
         struct slice value = loan_value(&layer->loan, key, &store->encoded);

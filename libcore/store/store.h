@@ -100,6 +100,8 @@ struct loan {
     size_t count;
     size_t key_size;
     void (*encode)(const void *item, struct buffer *out); /* NULL if all values are empty */
+    /* Prefetches what an item points at, as key order is not the order of memory; or NULL. */
+    void (*warm)(const void *item);
 };
 
 /* As store_put() of each row. The store takes the rows. An empty table keeps them in the place of
