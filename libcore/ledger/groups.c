@@ -80,9 +80,30 @@ void ledger_name_group(struct ledger *ledger, struct group *group, struct arena 
     }
 }
 
+void ledger_file_owners(struct ledger *ledger)
+{
+    if (ledger->owners.size == 0)
+        return;
+    struct loan loan = {ledger->owners.data, .key_size = sizeof(uint64_t[2])};
+    loan.count = rows_to_keys(loan.rows, ledger->owners.size / loan.key_size, loan.key_size, 2);
+    ledger->owners = (struct buffer){0};
+    store_lend(ledger->store, TABLE_OWNERS, loan);
+}
+
+static void derive_owner(struct ledger *ledger, uint64_t workload, uint64_t group, int sign)
+{
+    if (sign > 0 && ledger->index_suspended && ledger->marks == 0) {
+        buffer_append(&ledger->owners, (uint64_t[]){workload, group}, sizeof(uint64_t[2]));
+        return;
+    }
+    ledger_file_owners(ledger);
+    ledger_derive(ledger, TABLE_OWNERS, NUMBERS(workload, group), NOTHING, sign);
+}
+
 struct ids ledger_groups_of(struct ledger *ledger, const struct workload_ref *workload,
                             struct arena *arena)
 {
+    ledger_file_owners(ledger);
     return ledger_ids(ledger, TABLE_OWNERS, NUMBERS(workload_hash(workload)), arena);
 }
 
@@ -109,8 +130,7 @@ void ledger_derive_identity(struct ledger *ledger, const struct group *group, in
     if (id_in_name(group->name) != group->id)
         ledger_derive(ledger, TABLE_NAMES, NAME_KEY(group->name), NUMBERS(group->id), sign);
     LIST_EACH(workload, &group->request.workloads)
-        ledger_derive(ledger, TABLE_OWNERS, NUMBERS(workload_hash(workload), group->id), NOTHING,
-                      sign);
+        derive_owner(ledger, workload_hash(workload), group->id, sign);
     if (group->parent)
         ledger_derive(ledger, TABLE_CHILDREN, NUMBERS(group->parent, group->id), NOTHING, sign);
     if (group->ancestor)

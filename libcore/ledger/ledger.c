@@ -142,6 +142,7 @@ static struct slice index_version(void)
 void ledger_flush(struct ledger *ledger)
 {
     const struct counters *counters = &ledger->counters;
+    ledger_file_owners(ledger);
     if (ledger->index)
         chunks_each_changed(index_chunks(ledger->index), save_chunk, ledger);
     store_put(ledger->store, TABLE_CHUNKS, VERSION_KEY, index_version());
@@ -189,6 +190,7 @@ static void close_ledger(void *context)
     arena_free(&ledger->arena);
     arena_free(&ledger->scratch);
     buffer_free(&ledger->encoded);
+    buffer_free(&ledger->owners);
     free(ledger);
 }
 
@@ -219,6 +221,7 @@ bool ledger_transact(struct store *store, enum access access,
 struct ledger_mark ledger_mark(struct ledger *ledger)
 {
     struct index *index = ledger_index(ledger);
+    ledger_file_owners(ledger);
     ledger->marks++;
     return (struct ledger_mark){
         store_mark(ledger->store), index,           chunks_mark(index_chunks(index)),

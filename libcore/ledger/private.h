@@ -37,6 +37,8 @@ struct ledger {
     struct {
         LIST_OF(struct resident);
     } residents; /* during a rebuild; from malloc() */
+    /* Keys for TABLE_OWNERS that wait to be put all at once, while the index is suspended. */
+    struct buffer owners;
 };
 
 void ledger_put(struct ledger *ledger, enum table table, struct slice key,
@@ -57,6 +59,8 @@ static inline bool table_finds_groups(enum table table)
     return table == TABLE_NAMES || table == TABLE_OWNERS || table == TABLE_CHILDREN;
 }
 
+/* Puts the keys that wait in `owners`. */
+void ledger_file_owners(struct ledger *ledger);
 /* Each fills its derived tables from its records. */
 void ledger_derive_identity(struct ledger *ledger, const struct group *group, int sign);
 void ledger_derive_standing(struct ledger *ledger, const struct group *group, int sign);
