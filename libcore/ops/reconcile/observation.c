@@ -12,6 +12,9 @@ struct gathering {
     struct map by_gang;
     struct map by_name;
     struct map strays;
+    /* Without these, two lookups for each pod could find nothing. */
+    bool has_unclaimed;
+    bool has_bare_pods; /* in `by_workload` */
 };
 
 /* Of namespace/name, without spelling it out. `namespace` is NULL for a name that has none. */
@@ -57,6 +60,7 @@ static void file_by_workload(struct gathering *gathering, struct observation *ob
     struct observation_list *list = slot_value(slot, arena, sizeof *list);
     if (list->count == 0 || list->items[list->count - 1] != observation)
         *LIST_PUSH(arena, list) = observation;
+    gathering->has_bare_pods |= workload_is_bare_pod(workload);
     if (observation->gang)
         add_once(&gathering->by_pair, arena, hash_string(observation->gang, key), observation);
 }
@@ -92,6 +96,7 @@ static void add_stored_group(struct gathering *gathering, const struct group *gr
     struct observation *observation =
         add_group(gathering, group->id, arena_string(arena, group->name));
     observation->unclaimed = request->workloads.count == 0 && !request->gang;
+    gathering->has_unclaimed |= observation->unclaimed;
     observation->namespace = request->workloads.count > 0
                                  ? arena_string(arena, request->workloads.items[0].namespace)
                                  : namespace_of(text_or(request->gang, group->name), arena);
@@ -169,9 +174,11 @@ static struct observation *find_by_workload(const struct gathering *gathering,
                                             const struct ancestry *ancestry)
 {
     for (uint32_t i = 0; i < ancestry->count; i++) {
+        bool by_pod_name = workload_is_bare_pod(&ancestry->refs[i]);
+        if (by_pod_name && !gathering->has_bare_pods)
+            continue;
         const struct observation_list *list =
             map_find(&gathering->by_workload, workload_hash(&ancestry->refs[i]));
-        bool by_pod_name = workload_is_bare_pod(&ancestry->refs[i]);
         for (uint32_t j = 0; list && j < list->count; j++)
             if (!by_pod_name || !is_stranger(gathering, list->items[j], ancestry))
                 return list->items[j];
@@ -208,6 +215,8 @@ static struct observation *find_by_gang(struct gathering *gathering,
 static struct observation *find_by_name(struct gathering *gathering,
                                         const struct workload_ref *workload)
 {
+    if (!gathering->has_unclaimed)
+        return NULL;
     struct observation *observation =
         map_find(&gathering->by_name, parts_key(workload->namespace, workload->name));
     if (!observation || !observation->unclaimed)
@@ -309,7 +318,9 @@ static void assign_pods(struct gathering *gathering, const struct seen_pods *pod
         struct observation *observation = of_pod[i];
         if (!observation && pod_is_bare(seen) && (seen->gang || pod_is_finished(seen)))
             observation = stray_of(gathering, &seen->pod.workload, seen->gang);
-        if (observation)
+        if (observation && observation->pods.count == 0)
+            observation->pods = (struct seen_pods){&pods->items[i], 1, 0};
+        else if (observation)
             *LIST_PUSH(arena, &observation->pods) = seen;
     }
     gathering->result.of_pod = of_pod;
@@ -349,5 +360,7 @@ struct observations observations_gather(struct ledger *ledger, const struct snap
     assign_pods(&gathering, pods, adopt);
     LIST_EACH(workload, &snapshot->workloads)
         assign_workload(&gathering, workload);
+    map_release(&gathering.by_workload, arena);
+    map_release(&gathering.by_name, arena);
     return gathering.result;
 }
