@@ -198,6 +198,37 @@ void arena_free(struct arena *arena)
     }
 }
 
+/* AddressSanitizer must see each object freed. */
+static void **chain_for(struct recycler *recycler, size_t size)
+{
+    return size > RECYCLED_MOST || FENCE
+               ? NULL
+               : &recycler->unused[(size + sizeof(void *) - 1) / sizeof(void *)];
+}
+
+void *recycler_take(struct recycler *recycler, size_t size)
+{
+    void **chain = chain_for(recycler, size);
+    if (!chain)
+        return memory_resize(NULL, 1, size);
+    void *memory = *chain;
+    if (!memory)
+        return arena_take(&recycler->arena, size);
+    memcpy((void *)chain, memory, sizeof *chain);
+    return memory;
+}
+
+void recycler_give(struct recycler *recycler, void *memory, size_t size)
+{
+    void **chain = chain_for(recycler, size);
+    if (!chain) {
+        free(memory);
+        return;
+    }
+    memcpy(memory, (void *)chain, sizeof *chain);
+    *chain = memory;
+}
+
 void strings_add_once(struct strings *strings, struct arena *arena, const char *text)
 {
     LIST_EACH(known, strings)

@@ -92,6 +92,19 @@ void arena_free(struct arena *arena);
 void *arena_grow(struct arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t size)
     __attribute__((returns_nonnull));
 
+/* For many small objects that come and go one by one: it has neither the time nor the headers of
+ * malloc(). A zeroed recycler is ready. What it gives is not zeroed, and must be given back, with
+ * its size, before the arena is freed. No size is 0. */
+enum { RECYCLED_MOST = 1024 };
+
+struct recycler {
+    struct arena arena;
+    void *unused[RECYCLED_MOST / sizeof(void *) + 1]; /* a chain for each size in words */
+};
+
+void *recycler_take(struct recycler *recycler, size_t size) __attribute__((returns_nonnull));
+void recycler_give(struct recycler *recycler, void *memory, size_t size);
+
 struct strings {
     LIST_OF(const char *);
 };

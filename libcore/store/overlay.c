@@ -102,11 +102,11 @@ static void remember(struct store *store, enum table table, struct slice key,
 {
     store->touched |= bitmap_bit(table);
     if (store->marks.size == 0) {
-        free(old);
+        entry_free(&store->recycler, old);
         return;
     }
-    struct overlay_undo undo = {old ? old : entry_create(key, nothing), (uint8_t)table, old != NULL,
-                                existed};
+    struct overlay_undo undo = {old ? old : entry_create(&store->recycler, key, nothing),
+                                (uint8_t)table, old != NULL, existed};
     buffer_append(&store->undos, &undo, sizeof undo);
 }
 
@@ -119,17 +119,19 @@ void store_put(struct store *store, enum table table, struct slice key, struct s
                    base_shows(store, table, key, &found);
     if (in_base && base_equals(store, &found, value))
         return;
-    struct sorted_entry *old = sorted_put(&layer->written, entry_create(key, value));
+    struct sorted_entry *old =
+        sorted_put(&layer->written, entry_create(&store->recycler, key, value));
     bool existed = old || in_base;
     layer->count += !existed;
     remember(store, table, key, old, existed);
 }
 
 /* The value of a hidden key is a slice: the last key of its run, at first itself. */
-static void hide(struct layer *layer, const struct found *found)
+static void hide(struct store *store, struct layer *layer, const struct found *found)
 {
     struct slice reach = {&found->key, sizeof found->key};
-    free(sorted_put(&layer->hidden, entry_create(found->key, reach)));
+    entry_free(&store->recycler,
+               sorted_put(&layer->hidden, entry_create(&store->recycler, found->key, reach)));
 }
 
 void store_delete(struct store *store, enum table table, struct slice key)
@@ -138,7 +140,7 @@ void store_delete(struct store *store, enum table table, struct slice key)
     struct found found;
     bool in_base = key.size <= KEY_BYTES_MOST && base_shows(store, table, key, &found);
     if (in_base)
-        hide(layer, &found);
+        hide(store, layer, &found);
     struct sorted_entry *old = sorted_remove(&layer->written, key);
     if (old || in_base) {
         layer->count--;
@@ -146,10 +148,10 @@ void store_delete(struct store *store, enum table table, struct slice key)
     }
 }
 
-static void forget_changes(struct layer *layer)
+static void forget_changes(struct store *store, struct layer *layer)
 {
-    sorted_free(&layer->written);
-    sorted_free(&layer->hidden);
+    sorted_free(&layer->written, &store->recycler);
+    sorted_free(&layer->hidden, &store->recycler);
     free(layer->loan.rows);
     layer->loan = (struct loan){0};
 }
@@ -163,7 +165,7 @@ void store_clear(struct store *store, enum table table)
             store_delete(store, table, scan.key);
         return;
     }
-    forget_changes(layer);
+    forget_changes(store, layer);
     layer->cleared = true;
     layer->count = 0;
     store->touched |= bitmap_bit(table);
@@ -173,7 +175,7 @@ void store_lend(struct store *store, enum table table, struct loan loan)
 {
     struct layer *layer = &store->layers[table];
     if (layer->base_count == 0 && layer->count == 0 && store->marks.size == 0) {
-        forget_changes(layer);
+        forget_changes(store, layer);
         layer->loan = loan;
         layer->count = loan.count;
         layer->cleared = false;
@@ -307,7 +309,7 @@ void store_keep(struct store *store, size_t mark)
 {
     store->marks.size = mark;
     for (; mark == 0 && store->undos.size > 0; store->undos.size -= sizeof(struct overlay_undo))
-        free(last_undo(store)->entry);
+        entry_free(&store->recycler, last_undo(store)->entry);
 }
 
 static void undo_last(struct store *store)
@@ -320,13 +322,13 @@ static void undo_last(struct store *store)
     struct sorted_entry *back = undo.was_written ? undo.entry : NULL;
     /* What was hidden stays so, and comes back as a copy. */
     if (!back && undo.existed && !shows && base_find(store, undo.table, key, &found))
-        back = entry_create(key, base_value(store, &found));
+        back = entry_create(&store->recycler, key, base_value(store, &found));
     struct sorted_entry *old =
         back ? sorted_put(&layer->written, back) : sorted_remove(&layer->written, key);
     layer->count += (uint64_t)undo.existed - (old || shows);
-    free(old);
+    entry_free(&store->recycler, old);
     if (!undo.was_written)
-        free(undo.entry);
+        entry_free(&store->recycler, undo.entry);
     store->undos.size -= sizeof undo;
 }
 
@@ -347,7 +349,7 @@ static bool settle(struct store *store, enum table table)
     for (bool after = false; layer->cleared && base_seek(store, table, found.key, after, &found);
          after = true)
         if (!sorted_find(&layer->written, found.key))
-            hide(layer, &found);
+            hide(store, layer, &found);
     layer->cleared = false;
     if (layer->base_count == 0) {
         store->written_bytes +=
@@ -359,9 +361,9 @@ static bool settle(struct store *store, enum table table)
          entry = next) {
         struct slice key = entry_key(entry);
         next = sorted_seek(&layer->written, key, true);
-        free(sorted_remove(&layer->hidden, key));
+        entry_free(&store->recycler, sorted_remove(&layer->hidden, key));
         if (base_find(store, table, key, &found) && base_equals(store, &found, entry_value(entry)))
-            free(sorted_remove(&layer->written, key));
+            entry_free(&store->recycler, sorted_remove(&layer->written, key));
         else
             store->written_bytes += key.size + entry->value_size + RECORD_OVERHEAD;
     }
@@ -404,7 +406,8 @@ static void flush_deletion(void *context, struct sorted_entry **entry)
     if (flush->store->path)
         file_delete(&flush->store->file, flush->table, entry_key(*entry));
     else
-        free(sorted_remove(&flush->store->layers[flush->table].kept, entry_key(*entry)));
+        entry_free(&flush->store->recycler,
+                   sorted_remove(&flush->store->layers[flush->table].kept, entry_key(*entry)));
 }
 
 /* The rows up to a key that is written, which takes the place of its own row; or all that is left.
@@ -425,7 +428,7 @@ static void flush_loan(struct flush *flush, const struct sorted_entry *bound)
         if (store->path)
             file_put(&store->file, flush->table, key, value);
         else
-            sorted_put(&layer->kept, entry_create(key, value));
+            sorted_put(&layer->kept, entry_create(&store->recycler, key, value));
     }
 }
 
@@ -437,7 +440,8 @@ static void flush_write(void *context, struct sorted_entry **entry)
         file_put(&flush->store->file, flush->table, entry_key(*entry), entry_value(*entry));
         return;
     }
-    free(sorted_put(&flush->store->layers[flush->table].kept, *entry));
+    entry_free(&flush->store->recycler,
+               sorted_put(&flush->store->layers[flush->table].kept, *entry));
     *entry = NULL;
 }
 
@@ -447,8 +451,8 @@ void overlay_flush(struct store *store)
         struct layer *layer = &store->layers[table];
         struct flush flush = {store, table, 0};
         if (layer->base_count)
-            sorted_drain(&layer->hidden, flush_deletion, &flush);
-        sorted_drain(&layer->written, flush_write, &flush);
+            sorted_drain(&layer->hidden, &store->recycler, flush_deletion, &flush);
+        sorted_drain(&layer->written, &store->recycler, flush_write, &flush);
         flush_loan(&flush, NULL);
         if (!store->path)
             layer->base_count = layer->count;
@@ -460,13 +464,18 @@ void overlay_drop(struct store *store)
     store_keep(store, 0);
     BITMAP_EACH(table, &store->touched, TABLE_END) {
         struct layer *layer = &store->layers[table];
-        forget_changes(layer);
+        forget_changes(store, layer);
         layer->cleared = false;
         layer->count = layer->base_count;
     }
     free(store->spending);
     store->spending = NULL;
     arena_free(&store->values);
+    /* With a file no entry is left, and the next transaction's may lie in order again. */
+    if (store->path && store->touched) {
+        arena_reset(&store->recycler.arena);
+        store->recycler = (struct recycler){.arena = store->recycler.arena};
+    }
     store->touched = 0;
     store->written_bytes = 0;
 }

@@ -43,17 +43,18 @@ struct store {
     struct state_file file;
     struct state_file replaced; /* open only under ACCESS_REPLACE */
     struct layer layers[TABLE_END];
-    uint64_t touched;       /* a bit for each table that was written to */
-    uint64_t written_bytes; /* once settled */
-    struct buffer undos;    /* of struct overlay_undo */
-    struct buffer marks;    /* of size_t: the size of `undos` at each */
-    struct buffer passed;   /* of pointers: the values of the hidden keys in one step of a scan */
-    uint64_t base_seeks;    /* the measure of work that the tests bound */
-    struct buffer encoded;  /* the value of one row of a loan */
-    struct arena values;    /* those that were given out */
-    void *spending;         /* the rows of a loan that is being put, which may unwind */
-    struct buffer spent;    /* the value of one of them */
-    struct buffer enders;   /* of struct ender */
+    struct recycler recycler; /* of all entries */
+    uint64_t touched;         /* a bit for each table that was written to */
+    uint64_t written_bytes;   /* once settled */
+    struct buffer undos;      /* of struct overlay_undo */
+    struct buffer marks;      /* of size_t: the size of `undos` at each */
+    struct buffer passed;     /* of pointers: the values of the hidden keys in one step of a scan */
+    uint64_t base_seeks;      /* the measure of work that the tests bound */
+    struct buffer encoded;    /* the value of one row of a loan */
+    struct arena values;      /* those that were given out */
+    void *spending;           /* the rows of a loan that is being put, which may unwind */
+    struct buffer spent;      /* the value of one of them */
+    struct buffer enders;     /* of struct ender */
 };
 
 /* Reduces the changes to those that matter. False if none is left. */

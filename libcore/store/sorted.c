@@ -26,11 +26,11 @@ struct probe {
     struct slice key;
 };
 
-struct sorted_entry *entry_create(struct slice key, struct slice value)
+struct sorted_entry *entry_create(struct recycler *recycler, struct slice key, struct slice value)
 {
     if (value.size > UINT32_MAX)
         memory_exhausted();
-    struct sorted_entry *entry = memory_resize(NULL, 1, sizeof *entry + value.size + key.size);
+    struct sorted_entry *entry = recycler_take(recycler, sizeof *entry + value.size + key.size);
     entry->value_size = (uint32_t)value.size;
     entry->key_size = (uint32_t)key.size;
     if (value.size)
@@ -43,6 +43,12 @@ struct sorted_entry *entry_create(struct slice key, struct slice value)
 static size_t entry_size(const struct sorted_entry *entry)
 {
     return (size_t)entry->key_size + entry->value_size;
+}
+
+void entry_free(struct recycler *recycler, struct sorted_entry *entry)
+{
+    if (entry)
+        recycler_give(recycler, entry, sizeof *entry + entry_size(entry));
 }
 
 static inline struct probe probe_of(struct slice key)
@@ -233,8 +239,8 @@ struct sorted_entry *sorted_remove(struct sorted *set, struct slice key)
     return sorted_find(set, key) ? remove_current(set) : NULL;
 }
 
-void sorted_drain(struct sorted *set, void (*take)(void *context, struct sorted_entry **entry),
-                  void *context)
+void sorted_drain(struct sorted *set, struct recycler *recycler,
+                  void (*take)(void *context, struct sorted_entry **entry), void *context)
 {
     enum { AHEAD = 8 };
     for (size_t i = 0; i < set->count; i++) {
@@ -243,20 +249,20 @@ void sorted_drain(struct sorted *set, void (*take)(void *context, struct sorted_
             if (at + AHEAD < branch->count)
                 __builtin_prefetch(branch->slots[at + AHEAD].entry);
             take(context, &branch->slots[at].entry);
-            free(branch->slots[at].entry);
+            entry_free(recycler, branch->slots[at].entry);
             branch->slots[at].entry = NULL;
         }
     }
-    sorted_free(set);
+    sorted_free(set, recycler);
 }
 
-void sorted_free(struct sorted *set)
+void sorted_free(struct sorted *set, struct recycler *recycler)
 {
     if (!set->branches)
         return;
     for (size_t i = 0; i < set->count; i++) {
         for (size_t slot = 0; slot < set->branches[i].count; slot++)
-            free(set->branches[i].slots[slot].entry);
+            entry_free(recycler, set->branches[i].slots[slot].entry);
         free(set->branches[i].slots);
     }
     free(set->branches);

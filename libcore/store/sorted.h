@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-/* One allocation, released with free(). The value comes first, and so is aligned to 8 bytes. */
+/* One allocation from a recycler. The value comes first, and so is aligned to 8 bytes. */
 struct sorted_entry {
     uint32_t value_size;
     uint32_t key_size;
@@ -43,7 +43,9 @@ static inline struct slice entry_value(const struct sorted_entry *entry)
     return (struct slice){entry->bytes, entry->value_size};
 }
 
-struct sorted_entry *entry_create(struct slice key, struct slice value);
+struct sorted_entry *entry_create(struct recycler *recycler, struct slice key, struct slice value);
+/* It may be NULL. */
+void entry_free(struct recycler *recycler, struct sorted_entry *entry);
 
 /* The entry of `key`; and the first at or `after` it. NULL if there is none. */
 struct sorted_entry *sorted_find(struct sorted *set, struct slice key);
@@ -54,8 +56,8 @@ struct sorted_entry *sorted_put(struct sorted *set, struct sorted_entry *entry);
 struct sorted_entry *sorted_remove(struct sorted *set, struct slice key);
 /* Empties the set in order. `take` may keep an entry by setting its pointer to NULL. If it unwinds,
  * the set is good only for sorted_free(). */
-void sorted_drain(struct sorted *set, void (*take)(void *context, struct sorted_entry **entry),
-                  void *context);
-void sorted_free(struct sorted *set);
+void sorted_drain(struct sorted *set, struct recycler *recycler,
+                  void (*take)(void *context, struct sorted_entry **entry), void *context);
+void sorted_free(struct sorted *set, struct recycler *recycler);
 
 #endif

@@ -31,7 +31,8 @@ void store_destroy(struct store *store)
         return;
     file_close(&store->file);
     for (size_t table = 0; table < TABLE_END; table++)
-        sorted_free(&store->layers[table].kept);
+        sorted_free(&store->layers[table].kept, &store->recycler);
+    arena_free(&store->recycler.arena);
     buffer_free(&store->undos);
     buffer_free(&store->marks);
     buffer_free(&store->passed);
