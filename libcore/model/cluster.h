@@ -114,11 +114,11 @@ struct traits {
     struct device_claims device_claims;
     bool terminating;
     bool permanent; /* a DaemonSet's or a static pod: it is there on the idle cluster too */
-    /* The rest is of a stored pod. This is what else restricts its node, in its reader's own words.
-     * Where it is NULL, a release that kept none of these three has stored the pod. */
-    const char *constraints;
+    enum readiness readiness; /* this and the rest are of a stored pod */
     int64_t priority;
-    enum readiness readiness;
+    /* What else restricts its node, in its reader's own words. Where this is NULL, a release that
+     * kept none of these three has stored the pod. */
+    const char *constraints;
 };
 
 #define UNCHECKED_OLD_PODS "snapshot: an earlier release stored the pods, without what they need"

@@ -31,8 +31,8 @@ struct seen_pod {
     bool guessed;   /* `pod.workload` rests on nothing but the name of `owner` */
     bool adoptable; /* of a gang or a batch workload */
     bool is_gated;  /* these two while it waits */
+    enum phase phase : 8;
     uint32_t gang_minimum;
-    enum phase phase;
     int64_t created;
     int64_t up; /* when its containers came up */
     int64_t finished;
