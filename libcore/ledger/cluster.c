@@ -150,39 +150,37 @@ static void put_pod(struct ledger *ledger, const struct pod *pod)
     store_put(ledger->store, TABLE_PODS, POD_KEY(pod), buffer_slice(&ledger->encoded));
 }
 
-static void lend_traits(struct ledger *ledger, const struct pod *const *pods, uint32_t count)
-{
-    struct {
-        uint64_t hash;
-        const struct traits *traits;
-    } *rows = memory_resize(NULL, count, sizeof *rows);
-    size_t listed = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (i > 0 && pods[i]->traits == pods[i - 1]->traits)
-            continue;
-        rows[listed].hash = pods[i]->traits->hash;
-        rows[listed++].traits = pods[i]->traits;
-    }
-    listed = rows_to_keys(rows, listed, sizeof *rows, 1);
-    store_lend(ledger->store, TABLE_TRAITS,
-               (struct loan){memory_resize(rows, listed, sizeof *rows), listed, sizeof rows->hash,
-                             encode_traits, warm_traits});
-}
+struct lent_traits {
+    uint64_t key;
+    const struct traits *traits;
+};
+
+struct lent_pod {
+    uint64_t key[2];
+    const struct pod *pod;
+};
 
 void ledger_lend_pods(struct ledger *ledger, const struct pod *const *pods, uint32_t count)
 {
-    ledger->changes += count;
-    lend_traits(ledger, pods, count);
-    struct {
-        uint64_t key[2];
-        const struct pod *pod;
-    } *rows = memory_resize(NULL, count, sizeof *rows);
+    enum { AHEAD = 8 };
+    struct lent_pod *rows = memory_resize(NULL, count, sizeof *rows);
+    struct lent_traits *traits = memory_resize(NULL, count, sizeof *traits);
+    size_t listed = 0;
     for (uint32_t i = 0; i < count; i++) {
-        rows[i].key[0] = workload_hash(&pods[i]->workload);
-        rows[i].key[1] = hash_string(pods[i]->name, 0);
-        rows[i].pod = pods[i];
+        const struct pod *pod = pods[i];
+        if (i + AHEAD < count)
+            warm_pod(pods[i + AHEAD]);
+        rows[i] =
+            (struct lent_pod){{workload_hash(&pod->workload), hash_string(pod->name, 0)}, pod};
+        if (i == 0 || pod->traits != pods[i - 1]->traits)
+            traits[listed++] = (struct lent_traits){pod->traits->hash, pod->traits};
     }
-    size_t listed = rows_to_keys(rows, count, sizeof *rows, COUNT_OF(rows->key));
+    ledger->changes += count;
+    listed = rows_to_keys(traits, listed, sizeof *traits, 1);
+    traits = memory_resize(traits, listed, sizeof *traits);
+    store_lend(ledger->store, TABLE_TRAITS,
+               (struct loan){traits, listed, sizeof traits->key, encode_traits, warm_traits});
+    listed = rows_to_keys(rows, count, sizeof *rows, COUNT_OF(rows->key));
     store_lend(ledger->store, TABLE_PODS,
                (struct loan){rows, listed, sizeof rows->key, encode_pod, warm_pod});
 }

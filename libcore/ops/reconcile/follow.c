@@ -58,7 +58,7 @@ static struct attendance attendance_of(const struct following *following, const 
     LIST_EACH(item, &following->observation->pods) {
         const struct seen_pod *seen = *item;
         struct pod pod = seen->pod;
-        if (seen->node)
+        if (seen->node && !pod_is_live(seen)) /* pods_store() has looked up the others */
             pod.node = nodes_id(&following->application->nodes, seen->node);
         if (!pod_is_finished(seen))
             *LIST_PUSH(following->arena, seen->node ? &attendance.live : &attendance.waiting) = pod;
