@@ -51,13 +51,18 @@ void entry_free(struct recycler *recycler, struct sorted_entry *entry)
         recycler_give(recycler, entry, sizeof *entry + entry_size(entry));
 }
 
+static inline uint64_t word_at(struct slice key, size_t index)
+{
+    uint64_t word;
+    memcpy(&word, (const char *)key.data + index * sizeof word, sizeof word);
+    return be64toh(word);
+}
+
 static inline struct probe probe_of(struct slice key)
 {
+    if (key.size >= HEAD_BYTES)
+        return (struct probe){word_at(key, 0), key};
     uint64_t head = 0;
-    if (key.size >= HEAD_BYTES) {
-        memcpy(&head, key.data, HEAD_BYTES);
-        return (struct probe){be64toh(head), key};
-    }
     for (size_t i = 0; i < key.size; i++)
         head |= (uint64_t)((const unsigned char *)key.data)[i] << (56 - 8 * i);
     return (struct probe){head, key};
@@ -70,7 +75,14 @@ static inline int compare(const struct sorted_slot *slot, const struct probe *pr
     size_t size = slot->entry->key_size;
     if (size <= HEAD_BYTES || probe->key.size <= HEAD_BYTES)
         return (size > probe->key.size) - (size < probe->key.size);
-    return slice_order(entry_key(slot->entry), probe->key);
+    struct slice key = entry_key(slot->entry);
+    if (size >= 2 * HEAD_BYTES && probe->key.size >= 2 * HEAD_BYTES) {
+        uint64_t own = word_at(key, 1);
+        uint64_t other = word_at(probe->key, 1);
+        if (own != other)
+            return own < other ? -1 : 1;
+    }
+    return slice_order(key, probe->key);
 }
 
 /* The last branch that does not start above the key, else the first. */
@@ -97,19 +109,27 @@ static size_t find_branch(const struct sorted *set, const struct probe *probe)
     return low;
 }
 
-static inline bool is_at_hint(const struct sorted *set, const struct probe *probe)
+/* Moves to the key's place if that is where the last search ended, or just after: a put often
+ * follows a get that found nothing, and a walk goes on. Gives how that slot compares, else -1. */
+static inline int try_hint(struct sorted *set, const struct probe *probe)
 {
-    if (set->branch >= set->count)
-        return false;
+    if (set->branch >= set->count || set->slot >= set->branches[set->branch].count)
+        return -1;
     const struct sorted_branch *branch = &set->branches[set->branch];
-    return set->slot < branch->count && compare(&branch->slots[set->slot], probe) == 0;
+    int order = compare(&branch->slots[set->slot], probe);
+    if (order < 0)
+        return ++set->slot < branch->count ? compare(&branch->slots[set->slot], probe) : -1;
+    if (order > 0 && (set->slot == 0 || compare(&branch->slots[set->slot - 1], probe) >= 0))
+        return -1;
+    return order;
 }
 
 /* Moves to where the key is or would go, which may be the end of a leaf. The set is not empty. */
 static bool locate(struct sorted *set, const struct probe *probe)
 {
-    if (is_at_hint(set, probe))
-        return true;
+    int at_hint = try_hint(set, probe);
+    if (at_hint >= 0)
+        return at_hint == 0;
     set->branch = find_branch(set, probe);
     const struct sorted_branch *branch = &set->branches[set->branch];
     size_t low = 0;
