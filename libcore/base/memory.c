@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, LARGE = 2 * HUGE_PAGE };
+enum { HUGE_PAGE = 2 << 20, LARGE = 2 * HUGE_PAGE, LARGE_HEAP = 3 * LARGE };
 
 static void (*exhaustion_handler)(void);
 
@@ -20,24 +20,29 @@ static void use_huge_pages(char *start, const char *end)
  * undone would hand its pages back each time. So a heap that has grown large grows in large steps,
  * in huge pages, and does not shrink. A small one is left alone, since a huge page is zeroed whole.
  */
-static void *watch_heap(void *memory, size_t size)
+void memory_watch_heap(void)
 {
     static char *start;
     static char *advised;
     char *end = sbrk(0);
-    if (size >= LARGE)
-        use_huge_pages(memory, (char *)memory + size);
     if (!start)
         start = advised = end;
     if (end <= advised)
-        return memory;
+        return;
     mallopt(M_TRIM_THRESHOLD, 16 * LARGE);
-    if (end - start >= LARGE) {
+    if (end - start >= LARGE_HEAP) {
         mallopt(M_TOP_PAD, 2 * LARGE);
         use_huge_pages(advised, end);
     }
     mallopt(M_MMAP_THRESHOLD, LARGE);
     advised = end;
+}
+
+static void *watch(void *memory, size_t size)
+{
+    if (size >= LARGE)
+        use_huge_pages(memory, (char *)memory + size);
+    memory_watch_heap();
     return memory;
 }
 
@@ -58,7 +63,7 @@ void *memory_zeroed(size_t count, size_t size)
     void *memory = calloc(count ? count : 1, size ? size : 1);
     if (!memory)
         memory_exhausted();
-    return watch_heap(memory, count * size);
+    return watch(memory, count * size);
 }
 
 void *memory_resize(void *old, size_t count, size_t size)
@@ -69,5 +74,5 @@ void *memory_resize(void *old, size_t count, size_t size)
     void *memory = realloc(old, total ? total : 1);
     if (!memory)
         memory_exhausted();
-    return watch_heap(memory, total);
+    return watch(memory, total);
 }

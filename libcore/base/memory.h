@@ -17,6 +17,9 @@ _Noreturn void memory_exhausted(void);
 
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+/* For a loop in which a library takes much memory by itself: gives the heap huge pages if it has
+ * grown large, as the two above do. */
+void memory_watch_heap(void);
 
 /* A hint that the bytes will soon be read. They need not exist. */
 static inline void memory_prefetch(const void *start, size_t size)

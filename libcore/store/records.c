@@ -218,6 +218,7 @@ void file_put(struct state_file *file, enum table table, struct slice key, struc
     struct full_key full;
     if (file->draft && file->drafted >= INSTALMENT_BYTES)
         file_pay_instalment(file);
+    memory_watch_heap();
     file->drafted += key.size + value.size + SEAL_BYTES;
     put(file, full_key(&full, table, key), value, file->draft ? MDB_APPEND : 0);
 }
