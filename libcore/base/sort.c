@@ -2,11 +2,8 @@
  * in the same way. So hashes and small numbers alike take about two rounds. */
 #include "base/sort.h"
 
-#include "base/memory.h"
-
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FEW_ROWS = 16, BUCKET_BITS = 10 };
@@ -16,13 +13,15 @@ typedef uint64_t __attribute__((may_alias)) row_word;
 struct row_sort {
     size_t words;
     size_t keys;
-    row_word *spare; /* room for all rows */
 };
 
-static inline void copy_row(const struct row_sort *sort, row_word *to, const row_word *from)
+static inline void swap_rows(const struct row_sort *sort, row_word *a, row_word *b)
 {
-    for (size_t word = 0, words = sort->words; word < words; word++)
-        to[word] = from[word];
+    for (size_t word = 0, words = sort->words; word < words; word++) {
+        uint64_t held = a[word];
+        a[word] = b[word];
+        b[word] = held;
+    }
 }
 
 static inline bool precedes(const struct row_sort *sort, const row_word *a, const row_word *b,
@@ -35,15 +34,10 @@ static inline bool precedes(const struct row_sort *sort, const row_word *a, cons
 
 static void insert_each(struct row_sort sort, row_word *rows, size_t count, size_t key)
 {
-    for (size_t i = 1; i < count; i++) {
-        row_word *at = rows + i * sort.words;
-        if (!precedes(&sort, at, at - sort.words, key))
-            continue;
-        copy_row(&sort, sort.spare, at);
-        for (; at > rows && precedes(&sort, sort.spare, at - sort.words, key); at -= sort.words)
-            copy_row(&sort, at, at - sort.words);
-        copy_row(&sort, at, sort.spare);
-    }
+    for (size_t i = 1; i < count; i++)
+        for (row_word *at = rows + i * sort.words;
+             at > rows && precedes(&sort, at, at - sort.words, key); at -= sort.words)
+            swap_rows(&sort, at, at - sort.words);
 }
 
 static int bits_of(uint64_t number)
@@ -73,25 +67,29 @@ static void deal(struct row_sort sort, row_word *rows, size_t count, size_t key)
     int bits = bits_of(count) < BUCKET_BITS ? bits_of(count) : BUCKET_BITS;
     int shift = bits_of(most - least) > bits ? bits_of(most - least) - bits : 0;
     size_t buckets = (size_t)((most - least) >> shift) + 1;
-    size_t next[(1 << BUCKET_BITS) + 1]; /* where a bucket's next row goes */
-    memset(next, 0, (buckets + 1) * sizeof *next);
+    size_t next[1 << BUCKET_BITS]; /* a bucket's first place that is not settled */
+    size_t ends[1 << BUCKET_BITS];
+    memset(ends, 0, buckets * sizeof *ends);
     for (const row_word *row = rows; row < end; row += sort.words)
-        next[((row[key] - least) >> shift) + 1]++;
-    for (size_t bucket = 1; bucket < buckets; bucket++)
-        next[bucket] += next[bucket - 1];
-    for (const row_word *row = rows; row < end; row += sort.words)
-        copy_row(&sort, sort.spare + next[(row[key] - least) >> shift]++ * sort.words, row);
-    memcpy(rows, sort.spare, count * sort.words * sizeof *rows);
-    for (size_t bucket = 0, first = 0; bucket < buckets; first = next[bucket++])
-        if (next[bucket] - first > 1)
-            deal(sort, rows + first * sort.words, next[bucket] - first, key);
+        ends[(row[key] - least) >> shift]++;
+    for (size_t bucket = 0, first = 0; bucket < buckets; bucket++) {
+        next[bucket] = first;
+        first = ends[bucket] += first;
+    }
+    /* Each swap settles one row. The row that it brings waits for the next sweep, so that no swap
+     * has to wait for the one before it. */
+    for (size_t unsettled = count; unsettled > 0;)
+        for (size_t bucket = 0; bucket < buckets; bucket++)
+            for (size_t at = next[bucket]; at < ends[bucket]; at++, unsettled--) {
+                row_word *row = rows + at * sort.words;
+                swap_rows(&sort, row, rows + next[(row[key] - least) >> shift]++ * sort.words);
+            }
+    for (size_t bucket = 0, first = 0; bucket < buckets; first = ends[bucket++])
+        if (ends[bucket] - first > 1)
+            deal(sort, rows + first * sort.words, ends[bucket] - first, key);
 }
 
 void sort_rows(void *rows, size_t count, size_t size, size_t keys)
 {
-    if (count < 2)
-        return;
-    struct row_sort sort = {size / sizeof(row_word), keys, memory_resize(NULL, count, size)};
-    deal(sort, rows, count, 0);
-    free(sort.spare);
+    deal((struct row_sort){size / sizeof(row_word), keys}, rows, count, 0);
 }

@@ -240,14 +240,14 @@ static void join_chunk(struct chunks *chunks, uint64_t chunk, const struct tally
         sort_entries(all, old + count);
 }
 
-/* All the entries of one key, by item. */
+/* All the entries of one key. */
 static void write_shards(struct chunks *chunks, struct tally_entry *entries, size_t count)
 {
     uint64_t key = entries->key;
     uint32_t shards = shards_for(count);
     for (size_t i = 0; i < count; i++)
         entries[i].key = shard_of(entries[i].item, shards);
-    sort_rows(entries, count, sizeof *entries, 1);
+    sort_entries(entries, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         uint32_t shard = (uint32_t)entries[first].key;
         while (end < count && entries[end].key == shard)

@@ -24,8 +24,8 @@ static inline struct slice numbers_pack(struct numbers *numbers, size_t count)
     numbers_pack(&(struct numbers){{__VA_ARGS__}},                                                 \
                  sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
 
-/* Sorts rows that begin with `numbers` numbers, and makes a key of those. Of rows with one key, the
- * last stays. Gives how many are left. */
+/* Sorts rows that begin with `numbers` numbers, and makes a key of those. Of rows with one key,
+ * one stays. Gives how many are left. */
 size_t rows_to_keys(void *rows, size_t count, size_t size, size_t numbers);
 
 #define NOTHING ((struct slice){"", 0})

@@ -186,7 +186,7 @@ static void close_ledger(void *context)
     index_close(ledger->index);
     LIST_EACH(index, &ledger->earlier)
         index_close(*index);
-    free(ledger->residents.items);
+    free(ledger->pod_rows);
     arena_free(&ledger->arena);
     arena_free(&ledger->scratch);
     buffer_free(&ledger->encoded);

@@ -5,14 +5,6 @@
 #include "ledger/keys.h"
 #include "ledger/ledger.h"
 
-/* A pod as the table of each node's pods has it. */
-struct resident {
-    uint64_t node;
-    uint64_t priority;
-    uint64_t workload;
-    uint64_t name;
-};
-
 struct ledger {
     struct store *store;
     struct counters counters;
@@ -34,9 +26,7 @@ struct ledger {
     struct map traits_written;
     struct map quotas;        /* for ledger_quotas() */
     struct map charged_kinds; /* whether there may be a fact of each kind that is charged */
-    struct {
-        LIST_OF(struct resident);
-    } residents; /* during a rebuild; from malloc() */
+    union pod_row *pod_rows;  /* of a rebuild, which damage may cut short */
     /* Keys for TABLE_OWNERS that wait to be put all at once, while the index is suspended. */
     struct buffer owners;
 };
@@ -90,11 +80,18 @@ void charges_add_pod(struct bill *bill, const struct pod *pod);
 void charges_add_facts(struct ledger *ledger, struct bill *bill);
 void charges_post(struct ledger *ledger, struct bill *bill, enum charged column, int sign);
 
-/* Sets the node and the priority. */
-void resident_place(struct resident *resident, const struct pod *pod);
+/* A pod as the table of each node's pods has it. */
+struct resident {
+    uint64_t node;
+    uint64_t priority;
+    uint64_t workload;
+    uint64_t name;
+};
+
+struct resident resident_of(const struct pod *pod);
 void residents_change(struct ledger *ledger, const struct pod *old, const struct pod *pod);
-/* For a rebuild, which has them all in `ledger->residents`. */
-void residents_derive(struct ledger *ledger);
+/* For a rebuild, which has them all at once. It takes the array, which is from malloc(). */
+void residents_derive(struct ledger *ledger, struct resident *all, size_t count);
 void ledger_take_index(struct ledger *ledger, struct index *index);
 /* Leaves `traits` unset, and gives their hash. */
 uint64_t pod_decode_own(struct ledger *ledger, struct slice value, struct arena *arena,

@@ -12,13 +12,17 @@ struct rebuild {
     bool keeps_identities;
 };
 
-/* A stored pod, to be counted with the others of its traits. */
-struct listed_pod {
-    uint64_t traits;
-    const void *data; /* its record; or the pod itself, if it is lent */
-    uint32_t size;    /* of the record, or 0 */
-    uint32_t resident;
+/* A stored pod, to be counted with the others of its traits; and after that, what is left of it. */
+union pod_row {
+    struct {
+        uint64_t traits;
+        const void *data; /* its record; or the pod itself, if it is lent */
+        size_t size;      /* of the record, or 0 */
+    };
+    struct resident resident;
 };
+
+_Static_assert(sizeof(union pod_row) == sizeof(struct resident), "the rows become residents");
 
 /* False if the node is gone. */
 static bool name_node(struct rebuild *rebuild, uint32_t id)
@@ -30,51 +34,49 @@ static bool name_node(struct rebuild *rebuild, uint32_t id)
     return false;
 }
 
-/* Sorts the pods by their traits, and begins a resident for each. Gives how many there are. */
-static uint32_t list_pods(struct ledger *ledger, struct listed_pod *pods, uint32_t most)
+/* Fills `pod_rows`, in the order of the traits. Gives how many there are. */
+static size_t list_pods(struct ledger *ledger)
 {
-    uint32_t count = 0;
+    size_t most = store_count(ledger->store, TABLE_PODS);
+    union pod_row *rows = ledger->pod_rows = memory_resize(NULL, most, sizeof *rows);
+    size_t count = 0;
     struct scan scan;
-    ledger->residents.items = memory_resize(NULL, most, sizeof(struct resident));
     for (store_scan(ledger->store, TABLE_PODS, NOTHING, 0, &scan); scan_next_item(&scan); count++) {
+        const struct pod *lent = scan.item;
         if (count == most)
             store_damaged(ledger->store, "it does not have the records that its header counts");
-        if (!scan.item && number_at(scan.value, 0) == 0)
+        rows[count].traits = lent ? lent->traits->hash : number_at(scan.value, 0);
+        rows[count].data = lent ? lent : scan.value.data;
+        rows[count].size = scan.value.size;
+        if (rows[count].traits == 0)
             store_damaged(ledger->store, "a pod has no traits");
-        ledger->residents.items[count] =
-            (struct resident){.workload = number_at(scan.key, 0), .name = number_at(scan.key, 1)};
-        const struct pod *lent = scan.item;
-        pods[count] =
-            (struct listed_pod){lent ? lent->traits->hash : number_at(scan.value, 0),
-                                lent ? lent : scan.value.data, (uint32_t)scan.value.size, count};
     }
-    ledger->residents.count = count;
-    sort_rows(pods, count, sizeof *pods, 1);
+    sort_rows(rows, count, sizeof *rows, 1);
     return count;
 }
 
 /* False if its node is gone. */
-static bool count_pod(struct rebuild *rebuild, const struct listed_pod *listed,
-                      const struct traits *traits, struct bill *bill)
+static bool count_pod(struct rebuild *rebuild, union pod_row *row, const struct traits *traits,
+                      struct bill *bill)
 {
     struct ledger *ledger = rebuild->ledger;
     struct arena_mark mark = arena_mark(&ledger->scratch);
     struct pod pod;
-    if (listed->size)
-        pod_decode_own(ledger, (struct slice){listed->data, listed->size}, &ledger->scratch, &pod);
+    if (row->size)
+        pod_decode_own(ledger, (struct slice){row->data, row->size}, &ledger->scratch, &pod);
     else
-        pod = *(const struct pod *)listed->data;
+        pod = *(const struct pod *)row->data;
     pod.traits = traits;
     usage_count_pod(ledger->index, &pod, 1);
     charges_add_pod(bill, &pod);
-    resident_place(&ledger->residents.items[listed->resident], &pod);
+    row->resident = resident_of(&pod);
     arena_rewind(&ledger->scratch, mark);
     return name_node(rebuild, pod.node);
 }
 
 /* Walks the traits beside the pods, so that each is read once, and drops those that no pod has. */
-static void count_by_traits(struct rebuild *rebuild, const struct listed_pod *next,
-                            const struct listed_pod *end, struct bill *bill)
+static void count_by_traits(struct rebuild *rebuild, union pod_row *next, const union pod_row *end,
+                            struct bill *bill)
 {
     struct ledger *ledger = rebuild->ledger;
     struct arena_mark mark = arena_mark(&ledger->scratch);
@@ -92,10 +94,8 @@ static void count_by_traits(struct rebuild *rebuild, const struct listed_pod *ne
             scan.item ? scan.item : traits_decode(ledger, hash, scan.value, &ledger->scratch);
         bool counted = false;
         for (; next < end && next->traits == hash; next++) {
-            if (end - next > AHEAD) {
-                memory_prefetch(next[AHEAD].data, 2 * sizeof(struct pod));
-                __builtin_prefetch(&ledger->residents.items[next[AHEAD].resident]);
-            }
+            if (end - next > AHEAD)
+                memory_prefetch(next[AHEAD].data, 3 * sizeof(struct pod));
             counted |= count_pod(rebuild, next, traits, bill);
         }
         if (counted)
@@ -111,14 +111,13 @@ static void count_pods(struct rebuild *rebuild)
     struct ledger *ledger = rebuild->ledger;
     struct arena_mark start = arena_mark(&ledger->scratch);
     struct bill bill = {.arena = &ledger->arena};
-    uint32_t most = (uint32_t)store_count(ledger->store, TABLE_PODS);
-    struct listed_pod *pods = arena_table(&ledger->scratch, most, sizeof *pods);
-    uint32_t count = list_pods(ledger, pods, most);
+    size_t count = list_pods(ledger);
+    union pod_row *rows = ledger->pod_rows;
     census_begin_batch(ledger->index);
-    count_by_traits(rebuild, pods, pods + count, &bill);
-    arena_rewind(&ledger->scratch, start);
-    residents_derive(ledger);
+    count_by_traits(rebuild, rows, rows + count, &bill);
     census_end_batch(ledger->index);
+    ledger->pod_rows = NULL;
+    residents_derive(ledger, &rows->resident, count);
     charges_add_facts(ledger, &bill);
     charges_post(ledger, &bill, CHARGED_SHOWN, 1);
     arena_rewind(&ledger->scratch, start);

@@ -8,11 +8,11 @@
 /* Keys sort as unsigned numbers. */
 #define SIGN_BIT (UINT64_C(1) << 63)
 
-void resident_place(struct resident *resident, const struct pod *pod)
+struct resident resident_of(const struct pod *pod)
 {
     int64_t priority = pod->traits->constraints ? pod->traits->priority : PRIORITY_UNKNOWN;
-    resident->node = pod->node;
-    resident->priority = (uint64_t)priority ^ SIGN_BIT;
+    return (struct resident){pod->node, (uint64_t)priority ^ SIGN_BIT,
+                             workload_hash(&pod->workload), hash_string(pod->name, 0)};
 }
 
 static void count_priority(struct ledger *ledger, uint64_t priority, int64_t change)
@@ -25,9 +25,7 @@ static void count_priority(struct ledger *ledger, uint64_t priority, int64_t cha
 
 static void count_pod(struct ledger *ledger, const struct pod *pod, int sign)
 {
-    struct resident resident = {.workload = workload_hash(&pod->workload),
-                                .name = hash_string(pod->name, 0)};
-    resident_place(&resident, pod);
+    struct resident resident = resident_of(pod);
     ledger_derive(ledger, TABLE_RESIDENTS,
                   NUMBERS(resident.node, resident.priority, resident.workload, resident.name),
                   NOTHING, sign);
@@ -45,18 +43,14 @@ void residents_change(struct ledger *ledger, const struct pod *old, const struct
         count_pod(ledger, pod, 1);
 }
 
-void residents_derive(struct ledger *ledger)
+void residents_derive(struct ledger *ledger, struct resident *all, size_t count)
 {
     struct arena *arena = &ledger->scratch;
     struct map counts = {0};
-    LIST_EACH(resident, &ledger->residents)
-        ++*(int64_t *)slot_value(map_slot(&counts, arena, resident->priority), arena,
-                                 sizeof(int64_t));
-    struct loan loan = {ledger->residents.items, .key_size = sizeof(struct resident)};
-    loan.count = rows_to_keys(loan.rows, ledger->residents.count, loan.key_size,
-                              loan.key_size / sizeof(uint64_t));
-    ledger->residents.items = NULL;
-    store_lend(ledger->store, TABLE_RESIDENTS, loan);
+    for (size_t i = 0; i < count; i++)
+        ++*(int64_t *)slot_value(map_slot(&counts, arena, all[i].priority), arena, sizeof(int64_t));
+    count = rows_to_keys(all, count, sizeof *all, sizeof *all / sizeof(uint64_t));
+    store_lend(ledger->store, TABLE_RESIDENTS, (struct loan){all, count, .key_size = sizeof *all});
     for (size_t i = 0; i < counts.capacity; i++)
         if (counts.slots[i].value)
             count_priority(ledger, counts.slots[i].number, *(int64_t *)counts.slots[i].value);
