@@ -24,7 +24,7 @@ enum { FENCE = 8, LARGE_TABLE = 1 };
 enum { FENCE = 0, LARGE_TABLE = 128 << 10 };
 #endif
 
-enum { SLAB_LEAST = 8 << 10, SLAB_MOST = 1 << 20, LARGE_ITEM = 128 };
+enum { SLAB_LEAST = 8 << 10, SLAB_MOST = 256 << 10, LARGE_ITEM = 128 };
 
 struct arena_slab {
     struct arena_slab *previous;

@@ -95,7 +95,7 @@ void *arena_grow(struct arena *arena, void *items, uint32_t count, uint32_t *cap
 /* For many small objects that come and go one by one: it has neither the time nor the headers of
  * malloc(). A zeroed recycler is ready. What it gives is not zeroed, and must be given back, with
  * its size, before the arena is freed. No size is 0. */
-enum { RECYCLED_MOST = 1024 };
+enum { RECYCLED_MOST = 512 };
 
 struct recycler {
     struct arena arena;

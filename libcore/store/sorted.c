@@ -195,6 +195,25 @@ static struct sorted_branch *add_branch(struct sorted *set, size_t position)
     return branch;
 }
 
+/* Keys that come nearly in order, or in order before others, would leave half-empty leaves behind
+ * them. So a full leaf first hands what is before the current position to the leaf on its left. */
+static bool shift_left(struct sorted *set)
+{
+    if (set->branch == 0)
+        return false;
+    struct sorted_branch *branch = &set->branches[set->branch];
+    struct sorted_branch *left = branch - 1;
+    size_t moved = LEAF_SLOTS - left->count;
+    if (moved < LEAF_SLOTS / 4 || moved >= set->slot)
+        return false;
+    memcpy(left->slots + left->count, branch->slots, moved * sizeof(struct sorted_slot));
+    left->count += moved;
+    branch->count -= moved;
+    set->slot -= moved;
+    memmove(branch->slots, branch->slots + moved, branch->count * sizeof(struct sorted_slot));
+    return true;
+}
+
 /* Makes room at the current position, whose leaf is full. */
 static void split(struct sorted *set)
 {
@@ -225,7 +244,7 @@ struct sorted_entry *sorted_put(struct sorted *set, struct sorted_entry *entry)
         set->slot = 0;
     } else if (locate(set, &probe)) {
         old = current(set)->entry;
-    } else if (set->branches[set->branch].count == LEAF_SLOTS) {
+    } else if (set->branches[set->branch].count == LEAF_SLOTS && !shift_left(set)) {
         split(set);
     }
     struct sorted_branch *branch = &set->branches[set->branch];
