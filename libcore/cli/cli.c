@@ -108,7 +108,6 @@ int cli_main(const struct program *program, int argc, char **argv)
     struct error error = {0};
     cli.arguments = &arguments;
     cli.output.command = &cli.command;
-    embedded_prepare();
     bool opened = console_open(program->name, &error);
     arguments_open(&arguments, program, &cli.arena);
     int code = conclude(&cli, opened && obey(&cli, &arguments, argc, argv, &error), &error);

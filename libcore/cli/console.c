@@ -1,6 +1,8 @@
 /* The standard streams. */
 #include "cli/console.h"
 
+#include "input/input.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
@@ -39,11 +41,6 @@ static void die_of_exhaustion(void)
     _exit(ERROR_SYSTEM);
 }
 
-static void *allocate_for_jansson(size_t size)
-{
-    return memory_resize(NULL, size, 1);
-}
-
 /* The state file would get the number of a closed stream, and then what is printed. So the number
  * goes to /dev/null, opened the wrong way round, on which the stream still fails. */
 static bool stop_gap(int descriptor)
@@ -55,7 +52,7 @@ bool console_open(const char *command, struct error *error)
 {
     command_name = command;
     memory_on_exhaustion(die_of_exhaustion);
-    json_set_alloc_funcs(allocate_for_jansson, free);
+    embedded_prepare();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
