@@ -79,6 +79,12 @@ static struct map_slot *insert(struct map *map, struct arena *arena, uint64_t nu
     return slot;
 }
 
+void map_prefetch(const struct map *map, uint64_t key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->slots[hash_number(key) & (map->capacity - 1)]);
+}
+
 void *map_find(const struct map *map, uint64_t key)
 {
     return map->count ? probe(map, key, NULL, 0)->value : NULL;

@@ -33,6 +33,9 @@ void **map_slot(struct map *map, struct arena *arena, uint64_t key);
 void **map_slot_bytes(struct map *map, struct arena *arena, const void *key, size_t size);
 void **map_slot_string(struct map *map, struct arena *arena, const char *key);
 
+/* A hint that the key will soon be looked up. */
+void map_prefetch(const struct map *map, uint64_t key);
+
 /* Makes room for that many keys in all, which saves growing step by step. */
 void map_reserve(struct map *map, struct arena *arena, size_t count);
 /* Empties the map, and frees its slots if they are many. Interned texts stay. */

@@ -103,9 +103,14 @@ static struct slice decode_key(struct tokens *tokens, size_t token, struct slice
     return key;
 }
 
-inline struct slice build_key(struct tokens *tokens, size_t token)
+static inline struct slice within_quotes(const struct tokens *tokens, size_t token)
 {
-    struct slice raw = {tokens_text(tokens, token) + 1, tokens_length(tokens, token) - 2};
+    return (struct slice){tokens_text(tokens, token) + 1, tokens_length(tokens, token) - 2};
+}
+
+struct slice build_key(struct tokens *tokens, size_t token)
+{
+    struct slice raw = within_quotes(tokens, token);
     return is_plain(raw.data, raw.size) ? raw : decode_key(tokens, token, raw);
 }
 
@@ -126,10 +131,14 @@ static struct tree *build_object(const struct json_builder *builder, size_t toke
     uint64_t rows_seen = 0; /* of `keep` */
     /* A member is a key, a colon, a value and a comma. */
     for (token++; token < end; token += 3 + tokens_span(tokens, token + 2)) {
-        struct slice key = build_key(tokens, token);
-        if (!key.data)
-            return NULL;
+        struct slice key = within_quotes(tokens, token);
         const struct keep *kept = keep ? keep_find(keep, key) : NULL;
+        if (!kept && !is_plain(key.data, key.size)) {
+            key = decode_key(tokens, token, key);
+            if (!key.data)
+                return NULL;
+            kept = keep ? keep_find(keep, key) : NULL;
+        }
         if (keep && !kept)
             continue;
         struct tree *value = build_value(builder, token + 2, kept ? kept->below : NULL);
@@ -166,7 +175,7 @@ static struct tree *build_array(const struct json_builder *builder, size_t token
 static struct tree *build_string(const struct json_builder *builder, size_t token)
 {
     struct tokens *tokens = builder->tokens;
-    struct slice text = {tokens_text(tokens, token) + 1, tokens_length(tokens, token) - 2};
+    struct slice text = within_quotes(tokens, token);
     if (!is_plain(text.data, text.size))
         text = decode_string(tokens, token, text);
     if (!text.data)

@@ -59,9 +59,17 @@ struct document {
 /* The members of an object that are worth parsing; the last has a NULL key. `below` applies to
  * the value, or to each element if that is an array, and is NULL to keep all of it. */
 struct keep {
+    size_t length; /* of the key */
     const char *key;
     const struct keep *below;
 };
+
+// clang-format off
+#define KEEP(...) ((const struct keep[]){__VA_ARGS__, {0}})
+#define SOME_BY(key, table) {sizeof "" key - 1, key, table}
+#define SOME(key, ...) SOME_BY(key, KEEP(__VA_ARGS__))
+#define ALL(key) SOME_BY(key, NULL)
+// clang-format on
 
 enum line_claim { CLAIM_NOT_YET, CLAIM_YES, CLAIM_NO };
 

@@ -112,19 +112,13 @@ bool file_refuse(struct input_file *file, long line, const char *cause);
 /* For what is no object, where this part of a document should be. */
 bool file_refuse_element(struct input_file *file, enum document_part part, long line);
 
-/* The member of that key, which has no NUL; or NULL. */
+/* The member of that key, or NULL. */
 static inline const struct keep *keep_find(const struct keep *keep, struct slice key)
 {
-    const char *text = key.data;
-    for (char first = (char)(key.size ? *text : 0); keep->key; keep++) {
-        if (*keep->key != first)
-            continue;
-        size_t same = 0;
-        while (same < key.size && keep->key[same] == text[same])
-            same++;
-        if (same == key.size && keep->key[same] == '\0')
+    for (; keep->key; keep++)
+        if (keep->length == key.size && (!key.size || *keep->key == *(const char *)key.data) &&
+            memcmp(keep->key, key.data, key.size) == 0)
             return keep;
-    }
     return NULL;
 }
 

@@ -43,8 +43,8 @@ static const struct keep *keep_little(void *context, const char *api_version, co
 {
     (void)context;
     (void)api_version;
-    static const struct keep name[] = {{"name", NULL}, {NULL, NULL}};
-    static const struct keep little[] = {{"containers", name}, {"all", NULL}, {NULL, NULL}};
+    static const struct keep name[] = {ALL("name"), {0}};
+    static const struct keep little[] = {SOME_BY("containers", name), ALL("all"), {0}};
     return text_equal(kind, "Big") ? little : NULL;
 }
 

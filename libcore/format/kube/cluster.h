@@ -37,6 +37,8 @@ struct interner {
 /* NULL stays NULL. */
 const char *intern_text(struct interner *interner, const char *text);
 struct amounts intern_amounts(struct interner *interner, const struct amounts *amounts);
+/* A hint that they will soon be interned. */
+void intern_expect(const struct interner *interner, const struct amounts *amounts);
 /* These two share the strings alone. */
 struct labels intern_labels(struct interner *interner, const struct labels *labels);
 struct workload_ref intern_ref(struct interner *interner, const struct workload_ref *ref);

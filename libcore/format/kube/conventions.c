@@ -82,7 +82,7 @@ static struct field_spot find_mark(struct fields *fields, const struct object *p
 {
     for (; mark->key; mark++) {
         const struct tree *map = mark->in == LABEL ? pod->labels : pod->annotations;
-        if (map && given_text(fields, map, mark->key))
+        if (tree_get(map, mark->key) && given_text(fields, map, mark->key))
             return (struct field_spot){map, mark->key};
     }
     return (struct field_spot){NULL, ""};

@@ -6,12 +6,22 @@ const char *intern_text(struct interner *interner, const char *text)
     return map_intern(&interner->texts, interner->arena, text);
 }
 
-struct amounts intern_amounts(struct interner *interner, const struct amounts *amounts)
+static uint64_t amounts_key(const struct amounts *amounts)
 {
     uint64_t hash = 0;
     LIST_EACH(amount, amounts)
         hash = hash_string(amount->name, hash_number(hash ^ (uint64_t)amount->value));
-    void **slot = map_slot(&interner->amounts, interner->arena, hash);
+    return hash;
+}
+
+void intern_expect(const struct interner *interner, const struct amounts *amounts)
+{
+    map_prefetch(&interner->amounts, amounts_key(amounts));
+}
+
+struct amounts intern_amounts(struct interner *interner, const struct amounts *amounts)
+{
+    void **slot = map_slot(&interner->amounts, interner->arena, amounts_key(amounts));
     if (*slot && amounts_equal(*slot, amounts))
         return *(struct amounts *)*slot;
     struct amounts copy = {ARENA_NEW(interner->arena, struct amount, amounts->count), 0, 0};

@@ -14,9 +14,9 @@
 #define PORTS SOME("ports", ALL("hostPort"), ALL("containerPort"), ALL("hostIP"), ALL("protocol"))
 #define GANG_FIELDS ALL("schedulingGroup"), ALL("workloadRef")
 #define POD_SPEC                                                                                   \
-    ALL("nodeName"), {"containers", running_container}, {"initContainers", running_container},     \
-        ALL("resources"), ALL("overhead"), ALL("hostNetwork"), ALL("activeDeadlineSeconds"),       \
-        GANG_FIELDS
+    ALL("nodeName"), SOME_BY("containers", running_container),                                     \
+        SOME_BY("initContainers", running_container), ALL("resources"), ALL("overhead"),           \
+        ALL("hostNetwork"), ALL("activeDeadlineSeconds"), GANG_FIELDS
 
 static const struct keep running_container[] = {
     ALL("name"), SOME("resources", ALL("requests"), ALL("limits")), PORTS, ALL("restartPolicy"),
@@ -40,8 +40,8 @@ static const struct keep pod_status[] = {
     ALL("resourceClaimStatuses"),
     SOME("extendedResourceClaimStatus", ALL("resourceClaimName")),
     SOME("conditions", ALL("type"), ALL("status"), ALL("reason"), ALL("lastTransitionTime")),
-    {"containerStatuses", container_status},
-    {"initContainerStatuses", container_status},
+    SOME_BY("containerStatuses", container_status),
+    SOME_BY("initContainerStatuses", container_status),
     {0},
 };
 
@@ -53,13 +53,14 @@ static const struct keep peer_terms[] = {
 };
 
 static const struct keep snapshot_pod[] = {
-    SOME("spec", POD_SPEC, ALL("priority"), ALL("priorityClassName"), {"volumes", pod_volume_keep},
-         SOME("affinity", {"podAntiAffinity", peer_terms}, {"podAffinity", peer_terms},
-              SOME("nodeAffinity", ALL(REQUIRED))),
+    SOME("spec", POD_SPEC, ALL("priority"), ALL("priorityClassName"),
+         SOME_BY("volumes", pod_volume_keep),
+         SOME("affinity", SOME_BY("podAntiAffinity", peer_terms),
+              SOME_BY("podAffinity", peer_terms), SOME("nodeAffinity", ALL(REQUIRED))),
          ALL("nodeSelector"),
          SOME("tolerations", ALL("key"), ALL("operator"), ALL("value"), ALL("effect")),
          ALL("topologySpreadConstraints"), ALL("resourceClaims"), ALL("schedulingGates")),
-    {"status", pod_status},
+    SOME_BY("status", pod_status),
     {0},
 };
 
@@ -87,7 +88,7 @@ static const struct keep request_pod[] = {
          ALL("topologySpreadConstraints"), ALL("runtimeClassName"), ALL("volumes"),
          ALL("resourceClaims"), ALL("priority"), ALL("priorityClassName"), ALL("schedulerName"),
          ALL("preemptionPolicy"), ALL("schedulingGates")),
-    {"status", pod_status},
+    SOME_BY("status", pod_status),
     {0},
 };
 
@@ -103,7 +104,7 @@ const struct keep *keep_with(struct arena *arena, const struct keep *keep, const
     while (member->key && (member->key[0] != key[0] || strcmp(member->key, key) != 0))
         member++;
     if (!member->key || !below)
-        *member = (struct keep){key, below};
+        *member = (struct keep){strlen(key), key, below};
     else
         for (; member->below && below->key; below++)
             member->below = keep_with(arena, member->below, below->key, below->below);

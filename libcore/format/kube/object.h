@@ -8,13 +8,6 @@
 #define LABEL_JOB "batch.kubernetes.io/job-name"
 #define LABEL_OLD_JOB "job-name"
 
-/* A shorthand for the trees that say which fields are worth parsing. */
-// clang-format off
-#define KEEP(...) ((const struct keep[]){__VA_ARGS__, {NULL, NULL}})
-#define ALL(key) {key, NULL}
-#define SOME(key, ...) {key, KEEP(__VA_ARGS__)}
-// clang-format on
-
 /* A copy of `keep` that also keeps `below` of the member `key`, or all of it if `below` is NULL. */
 const struct keep *keep_with(struct arena *arena, const struct keep *keep, const char *key,
                              const struct keep *below);

@@ -110,6 +110,7 @@ static void usage_read(struct kube_snapshot *reader, struct fields *fields,
 {
     struct pod_demand demand = demand_read(fields, object->spec, object->status);
     struct amounts total = demand_total(&demand, fields->arena);
+    intern_expect(&reader->interner, &total);
     bool stays = permanent && given_text(fields, object->spec, "nodeName");
     struct traits traits = {
         .namespace = pod->workload.namespace,
@@ -122,17 +123,22 @@ static void usage_read(struct kube_snapshot *reader, struct fields *fields,
         .readiness = readiness_read(fields, object),
     };
     placement_traits(fields, object, &traits);
-    pod->amounts = intern_amounts(&reader->interner, &total);
     pod->charge = signs_charge(&reader->signs, fields, object, &demand);
     pod->traits = keep_traits(reader, fields, object, &traits);
+    pod->amounts = intern_amounts(&reader->interner, &total);
+}
+
+static uint64_t name_key(const char *namespace, const char *name)
+{
+    return hash_string(name, hash_string(namespace, 0));
 }
 
 /* Of two pods with one name, the newer counts; of two copies of one, the later. */
 static struct seen_pod *keep_pod(struct kube_snapshot *reader, const struct seen_pod *seen)
 {
     struct arena *arena = &reader->snapshot->arena;
-    uint64_t hash = hash_string(seen->pod.name, hash_string(seen->pod.workload.namespace, 0));
-    void **slot = map_slot(&reader->pods, arena, hash);
+    void **slot =
+        map_slot(&reader->pods, arena, name_key(seen->pod.workload.namespace, seen->pod.name));
     struct seen_pod *kept = *slot;
     if (!kept) {
         kept = *slot = arena_copy(arena, seen, sizeof *seen);
@@ -214,6 +220,7 @@ static void add_pod(struct kube_snapshot *reader, struct fields *fields,
         field_fail(fields, object->json, "metadata", "a Pod needs a name");
         return;
     }
+    map_prefetch(&reader->pods, name_key(object->namespace, object->name));
     struct descent descent = descent_of_pod(fields, object);
     struct seen_pod seen = {
         .pod = {.name = arena_string(interner->arena, object->name),

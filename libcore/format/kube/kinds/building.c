@@ -11,8 +11,8 @@ const struct keep container_keep[] = {
 };
 
 const struct keep pod_spec_keep[] = {
-    {"containers", container_keep},
-    {"initContainers", container_keep},
+    SOME_BY("containers", container_keep),
+    SOME_BY("initContainers", container_keep),
     ALL("affinity"),
     ALL("hostNetwork"),
     ALL("nodeName"),

@@ -9,8 +9,8 @@
 #define WORKER "worker-container"
 
 #define RUNTIME_POD                                                                                \
-    {"containers", container_keep}, ALL("nodeSelector"), ALL("affinity"), ALL("tolerations"),      \
-        ALL("volumes"), ALL("resourceClaims"), ALL("labels")
+    SOME_BY("containers", container_keep), ALL("nodeSelector"), ALL("affinity"),                   \
+        ALL("tolerations"), ALL("volumes"), ALL("resourceClaims"), ALL("labels")
 
 const struct keep serving_runtime_keep[] = {
     SOME("metadata", ALL("name"), ALL("namespace"),
@@ -22,10 +22,8 @@ const struct keep serving_runtime_keep[] = {
 };
 
 #define MODEL_SERVER                                                                               \
-    ALL("replicas"), ALL("scaling"), ALL("parallelism"), {"template", pod_spec_keep},              \
-    {                                                                                              \
-        "worker", pod_spec_keep                                                                    \
-    }
+    ALL("replicas"), ALL("scaling"), ALL("parallelism"), SOME_BY("template", pod_spec_keep),       \
+        SOME_BY("worker", pod_spec_keep)
 
 const struct keep serving_config_keep[] = {
     NAMED,

@@ -3,7 +3,8 @@
 
 const struct keep pod_template_keep[] = {
     NAMED,
-    SOME("template", SOME("metadata", ALL("labels"), ALL("annotations")), {"spec", pod_spec_keep}),
+    SOME("template", SOME("metadata", ALL("labels"), ALL("annotations")),
+         SOME_BY("spec", pod_spec_keep)),
     {0},
 };
 

@@ -15,7 +15,7 @@ const struct keep training_runtime_keep[] = {
                    SOME("replicatedJobs", ALL("name"), ALL("replicas"), ALL("dependsOn"),
                         SOME("template", METADATA,
                              SOME("spec", ALL("parallelism"), ALL("completions"),
-                                  SOME("template", METADATA, {"spec", pod_spec_keep}))))))),
+                                  SOME("template", METADATA, SOME_BY("spec", pod_spec_keep)))))))),
     {0},
 };
 
