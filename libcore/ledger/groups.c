@@ -86,6 +86,7 @@ void ledger_file_owners(struct ledger *ledger)
         return;
     struct loan loan = {ledger->owners.data, .key_size = sizeof(uint64_t[2])};
     loan.count = rows_to_keys(loan.rows, ledger->owners.size / loan.key_size, loan.key_size, 2);
+    loan.rows = memory_resize(loan.rows, loan.count, loan.key_size);
     ledger->owners = (struct buffer){0};
     store_lend(ledger->store, TABLE_OWNERS, loan);
 }

@@ -133,6 +133,19 @@ static uint64_t name_key(const char *namespace, const char *name)
     return hash_string(name, hash_string(namespace, 0));
 }
 
+/* LIST_PUSH() would leave as much again behind, in the arrays that the list has outgrown. */
+static void list_pod(struct seen_pods *pods, struct seen_pod *seen, struct arena *arena)
+{
+    if (pods->count > 0 && pods->count == pods->capacity && pods->count < UINT32_MAX / 2) {
+        void *old = (void *)pods->items;
+        pods->capacity *= 2;
+        pods->items = (struct seen_pod **)memcpy(arena_table(arena, pods->capacity, sizeof(void *)),
+                                                 old, pods->count * sizeof(void *));
+        arena_release(arena, old, pods->count, sizeof(void *));
+    }
+    *LIST_PUSH(arena, pods) = seen;
+}
+
 /* Of two pods with one name, the newer counts; of two copies of one, the later. */
 static struct seen_pod *keep_pod(struct kube_snapshot *reader, const struct seen_pod *seen)
 {
@@ -142,7 +155,7 @@ static struct seen_pod *keep_pod(struct kube_snapshot *reader, const struct seen
     struct seen_pod *kept = *slot;
     if (!kept) {
         kept = *slot = arena_copy(arena, seen, sizeof *seen);
-        *LIST_PUSH(arena, &reader->snapshot->pods) = kept;
+        list_pod(&reader->snapshot->pods, kept, arena);
     } else if (seen->created >= kept->created || seen->created == TIME_NONE) {
         *kept = *seen;
     }
