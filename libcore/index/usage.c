@@ -81,7 +81,14 @@ static uint64_t with_bit(uint64_t mask, uint32_t slot, bool set)
     return set ? mask | bitmap_bit(slot) : mask & ~bitmap_bit(slot);
 }
 
-/* The block is scanned only when the site that changes was at an end of the summary's range. */
+/* Like nodes are taken in turn, so a site that is as the changed one was is mostly the next. */
+static inline uint32_t slot_after(const struct block *block, uint32_t slot)
+{
+    return slot + 1 < block->count ? slot + 1 : 0;
+}
+
+/* The block is scanned only when the site that changes was at an end of the summary's range, and
+ * the next is not. */
 static void change_free(struct block *block, struct summary *summary, uint32_t slot,
                         uint32_t column, int64_t change)
 {
@@ -91,6 +98,8 @@ static void change_free(struct block *block, struct summary *summary, uint32_t s
     free[slot] = number_add(before, change);
     extent->least = number_min(extent->least, free[slot]);
     extent->most = number_max(extent->most, free[slot]);
+    if (free[slot_after(block, slot)] == before)
+        return;
     if (before == extent->least)
         extent->least = values_extreme(free, block->count, false, before);
     if (before == extent->most)
@@ -104,6 +113,8 @@ static void set_load(struct block *block, struct summary *summary, uint32_t slot
     block->load[slot] = load;
     summary->least_load = (uint32_t)number_min(summary->least_load, load);
     summary->most_load = (uint32_t)number_max(summary->most_load, load);
+    if (block->load[slot_after(block, slot)] == before)
+        return;
     if (before == summary->least_load)
         summary->least_load = block->load[block_best_slot(block, summary, slots, false)];
     if (before == summary->most_load)
