@@ -54,9 +54,21 @@ void charges_post(struct ledger *ledger, struct bill *bill, enum charged column,
             post_row(ledger, bill->rows.slots[i].value, column, sign);
 }
 
+void ledger_post_charges(struct ledger *ledger)
+{
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    for (enum charged column = CHARGED_SHOWN; column <= CHARGED_RESERVED; column++) {
+        charges_post(ledger, &ledger->unposted[column], column, 1);
+        ledger->unposted[column].rows = (struct map){0};
+    }
+    arena_reset(&ledger->unposted_arena);
+    arena_rewind(&ledger->scratch, mark);
+}
+
 void ledger_charged(struct ledger *ledger, const struct quota *quota, uint64_t account,
                     enum charged upto, int64_t *sums)
 {
+    ledger_post_charges(ledger);
     struct scan scan;
     store_scan(ledger->store, TABLE_CHARGES, NUMBERS(account), sizeof account, &scan);
     while (scan_next(&scan)) {
@@ -274,7 +286,8 @@ void ledger_charge_group(struct ledger *ledger, const struct group *group, int s
         return;
     struct arena *arena = &ledger->scratch;
     struct arena_mark mark = arena_mark(arena);
-    struct bill bills[COLUMNS] = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
+    struct bill at_once[COLUMNS] = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
+    struct bill *bills = sign > 0 && ledger->marks == 0 ? ledger->unposted : at_once;
     enum charged own = group->status == GROUP_RESERVED ? CHARGED_RESERVED : CHARGED_HELD;
     struct pod_lots lots = lots_held(group, arena);
     if (lots.count)
@@ -296,7 +309,7 @@ void ledger_charge_group(struct ledger *ledger, const struct group *group, int s
         bill_add_debit(&bills[group->seen_running ? CHARGED_SHOWN : own], group->debit);
     }
     for (enum charged column = CHARGED_SHOWN; column <= CHARGED_RESERVED; column++)
-        charges_post(ledger, &bills[column], column, sign);
+        charges_post(ledger, &at_once[column], column, sign);
     arena_rewind(arena, mark);
 }
 

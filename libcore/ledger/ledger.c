@@ -53,6 +53,12 @@ void ledger_derive(struct ledger *ledger, enum table table, struct slice key, st
         store_delete(ledger->store, table, key);
 }
 
+void ledger_catch_up(struct ledger *ledger)
+{
+    ledger_file_owners(ledger);
+    ledger_post_charges(ledger);
+}
+
 struct store *ledger_store(struct ledger *ledger)
 {
     return ledger->store;
@@ -142,7 +148,7 @@ static struct slice index_version(void)
 void ledger_flush(struct ledger *ledger)
 {
     const struct counters *counters = &ledger->counters;
-    ledger_file_owners(ledger);
+    ledger_catch_up(ledger);
     if (ledger->index)
         chunks_each_changed(index_chunks(ledger->index), save_chunk, ledger);
     store_put(ledger->store, TABLE_CHUNKS, VERSION_KEY, index_version());
@@ -189,6 +195,7 @@ static void close_ledger(void *context)
     free(ledger->pod_rows);
     arena_free(&ledger->arena);
     arena_free(&ledger->scratch);
+    arena_free(&ledger->unposted_arena);
     buffer_free(&ledger->encoded);
     buffer_free(&ledger->owners);
     free(ledger);
@@ -199,6 +206,8 @@ static bool run(struct store *store, void *context, struct error *error)
     const struct ledger_call *call = context;
     struct ledger *ledger = memory_zeroed(1, sizeof *ledger);
     ledger->store = store;
+    for (size_t column = 0; column < COUNT_OF(ledger->unposted); column++)
+        ledger->unposted[column].arena = &ledger->unposted_arena;
     store_on_end(store, close_ledger, ledger);
     open_ledger(ledger);
     if (!call->work(ledger, call->context, error))
@@ -221,7 +230,7 @@ bool ledger_transact(struct store *store, enum access access,
 struct ledger_mark ledger_mark(struct ledger *ledger)
 {
     struct index *index = ledger_index(ledger);
-    ledger_file_owners(ledger);
+    ledger_catch_up(ledger);
     ledger->marks++;
     return (struct ledger_mark){
         store_mark(ledger->store), index,           chunks_mark(index_chunks(index)),

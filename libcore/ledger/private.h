@@ -29,6 +29,9 @@ struct ledger {
     union pod_row *pod_rows;  /* of a rebuild, which damage may cut short */
     /* Keys for TABLE_OWNERS that wait to be put all at once, while the index is suspended. */
     struct buffer owners;
+    /* What new groups are charged, until it is read or a mark is made: a stream posts it once. */
+    struct bill unposted[CHARGED_RESERVED + 1];
+    struct arena unposted_arena;
 };
 
 void ledger_put(struct ledger *ledger, enum table table, struct slice key,
@@ -49,8 +52,10 @@ static inline bool table_finds_groups(enum table table)
     return table == TABLE_NAMES || table == TABLE_OWNERS || table == TABLE_CHILDREN;
 }
 
-/* Puts the keys that wait in `owners`. */
+/* These write what waits: all of it, `owners`, and `unposted`. */
+void ledger_catch_up(struct ledger *ledger);
 void ledger_file_owners(struct ledger *ledger);
+void ledger_post_charges(struct ledger *ledger);
 /* Each fills its derived tables from its records. */
 void ledger_derive_identity(struct ledger *ledger, const struct group *group, int sign);
 void ledger_derive_standing(struct ledger *ledger, const struct group *group, int sign);

@@ -177,7 +177,7 @@ void ledger_reindex(struct ledger *ledger)
                                           ledger->index_suspended && ledger->began_groupless};
     struct arena_mark mark = arena_mark(&ledger->scratch);
     ledger->changes++;
-    ledger_file_owners(ledger);
+    ledger_catch_up(ledger);
     if (ledger->marks)
         *LIST_PUSH(&ledger->arena, &ledger->earlier) = ledger->index;
     else
