@@ -145,7 +145,8 @@ static bool open_state(struct state_file *file, bool exclusive)
         guard_failed(file->guard, "lock", code);
     file->unlocked = code != 0;
     unsigned flags = (exclusive ? 0 : MDB_RDONLY) | (file->unlocked ? MDB_NOLOCK : 0);
-    open_map(file, disk->path, flags, (uint64_t)disk->status.st_size);
+    uint64_t size = (uint64_t)disk->status.st_size;
+    open_map(file, disk->path, flags, exclusive && file->expected > size ? file->expected : size);
     if (!file->unlocked)
         disk_gate(disk, false);
     return true;

@@ -34,6 +34,7 @@ struct state_file {
     uint64_t drafted;   /* the bytes put since the draft's last instalment */
     unsigned table_end; /* the tables from here on are not read, so their damage is no concern */
     uint64_t room;      /* what the map must have beyond the file, once it has been full */
+    uint64_t expected;  /* the size that a state is mapped for, if its file is smaller */
     uintptr_t map;      /* the address of the file's first byte */
     struct state_header header;
     struct finger fingers[TABLE_END];

@@ -43,6 +43,11 @@ void store_destroy(struct store *store)
     free(store);
 }
 
+void store_expect(struct store *store, uint64_t bytes)
+{
+    store->file.expected = bytes;
+}
+
 void store_on_end(struct store *store, void (*end)(void *context), void *context)
 {
     struct ender ender = {end, context};

@@ -79,6 +79,9 @@ bool store_transact(struct store *store, enum access access,
                     bool (*work)(struct store *store, void *context, struct error *error),
                     void *context, struct error *error);
 
+/* About how large the state will be after the next write. A hint, which saves that a second run. */
+void store_expect(struct store *store, uint64_t bytes);
+
 /* Calls `end` when this run of the work is over, however it ends. */
 void store_on_end(struct store *store, void (*end)(void *context), void *context);
 /* Unwinds with an error that names the file, `what` and the way to recover. */

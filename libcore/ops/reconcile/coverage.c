@@ -3,6 +3,9 @@
 
 #include "ops/reconcile/reconcile.h"
 
+/* About what a pod adds to the state; and one that has a group and traits of its own. */
+enum { POD_BYTES = 320, ADOPTED_POD_BYTES = 1100 };
+
 static bool note_counters(struct ledger *ledger, void *context, struct error *error)
 {
     (void)error;
@@ -48,11 +51,14 @@ void coverage_take(struct coverage *coverage, struct snapshot *snapshot, int64_t
     coverage->looked_in = looked_in(coverage);
     coverage->pod_extent = extent_find(snapshot, KIND_POD);
     const char *last = NULL;
+    uint64_t bytes = 0;
     LIST_EACH(seen, &snapshot->pods) {
         const char *namespace = (*seen)->pod.workload.namespace;
+        bytes += (*seen)->adoptable ? ADOPTED_POD_BYTES : POD_BYTES;
         if (!text_equal(namespace, last))
             last = map_intern(&coverage->pods.names, &snapshot->arena, namespace);
     }
+    store_expect(command->store, bytes);
     LIST_EACH(record, &snapshot->records)
         if (record->state != RECORD_FINISHED)
             map_intern(&coverage->listed, &snapshot->arena, record->request.group);
