@@ -46,9 +46,9 @@ void codec_put_text(struct buffer *out, uint32_t tag, const char *text)
 {
     size_t length = text ? strlen(text) : 0;
     char *at = write_number(room(out, 1 + VARINT_MOST + length), tag, text ? length + 1 : 0);
-    out->size = (size_t)(at - out->data) + length;
     if (text)
-        memcpy(at, text, length);
+        at = mempcpy(at, text, length);
+    out->size = (size_t)(at - out->data);
 }
 
 static void put_repeating(struct buffer *out, const struct schema *schema,
