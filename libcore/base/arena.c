@@ -32,10 +32,11 @@ struct arena_slab {
     char data[];
 };
 
-/* A large table, which has memory of its own. */
+/* A large table or a child, which has memory of its own. */
 struct arena_block {
     struct arena_block *previous;
     void *table; /* NULL once it is released */
+    struct arena child;
 };
 
 static void use_slab(struct arena *arena, struct arena_slab *slab)
@@ -149,7 +150,7 @@ void *arena_table(struct arena *arena, size_t count, size_t size)
 {
     if (!is_large(count, size))
         return arena_alloc(arena, count, size);
-    struct arena_block block = {arena->blocks, memory_zeroed(count, size)};
+    struct arena_block block = {arena->blocks, .table = memory_zeroed(count, size)};
     arena->blocks = arena_copy(arena, &block, sizeof block);
     return block.table;
 }
@@ -167,10 +168,19 @@ void arena_release(struct arena *arena, void *table, size_t count, size_t size)
     }
 }
 
+struct arena *arena_child(struct arena *arena)
+{
+    struct arena_block block = {.previous = arena->blocks};
+    arena->blocks = arena_copy(arena, &block, sizeof block);
+    return &arena->blocks->child;
+}
+
 void arena_rewind(struct arena *arena, struct arena_mark mark)
 {
-    for (; arena->blocks != mark.blocks; arena->blocks = arena->blocks->previous)
+    for (; arena->blocks != mark.blocks; arena->blocks = arena->blocks->previous) {
         free(arena->blocks->table);
+        arena_free(&arena->blocks->child);
+    }
     while (arena->slab != mark.slab) {
         struct arena_slab *slab = arena->slab;
         use_slab(arena, slab->previous);

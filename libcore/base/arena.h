@@ -54,6 +54,9 @@ char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 void *arena_table(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void arena_release(struct arena *arena, void *table, size_t count, size_t size);
 
+/* An arena that ends with this one, and may be reset or freed before that. */
+struct arena *arena_child(struct arena *arena) __attribute__((returns_nonnull));
+
 /* Rewinding frees what was allocated since the mark, and keeps the room for reuse. */
 static inline struct arena_mark arena_mark(const struct arena *arena)
 {

@@ -16,7 +16,7 @@ struct provisional {
 
 struct kube_snapshot {
     struct snapshot *snapshot;
-    struct arena scratch;
+    struct arena *scratch;
     struct kept_fields kept;
     struct interner interner;
     struct fact_sink facts;
@@ -40,6 +40,7 @@ void *kube_snapshot_begin(struct snapshot *snapshot)
     struct arena *arena = &snapshot->arena;
     struct kube_snapshot *reader = ARENA_NEW(arena, struct kube_snapshot, 1);
     reader->snapshot = snapshot;
+    reader->scratch = arena_child(arena);
     reader->kept.arena = arena;
     reader->interner.arena = arena;
     reader->facts = (struct fact_sink){.arena = arena, .facts = &snapshot->facts};
@@ -359,7 +360,7 @@ bool kube_snapshot_add(void *state, const struct document *document, struct erro
     struct oddity oddity = {0};
     struct document live = *document;
     live.oddity = &oddity;
-    struct fields fields = {&live, &reader->scratch, error, false};
+    struct fields fields = {&live, reader->scratch, error, false};
     if (!document_check_status(document, error))
         return false;
     if (document->mended)
@@ -367,8 +368,7 @@ bool kube_snapshot_add(void *state, const struct document *document, struct erro
     add_object(reader, &fields);
     if (oddity.level != ODD_NOT)
         warn_of_oddity(reader, &live);
-    /* The reader has no destructor, so its scratch memory may not outlast a call. */
-    arena_free(&reader->scratch);
+    arena_reset(reader->scratch);
     return !fields.failed;
 }
 
@@ -461,6 +461,7 @@ void kube_snapshot_end(void *state, const struct input_report *report)
         if (kind->namesake)
             *LIST_PUSH(&snapshot->arena, &snapshot->namesakes) =
                 (struct namesake){kind->namesake, kind->name};
+    arena_free(reader->scratch);
     map_release(&reader->interner.texts, &snapshot->arena);
     map_release(&reader->traits, &snapshot->arena);
     map_release(&reader->pods, &snapshot->arena);
