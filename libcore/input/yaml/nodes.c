@@ -20,11 +20,6 @@ static yaml_event_type_t event_type(const struct reader *reader)
     return reader->events.event.type;
 }
 
-static long line_of(const struct reader *reader)
-{
-    return events_line(&reader->events);
-}
-
 static struct arena *use_arena(struct reader *reader, struct arena *arena)
 {
     struct arena *outer = reader->arena;
@@ -161,99 +156,6 @@ static const char *read_key(struct reader *reader, int depth)
     return text && yaml_charge(reader, (struct object_weight){0, length}) ? text : NULL;
 }
 
-static enum document_spot spot_of(enum document_spot parent, const char *key, int bracket)
-{
-    return parent ? spot_below(parent, key, strlen(key), bracket) : SPOT_NONE;
-}
-
-/* What came by an alias or a merge is already whole, and cannot be streamed. */
-static bool check_unstreamed(struct reader *reader, enum document_spot parent, const char *key,
-                             const struct tree *value)
-{
-    enum document_spot spot = SPOT_NONE;
-    if (tree_is_object(value) || tree_is_array(value))
-        spot = spot_of(parent, key, tree_is_object(value) ? '{' : '[');
-    if (spot == SPOT_SCHEDULING)
-        return check_unstreamed(reader, spot, "graph", tree_get(value, "graph"));
-    return spot == SPOT_NONE ||
-           file_fail(reader->file, line_of(reader), "%s: write it out, not as an alias", key);
-}
-
-/* Takes from `source` either the keys that the object has already, or those that it lacks. */
-static bool merge(struct reader *reader, struct tree *object, const struct tree *source,
-                  enum document_spot spot, bool present)
-{
-    /* kubectl writes a map's own key << with no quotes. */
-    if (!tree_is_object(source) && reader->file->reading->handler->live && !spot) {
-        reader->file->mended = "<<: expected a mapping to merge";
-        return true;
-    }
-    if (!tree_is_object(source))
-        return file_fail(reader->file, line_of(reader), "<<: expected a mapping to merge");
-    KEY_EACH(key, source) {
-        if ((tree_get(object, key) != NULL) != present)
-            continue;
-        if (!check_unstreamed(reader, spot, key, VALUE_OF(key)))
-            return false;
-        tree_put(reader->arena, object, key, VALUE_OF(key));
-    }
-    return true;
-}
-
-/* New keys wait for the end of the mapping, so that one written later is no duplicate. */
-static bool merge_new_keys(struct reader *reader, struct tree *object, const struct tree *sources,
-                           enum document_spot spot)
-{
-    for (size_t i = tree_length(sources); i-- > 0;)
-        if (!merge(reader, object, tree_item(sources, i), spot, false))
-            return false;
-    return true;
-}
-
-bool yaml_at_merge_key(const struct reader *reader)
-{
-    const yaml_event_t *event = &reader->events.event;
-    return event->type == YAML_SCALAR_EVENT && event->data.scalar.value[0] == '<' &&
-           text_equal((const char *)event->data.scalar.value, "<<") &&
-           (event->data.scalar.plain_implicit ||
-            text_equal((const char *)event->data.scalar.tag, "tag:yaml.org,2002:merge"));
-}
-
-static bool changes_kind(const struct tree *object, const struct tree *source)
-{
-    static const char *const keys[] = {"apiVersion", "kind"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const struct tree *given = tree_get(source, keys[i]);
-        if (given && !text_equal(tree_string(given), tree_string(tree_get(object, keys[i]))))
-            return true;
-    }
-    return false;
-}
-
-/* As in kubectl, and unlike YAML's own rule, a merge overrides all that was written above it.
- * Within one list of mappings the first wins. `sources` gains them, the strongest last. */
-bool yaml_read_merge(struct reader *reader, struct tree *object, struct tree **sources,
-                     const struct place *members)
-{
-    if (!events_next(&reader->events))
-        return false;
-    struct tree *value = yaml_read_node(reader, &(struct place){.depth = members->depth});
-    if (!value)
-        return false;
-    if (!*sources)
-        *sources = tree_new(reader->arena, TREE_ARRAY, TREE_NOWHERE);
-    for (size_t i = tree_is_array(value) ? tree_length(value) : 1; i-- > 0;) {
-        const struct tree *source = tree_is_array(value) ? tree_item(value, i) : value;
-        if (members->spot && members->keep && changes_kind(object, source))
-            return file_fail(reader->file, line_of(reader),
-                             "<<: it gives the object another kind; put it first");
-        if (!merge(reader, object, source, members->spot, true))
-            return false;
-        tree_append(reader->arena, *sources, source);
-    }
-    return true;
-}
-
 /* An object's own members are all built, since its kind may come after any of them. */
 static const struct keep *keep_of_object(struct reader *reader, const struct tree *object)
 {
@@ -293,7 +195,7 @@ bool yaml_read_member(struct reader *reader, struct tree *object, struct place *
     member.keep = kept ? kept->below : NULL;
     struct tree *value = yaml_read_node(reader, &member);
     reader->in_free_part = outside;
-    if (!value || (alias && !check_unstreamed(reader, place->spot, place->key, value)))
+    if (!value || (alias && !yaml_check_unstreamed(reader, place->spot, place->key, value)))
         return false;
     /* A block starts on the line after its key, and people look for the key. */
     if (!alias)
@@ -307,7 +209,7 @@ static bool read_mapping(struct reader *reader, struct tree *object, struct plac
     struct tree *sources = NULL;
     while (events_next(&reader->events)) {
         if (event_type(reader) == YAML_MAPPING_END_EVENT)
-            return merge_new_keys(reader, object, sources, members->spot);
+            return yaml_merge_new_keys(reader, object, sources, members->spot);
         if (yaml_at_merge_key(reader) ? !yaml_read_merge(reader, object, &sources, members)
                                       : !yaml_read_member(reader, object, members))
             return false;
@@ -432,7 +334,7 @@ static bool read_object(struct reader *reader, const struct document_slot *slot,
     bool done = value != NULL;
     if (tree_is_object(value)) {
         envelope.value = alias ? tree_new(reader->arena, TREE_OBJECT, line) : value;
-        done = !alias || merge(reader, envelope.value, value, SPOT_DOCUMENT, false);
+        done = !alias || yaml_merge(reader, envelope.value, value, SPOT_DOCUMENT, false);
         done = done && file_deliver_envelope(reader->file, slot, &envelope, line);
         reader->events.bytes = 0;
         reader->events.directives = 0;
