@@ -294,7 +294,7 @@ bool codec_decode_front(const struct schema *schema, uint32_t tag_end, struct sl
         return false;
     const unsigned char *first = bytes.data;
     struct decoder in = {first, first + bytes.size, arena, bytes.size, DEPTH_MOST};
-    for (uint32_t previous = 0; in.at<in.end && * in.at> previous && *in.at < tag_end;) {
+    for (uint32_t previous = 0; in.at < in.end && previous < *in.at && *in.at < tag_end;) {
         const struct codec_field *field = &schema->fields[previous = *in.at++];
         if (!take_field(&in, field, (char *)value + field->offset))
             return false;

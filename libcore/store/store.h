@@ -98,8 +98,8 @@ void store_clear(struct store *store, enum table table);
 
 /* Many keys of one size, in ascending order, whose values need not be made before the commit. */
 struct loan {
-    void *
-        rows; /* from malloc(): each is a key, and then a pointer to an item if there is `encode` */
+    /* From malloc(). Each is a key, and then a pointer to an item if there is `encode`. */
+    void *rows;
     size_t count;
     size_t key_size;
     void (*encode)(const void *item, struct buffer *out); /* NULL if all values are empty */

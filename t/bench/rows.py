@@ -43,7 +43,7 @@ def check() -> Iterator[Figure]:
     probe = write(jobspec("probe"))
     trials = (partial(run, f"rm-grpcheck {state} {probe}", FITS) for state in (full, empty))
     on_full, on_empty, floor = medians(QUICK, *trials, true)
-    yield within("rm-grpcheck beside 110,000 groups / true", on_full, floor, 4)
+    yield within("rm-grpcheck beside 110,000 groups / true", on_full, floor, 2.2)
     yield within("the same / on the empty cluster", on_full, on_empty, 1.5)
 
 
@@ -86,12 +86,22 @@ def real_snapshot(nodes: int) -> str:
     return kube_cluster(nodes, f"--pods {30 * nodes} --full-pods")
 
 
+def dumped(name: str) -> bytes:
+    run(f"rm-state -s {name}/state dump")
+    return OUTPUT.read_bytes()
+
+
 def load_pods() -> Iterator[Figure]:
     """rm-load of 500 nodes and 15,000 pods, 150 MB"""
     snapshot = real_snapshot(500)
-    ours, theirs = medians(SLOW, lambda: run(f"rm-load {fresh()} {snapshot}"),
-                           lambda: run(f"jq .items|length {snapshot}", "15500"))
-    yield faster("jq '.items|length' / rm-load of 150 MB", ours, theirs, 8)
+    ours, portable, theirs = medians(
+        5, lambda: run(f"rm-load {fresh('vector')} {snapshot}"),
+        lambda: run(f"rm-load {fresh('portable')} {snapshot}", under="env RM_PORTABLE=1"),
+        lambda: run(f"jq .items|length {snapshot}", "15500"))
+    if dumped("vector") != dumped("portable"):
+        raise WrongAnswer("the portable scan gave another state")
+    yield faster("jq '.items|length' / rm-load of 150 MB", ours, theirs, 25)
+    yield Figure("the same load with RM_PORTABLE / without", portable / ours, "x")
     yield memory(megabytes(f"rm-load {fresh()} {snapshot}"), 100)
 
 
@@ -318,7 +328,7 @@ def pods() -> Iterator[Figure]:
     yield Figure("one of 50,000 Pods, policy spread", ours * 1e6, "us")
     for theirs in peer("KUBE_BIN", "time_kube.py", "--nodes 5000 --pods 5000"):
         seconds = theirs["algorithm_ms_per_pod"] / 1000
-        yield faster("kube-scheduler's algorithm / rm-match", ours, seconds, 100)
+        yield faster("kube-scheduler's algorithm / rm-match", ours, seconds, 500)
 
 
 @cache
@@ -339,7 +349,7 @@ def jobspecs() -> Iterator[Figure]:
     ours = time_each(flux_cluster(), f"--match-policy lonodex {jobs}", 16_000)
     yield Figure("one of 16,000 jobspecs, policy lonodex", ours * 1e6, "us")
     for milliseconds in fluxion_best("allocate_empty", "wall_ms"):
-        yield faster("Fluxion's fastest policy / rm-match", ours, milliseconds / 1000, 100)
+        yield faster("Fluxion's fastest policy / rm-match", ours, milliseconds / 1000, 500)
 
 
 def load_nodes() -> Iterator[Figure]:
