@@ -1,7 +1,5 @@
 #include "input/scan.h"
 
-#include "base/base.h"
-
 #include <ctype.h>
 #include <string.h>
 

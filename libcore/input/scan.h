@@ -6,7 +6,7 @@
 #ifndef INPUT_SCAN_H
 #define INPUT_SCAN_H
 
-#include "base/cpu.h"
+#include "base/base.h"
 
 #include <stdbool.h>
 #include <stddef.h>
