@@ -72,6 +72,7 @@ struct index {
     const char **resources;
     int pods_column;
     int gpu_column;
+    bool limits_attachments;
     struct {
         LIST_OF(uint32_t);
     } load_columns;

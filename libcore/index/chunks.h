@@ -28,6 +28,7 @@ enum chunk_kind {
     CHUNK_WINDOWS,
     CHUNK_DEVICES,      /* by position */
     CHUNK_DEVICE_CLAIM, /* by hash of its namespace and name */
+    CHUNK_ATTACHED,     /* by position */
     CHUNK_KINDS,
 };
 

@@ -22,8 +22,10 @@ void index_attach(struct index *index)
     index->resources = ARENA_NEW(&index->arena, const char *, index->survey.columns);
     index->sites = ARENA_NEW(&index->arena, const struct sites *, index->survey.blocks);
     index->gpu_column = NO_COLUMN;
+    index->limits_attachments = false;
     for (uint32_t column = 0; column < index->survey.columns; column++) {
         index->resources[column] = name;
+        index->limits_attachments |= resource_is_attachments(name);
         bool gpu = resource_is_gpu(name);
         if (gpu)
             index->gpu_column = index->gpu_column == NO_COLUMN ? (int)column : AMBIGUOUS_COLUMN;

@@ -1,5 +1,6 @@
 #include "index/timeline.h"
 
+#include "index/attached.h"
 #include "index/bytes.h"
 
 enum { FEW_STEPS = 128 };
@@ -161,6 +162,17 @@ void timeline_remove(struct index *index, uint32_t position, const struct span *
     sum_up_times(index, block, position, old_end);
 }
 
+static void relieve_attachments(struct index *index, uint32_t position, int64_t time,
+                                const struct demand *demand, int64_t *free)
+{
+    struct arena arena = {0};
+    int64_t change[LIMIT_RESOURCES] = {0};
+    attached_correct(attached_times(index, position, time, &arena), time, false, change);
+    for (uint32_t part = 0; part < demand->count; part++)
+        free[part] = number_add(free[part], change[demand->items[part].column]);
+    arena_free(&arena);
+}
+
 struct relief timeline_relief(struct index *index, uint32_t position, int64_t time,
                               const struct demand *demand, int64_t *free)
 {
@@ -176,6 +188,8 @@ struct relief timeline_relief(struct index *index, uint32_t position, int64_t ti
                 if (entry->parts[i].column == demand->items[part].column)
                     free[part] = number_add(free[part], entry->parts[i].value);
     }
+    if (attached_any(index, position))
+        relieve_attachments(index, position, time, demand, free);
     return relief;
 }
 
@@ -284,12 +298,9 @@ static void lower_to_trough(int64_t *free, int64_t *level, struct level_changes 
     }
 }
 
-/* Amounts with no ids can be reserved one after another, so the peak counts, not the sum. */
-static void reserve_amounts(struct standing *standing, struct slice timeline,
-                            const struct window *window, uint32_t columns, struct arena *arena)
+static struct level_changes steps_in(struct slice timeline, const struct window *window,
+                                     struct arena *arena)
 {
-    struct arena_mark mark = arena_mark(arena);
-    int64_t *level = arena_copy(arena, standing->free, columns * sizeof *level);
     int64_t end = window_end(window);
     struct level_changes steps = {0};
     for (const struct stored_span *entry = NULL; (entry = next_entry(timeline, entry));) {
@@ -303,7 +314,46 @@ static void reserve_amounts(struct standing *standing, struct slice timeline,
         if (span.end < end)
             *LIST_PUSH(arena, &steps) = (struct level_change){span.end, 1, entry};
     }
+    return steps;
+}
+
+/* Amounts with no ids can be reserved one after another, so the peak counts, not the sum. */
+static void reserve_amounts(struct standing *standing, struct slice timeline,
+                            const struct window *window, uint32_t columns, struct arena *arena)
+{
+    struct arena_mark mark = arena_mark(arena);
+    int64_t *level = arena_copy(arena, standing->free, columns * sizeof *level);
+    struct level_changes steps = steps_in(timeline, window, arena);
     lower_to_trough(standing->free, level, &steps);
+    arena_rewind(arena, mark);
+}
+
+/* The same on a node with attached volumes, which are right only once all of a moment's steps are
+ * taken. */
+static void reserve_beside_volumes(struct standing *standing, struct index *index,
+                                   uint32_t position, const struct window *window,
+                                   struct arena *arena)
+{
+    struct arena_mark mark = arena_mark(arena);
+    const struct attached_times *times = attached_times(index, position, window->now, arena);
+    size_t size = index->survey.columns * sizeof *standing->free;
+    int64_t *level = arena_copy(arena, standing->free, size);
+    int64_t *corrected = arena_copy(arena, level, size);
+    struct level_changes steps = {0};
+    if (window->planned)
+        attached_correct(times, window->start, false, standing->free);
+    if (standing->reserved)
+        steps = steps_in(chunks_read(index->chunks, CHUNK_TIMELINE, position), window, arena);
+    sort_steps(&steps);
+    for (uint32_t i = 0; i < steps.count; i++) {
+        const struct level_change *step = &steps.items[i];
+        add_amounts(level, step->entry, step->sign);
+        if (i + 1 < steps.count && step[1].time == step->time)
+            continue;
+        attached_correct(times, step->time, true, memcpy(corrected, level, size));
+        for (uint32_t column = 0; column < index->survey.columns; column++)
+            standing->free[column] = number_min(standing->free[column], corrected[column]);
+    }
     arena_rewind(arena, mark);
 }
 
@@ -382,6 +432,8 @@ struct standing *timeline_standing(struct index *index, uint32_t position,
         add_reservations(standing, timeline, window);
     if (layout)
         count_free_units(standing, layout);
+    else if (attached_any(index, position))
+        reserve_beside_volumes(standing, index, position, window, arena);
     else if (standing->reserved)
         reserve_amounts(standing, timeline, window, survey->columns, arena);
     return standing;
@@ -430,13 +482,21 @@ struct room_steps timeline_rooms(struct index *index, uint32_t position,
     int64_t occupants = block->occupants[slot];
     int64_t seals = block->seals[slot];
     int64_t time = INT64_MIN;
+    const struct attached_times *volumes =
+        index->limits_attachments ? attached_times(index, position, window->now, arena) : NULL;
     for (uint32_t next = 0;;) {
         standing->occupied = occupants > 0;
         standing->sealed = seals > 0;
         if (layout && !standing->sealed && !(demand->vacant && standing->occupied))
             count_free_units(standing, layout);
+        struct standing corrected = *standing;
+        if (volumes) {
+            corrected.free =
+                arena_copy(arena, standing->free, index->survey.columns * sizeof *standing->free);
+            attached_correct(volumes, time, !window->ignore_reservations, corrected.free);
+        }
         rooms.items[rooms.count++] =
-            (struct room_step){time, (int32_t)standing_room(standing, demand, INT32_MAX)};
+            (struct room_step){time, (int32_t)standing_room(&corrected, demand, INT32_MAX)};
         if (next == steps.count)
             return rooms;
         for (time = steps.items[next].time; next < steps.count && steps.items[next].time == time;
@@ -469,7 +529,8 @@ bool timeline_alike(struct index *index, const struct block *block, uint32_t pos
         block->seals[slot] != block->seals[other_slot] ||
         index_site(index, position)->layout != index_site(index, other)->layout ||
         memcmp(block_taken(survey, block, slot), block_taken(survey, block, other_slot),
-               block->words * sizeof(uint64_t)) != 0)
+               block->words * sizeof(uint64_t)) != 0 ||
+        attached_any(index, position) || attached_any(index, other))
         return false;
     for (uint32_t at = 0; at < survey->columns * BLOCK_NODES; at += BLOCK_NODES)
         if (block->free[at + slot] != block->free[at + other_slot])

@@ -1,5 +1,6 @@
 #include "index/usage.h"
 
+#include "index/attached.h"
 #include "index/bytes.h"
 #include "index/headcount.h"
 
@@ -148,6 +149,81 @@ static void apply(struct index *index, enum plane plane, uint32_t position,
     summary->occupied = with_bit(summary->occupied, slot, block->occupants[slot] > 0);
 }
 
+/* For a change to the idle cluster: the planes to make it in. One that still shares the idle one's
+ * chunks follows it by itself. */
+static void part_planes(struct index *index, uint32_t position, bool parted[PLANE_COUNT])
+{
+    for (enum plane plane = 0; plane < PLANE_COUNT; plane++) {
+        parted[plane] = chunks_read(index->chunks, CHUNK_SUMMARY, plane).data != NULL;
+        if (parted[plane] && plane != PLANE_IDLE)
+            (void)plane_edit_block(index, plane, position / BLOCK_NODES);
+    }
+}
+
+static bool has_mounts(const struct index *index, const struct traits *traits)
+{
+    return index->limits_attachments && traits && traits->mounts.count > 0;
+}
+
+/* Each user pays for a shared volume, since it may be the last, even if its amounts leave that out.
+ */
+static void claim_shared(struct index *index, const struct traits *traits, int64_t count,
+                         struct claim_room *room)
+{
+    LIST_EACH(mount, &traits->mounts) {
+        int column = attached_volume(mount) ? index_column(index, mount->attaches) : NO_COLUMN;
+        if (column < 0)
+            continue;
+        int64_t lacking = mounts_shared(&traits->mounts, mount->attaches) * count;
+        for (uint32_t i = 0; i < room->claim.part_count; i++)
+            lacking -= room->parts[i].column == (uint32_t)column ? room->parts[i].value : 0;
+        add_part(room, column, number_max(lacking, 0));
+    }
+}
+
+static void drop_attachments(struct index *index, struct claim_room *room)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < room->claim.part_count; i++)
+        if (!resource_is_attachments(index_resource(index, room->parts[i].column)))
+            room->parts[kept++] = room->parts[i];
+    room->claim.part_count = kept;
+}
+
+/* Lists the users of the mounts' volumes, and gives the planes what they have paid twice. A volume
+ * of one pod is listed only to go when the pod's group ends. */
+static void count_users(struct index *index, uint32_t position, const struct traits *traits,
+                        struct volume_users users)
+{
+    bool changed[PLANE_COUNT];
+    for (enum plane plane = 0; plane < PLANE_COUNT; plane++)
+        changed[plane] = true;
+    if (users.kind == USER_PERMANENT)
+        part_planes(index, position, changed);
+    LIST_EACH(mount, &traits->mounts) {
+        int column = mount->attaches ? index_column(index, mount->attaches) : NO_COLUMN;
+        users.volume = attached_volume(mount);
+        if (column < 0 || (!users.volume && (users.kind > USER_POD || !users.group)))
+            continue;
+        users.column = (uint32_t)column;
+        int64_t gains[PLANE_COUNT];
+        attached_count(index, position, users, gains);
+        for (enum plane plane = 0; plane < PLANE_COUNT; plane++) {
+            struct demand_part gain = {users.column, gains[plane]};
+            if (gain.value && changed[plane])
+                apply(index, plane, position, &(struct claim){&gain, .part_count = 1}, -1);
+        }
+    }
+}
+
+static struct volume_users pod_as_user(const struct pod *pod, int sign)
+{
+    if (pod->traits->permanent)
+        return (struct volume_users){.kind = USER_PERMANENT, .count = sign};
+    return (struct volume_users){
+        .group = pod->group, .kind = pod->lasting ? USER_LASTING : USER_POD, .count = sign};
+}
+
 void usage_count_pod(struct index *index, const struct pod *pod, int sign)
 {
     uint32_t position = index_position(index, pod->node);
@@ -156,20 +232,19 @@ void usage_count_pod(struct index *index, const struct pod *pod, int sign)
     struct claim_room room;
     claim_amounts(index, position, &pod->amounts, 1, &room);
     headcount_add(index, pod->traits, position, sign, &(struct span){.group = pod->group});
+    if (has_mounts(index, pod->traits)) {
+        claim_shared(index, pod->traits, 1, &room);
+        count_users(index, position, pod->traits, pod_as_user(pod, sign));
+    }
     if (!pod->traits->permanent) {
         apply(index, PLANE_NOW, position, &room.claim, sign);
         if (pod->lasting)
             apply(index, PLANE_LASTING, position, &room.claim, sign);
         return;
     }
-    /* A plane that still shares the idle one's chunks follows it by itself. */
     room.claim.occupants = 0;
     bool parted[PLANE_COUNT];
-    for (enum plane plane = 0; plane < PLANE_COUNT; plane++) {
-        parted[plane] = chunks_read(index->chunks, CHUNK_SUMMARY, plane).data != NULL;
-        if (parted[plane] && plane != PLANE_IDLE)
-            (void)plane_edit_block(index, plane, position / BLOCK_NODES);
-    }
+    part_planes(index, position, parted);
     for (enum plane plane = 0; plane < PLANE_COUNT; plane++)
         if (parted[plane])
             apply(index, plane, position, &room.claim, sign);
@@ -327,6 +402,14 @@ static void time_row(struct index *index, uint32_t position, uint32_t length, st
     summary->next_end = extent_of(block->next_end, block->count).least;
 }
 
+static struct volume_users members_as_users(const struct span *span, int64_t count)
+{
+    if (!span->reserved && span->end == TIME_NEVER)
+        return (struct volume_users){.kind = USER_HELD, .count = count};
+    return (struct volume_users){
+        .group = span->group, .kind = span->reserved ? USER_RESERVED : USER_TIMED, .count = count};
+}
+
 void usage_count_group(struct index *index, const struct group *group, int sign)
 {
     bool running = group->status == GROUP_ALLOCATED;
@@ -353,17 +436,24 @@ void usage_count_group(struct index *index, const struct group *group, int sign)
             span.hold += length - 1;
             continue;
         }
+        if (running && group->request.children) {
+            apply(index, PLANE_MANAGED, position, &room.claim, sign);
+            count_hold(index, PLANE_LASTING, hold->lasting, position, &room.claim, sign);
+        }
+        if (has_mounts(index, traits) && hold->count) {
+            claim_shared(index, traits, hold->count, &room);
+            count_users(index, position, traits,
+                        members_as_users(&span, sign * (int64_t)hold->count));
+        }
         if (running)
             count_hold(index, PLANE_NOW, hold->bound, position, &room.claim, sign);
         if (traits && hold->count)
             headcount_add(index, traits, position, sign * (int64_t)hold->count,
                           timed ? &span : &(struct span){0});
-        if (running && group->request.children) {
-            apply(index, PLANE_MANAGED, position, &room.claim, sign);
-            count_hold(index, PLANE_LASTING, hold->lasting, position, &room.claim, sign);
-        }
         if (!timed)
             continue;
+        if (hold->bound && index->limits_attachments)
+            drop_attachments(index, &room);
         if (sign > 0)
             timeline_add(index, position, &span, &room.claim);
         else

@@ -180,7 +180,8 @@ static bool can_fill(const struct pod *pod, const struct pod_lot *lot, bool exac
     if (exactly)
         return amounts_equal(&pod->amounts, lot->requests);
     LIST_EACH(amount, lot->requests)
-        if (amounts_get(&pod->amounts, amount->name) < amount->value)
+        if (amounts_get(&pod->amounts, amount->name) < amount->value &&
+            !resource_is_attachments(amount->name))
             return false;
     return true;
 }

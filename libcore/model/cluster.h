@@ -109,7 +109,7 @@ struct traits {
     struct peer_terms repels; /* required anti-affinity */
     struct ports ports;
     struct strings sole_claims;  /* volume claims of the namespace that only one pod may use */
-    struct volume_mounts mounts; /* a member's; a pod has none */
+    struct volume_mounts mounts; /* a pod has only those that count against an attach limit */
     struct inline_disks disks;
     struct device_claims device_claims;
     bool terminating;

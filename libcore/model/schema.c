@@ -193,6 +193,7 @@ static const struct codec_field volume_mount_fields[] = {
     [3] = {PLAIN(volume_mount, attaches)},      [4] = {PLAIN(volume_mount, one_node)},
     [5] = {TEXTS(volume_mount, topologies)},    [6] = {POINTER(volume_mount, provision, filter)},
     [7] = {PLAIN(volume_mount, at_once)},       [8] = {POINTER(volume_mount, draw, volume_draw)},
+    [9] = {PLAIN(volume_mount, volume)},
 };
 static const struct schema schema_volume_mount = {SCHEMA(volume_mount)};
 

@@ -21,6 +21,14 @@ const char *disks_clash(const struct inline_disks *own, const struct inline_disk
     return NULL;
 }
 
+int64_t mounts_shared(const struct volume_mounts *mounts, const char *resource)
+{
+    int64_t count = 0;
+    LIST_EACH(mount, mounts)
+        count += mount->volume && text_equal(mount->attaches, resource);
+    return count;
+}
+
 struct amounts amounts_unattached(const struct amounts *amounts, struct arena *arena)
 {
     struct amounts rest = {0};

@@ -71,6 +71,8 @@ struct volume_mount {
     const struct filter *provision;
     bool at_once; /* that volume is made with no regard to where the pod can run */
     const struct volume_draw *draw;
+    /* With `attaches`, if other pods may mount the same: namespace/claim, or a disk's id. */
+    const char *volume;
 };
 
 struct volume_mounts {
@@ -103,7 +105,10 @@ static inline bool resource_is_attachments(const char *name)
 
 struct amounts;
 
-/* A pod's attachments depend on its neighbours, so they are no part of its size. */
+/* How many of the mounts take one of the resource for a volume that other pods may mount too. */
+int64_t mounts_shared(const struct volume_mounts *mounts, const char *resource);
+
+/* A snapshot's pod gets its attachments last, so they are no part of its size. */
 struct amounts amounts_unattached(const struct amounts *amounts, struct arena *arena);
 bool amounts_same_size(const struct amounts *a, const struct amounts *b);
 

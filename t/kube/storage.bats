@@ -298,3 +298,167 @@ blames() {
     run -1 rm-match < <(database db 3 1)
     same "$(field .status)" conflict
 }
+
+# limited LIMIT [CLAIM...]: the node a alone, with that attach limit, and those bound claims.
+limited() {
+    local name
+    node a 64 '.metadata.labels.zone = "x"' && class fast && driver "a=$1"
+    for name in "${@:2}"; do bound "$name" zone=x; done
+}
+
+attachments_free() {
+    rm-list nodes | jq -r '.free["attachable-volumes-csi-disk.example"]' | paste -sd ' '
+}
+
+# task NAME CLAIM SECONDS [PODS]: a Job with a deadline.
+task() {
+    job "$1" "${4:-1}" 1 ".spec.activeDeadlineSeconds = $3 | .spec.template |= ($(using "$2"))"
+}
+
+# replica NUMBER [JQ]: a pod of the Deployment web, on a.
+replica() {
+    pod "web-5d8f-$1" a 1 "$(owned_by apps/v1 ReplicaSet web-5d8f) | .metadata.labels[\"pod-template-hash\"] = \"5d8f\" | ${2:-.}"
+}
+
+EPHEMERAL=".spec.volumes += [{name: \"tmp\", ephemeral: {volumeClaimTemplate: {spec: $(terms 1)}}}]"
+
+@test "replicas that share a claim take one attachment, and give it back" {
+    { limited 25 one && bound many zone=x ".spec |= ($MANY)"; } | list | rm-load
+    run -0 rm-match < <(user web 30 1 one)
+    run -0 rm-match < <(user api 30 1 many)
+    same "$(attachments_free) $(deployment probe 1 0 ".spec.template |= ($EPHEMERAL)" | copies)" "23 23"
+    rm-state check
+    rm-cancel default/web
+    same "$(attachments_free)" 24
+    rm-state check
+}
+
+@test "a shared claim needs an attachment on each node, beside the members' own" {
+    { nodes && class fast && driver a=3 b=1 c=0 && bound many zone=x ".spec |= ($MANY)"; } | list | rm-load
+    object storage.k8s.io/v1 CSIDriver disk.example '{attachRequired: false}' | list | rm-load
+    run -0 place < <(user web 16 1 many)
+    same "$(places) $(user web 1 1 many | copies)" "a=8 b=8 16"
+    same "$(user web 1 1 many | gojq -c ".spec.template |= ($EPHEMERAL)" | copies)" 2
+}
+
+@test "a node at its limit takes a pod whose volume is attached there, and no other" {
+    { limited 1 one two && pod old a 1 "$(using one)"; } | list | rm-load
+    run -1 rm-grpcheck --explain --candidates < <(user api 1 1 two)
+    same "$(field .status) $(blames) $(field '.explain[0].reasons[0].key, .candidates[]')" "busy two two []"
+    run -1 place < <(user web 1 1 one | gojq -c ".spec.template |= ($EPHEMERAL)")
+    same "$(field .status)" unsatisfiable
+    run -1 place < <(user web 1 1 one | gojq -c '.metadata.namespace = "other"' &&
+        object v1 PersistentVolumeClaim one "$(terms 1)" '.metadata.namespace = "other"')
+    run -0 rm-match < <(user web 3 1 one)
+    same "$(attachments_free)" 0
+    limited 1 one two | list | rm-reconcile --whole --allow-empty
+    same "$(free_cpu) $(attachments_free)" "a=61 0"
+    run -1 place < <(user api 1 1 two)
+    rm-state check
+    rm-cancel default/web
+    run -0 place < <(user api 1 1 two)
+}
+
+@test "roles and workloads that are placed together share an attachment" {
+    limited 2 one two three | list | rm-load
+    run -0 rm-grpcheck --together < <(user web 2 1 one && user api 2 1 one && user db 2 1 two)
+    run -1 rm-grpcheck --together < <(user web 2 1 one && user api 2 1 three && user db 2 1 two)
+}
+
+@test "the search tells a node that has the volume from its twin" {
+    {
+        node a 4 '.metadata.labels.zone = "x"' && node b 4 '.metadata.labels.zone = "x"'
+        class fast && driver a=1 b=1 && object storage.k8s.io/v1 CSIDriver disk.example '{attachRequired: false}'
+        bound one zone=x && bound two zone=x && pod old a 0 "$(using two)"
+    } | list | rm-load
+    roles_using() {
+        object batch.volcano.sh/v1alpha1 Job v "{tasks: [{name: \"big\", replicas: 1, template: t(3)},
+            {name: \"x\", replicas: 1, template: (t(1) | $(using "$1"))},
+            {name: \"y\", replicas: 2, template: (t(2) | $(using "$2"))}]}"
+    }
+    run -0 place < <(roles_using one two)
+    same "$(field '.placement[] | "\(.role)=\(.node)"')" "big=b x=b y=a"
+    run -0 place < <(roles_using two one)
+    same "$(field '.placement[] | "\(.role)=\(.node)"')" "big=a x=a y=b"
+}
+
+@test "an inline disk that readers share takes one attachment" {
+    local disk='.spec.volumes = [{name: "v", gcePersistentDisk: {pdName: "d", readOnly: true}}]'
+    { limited 1 | sed 's/disk.example/pd.csi.storage.gke.io/' && pod reader a 1 "$disk"; } | list | rm-load
+    run -0 place < <(deployment web 5 1 ".spec.template |= ($disk)")
+    run -1 place < <(deployment web 1 1 ".spec.template |= (${disk/\"d\"/\"e\"})")
+}
+
+@test "a rollout's surge pod uses the attachment of the old pods, which lasts while any has it" {
+    local new='.spec.template.spec.containers[0].image = "app:2"'
+    local drop='.spec.strategy.rollingUpdate = {maxSurge: 0, maxUnavailable: 1}'
+    { limited 1 one two && user web 2 1 one && replica 0 "$(using one)" && replica 1 "$(using one)"; } | list | rm-load
+    run -0 rm-grpcheck < <(user web 2 1 one | gojq -c "$new")
+    run -1 rm-grpcheck < <(user web 2 1 two | gojq -c "$drop")
+    same "$(blames)" two
+    run -0 rm-grpcheck < <(user web 2 1 two | gojq -c '.spec.strategy.type = "Recreate"')
+    run -0 rm-match --replace < <(user web 3 1 one | gojq -c "$new")
+    same "$(attachments_free)" 0
+    rm-state check
+}
+
+@test "an update in place holds the attachments that the old pods only shared" {
+    local larger='.spec.strategy.type = "Recreate" | .spec.template.spec.containers[0].resources.requests.cpu = 32'
+    { limited 4 one && user web 2 1 one && replica 0 "$(using one)" && replica 1 "$(using one)"; } | list | rm-load
+    run -0 rm-match --replace < <(user web 2 1 one | gojq -c "$larger | .spec.template |= ($EPHEMERAL)")
+    same "$(attachments_free)" 1
+    rm-state check
+}
+
+@test "an attachment comes free when the last of its users ends" {
+    limited 1 one two | list | at 0 rm-load
+    task first one 100 3 | at 0 rm-match
+    task second one 300 2 | at 0 rm-match
+    run -0 at 0 rm-match --reserve < <(task third two 100 30)
+    second=$(rm-list | jq 'select(.group == "default/second").end')
+    same "$(field '.status, .start')" "reserved $second"
+    run -0 at 0 place < <(task short one 50)
+    run -1 at 0 rm-match < <(task long one 1000)
+    run -0 at 0 rm-match --reserve < <(task beside two 50)
+    same "$(field .start)" "$second"
+    rm-state check
+}
+
+@test "the attachment of a snapshot's pods comes free with the last of their jobs" {
+    local begun=".status.startTime = ($T0 | todate)"
+    {
+        limited 1 one two
+        task first one 100 2 | gojq -c "$begun" && task second one 300 | gojq -c "$begun"
+        job_pod first f0 a 1 "$(using one)" && job_pod first f1 a 1 "$(using one)" && job_pod second s0 a 1 "$(using one)"
+    } | list | at 0 rm-load
+    run -0 at 0 rm-match --reserve < <(task third two 100)
+    same "$(field .start)" $((T0 + 300))
+    rm-state check
+}
+
+@test "binding puts pods that share a claim on a node at its limit" {
+    { limited 1 one two && pod old a 1 "$(using one)"; } >base
+    same "$({ cat base && gang g 2 1 "$(using one)" && waiting p 1 "$(using one)" && waiting q 1 "$(using two)"; } | afresh)" "g0=a g1=a p=a"
+    same "$(attachments_free)" 0
+    rm-state check
+}
+
+@test "preemption frees an attachment only with all its users" {
+    local urgent='.spec.template.spec.priority = 10'
+    { limited 1 one two && replica 0 "$(using one)" && replica 1 "$(using one)"; } | list | rm-load
+    run -0 rm-grpcheck --preempt < <(user api 1 1 two | gojq -c "$urgent")
+    same "$(field '.preempts | length')" 2
+}
+
+@test "a drain moves pods that share a claim onto one attachment" {
+    draining() {
+        {
+            nodes && class fast && driver a=9 b=1 c=0 && bound one zone=x && bound two zone=x
+            replica 0 "$(using one)" && replica 1 "$(using one)" && replica 2 "$(using "$1")"
+        } | list >snapshot
+        rm-plan drain --whole --cluster snapshot a
+    }
+    run -0 draining one
+    same "$(field '.moves[].to')" "b b b"
+    run -1 draining two
+}

@@ -58,7 +58,7 @@ uint64_t binding_claims(struct knowledge *knowledge, const struct kube_entry *po
         map_intern(claimed, knowledge->arena, name);
         note_claim(knowledge->arena, name, &progress, first, template, member);
         struct mounter mounter = {&template->role, &template->traits, &template->unchecked,
-                                  .key = name};
+                                  .key = name, .by_name = i < template->named_claims};
         if (!progress.cause)
             mount_add(knowledge, &mounter, &progress, template_shares_claim(template, name));
         if (progress.claim && progress.claim->sole)

@@ -95,11 +95,21 @@ bool kube_attachments_note(struct kube_attachments *count, const struct pod *pod
                            struct arena *arena);
 /* The volumes that are attached though no pod mounts them. */
 void kube_attachments_note_rest(struct kube_attachments *count);
-/* The pod's amounts and the node, with the attachments as they are now. */
-struct amounts kube_attachments_of_pod(struct kube_attachments *count, const struct pod *pod,
-                                       const char *node, struct arena *arena);
+/* The pod and the node, with the attachments as they are now. */
+struct pod kube_attachments_of_pod(struct kube_attachments *count, const struct pod *pod,
+                                   const char *node, struct arena *arena);
 struct node kube_attachments_of_node(struct kube_attachments *count, const struct node *node,
                                      struct arena *arena);
+
+/* Tells from pods what Kueue has reserved for them. `cluster` must last as long as the result,
+ * which is NULL if it has no ClusterQueue. */
+struct kube_admissions *kube_admissions_open(const struct fact_source *cluster,
+                                             struct arena *arena);
+/* NULL if the pod shows no ClusterQueue. The debit has no amounts if its flavor is in doubt. All
+ * the debits come to no more than the queues report. `node` is NULL for a pod that has none. */
+const struct debit *kube_admission_of_pod(struct kube_admissions *all, const struct pod *pod,
+                                          const struct traits *traits, const struct labels *node,
+                                          struct arena *arena);
 
 /* The request, of one member, for the pod that a controller would make in a stored pod's place. */
 struct request kube_remake_pod(const struct pod *pod, const struct fact_source *facts,

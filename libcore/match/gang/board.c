@@ -42,6 +42,8 @@ void board_open(struct board *board, const struct gang *gang, struct view *view)
         board->roles.items[number].spec = gang->roles.items[number].spec;
     }
     claims_open(board);
+    if (gang->shares_volumes)
+        attachments_open(board);
     ties_build(board);
     LIST_EACH(role, &board->roles)
         role->open = open_nodes(board, role);
@@ -134,6 +136,8 @@ int64_t slot_room(const struct board *board, const struct node_slot *slot,
         if (most > 1)
             most = number_min(most, slot->free[i] / amount);
     }
+    if (board->volumes)
+        most = attachments_room(board, role, slot->position, most);
     return claims_room(board, role, slot->position, most);
 }
 
@@ -147,6 +151,8 @@ int64_t board_room(const struct board *board, const struct role_state *role, uin
     if (slot)
         return slot_room(board, slot, role, most);
     most = view_room(board->view, position, &role->prepared->demand, most);
+    if (board->volumes)
+        most = attachments_room(board, role, position, most);
     return claims_room(board, role, position, most);
 }
 
@@ -163,6 +169,8 @@ static void count_members(struct board *board, struct role_state *role, struct n
     share->count += count;
     for (uint32_t i = 0; i < board->gang->columns.count; i++)
         slot->free[i] -= prepared->amounts[i] * count;
+    if (board->volumes)
+        attachments_count(board, role, slot, count);
     slot->members += count;
     if (!prepared->must)
         slot->company += count;

@@ -12,6 +12,13 @@ struct fixed_members {
     uint32_t count;
 };
 
+/* A volume that several pods may mount, and that counts against an attach limit. */
+struct role_volume {
+    uint64_t id;
+    uint32_t column; /* among the gang's */
+    const char *claim;
+};
+
 /* A role, in the cluster's terms. */
 struct prepared_role {
     const struct role *spec;
@@ -26,6 +33,9 @@ struct prepared_role {
     struct {
         LIST_OF(struct fixed_members);
     } fixed;
+    struct {
+        LIST_OF(struct role_volume);
+    } volumes;       /* whose attachments are in `each`, and not in the demand */
     uint64_t digest; /* of all but the name, where the gang has several roles */
 };
 
@@ -39,6 +49,8 @@ struct gang {
         LIST_OF(uint32_t);
     } columns; /* the index's columns that any role asks for */
     int64_t min_total;
+    bool shares_volumes;     /* some role has `volumes` */
+    bool has_own_volumes;    /* some role's demand has attachments */
     struct divided *divided; /* takes the place of the board for a divided role; or NULL */
 };
 
@@ -111,8 +123,9 @@ struct board {
     struct {
         LIST_OF(struct node_slot *);
     } slots;
-    struct inventory *inventory; /* NULL unless a role claims devices */
-    bool contended;              /* some role contends */
+    struct inventory *inventory;   /* NULL unless a role claims devices */
+    bool contended;                /* some role contends */
+    struct board_volumes *volumes; /* NULL unless the gang shares volumes */
     struct moves moves;
     int64_t placed;
     int64_t least; /* over all roles */
@@ -142,6 +155,25 @@ static inline int64_t claims_room(const struct board *board, const struct role_s
 {
     return role->wish ? inventory_room(board->inventory, role->wish, position, most) : most;
 }
+
+/* prepare.c: the number of one of the index's columns among the gang's, which may gain it. */
+uint32_t gang_column(struct gang *gang, uint32_t column);
+
+/* attachments.c */
+void attachments_prepare(struct gang *gang, struct prepared_role *prepared);
+void attachments_open(struct board *board);
+/* How many more members of the role a node has the attachments for, up to `most`, if it has the
+ * role's demand for so many. */
+int64_t attachments_room(const struct board *board, const struct role_state *role,
+                         uint32_t position, int64_t most);
+/* The claim for which a node has no attachment left, or NULL. */
+const char *attachments_lack(const struct board *board, const struct role_state *role,
+                             uint32_t position);
+void attachments_count(struct board *board, const struct role_state *role, struct node_slot *slot,
+                       int64_t count);
+/* Adds to `hash` what tells two nodes apart that have this room for each role. */
+uint64_t attachments_likeness(const struct board *board, const struct node_slot *slot,
+                              const int32_t *room, uint64_t hash);
 
 /* NULL for a node that has no slot yet. */
 struct node_slot *board_find_slot(const struct board *board, uint32_t position);

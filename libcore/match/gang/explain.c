@@ -65,6 +65,11 @@ static void explain_node(struct board *board, const struct role_state *role, uin
                     kept_key(board, inventory_lack(board->inventory)), 1);
         return;
     }
+    const char *claim = attachments_lack(board, role, position);
+    if (claim) {
+        count_nodes(board, role, reasons, REASON_VOLUME, claim, 1);
+        return;
+    }
     if (slot && explain_slot(board, role, slot, reasons))
         return;
     const struct tie *tie = ties_blocker(role, position);
@@ -123,7 +128,8 @@ static struct reason blame_claim(const struct role *spec, struct reason reason)
         return reason;
     reason.code = REASON_VOLUME;
     for (uint32_t i = 0; spec->traits && i < spec->traits->mounts.count; i++)
-        if (text_equal(spec->traits->mounts.items[i].attaches, reason.key))
+        if (text_equal(spec->traits->mounts.items[i].attaches, reason.key) &&
+            !spec->traits->mounts.items[i].volume)
             reason.key = spec->traits->mounts.items[i].key;
     return reason;
 }
@@ -241,6 +247,9 @@ static void add_misses(struct board *board, const struct role_state *role, struc
         if (tie && ties_room(role, miss->position, 1, true) == 0)
             *LIST_PUSH(scope->arena, miss) =
                 (struct miss_cause){tie->code, arena_string(scope->arena, tie->key), 0, 0};
+        const char *claim = attachments_lack(board, role, miss->position);
+        if (claim)
+            *LIST_PUSH(scope->arena, miss) = (struct miss_cause){REASON_VOLUME, claim, 1, 0};
         if (prepared->missing)
             *LIST_PUSH(scope->arena, miss) =
                 (struct miss_cause){REASON_INSUFFICIENT, prepared->missing,

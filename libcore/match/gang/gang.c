@@ -152,7 +152,7 @@ bool gang_needs_tell_all(const struct gang *gang)
     LIST_EACH(prepared, &gang->roles)
         if (prepared->min == 0)
             return false;
-    return !gang_heeds_pods(gang);
+    return !gang->shares_volumes && !gang_heeds_pods(gang);
 }
 
 static const uint64_t *candidates_of(struct board *board, const struct role_state *role)
@@ -160,7 +160,8 @@ static const uint64_t *candidates_of(struct board *board, const struct role_stat
     uint64_t *nodes = ARENA_NEW(board->gang->scope->arena, uint64_t, board->words);
     struct site_walk walk = walk_start(board, role, NULL, POLICY_LONODE);
     WALK_EACH(position, &walk)
-        if (ties_room(role, position, 1, true) > 0 && claims_room(board, role, position, 1) > 0)
+        if (ties_room(role, position, 1, true) > 0 && claims_room(board, role, position, 1) > 0 &&
+            !attachments_lack(board, role, position))
             bitmap_set(nodes, position);
     return nodes;
 }

@@ -1,5 +1,6 @@
-/* The plain gang: one role with no tie and no devices, placed by position. It gets what the greedy
- * pass would give it, but needs no slots and no moves, which is most of the cost when it is wide.
+/* The plain gang: one role with no tie, device or shared volume, placed by position. It gets what
+ * the greedy pass would give it, but needs no slots and no moves, which is most of the cost when it
+ * is wide.
  */
 #include "match/gang/solve.h"
 
@@ -7,7 +8,7 @@ bool plain_applies(const struct board *board)
 {
     const struct role_state *role = board->roles.items;
     return board->roles.count == 1 && board->ties.count == 0 && !board->inventory &&
-           !role->prepared->must && role->least == role->most &&
+           !board->volumes && !role->prepared->must && role->least == role->most &&
            role->least >= PLAIN_MEMBERS_LEAST && board->least <= role->least;
 }
 

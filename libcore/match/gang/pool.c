@@ -90,6 +90,8 @@ static uint64_t likeness(const struct board *board, const struct pool_node *node
                 usable, number_multiply(node->room[role->number], role->prepared->amounts[i]));
         hash = hash_number(hash + (uint64_t)number_min(usable, node->slot->free[i]));
     }
+    if (board->volumes)
+        hash = attachments_likeness(board, node->slot, node->room, hash);
     LIST_EACH(each, &board->ties) {
         const struct tie *tie = *each;
         uint32_t domain = tie_domain(tie, node->slot->position);

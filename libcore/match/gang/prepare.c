@@ -43,7 +43,10 @@ static bool resolve_amounts(const struct scope *scope, struct prepared_role *pre
         }
         if (has_units && text_equal(amount->name, RESOURCE_CPU))
             value = cpu_in_whole_cores(value);
-        demand_put(&prepared->demand, (uint32_t)column, value, scope->arena);
+        const struct traits *traits = prepared->spec->traits;
+        int64_t own = value - (traits ? mounts_shared(&traits->mounts, amount->name) : 0);
+        if (own > 0)
+            demand_put(&prepared->demand, (uint32_t)column, own, scope->arena);
         const char *name = index_resource(scope->index, (uint32_t)column);
         int64_t *each = amounts_slot(&prepared->each, scope->arena, name);
         *each = number_add(*each, value);
@@ -94,7 +97,7 @@ static void size_role(struct gang *gang, struct prepared_role *prepared)
         size_every_node(gang, prepared);
 }
 
-static uint32_t column_number(struct gang *gang, uint32_t column)
+uint32_t gang_column(struct gang *gang, uint32_t column)
 {
     for (uint32_t i = 0; i < gang->columns.count; i++)
         if (gang->columns.items[i] == column)
@@ -105,13 +108,19 @@ static uint32_t column_number(struct gang *gang, uint32_t column)
 
 static void share_columns(struct gang *gang)
 {
-    LIST_EACH(prepared, &gang->roles)
+    LIST_EACH(prepared, &gang->roles) {
         LIST_EACH(part, &prepared->demand)
-            column_number(gang, part->column);
+            gang_column(gang, part->column);
+        attachments_prepare(gang, prepared);
+    }
     LIST_EACH(prepared, &gang->roles) {
         prepared->amounts = ARENA_NEW(gang->scope->arena, int64_t, gang->columns.count);
-        LIST_EACH(part, &prepared->demand)
-            prepared->amounts[column_number(gang, part->column)] = part->value;
+        LIST_EACH(part, &prepared->demand) {
+            prepared->amounts[gang_column(gang, part->column)] = part->value;
+            gang->has_own_volumes |=
+                gang->shares_volumes &&
+                resource_is_attachments(index_resource(gang->scope->index, part->column));
+        }
     }
 }
 

@@ -111,7 +111,6 @@ static bool has_successor(const struct group *group, const struct pod *pod, int6
     return false;
 }
 
-/* Until the next snapshot, a volume that a new pod shares with an older one counts twice. */
 static void count_attachments(struct session *session, struct lessons *lessons, struct pod *pod,
                               const char *node)
 {
@@ -120,7 +119,7 @@ static void count_attachments(struct session *session, struct lessons *lessons, 
         lessons->attachments = kube_attachments_open(&lessons->facts, session->scratch);
     }
     if (lessons->attachments)
-        pod->amounts = kube_attachments_of_pod(lessons->attachments, pod, node, session->scratch);
+        *pod = kube_attachments_of_pod(lessons->attachments, pod, node, session->scratch);
 }
 
 static void learn_pod(struct session *session, const struct dates *dates, struct lessons *lessons,

@@ -364,14 +364,17 @@ static void vacate_finished(struct seat_plan *seating, const struct attendance *
     }
 }
 
-/* A workload that is made again may ask for less. One that asks for more must be placed again. */
+/* A workload that is made again may ask for less. One that asks for more must be placed again.
+ * A pod that waits does not tell its attachments. */
 static struct hold shrunk_to(struct hold hold, const struct hold *pod, struct arena *arena)
 {
     if (amounts_equal(&hold.each, &pod->each) || !text_equal(hold.role, pod->role))
         return hold;
     struct amounts least = {0};
     LIST_EACH(amount, &hold.each) {
-        int64_t value = number_min(amount->value, amounts_get(&pod->each, amount->name));
+        int64_t value = resource_is_attachments(amount->name)
+                            ? amount->value
+                            : number_min(amount->value, amounts_get(&pod->each, amount->name));
         if (value > 0)
             *amounts_slot(&least, arena, amount->name) = value;
     }

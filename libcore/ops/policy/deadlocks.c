@@ -73,18 +73,42 @@ static void count_running(struct deadlock_search *search, const struct relative 
     whatif_count_holds(&search->whatif, PLANE_IDLE, &relative->group->holds, sign);
 }
 
+/* The pod's amounts, less the volumes that `attached` has on its node already. */
+static struct amounts amounts_beside(const struct pod *pod, struct map *attached,
+                                     struct arena *lasting, struct arena *arena)
+{
+    if (pod->traits->mounts.count == 0)
+        return pod->amounts;
+    struct amounts amounts = {0};
+    LIST_EACH(amount, &pod->amounts)
+        *LIST_PUSH(arena, &amounts) = *amount;
+    LIST_EACH(mount, &pod->traits->mounts) {
+        if (!mount->volume || !mount->attaches)
+            continue;
+        void **known = map_slot(attached, lasting, hash_string(mount->volume, pod->node));
+        *amounts_slot(&amounts, arena, mount->attaches) -= *known != NULL;
+        *known = attached;
+    }
+    return amounts;
+}
+
 /* The pods of a parent are counted by its holds. */
 static void count_services(struct deadlock_search *search, const struct map *relatives)
 {
     struct arena arena = {0};
     struct arena_mark mark = arena_mark(&arena);
+    struct map attached = {0};
     struct pod_walk walk;
     ledger_pods(search->session->ledger, NULL, &walk);
     for (; pod_walk_next(&walk, &arena); arena_rewind(&arena, mark)) {
         const struct pod *pod = &walk.pod;
-        struct hold hold = {.node = pod->node, .count = 1, .each = pod->amounts};
-        if (pod->lasting && !(pod->group && map_find(relatives, pod->group)))
-            whatif_count_holds(&search->whatif, PLANE_IDLE, &(struct holds){&hold, 1, 0}, 1);
+        if (!pod->lasting || (pod->group && map_find(relatives, pod->group)))
+            continue;
+        struct hold hold = {.node = pod->node,
+                            .count = 1,
+                            .each =
+                                amounts_beside(pod, &attached, search->session->scratch, &arena)};
+        whatif_count_holds(&search->whatif, PLANE_IDLE, &(struct holds){&hold, 1, 0}, 1);
     }
     arena_free(&arena);
 }

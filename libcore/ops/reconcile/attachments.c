@@ -47,9 +47,10 @@ void apply_attachments(struct application *application)
         return;
     struct pods pods = pods_with_volumes(application, count);
     LIST_EACH(stored, &pods) {
-        struct pod pod = *stored;
-        pod.amounts = kube_attachments_of_pod(count, stored, node_of(application, stored), arena);
-        if (!amounts_equal(&pod.amounts, &stored->amounts))
+        struct pod pod =
+            kube_attachments_of_pod(count, stored, node_of(application, stored), arena);
+        if (!amounts_equal(&pod.amounts, &stored->amounts) ||
+            pod.traits->hash != stored->traits->hash)
             ledger_change_pod(ledger, stored, &pod);
     }
     kube_attachments_note_rest(count);

@@ -33,6 +33,7 @@ static void add_containers(struct fields *fields, const struct tree *spec, const
         }
     }
     LIST_SORT(&template->claims, text_order);
+    template->named_claims = template->claims.count;
 }
 
 static struct pod_set *add_pods(struct workload *workload, const struct tree *pod, uint32_t count,

@@ -1,17 +1,16 @@
 /* Attach limits as amounts: how many volumes of each driver a node takes, and a pod has.
  *
- * As for kube-scheduler, a volume counts once on a node, however many pods mount it. It is the
- * first pod's, and goes when that pod is lifted, unless another workload mounts it too. Then, as
- * when no pod mounts it, it is the node's.
+ * As for kube-scheduler, a volume counts once on a node, however many pods mount it. Each of them
+ * has it among its amounts and names it in a mount, by which the index knows it for the same. A
+ * volume that no pod mounts is the node's.
  */
 #include "format/kube/facts.h"
 
 struct attachment_use {
     const char *resource;
-    uint64_t workload;
-    bool common;    /* it is no one pod's */
-    bool charged;   /* to a pod */
-    bool permanent; /* a pod mounts it that the idle cluster has too */
+    const char *name; /* as `volume` in a mount */
+    uint32_t pods;    /* that are noted to mount it */
+    bool charged;     /* to a pod */
 };
 
 struct attachment_uses {
@@ -84,9 +83,9 @@ struct kube_attachments *kube_attachments_open(const struct fact_source *cluster
     return count;
 }
 
-/* NULL if no node limits the driver, which may be NULL. A new use is that of `workload`. */
+/* NULL if no node limits the driver, which may be NULL. */
 static struct attachment_use *use_of(struct kube_attachments *count, const char *node,
-                                     const char *driver, const char *volume, uint64_t workload)
+                                     const char *driver, const char *volume, const char *mounted_as)
 {
     struct arena *arena = count->knowledge.arena;
     bool limited = false;
@@ -99,7 +98,7 @@ static struct attachment_use *use_of(struct kube_attachments *count, const char 
         return *slot;
     struct attachment_use *use = *slot = ARENA_NEW(arena, struct attachment_use, 1);
     use->resource = driver_find(&count->knowledge, driver)->resource;
-    use->workload = workload;
+    use->name = mounted_as ? arena_string(arena, mounted_as) : NULL;
     struct attachment_uses *uses =
         slot_value(map_slot_string(&count->on_node, arena, node), arena, sizeof *uses);
     *LIST_PUSH(arena, uses) = use;
@@ -122,52 +121,70 @@ static struct attachment_use *use_of_claim(struct kube_attachments *count, const
                                                        claim->terms.class)
                                       : NULL;
     const char *driver = class ? class->driver : NULL;
-    const char *id = claim->volume ? claim->volume : qualified(knowledge->arena, namespace, name);
-    return use_of(count, node, volume ? volume->driver : driver, id, workload_hash(&pod->workload));
+    const char *id = qualified(knowledge->arena, namespace, name);
+    return use_of(count, node, volume ? volume->driver : driver, text_or(claim->volume, id), id);
 }
 
+static void add_use(struct attachment_uses *uses, struct attachment_use *use, struct arena *arena)
+{
+    LIST_EACH(listed, uses)
+        if (*listed == use)
+            return;
+    if (use)
+        *LIST_PUSH(arena, uses) = use;
+}
+
+/* The first `named` are of the volumes that its spec names. The rest are ephemeral. */
 static struct attachment_uses uses_of_pod(struct kube_attachments *count, const struct pod *pod,
-                                          const char *node, struct arena *arena)
+                                          const char *node, uint32_t *named, struct arena *arena)
 {
     struct attachment_uses uses = {0};
+    *named = 0;
     if (count->limiting.count == 0)
         return uses;
-    const struct strings *owned = pod->uid ? map_find_string(&count->ephemeral, pod->uid) : NULL;
     LIST_EACH(name, &pod->traits->sole_claims)
-        *LIST_PUSH(arena, &uses) = use_of_claim(count, pod, node, *name);
-    for (uint32_t i = 0; owned && i < owned->count; i++)
-        *LIST_PUSH(arena, &uses) = use_of_claim(count, pod, node, owned->items[i]);
+        add_use(&uses, use_of_claim(count, pod, node, *name), arena);
     LIST_EACH(disk, &pod->traits->disks)
-        *LIST_PUSH(arena, &uses) =
-            use_of(count, node, disk->driver, disk->id, workload_hash(&pod->workload));
+        add_use(&uses, use_of(count, node, disk->driver, disk->id, disk->id), arena);
+    *named = uses.count;
+    const struct strings *owned = pod->uid ? map_find_string(&count->ephemeral, pod->uid) : NULL;
+    for (uint32_t i = 0; owned && i < owned->count; i++)
+        add_use(&uses, use_of_claim(count, pod, node, owned->items[i]), arena);
     return uses;
 }
 
 bool kube_attachments_note(struct kube_attachments *count, const struct pod *pod, const char *node,
                            struct arena *arena)
 {
-    struct attachment_uses uses = uses_of_pod(count, pod, node, arena);
-    LIST_EACH(use, &uses) {
-        if (!*use)
-            continue;
-        (*use)->common |= (*use)->workload != workload_hash(&pod->workload);
-        (*use)->permanent |= pod->traits->permanent;
-    }
+    uint32_t named;
+    struct attachment_uses uses = uses_of_pod(count, pod, node, &named, arena);
+    LIST_EACH(use, &uses)
+        (*use)->pods++;
     return uses.count > 0;
 }
 
-struct amounts kube_attachments_of_pod(struct kube_attachments *count, const struct pod *pod,
-                                       const char *node, struct arena *arena)
+/* An ephemeral volume goes unnamed where it can, so that replicas keep the same traits. */
+struct pod kube_attachments_of_pod(struct kube_attachments *count, const struct pod *pod,
+                                   const char *node, struct arena *arena)
 {
-    struct amounts amounts = amounts_unattached(&pod->amounts, arena);
-    struct attachment_uses uses = uses_of_pod(count, pod, node, arena);
-    LIST_EACH(use, &uses) {
-        if (!*use || (*use)->common || (*use)->charged)
-            continue;
-        (*use)->charged = true;
-        ++*amounts_slot(&amounts, arena, (*use)->resource);
+    uint32_t named;
+    struct attachment_uses uses = uses_of_pod(count, pod, node, &named, arena);
+    struct pod counted = *pod;
+    counted.amounts = amounts_unattached(&pod->amounts, arena);
+    if (uses.count + pod->traits->mounts.count == 0)
+        return counted;
+    struct traits *traits = arena_copy(arena, pod->traits, sizeof *traits);
+    traits->mounts = (struct volume_mounts){0};
+    for (uint32_t i = 0; i < uses.count; i++) {
+        struct attachment_use *use = uses.items[i];
+        use->charged = true;
+        ++*amounts_slot(&counted.amounts, arena, use->resource);
+        *LIST_PUSH(arena, &traits->mounts) = (struct volume_mount){
+            "", .attaches = use->resource, .volume = i < named || use->pods > 1 ? use->name : NULL};
     }
-    return amounts;
+    traits_seal(traits);
+    counted.traits = traits;
+    return counted;
 }
 
 void kube_attachments_note_rest(struct kube_attachments *count)
@@ -178,7 +195,7 @@ void kube_attachments_note_rest(struct kube_attachments *count)
     LIST_EACH(item, all) {
         const struct attachment *attachment = *item;
         if (attachment->node && attachment->volume)
-            use_of(count, attachment->node, attachment->driver, attachment->volume, 0);
+            use_of(count, attachment->node, attachment->driver, attachment->volume, NULL);
     }
 }
 
@@ -198,12 +215,8 @@ struct node kube_attachments_of_node(struct kube_attachments *count, const struc
     const struct attachment_uses *uses = map_find_string(&count->on_node, node->name);
     for (uint32_t i = 0; uses && i < uses->count; i++) {
         const struct attachment_use *use = uses->items[i];
-        int64_t *limit = amounts_slot(&capacity, arena, use->resource);
-        if (use->charged || *limit == 0 || *limit == UNLIMITED_ATTACHMENTS)
-            continue;
-        if (use->permanent)
-            --*limit;
-        else
+        int64_t limit = amounts_get(&capacity, use->resource);
+        if (!use->charged && limit != 0 && limit != UNLIMITED_ATTACHMENTS)
             ++*amounts_slot(&counted.attached, arena, use->resource);
     }
     counted.capacity = capacity;

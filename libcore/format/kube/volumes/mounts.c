@@ -154,6 +154,8 @@ void mount_add(struct knowledge *knowledge, struct mounter *pod, struct claim_pr
     if (progress->state == CLAIM_OPEN && !mount.draw)
         mount.draw = draw_if_scarce(knowledge, pod, progress, driver);
     mount.attaches = driver ? driver->resource : NULL;
+    if (shared && pod->by_name && mount.attaches)
+        mount.volume = qualified(arena, pod->traits->namespace, pod->key);
     if (progress->at_once || (shared && !knowledge->input_is_live))
         mount.topologies = topologies_of(arena, progress, driver);
     mount.at_once = progress->at_once && mount.topologies.count > 0;
@@ -228,6 +230,7 @@ static void mount_named(struct knowledge *knowledge, struct template *template, 
             continue;
         map_intern(&seen, knowledge->arena, *name);
         pod->key = *name;
+        pod->by_name = name < template->claims.items + template->named_claims;
         struct claim_progress progress =
             claim_progress(knowledge, template->traits.namespace, *name, NULL);
         if (template->bound && progress.state != CLAIM_BOUND)
@@ -248,6 +251,7 @@ void mounts_apply(struct knowledge *knowledge, struct template *template)
     struct mounter pod = {&template->role, &template->traits, &template->unchecked,
                           .obstacle = &template->obstacle};
     mount_named(knowledge, template, &pod);
+    pod.by_name = false;
     LIST_EACH(own, &template->claim_templates) {
         const char *name = claim_template_name(own, 0, knowledge->arena);
         pod.key = text_or(name, own->key);
@@ -257,7 +261,8 @@ void mounts_apply(struct knowledge *knowledge, struct template *template)
     LIST_EACH(disk, &traits->disks)
         if (disk->driver && driver_find(knowledge, disk->driver)->resource)
             *LIST_PUSH(knowledge->arena, &traits->mounts) = (struct volume_mount){
-                disk->id, .attaches = driver_find(knowledge, disk->driver)->resource};
+                disk->id, .attaches = driver_find(knowledge, disk->driver)->resource,
+                .volume = disk->id};
     count_attachments(knowledge->arena, &template->role, 0);
     traits_seal(traits);
 }

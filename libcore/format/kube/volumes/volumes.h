@@ -194,6 +194,7 @@ struct mounter {
     struct map *said;      /* if set, each doubt about a claim template is named once */
     const char **obstacle; /* gains why the first claim that is stuck gets no volume */
     const char *key;       /* of the claim in hand, for a refusal */
+    bool by_name;          /* the spec names that claim, so any copy of the pod has the same */
 };
 
 /* Adds all that a claim asks but for its rule on nodes, which this may narrow in `progress`. */

@@ -113,9 +113,11 @@ static bool exceeds_all_room(struct relocating *job)
     bitmap_remove(open, job->session->without, index_survey(index)->node_blocks);
     LIST_EACH(batch, &job->by_name) {
         *amounts_slot(&wanted, arena, RESOURCE_PODS) += (*batch)->count;
-        LIST_EACH(amount, &(*batch)->request.roles.items->resources) {
+        const struct role *role = (*batch)->request.roles.items;
+        LIST_EACH(amount, &role->resources) {
             int64_t *sum = amounts_slot(&wanted, arena, amount->name);
-            *sum = number_add(*sum, number_multiply(amount->value, (*batch)->count));
+            int64_t own = amount->value - mounts_shared(&role->traits->mounts, amount->name);
+            *sum = number_add(*sum, number_multiply(number_max(own, 0), (*batch)->count));
         }
     }
     LIST_EACH(amount, &wanted) {

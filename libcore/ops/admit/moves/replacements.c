@@ -41,10 +41,10 @@ bool pod_is_made_again(const struct pod *pod)
            (!workload_is_bare_pod(&pod->workload) || pod->controlled || !pod->traits->constraints);
 }
 
-static bool draws_on_stock(const struct traits *traits)
+static bool takes_storage(const struct traits *traits)
 {
     LIST_EACH(mount, &traits->mounts)
-        if (mount->draw)
+        if (mount->draw || mount->attaches)
             return true;
     return false;
 }
@@ -56,12 +56,13 @@ struct pod pod_made_again(const struct pod *pod, const struct role *role, uint32
     again.node = node;
     again.group = 0;
     again.amounts = role->resources;
-    /* The devices that its claims have now are on its old node, and its new volumes need space. */
-    bool draws = draws_on_stock(role->traits);
-    if (pod->traits->device_claims.count > 0 || draws) {
+    /* The devices that its claims have now are on its old node, and its volumes need space and
+     * attachments. */
+    bool stores = takes_storage(role->traits) || takes_storage(pod->traits);
+    if (pod->traits->device_claims.count > 0 || stores) {
         struct traits *traits = arena_copy(arena, pod->traits, sizeof *traits);
         traits->device_claims = role->traits->device_claims;
-        if (draws)
+        if (stores)
             traits->mounts = role->traits->mounts;
         traits_seal(traits);
         again.traits = traits;

@@ -3,6 +3,7 @@
  * The old pods go on counting until a snapshot lacks them. So a member holds what it needs beyond
  * the old pods of its node, and the node is never booked twice.
  */
+#include "index/attached.h"
 #include "ops/admit/rollout/rollout.h"
 
 struct node_credit {
@@ -41,6 +42,49 @@ static bool has_slots(struct session *session, uint32_t node, int64_t members)
                members;
 }
 
+static bool mounts_volume(const struct roles *roles, uint64_t volume)
+{
+    LIST_EACH(role, roles)
+        for (uint32_t i = 0; role->traits && i < role->traits->mounts.count; i++)
+            if (attached_volume(&role->traits->mounts.items[i]) == volume)
+                return true;
+    return false;
+}
+
+/* An old pod gives back no attachment that another pod, old or new, goes on using. */
+static void withhold_shared(struct session *session, const struct roles *roles,
+                            const struct pod *pod, struct amounts *credit)
+{
+    struct index *index = ledger_index(session->ledger);
+    uint32_t position = index_position(index, pod->node);
+    LIST_EACH(mount, &pod->traits->mounts) {
+        uint64_t volume = attached_volume(mount);
+        if (!volume || position == NO_POSITION ||
+            (attached_users(index, position, volume) <= 1 && !mounts_volume(roles, volume)))
+            continue;
+        int64_t *sum = amounts_slot(credit, session->scratch, mount->attaches);
+        *sum -= *sum > 0;
+    }
+}
+
+/* Adds `sign` times the attachments of the hold's shared volumes, which no credit covers: the index
+ * counts each of those once by itself. */
+static struct amounts with_shared(const struct roles *roles, const struct hold *hold, int sign,
+                                  struct arena *arena)
+{
+    struct amounts amounts = {0};
+    LIST_EACH(amount, &hold->each)
+        *LIST_PUSH(arena, &amounts) = *amount;
+    LIST_EACH(role, roles) {
+        if (!role->traits || !text_equal(role->name, hold->role))
+            continue;
+        LIST_EACH(mount, &role->traits->mounts)
+            if (attached_volume(mount) && (sign > 0 || amounts_get(&amounts, mount->attaches) > 0))
+                *amounts_slot(&amounts, arena, mount->attaches) += sign;
+    }
+    return amounts;
+}
+
 bool rollout_growth(struct session *session, const struct group *updated, const struct pods *old,
                     struct holds *growth)
 {
@@ -56,6 +100,7 @@ bool rollout_growth(struct session *session, const struct group *updated, const 
             int64_t *sum = amounts_slot(&credit->amounts, arena, amount->name);
             *sum = number_add(*sum, amount->value);
         }
+        withhold_shared(session, &updated->request.roles, pod, &credit->amounts);
     }
     *growth = (struct holds){0};
     LIST_EACH(hold, &updated->holds) {
@@ -63,10 +108,12 @@ bool rollout_growth(struct session *session, const struct group *updated, const 
         credit->members += hold->count;
         if (hold->exclusive || !has_slots(session, hold->node, credit->members))
             return false;
+        struct amounts own = with_shared(&updated->request.roles, hold, -1, arena);
         for (uint32_t i = 0; i < hold->count; i++) {
             struct hold member = *hold;
             member.count = 1;
-            member.each = beyond(&hold->each, &credit->amounts, arena);
+            member.each = beyond(&own, &credit->amounts, arena);
+            member.each = with_shared(&updated->request.roles, &member, 1, arena);
             member.bound = member.lasting = false;
             *LIST_PUSH(arena, growth) = member;
         }
