@@ -192,6 +192,7 @@ struct request_notes {
     const struct quotas *quotas;   /* of the input, which prevail over the cluster's; or NULL */
     const struct refusal *refused; /* why it is never admitted, or NULL */
     struct debit *credit;          /* in a rollout's step: stands for what Kueue has reserved */
+    const struct debits *presumed; /* what Kueue may have reserved besides; or NULL */
     bool additional;               /* it is one more copy, so the workload's pods are not its own */
     /* Pods of the workload that run before or after those of `roles`. Each must fit by itself. */
     const struct requests *stages;

@@ -313,7 +313,7 @@ An entry's first word is its class, and the rest gives the cause.
   500 pods, or a dump without *-A*
 - *kind*: an object that seems to make pods has no row
 - *manifest*: an object of a slim snapshot was given as a request
-- *volume*, *resourceClaims*, *quota*, *namespace*, *podGroup*, *networkTopology*,
+- *volume*, *resourceClaims*, *quota*, *workloads*, *namespace*, *podGroup*, *networkTopology*,
   or a field that names a class, queue or template: the snapshot cannot tell
 - *admissionChecks*, *queueingStrategy*: Kueue waits on something else
 - *step*, *podTemplateFile*, *cnpg.io/podPatch*: part of a pod is not in the manifest

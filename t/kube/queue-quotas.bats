@@ -296,3 +296,118 @@ served() {
     same "$(served 2 | verdict)" fits
     rm-state check
 }
+
+IN_MAIN='.metadata.labels["kueue.x-k8s.io/cluster-queue-name"] = "main"'
+
+# running PODS [JQ]: the Job j of that many pods, and all of them on a.
+running() {
+    local i
+    queued "$1"
+    for ((i = 0; i < $1; i++)); do job_pod j "j-$i" a 1 "${2:-.}"; done
+}
+
+# replicas NODE [JQ]: the Deployment web, and its two pods, with no Workload.
+replicas() {
+    local i
+    served 2
+    for i in 0 1; do
+        pod "web-5d8f-$i" "$1" 1 "$(owned_by apps/v1 ReplicaSet web-5d8f)
+            | .metadata.labels[\"pod-template-hash\"] = \"5d8f\" | $QUEUED | ${2:-.}"
+    done
+}
+
+@test "with no Workload listed, a job has the quota of the pods that Kueue has labelled" {
+    local label
+    for label in cluster-queue-name=main local-queue-name=q podset=main; do
+        rm -f "$RM_STATE"
+        { queues '[["any", 4, 4]]' && running 3 "$(labelled "kueue.x-k8s.io/$label")"; } | roomy
+        same "$(queued 3 | verdict --strict);$(queued 3 | verdict --additional)" "fits;busy quota cpu"
+        same "$(queued 1 '.metadata.name = "other"' | verdict)" "busy quota cpu"
+        rm-state check
+    done
+    { queues '[["any", 4, 3]]' && running 3 "$IN_MAIN"; } | roomy
+    same "$(queued 4 | verdict);$(queued 2 '.metadata.name = "other"' | verdict)" "fits;busy quota cpu"
+}
+
+@test "pods tell their quota whichever input brought the queues, and only in their own queue" {
+    running 3 "$IN_MAIN" | roomy
+    queues '[["any", 3, 3]]' | list | rm-load
+    same "$(queued 3 | verdict --strict)" fits
+    { queues '[["any", 3, 3]]' && cluster_queue other '[["any", 3, 3]]' && replicas a "${IN_MAIN/main/other}"; } | roomy
+    has "$(served 2 '.spec.strategy.type = "Recreate" | .spec.template.spec.containers[0].image = "app:2"' | verdict)" "quota cpu"
+}
+
+@test "with no Workload listed, a rollout still needs quota for its surge, and gets back that of old pods" {
+    local new='.spec.template.spec.containers[0].image = "app:2"'
+    { queues '[["any", 2, 2]]' && replicas a; } | roomy
+    same "$(served 2 | verdict --strict)" fits
+    has "$(served 2 "$new" | verdict)" "quota cpu"
+    same "$(served 2 "$new | .spec.strategy.rollingUpdate.maxUnavailable = 1" | verdict --strict)" fits
+    same "$(served 2 "$new | .spec.strategy.type = \"Recreate\"" | verdict --strict)" fits
+    { queues '[["any", 3, 2]]' && replicas a; } | roomy
+    same "$(served 2 "$new" | verdict --strict)" fits
+    { queues '[["any", 3, 3]]' && replicas a; } | roomy
+    has "$(served 3 | verdict)" "busy quota cpu"
+}
+
+@test "a Deployment that rm-match placed needs quota for its surge too" {
+    queues '[["any", 2, 0]]' | roomy
+    served 2 | rm-match
+    { queues '[["any", 2, 2]]' && replicas a; } | roomy
+    has "$(served 2 '.spec.template.spec.containers[0].image = "app:2"' | verdict)" "quota cpu"
+    rm-state check
+}
+
+@test "a hold keeps all its quota while only some of its pods show theirs" {
+    queues '[["any", 8, 1]]' | roomy
+    queued 3 | rm-match
+    { queued 3 && job_pod j j-0 a 1 "$IN_MAIN"; } | roomy
+    same "$(queued 1 '.metadata.name = "probe"' | copies)" 5
+    rm-state check
+}
+
+@test "a pod that waits for a node has quota, and one behind Kueue's gate has none" {
+    local again='.spec.strategy.type = "Recreate" | .spec.template.spec.containers[0].image = "app:2"'
+    { queues '[["any", 2, 2]]' && replicas ""; } | roomy
+    same "$(served 2 "$again" | verdict --strict)" fits
+    { queues '[["any", 2, 2]]' && replicas "" '.spec.schedulingGates = [{name: "kueue.x-k8s.io/admission"}]'; } | roomy
+    same "$(served 2 "$again" | verdict)" "busy quota cpu"
+}
+
+@test "a pod's node or selector tells its flavor, and otherwise its quota is unchecked" {
+    local new='.spec.template.spec.containers[0].image = "app:2" | .spec.strategy.rollingUpdate = {maxSurge: 0, maxUnavailable: 1}'
+    { pools && queues '[["spot", 2, 2], ["firm", 2, 2]]' && replicas c; } | roomy
+    run -0 rm-grpcheck --strict < <(served 2 "$new")
+    same "$(field '[.placement[].node] | unique[]')" c
+    { pools && queues '[["firm", 2, 2], ["any", 2, 2]]' && replicas c; } | roomy
+    same "$(served 2 "$new" | verdict --strict)" fits
+    { pools && queues '[["firm", 2, 2], ["any", 2, 2]]' && replicas c '.spec.nodeSelector.pool = "firm"'; } | roomy
+    same "$(served 2 | verdict --strict)" fits
+    run -4 rm-grpcheck < <(served 2 "$new")
+    has "$(field .message)" "give the snapshot Kueue's workloads, or pass --assume workloads"
+    run -4 rm-match --replace < <(served 2 "$new")
+    run -0 rm-grpcheck --assume workloads < <(served 2 "$new")
+    has "$(field '.unchecked[]')" "workloads main"
+}
+
+@test "what a job's pods do not tell of its quota is unchecked, but only where it decides" {
+    { queues '[["any", 4, 4]]' && running 3; } | roomy
+    has "$(queued 3 | verdict)" "undecided unchecked workloads main"
+    has "$(queued 3 | verdict --together)" "undecided unchecked workloads main"
+    same "$(queued 3 | verdict --assume workloads)" fits
+    same "$(queued 3 '.metadata.name = "other"' | verdict)" "busy quota cpu"
+    { queues '[["any", 4, 3]]' && queued 3 && job_pod j j-0 a 1 "$IN_MAIN"; } | roomy
+    has "$(queued 3 | verdict)" "undecided"
+    { queues '[["any", 8, 4]]' && running 3; } | roomy
+    same "$(queued 3 | verdict --strict)" fits
+    { queues '[["any", 4, 4]]' && running 3 && admitted other 1; } | roomy
+    same "$(queued 3 | verdict)" "busy quota cpu"
+}
+
+@test "Kueue asks no quota for a pod's attachments" {
+    {
+        queues '[["any", 4, 0]]'
+        object storage.k8s.io/v1 CSINode a '{drivers: [{name: "pd.csi.storage.gke.io", allocatable: {count: 1}}]}'
+    } | roomy
+    same "$(queued 1 '.spec.template.spec.volumes = [{name: "v", gcePersistentDisk: {pdName: "d"}}]' | verdict)" fits
+}

@@ -11,6 +11,7 @@ static const struct label cures[] = {
     {"queueName", "give the snapshot Kueue's local queues"},
     {"clusterQueue", "give the snapshot Kueue's cluster queues"},
     {"flavors", "give the snapshot Kueue's resource flavors"},
+    {"workloads", "give the snapshot Kueue's workloads"},
     {"namespace", "give the snapshot the namespaces"},
     {"podGroup", "add the PodGroup to the input"},
     {"kind", "give it a row with --kinds"},

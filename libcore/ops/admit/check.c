@@ -1,6 +1,7 @@
 /* rm-grpcheck: would the request run, in the place of what the cluster has of it. */
 #include "ops/admit/forecast.h"
 #include "ops/admit/moves/moves.h"
+#include "ops/admit/presume.h"
 #include "ops/admit/rollout/rollout.h"
 
 static struct candidates *name_candidates(struct attempt *attempt)
@@ -123,11 +124,25 @@ static void check(struct admission *admission, const struct check_options *optio
         take_room(admission);
 }
 
-struct answer admit_check(struct session *session, const struct request *request,
-                          struct admit_terms terms, const struct check_options *options)
+static struct answer check_once(struct session *session, const struct request *request,
+                                struct admit_terms terms, const struct check_options *options)
 {
     struct admission admission;
     if (admission_open(&admission, session, request, terms) && admission_vet(&admission))
         check(&admission, options);
     return admission_close(&admission);
+}
+
+struct answer admit_check(struct session *session, const struct request *request,
+                          struct admit_terms terms, const struct check_options *options)
+{
+    struct answer answer = check_once(session, request, terms, options);
+    /* In a set, what the request replaces has been lifted beforehand. */
+    if ((options->additional && !request->notes.runs_already) || options->eventually)
+        return answer;
+    const struct request *credited = presume_quota(session, request, &answer);
+    if (!credited)
+        return answer;
+    struct answer at_best = check_once(session, credited, terms, options);
+    return at_best.status == STATUS_BUSY ? answer : at_best;
 }

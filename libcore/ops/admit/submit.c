@@ -201,6 +201,10 @@ static bool meet_rollout(struct admission *admission, const struct request *requ
     terms.assumes_all = true;
     terms.placement = NULL;
     struct answer answer = admit_check(session, request, terms, &(struct check_options){0});
+    /* The submission would not come upon what only the update leaves unchecked. */
+    if (answer.group && answer.group->request.notes.presumed &&
+        !assume_withholds(session, &admission->terms, &answer))
+        admission->group->request.unchecked = answer.unchecked;
     /* What waits for room of its own, beside its old pods, needs none of theirs. */
     bool waits = (options->enqueue || options->reserve) && answer.status == STATUS_BUSY &&
                  existing_members(admission->asked, &pods, session->scratch).count == 0;

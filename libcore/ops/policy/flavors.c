@@ -77,6 +77,27 @@ static void gather_tree(struct flavor_choice *choice, const struct accounts *acc
     }
 }
 
+bool flavors_know_workloads(struct ledger *ledger, struct arena *arena)
+{
+    struct fact_source facts = ledger_fact_source(ledger);
+    struct fact_query listed = {FACT_ADMITTED, .lacking = ADMITTED_BY_PODS, .most = 1};
+    return facts.search(facts.context, &listed, arena).count > 0;
+}
+
+struct debits flavors_reserved(struct ledger *ledger, const struct request *request,
+                               struct arena *arena)
+{
+    struct debits admitted = ledger_admitted(ledger, request, arena);
+    struct debits reserved = {admitted.items, 0, admitted.capacity};
+    LIST_EACH(debit, &admitted)
+        if (debit->amounts.count)
+            reserved.items[reserved.count++] = *debit;
+    if (request->notes.presumed)
+        LIST_EACH(debit, request->notes.presumed)
+            *LIST_PUSH(arena, &reserved) = *debit;
+    return reserved;
+}
+
 struct flavor_choice *flavors_begin(const struct accounts *accounts, const struct attempt *attempt,
                                     bool idle)
 {
@@ -98,7 +119,7 @@ struct flavor_choice *flavors_begin(const struct accounts *accounts, const struc
     if (request->notes.credit && !idle)
         choice->reserved = (struct debits){request->notes.credit, 1, 0};
     else if (!idle && !request->notes.additional)
-        choice->reserved = ledger_admitted(accounts->ledger, request, arena);
+        choice->reserved = flavors_reserved(accounts->ledger, request, arena);
     gather_tree(choice, accounts, &queues);
     return choice;
 }

@@ -21,6 +21,12 @@ struct excess flavors_choose(struct flavor_choice *choice, const int64_t *counts
 /* Gives a copy of the request's roles the flavors that were last chosen, as their only ones. */
 void flavors_apply(const struct flavor_choice *choice, struct roles *roles);
 
+/* Whether a snapshot has listed Workloads that have quota. */
+bool flavors_know_workloads(struct ledger *ledger, struct arena *arena);
+/* All that Kueue has reserved for the request's workloads, or is presumed to have. */
+struct debits flavors_reserved(struct ledger *ledger, const struct request *request,
+                               struct arena *arena);
+
 /* Keeps a role to the flavors by which it came to be on a node with those labels. */
 void flavors_keep(struct role *role, const struct labels *node, struct arena *arena);
 

@@ -168,8 +168,10 @@ bool apply_snapshot(struct application *application, struct error *error)
         return false;
     adopt_unlisted(application);
     adopt_waiting(application);
-    if (runs_pods)
+    if (runs_pods) {
         apply_attachments(application);
+        apply_admissions(application);
+    }
     doubted_report(session, &application->doubted);
     ages_close(&application->ages);
     apply_to_room(application);

@@ -74,6 +74,8 @@ struct purges {
 
 /* Once the nodes, the facts and the pods are stored: adds attach limits to their amounts. */
 void apply_attachments(struct application *application);
+/* Once the groups are stored too: stands in for Kueue's Workloads, if the state has none. */
+void apply_admissions(struct application *application);
 
 void purge_stale(struct application *application, const struct purges *purges);
 /* For one of `unclaimed`. It needs the index. */

@@ -178,7 +178,7 @@ static void offer_group(struct queueing *queueing, const struct resource_group *
 static void offer_flavors(struct queueing *queueing, struct role *role)
 {
     LIST_EACH(amount, &role->resources) {
-        bool covered = false;
+        bool covered = resource_is_attachments(amount->name); /* which Kueue does not see */
         LIST_EACH(group, &queueing->queue->groups)
             covered |= lists(&group->resources, amount->name);
         if (!covered)

@@ -189,7 +189,7 @@ static const struct tree *labels_of(const struct tree *spec, const struct traits
     return labels;
 }
 
-static const struct tree *kept_spec(const struct traits *traits, struct arena *arena)
+const struct tree *kept_spec(const struct traits *traits, struct arena *arena)
 {
     return tree_of_json(arena, json_loads(text_or(traits->constraints, "{}"), 0, NULL));
 }

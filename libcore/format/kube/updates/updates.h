@@ -67,5 +67,7 @@ bool toleration_is_own(const struct tree *toleration);
  * to what admission sees of its containers beyond their sums. `spec` may be NULL. */
 const char *constraints_write(const struct tree *spec, const struct pod_demand *demand,
                               struct arena *arena);
+/* That spec again. */
+const struct tree *kept_spec(const struct traits *traits, struct arena *arena);
 
 #endif

@@ -1,6 +1,8 @@
 /* Kueue's part in a course. Each new pod needs quota, and an old one frees its own as it goes. */
 #include "ops/admit/rollout/course.h"
 
+#include "ops/policy/policy.h"
+
 static void add(struct course *course, const struct debit *debit, int sign)
 {
     if (!debit || !text_equal(debit->name, course->credit.name))
@@ -29,7 +31,7 @@ void credit_open(struct course *course)
     if (!request->cluster_queue || course->plane == PLANE_IDLE)
         return;
     course->credit.name = request->cluster_queue;
-    struct debits reserved = ledger_admitted(course->session->ledger, request, arena);
+    struct debits reserved = flavors_reserved(course->session->ledger, request, arena);
     LIST_EACH(debit, &reserved)
         add(course, debit, 1);
     for (uint32_t i = 0; i < course->old.count; i++) {
