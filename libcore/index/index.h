@@ -14,6 +14,7 @@
 #ifndef INDEX_INDEX_H
 #define INDEX_INDEX_H
 
+#include "index/attached.h"
 #include "index/census.h"
 #include "index/devices.h"
 #include "index/filter.h"

@@ -2,7 +2,6 @@
  * none where it is attached already. So it is no part of a role's demand: the first member to
  * bring it takes the attachment from the slot.
  */
-#include "index/attached.h"
 #include "match/gang/board.h"
 
 struct board_volumes {

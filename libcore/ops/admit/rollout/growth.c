@@ -3,7 +3,6 @@
  * The old pods go on counting until a snapshot lacks them. So a member holds what it needs beyond
  * the old pods of its node, and the node is never booked twice.
  */
-#include "index/attached.h"
 #include "ops/admit/rollout/rollout.h"
 
 struct node_credit {
