@@ -27,7 +27,8 @@ static bool key_is(const char *key, const char *text, size_t length)
 }
 
 /* The slot of the key, or the empty one where it belongs. A slot counts members from 1. */
-static uint32_t *slot_of(const struct tree *object, const char *key, size_t length)
+__attribute__((noinline)) static uint32_t *slot_of(const struct tree *object, const char *key,
+                                                   size_t length)
 {
     size_t room = room_for(object->size);
     uint32_t *slots = (uint32_t *)(void *)(object->values + room);
@@ -36,13 +37,6 @@ static uint32_t *slot_of(const struct tree *object, const char *key, size_t leng
         if (*slot == 0 || key_is(object->keys[*slot - 1], key, length))
             return slot;
     }
-}
-
-__attribute__((noinline)) static const struct tree **find_hashed(const struct tree *object,
-                                                                 const char *key, size_t length)
-{
-    uint32_t slot = *slot_of(object, key, length);
-    return slot ? &object->values[slot - 1] : NULL;
 }
 
 /* Most keys differ early, or are the same literal in a table of kept fields and in a reader. */
@@ -58,28 +52,28 @@ static inline bool keys_equal(const char *a, const char *b)
     return a[same] == b[same];
 }
 
-static inline const struct tree **find(const struct tree *object, const char *key)
+/* The number of the key's member, as in a slot; or 0. */
+static inline uint32_t find(const struct tree *object, const char *key)
 {
     if (object->size > LISTED_MOST)
-        return find_hashed(object, key, strlen(key));
-    for (uint32_t i = 0; i < object->size; i++) {
+        return *slot_of(object, key, strlen(key));
+    for (uint32_t i = 0; i < object->size; i++)
         if (keys_equal(object->keys[i], key))
-            return &object->values[i];
-    }
-    return NULL;
+            return i + 1;
+    return 0;
 }
 
 const struct tree *tree_get(const struct tree *object, const char *key)
 {
-    const struct tree **found = key && tree_is_object(object) ? find(object, key) : NULL;
-    return found ? *found : NULL;
+    uint32_t found = key && tree_is_object(object) ? find(object, key) : 0;
+    return found ? object->values[found - 1] : NULL;
 }
 
 const struct tree *tree_getn(const struct tree *object, const char *key, size_t length)
 {
-    if (tree_keys(object) > LISTED_MOST) {
-        const struct tree **found = find_hashed(object, key, length);
-        return found ? *found : NULL;
+    if (tree_is_object(object) && object->size > LISTED_MOST) {
+        uint32_t found = *slot_of(object, key, length);
+        return found ? object->values[found - 1] : NULL;
     }
     KEY_EACH(own, object)
         if (key_is(own, key, length))
@@ -87,21 +81,17 @@ const struct tree *tree_getn(const struct tree *object, const char *key, size_t 
     return NULL;
 }
 
-static inline void enlarge(struct arena *arena, struct tree *container)
+/* A longer array that begins with the same pointers, and has `extra` zeroed bytes after its room.
+ */
+static inline void *enlarged(struct arena *arena, const void *old, size_t count, size_t extra)
 {
-    size_t size = container->size;
-    size_t room = room_for(size + 1);
-    size_t keys = container->type == TREE_OBJECT ? room + 1 : 0;
-    size_t table = keys && room > LISTED_MOST ? 2 * room * sizeof(uint32_t) : 0;
-    void **block = (void **)arena_take(arena, (keys + room) * sizeof *block + table);
-    if (size && keys)
-        memcpy((void *)block, (const void *)container->keys, size * sizeof *block);
-    if (size)
-        memcpy((void *)(block + keys), (const void *)container->values, size * sizeof *block);
-    if (table)
-        memset((void *)(block + keys + room), 0, table);
-    container->keys = keys ? (const char **)block : NULL;
-    container->values = (const struct tree **)(block + keys);
+    size_t bytes = room_for(count + 1) * sizeof(void *);
+    char *array = arena_take(arena, bytes + extra);
+    if (count)
+        memcpy(array, old, count * sizeof(void *));
+    if (extra)
+        memset(array + bytes, 0, extra);
+    return array;
 }
 
 /* Enters the latest key, or all of them if the table is new. */
@@ -114,11 +104,14 @@ __attribute__((noinline)) static void index_keys(struct tree *object)
 
 void tree_add(struct arena *arena, struct tree *object, const char *key, const struct tree *value)
 {
-    if (is_full(object))
-        enlarge(arena, object);
-    uint32_t at = object->size++;
+    uint32_t at = object->size;
+    if (is_full(object)) {
+        size_t table = at < LISTED_MOST ? 0 : 2 * room_for(at + 1) * sizeof(uint32_t);
+        object->keys = enlarged(arena, object->keys, at, 0);
+        object->values = enlarged(arena, object->values, at, table);
+    }
+    object->size++;
     object->keys[at] = key;
-    object->keys[at + 1] = NULL;
     object->values[at] = value;
     if (at >= LISTED_MOST)
         index_keys(object);
@@ -126,9 +119,9 @@ void tree_add(struct arena *arena, struct tree *object, const char *key, const s
 
 bool tree_put(struct arena *arena, struct tree *object, const char *key, const struct tree *value)
 {
-    const struct tree **found = find(object, key);
+    uint32_t found = find(object, key);
     if (found)
-        *found = value;
+        object->values[found - 1] = value;
     else
         tree_add(arena, object, key, value);
     return !found;
@@ -137,7 +130,7 @@ bool tree_put(struct arena *arena, struct tree *object, const char *key, const s
 void tree_append(struct arena *arena, struct tree *array, const struct tree *value)
 {
     if (is_full(array))
-        enlarge(arena, array);
+        array->values = enlarged(arena, array->values, array->size, 0);
     array->values[array->size++] = value;
 }
 

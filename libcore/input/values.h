@@ -30,7 +30,7 @@ struct tree {
     union {
         const char *text;     /* may hold a NUL, and has one after it */
         const char *spelling; /* of any other scalar, unless it is the obvious one */
-        const char **keys;    /* in the order written, and then NULL */
+        const char **keys;    /* in the order written */
     };
     union {
         int64_t integer;
@@ -103,15 +103,21 @@ static inline size_t tree_keys(const struct tree *object)
     return tree_is_object(object) ? object->size : 0;
 }
 
+static inline const char *tree_key(const struct tree *object, size_t index)
+{
+    return index < tree_keys(object) ? object->keys[index] : NULL;
+}
+
 const struct tree *tree_get(const struct tree *object, const char *key);
 /* By the first `length` bytes of the key. */
 const struct tree *tree_getn(const struct tree *object, const char *key, size_t length);
 
 /* Visits the keys of an object. Inside the loop, VALUE_OF(key) is the value of that key. */
 #define KEY_EACH(key, object)                                                                      \
-    for (const struct tree *key##_of = (object); tree_keys(key##_of); key##_of = NULL)             \
-        for (const char *const *key##_at = key##_of->keys, *key; (key = *key##_at); key##_at++)
-#define VALUE_OF(key) (key##_of->values[key##_at - key##_of->keys])
+    for (const struct tree *key##_of = (object); key##_of; key##_of = NULL)                        \
+        for (const char *key = ""; key; key = NULL)                                                \
+            for (size_t key##_index = 0; (key = tree_key(key##_of, key##_index)); key##_index++)
+#define VALUE_OF(key) (key##_of->values[key##_index])
 
 #define VALUE_EACH(value, array)                                                                   \
     for (const struct tree *value##_array = (array), *value; value##_array; value##_array = NULL)  \
