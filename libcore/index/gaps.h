@@ -31,11 +31,32 @@ void gaps_tidy(struct index *index);
  * not read. The index must not change while the sweep is in use. */
 struct sweep *sweep_open(struct index *index, const struct window *window, int64_t latest,
                          const struct supply_query *supply, int64_t enough, struct arena *arena);
+/* For a window that is reserved on `own`, from just after `latest`: false only if the nodes would
+ * not have room enough at any of those starts, even without that reservation. */
+bool sweep_finds_earlier(struct index *index, const struct window *window, int64_t latest,
+                         const struct supply_query *supply, int64_t enough, const uint64_t *own,
+                         struct arena *arena);
 /* The first start from `time` on at which the nodes have room enough, or TIME_NEVER. */
 int64_t sweep_first(struct sweep *sweep, int64_t time);
 /* The first start after `time` at which a node may gain room, or TIME_NEVER. */
 int64_t sweep_next_rise(struct sweep *sweep, int64_t time);
 /* A set with every node that has room at the start that it has come to, and perhaps others. */
 const uint64_t *sweep_nodes(struct sweep *sweep);
+
+/* How much room, of all that some nodes have at one time, lasts how long. */
+struct lease {
+    int64_t end;
+    int64_t room; /* that lasts until then or longer */
+};
+
+struct leases {
+    LIST_OF(struct lease); /* the longest first, and each end once */
+};
+
+/* Around the reservations, at `now`. The supply's plane and time are not read. */
+struct leases sweep_leases(struct index *index, int64_t now, const struct supply_query *supply,
+                           struct arena *arena);
+/* The room that lasts until `end` or longer. */
+int64_t leases_until(const struct leases *leases, int64_t end);
 
 #endif

@@ -10,6 +10,7 @@ struct sweep_event {
     int64_t time;
     uint32_t block;
     const struct gap_layer *layer; /* NULL for a block that has not been read */
+    uint64_t sites;                /* of the layer, those that it is about */
 };
 
 struct sweep_events {
@@ -30,6 +31,7 @@ struct sweep {
     struct sweep_events rises; /* one for each block */
     struct sweep_events falls;
     uint64_t *nodes;
+    const uint64_t *own; /* where a gap that outlasts `latest` is taken to have no end; or NULL */
 };
 
 static void push(struct sweep_events *heap, struct arena *arena, struct sweep_event event)
@@ -74,7 +76,13 @@ static int64_t closing_of(const struct sweep *sweep, const struct gap_layer *lay
 static int64_t room_of(const struct sweep *sweep, struct sweep_event event)
 {
     int64_t height = number_min(event.layer->top, sweep->supply.per_node) - event.layer->floor;
-    return height * word_count(event.layer->sites & sweep->supply.nodes[event.block]);
+    return height * word_count(event.sites & sweep->supply.nodes[event.block]);
+}
+
+static uint64_t endless_sites(const struct sweep *sweep, uint32_t block,
+                              const struct gap_layer *layer)
+{
+    return sweep->own && layer->end > sweep->latest ? layer->sites & sweep->own[block] : 0;
 }
 
 /* Of a block's gaps from `layer` on, the first that will ever count. */
@@ -84,9 +92,12 @@ static void expect_rise(struct sweep *sweep, uint32_t block, const struct gap_la
     if (known->count == 0)
         return;
     for (; layer < known->items + known->count && layer->start <= sweep->latest; layer++) {
-        if (closing_of(sweep, layer) > number_max(layer->start, sweep->time) &&
-            layer->floor < sweep->supply.per_node && layer->sites & sweep->supply.nodes[block]) {
-            push(&sweep->rises, sweep->arena, (struct sweep_event){layer->start, block, layer});
+        uint64_t sites = closing_of(sweep, layer) > number_max(layer->start, sweep->time)
+                             ? layer->sites
+                             : endless_sites(sweep, block, layer);
+        if (layer->floor < sweep->supply.per_node && sites & sweep->supply.nodes[block]) {
+            push(&sweep->rises, sweep->arena,
+                 (struct sweep_event){layer->start, block, layer, layer->sites});
             return;
         }
     }
@@ -98,8 +109,9 @@ static int64_t first_hope(const struct sweep *sweep, const struct summary *summa
     return summary_hopeful(summary, sites, sweep->supply.demand) ? sweep->time : summary->next_end;
 }
 
-struct sweep *sweep_open(struct index *index, const struct window *window, int64_t latest,
-                         const struct supply_query *supply, int64_t enough, struct arena *arena)
+static struct sweep *open_beside(struct index *index, const struct window *window, int64_t latest,
+                                 const struct supply_query *supply, int64_t enough,
+                                 const uint64_t *own, struct arena *arena)
 {
     struct sweep *sweep = ARENA_NEW(arena, struct sweep, 1);
     *sweep = (struct sweep){
@@ -113,6 +125,7 @@ struct sweep *sweep_open(struct index *index, const struct window *window, int64
         .latest = number_min(latest, TIME_NEVER - 1),
         .time = window->start,
         .nodes = ARENA_NEW(arena, uint64_t, index->survey.node_blocks),
+        .own = own,
     };
     const void *summaries = plane_summaries(index, PLANE_NOW);
     for (uint32_t block = 0; block < index->survey.node_blocks; block++) {
@@ -125,9 +138,15 @@ struct sweep *sweep_open(struct index *index, const struct window *window, int64
         if (gaps_are_current(index, sweep->gaps, block, sweep->now))
             expect_rise(sweep, block, sweep->gaps->blocks[block].items);
         else
-            push(&sweep->rises, arena, (struct sweep_event){hope, block, NULL});
+            push(&sweep->rises, arena, (struct sweep_event){hope, block, NULL, 0});
     }
     return sweep;
+}
+
+struct sweep *sweep_open(struct index *index, const struct window *window, int64_t latest,
+                         const struct supply_query *supply, int64_t enough, struct arena *arena)
+{
+    return open_beside(index, window, latest, supply, enough, NULL, arena);
 }
 
 static void rise(struct sweep *sweep)
@@ -138,6 +157,11 @@ static void rise(struct sweep *sweep)
             gaps_refresh(sweep->index, sweep->gaps, event.block, sweep->now, sweep->arena);
         expect_rise(sweep, event.block, known->items);
         return;
+    }
+    if (sweep->own) {
+        event.sites = endless_sites(sweep, event.block, event.layer);
+        sweep->total += room_of(sweep, event);
+        event.sites ^= event.layer->sites;
     }
     event.time = closing_of(sweep, event.layer);
     if (event.time > sweep->time) {
@@ -172,6 +196,15 @@ int64_t sweep_first(struct sweep *sweep, int64_t time)
     return sweep->total >= sweep->enough && sweep->time <= sweep->latest ? sweep->time : TIME_NEVER;
 }
 
+bool sweep_finds_earlier(struct index *index, const struct window *window, int64_t latest,
+                         const struct supply_query *supply, int64_t enough, const uint64_t *own,
+                         struct arena *arena)
+{
+    gaps_tidy(index);
+    struct sweep *sweep = open_beside(index, window, latest, supply, enough, own, arena);
+    return sweep_first(sweep, window->start) != TIME_NEVER;
+}
+
 int64_t sweep_next_rise(struct sweep *sweep, int64_t time)
 {
     move_to(sweep, time);
@@ -195,4 +228,47 @@ const uint64_t *sweep_nodes(struct sweep *sweep)
             nodes[event->block] |= closing_of(sweep, layer) > sweep->time ? layer->sites : 0;
     }
     return nodes;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    return NUMBER_ORDER(((const struct lease *)right)->end, ((const struct lease *)left)->end);
+}
+
+struct leases sweep_leases(struct index *index, int64_t now, const struct supply_query *supply,
+                           struct arena *arena)
+{
+    struct window window = {.now = now, .start = now, .duration = 1};
+    struct leases leases = {0};
+    gaps_tidy(index);
+    struct sweep *sweep = sweep_open(index, &window, now, supply, INT64_MAX, arena);
+    while (sweep->rises.count) {
+        struct sweep_event next = sweep->rises.items[0];
+        if (next.layer)
+            *LIST_PUSH(arena, &leases) = (struct lease){next.layer->end, room_of(sweep, next)};
+        rise(sweep);
+    }
+    LIST_SORT(&leases, longest_first);
+    uint32_t count = 0;
+    int64_t room = 0;
+    LIST_EACH(lease, &leases) {
+        room = number_add(room, lease->room);
+        count += count == 0 || leases.items[count - 1].end != lease->end;
+        leases.items[count - 1] = (struct lease){lease->end, room};
+    }
+    leases.count = count;
+    return leases;
+}
+
+int64_t leases_until(const struct leases *leases, int64_t end)
+{
+    uint32_t lasting = 0;
+    for (uint32_t high = leases->count; lasting < high;) {
+        uint32_t middle = lasting + (high - lasting) / 2;
+        if (leases->items[middle].end >= end)
+            lasting = middle + 1;
+        else
+            high = middle;
+    }
+    return lasting ? leases->items[lasting - 1].room : 0;
 }

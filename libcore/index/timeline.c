@@ -193,6 +193,51 @@ struct relief timeline_relief(struct index *index, uint32_t position, int64_t ti
     return relief;
 }
 
+static int64_t vacant_room(struct index *index, const struct block *block, uint32_t position,
+                           const struct supply_query *supply)
+{
+    const struct demand *demand = supply->demand;
+    uint32_t slot = position % BLOCK_NODES;
+    int64_t free[LIMIT_RESOURCES + 1];
+    struct relief relief = {0};
+    for (uint32_t part = 0; part < demand->count; part++)
+        free[part] = block->free[demand->items[part].column * BLOCK_NODES + slot];
+    if (block->next_end[slot] <= supply->time)
+        relief = timeline_relief(index, position, supply->time, demand, free);
+    if (block->seals[slot] != relief.seals || block->occupants[slot] != relief.occupants)
+        return 0;
+    int64_t room = supply->per_node;
+    for (uint32_t part = 0; part < demand->count; part++)
+        if (free[part] < number_multiply(room, demand->items[part].value))
+            room = number_max(free[part], 0) / demand->items[part].value;
+    return room;
+}
+
+int64_t timeline_vacant_supply(struct index *index, const struct supply_query *supply,
+                               uint64_t *nodes)
+{
+    const void *summaries = plane_summaries(index, PLANE_NOW);
+    int64_t total = 0;
+    for (uint32_t number = 0; number < index->survey.node_blocks; number++) {
+        const struct summary *summary = summary_at(&index->survey, summaries, number);
+        uint64_t taken = summary->sealed | summary->occupied;
+        uint64_t sites = supply->nodes[number];
+        nodes[number] = 0;
+        if (summary->next_end > supply->time)
+            sites &= ~taken;
+        const struct block *block = sites ? plane_block(index, PLANE_NOW, number) : NULL;
+        for (; sites; sites &= sites - 1) {
+            uint32_t slot = word_lowest(sites);
+            if (taken & bitmap_bit(slot) && block->next_end[slot] > supply->time)
+                continue;
+            int64_t room = vacant_room(index, block, number * BLOCK_NODES + slot, supply);
+            nodes[number] |= room ? bitmap_bit(slot) : 0;
+            total = number_add(total, room);
+        }
+    }
+    return total;
+}
+
 int64_t window_end(const struct window *window)
 {
     return window->duration ? number_add(window->start, window->duration) : TIME_NEVER;

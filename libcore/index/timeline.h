@@ -7,7 +7,7 @@
 #ifndef INDEX_TIMELINE_H
 #define INDEX_TIMELINE_H
 
-#include "index/view.h"
+#include "index/supply.h"
 
 /* What one hold or pod takes of one site. */
 struct claim {
@@ -46,6 +46,11 @@ struct relief {
  * a number for each part of the demand. */
 struct relief timeline_relief(struct index *index, uint32_t position, int64_t time,
                               const struct demand *demand, int64_t *free);
+
+/* As supply_count() on PLANE_NOW, for a demand that is `vacant`. It also sets `nodes` to those that
+ * count for something. */
+int64_t timeline_vacant_supply(struct index *index, const struct supply_query *supply,
+                               uint64_t *nodes);
 
 struct spans {
     LIST_OF(struct span);

@@ -127,6 +127,42 @@ bool matcher_needs_tell_all(const struct matcher *matcher)
                          : nest_needs_tell_all(matcher->nest);
 }
 
+/* A pool is taken whole, and a jobspec finds the units of a socket only through that socket. */
+static bool is_taken_singly(const struct matcher *matcher, const struct unit_run *run,
+                            const struct demand *demand)
+{
+    int column = index_column(matcher->scope.index, run->resource);
+    LIST_EACH(part, demand)
+        if ((int)part->column == column)
+            return unit_is_processor(run->type) && run->size == 1 &&
+                   (matcher->gang || run->part == 0);
+    return true;
+}
+
+const struct need *matcher_sole_need(struct matcher *matcher)
+{
+    struct index *index = matcher->scope.index;
+    const struct survey *survey = index_survey(index);
+    if (!(matcher->gang ? gang_is_one_count(matcher->gang) : nest_is_one_count(matcher->nest)))
+        return NULL;
+    const struct need *need = matcher_needs(matcher).items;
+    if (need->count > 1 &&
+        (need->demand.vacant ? need->per_node > 1 : need->per_node < need->count))
+        return NULL;
+    for (uint32_t position = 0; survey->can.has_units && position < survey->nodes; position++) {
+        if (position &&
+            index_site(index, position)->layout == index_site(index, position - 1)->layout)
+            continue;
+        const struct layout *layout = index_layout(index, position);
+        if (!layout)
+            return NULL;
+        LIST_EACH(run, &layout->runs)
+            if (!is_taken_singly(matcher, run, &need->demand))
+                return NULL;
+    }
+    return need;
+}
+
 bool matcher_falls_short(struct matcher *matcher, int64_t time)
 {
     struct needs needs = matcher_needs(matcher);

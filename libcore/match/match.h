@@ -40,6 +40,9 @@ bool matcher_heeds_pods(const struct matcher *matcher);
 struct needs matcher_needs(struct matcher *matcher);
 /* Whether a node with room for none of those needs is of no account to it. */
 bool matcher_needs_tell_all(const struct matcher *matcher);
+/* Its one need, if that is all there is to placing it: it fits wherever the need is met, and takes
+ * just that, each time of the demand a whole node if that is `vacant`. Otherwise NULL. */
+const struct need *matcher_sole_need(struct matcher *matcher);
 /* Whether a count alone shows that it has no room at `time` or before, whatever is reserved.
  * TIME_NONE asks about what is held now. */
 bool matcher_falls_short(struct matcher *matcher, int64_t time);

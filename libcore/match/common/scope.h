@@ -54,6 +54,16 @@ static inline struct supply_query need_supply(const struct need *need, int64_t t
                                  number_min(need->per_node, need->count)};
 }
 
+/* Of its nodes and its demand. */
+static inline uint64_t need_hash(const struct index *index, const struct need *need)
+{
+    uint64_t hash = hash_bytes(need->nodes, index_survey(index)->node_blocks * sizeof *need->nodes,
+                               need->demand.vacant);
+    LIST_EACH(part, &need->demand)
+        hash = hash_number(hash_number(hash + part->column) + (uint64_t)part->value);
+    return hash;
+}
+
 /* The nodes that could take one member of a role, or one slot, now. */
 struct candidate_set {
     const char *role;

@@ -155,6 +155,17 @@ bool gang_needs_tell_all(const struct gang *gang)
     return !gang->shares_volumes && !gang_heeds_pods(gang);
 }
 
+bool gang_is_one_count(const struct gang *gang)
+{
+    const struct prepared_role *role = gang->roles.items;
+    if (gang->roles.count != 1 || gang->divided || gang->request->within)
+        return false;
+    const struct role *spec = role->spec;
+    return role->min > 0 && role->min == role->count && gang->min_total <= role->min &&
+           !spec->every_node && !spec->traits && !role_counts_peers(spec) && !spec->locality.key &&
+           !spec->locality.slice_key;
+}
+
 static const uint64_t *candidates_of(struct board *board, const struct role_state *role)
 {
     uint64_t *nodes = ARENA_NEW(board->gang->scope->arena, uint64_t, board->words);

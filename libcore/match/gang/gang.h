@@ -53,6 +53,8 @@ struct refusal gang_explain(struct gang *gang, struct view *view);
 /* For views of PLANE_NOW. */
 struct needs gang_needs(struct gang *gang);
 bool gang_needs_tell_all(const struct gang *gang);
+/* Whether it is a fixed number of like members, which only room and node rules constrain. */
+bool gang_is_one_count(const struct gang *gang);
 struct candidate_sets gang_candidates(struct gang *gang, struct view *view);
 struct misses gang_misses(struct gang *gang, struct view *view);
 /* How many of the whole request fit together, each at its minimum, up to LIMIT_MEMBERS. */

@@ -102,6 +102,23 @@ bool nest_needs_tell_all(const struct nest *nest)
     return have_needs(&nest->plan.steps, true);
 }
 
+static bool are_slots_of_units(const struct plan_steps *steps)
+{
+    LIST_EACH(step, steps)
+        if (step->kind != STEP_UNITS &&
+            (step->kind != STEP_SLOT || !step->with.count || !are_slots_of_units(&step->with)))
+            return false;
+    return true;
+}
+
+bool nest_is_one_count(const struct nest *nest)
+{
+    const struct survey *survey = index_survey(nest->scope->index);
+    const struct plan_steps *top = &nest->plan.steps;
+    return top->count == 1 && !nest->plan.has_ranges && survey->end <= survey->first_domain &&
+           are_slots_of_units(top->items->kind == STEP_NODE ? &top->items->with : top);
+}
+
 /* For a slot of nodes, those that could be its first. A slot of racks or of a rack's pools does not
  * choose among nodes, so it lists none. */
 static const uint64_t *slot_candidates(struct nest *nest, struct plan_step *slot, bool vacant)

@@ -18,6 +18,7 @@ struct refusal nest_explain(struct nest *nest, struct view *view);
 bool nest_allows(const struct nest *nest, const struct holds *holds);
 struct needs nest_needs(struct nest *nest);
 bool nest_needs_tell_all(const struct nest *nest);
+bool nest_is_one_count(const struct nest *nest);
 struct misses nest_misses(struct nest *nest, struct view *view);
 struct candidate_sets nest_candidates(struct nest *nest, struct view *view);
 int64_t nest_copies(struct nest *nest, const struct window *window);

@@ -75,10 +75,9 @@ static void expect_begin(struct forecast *forecast, uint64_t id)
     arena_rewind(session->scratch, mark);
 }
 
-static void expect_all(struct forecast *forecast)
+static void expect_from_index(struct forecast *forecast)
 {
-    struct ledger *ledger = forecast->session.ledger;
-    struct index *index = ledger_index(ledger);
+    struct index *index = ledger_index(forecast->session.ledger);
     struct map seen = {0};
     for (uint32_t position = 0; position < index_survey(index)->end; position++)
         expect_holds(forecast, position, &seen);
@@ -86,7 +85,12 @@ static void expect_all(struct forecast *forecast)
         expect(forecast, each->start, 0);
         expect(forecast, each->end, 0);
     }
-    /* The time to begin is part of a shape, so one group of each tells it. */
+}
+
+/* The time to begin is part of a shape, so one group of each tells it. */
+static void expect_begins(struct forecast *forecast)
+{
+    struct ledger *ledger = forecast->session.ledger;
     struct map shapes = {0};
     struct line_walk *walk = ledger_walk_lines(ledger, EVERY_LINE, &forecast->arena);
     for (const struct waiter *waiter; (waiter = line_walk_next(walk));) {
@@ -122,15 +126,37 @@ static uint32_t advance(struct forecast *forecast)
     return ended;
 }
 
-static void play(struct forecast *forecast)
+/* True if that gives the request its start. */
+static bool dispatch_now(struct forecast *forecast)
 {
     struct session *session = &forecast->session;
-    expect_all(forecast);
-    for (uint32_t ended = 0; ended <= ENDS_MOST; ended += advance(forecast)) {
-        struct arena_mark mark = arena_mark(session->scratch);
-        dispatch_again(session, &forecast->memory);
-        arena_rewind(session->scratch, mark);
-        if (forecast->result.start != TIME_NONE || forecast->dues.count == 0)
+    struct arena_mark mark = arena_mark(session->scratch);
+    dispatch_again(session, &forecast->memory);
+    arena_rewind(session->scratch, mark);
+    return forecast->result.start != TIME_NONE;
+}
+
+static bool play_by_count(struct forecast *forecast, const struct group *group)
+{
+    struct rank rank = ledger_rank(forecast->session.ledger, group);
+    struct end_times ends = {0};
+    LIST_EACH(item, &forecast->dues) {
+        const struct due *due = *item;
+        if (due->ending)
+            *LIST_PUSH(&forecast->arena, &ends) = due->time;
+    }
+    return queue_play_by_count(&forecast->session, &rank, &ends, ENDS_MOST, &forecast->result);
+}
+
+static void play(struct forecast *forecast, const struct group *group)
+{
+    expect_from_index(forecast);
+    if (dispatch_now(forecast) || play_by_count(forecast, group))
+        return;
+    expect_begins(forecast);
+    for (uint32_t ended = 0; forecast->dues.count > 0;) {
+        ended += advance(forecast);
+        if (ended > ENDS_MOST || dispatch_now(forecast))
             return;
     }
 }
@@ -160,9 +186,9 @@ static struct forecast_known work_out(const struct admission *admission)
     life_begin(session, &group, &admission->awaited, NULL);
     forecast.id = group.id;
     if (!group.parked)
-        play(&forecast);
+        play(&forecast, &group);
     whatif_undo(&whatif);
-    arena_free(&forecast.memory.arena);
+    plan_memory_free(&forecast.memory);
     arena_free(&forecast.arena);
     return forecast.result;
 }

@@ -34,19 +34,22 @@ static struct waiters heads_in_the_way(const struct attempt *attempt)
     return heads;
 }
 
-static int64_t free_amount(struct session *session, const uint64_t *nodes, uint32_t column,
-                           int64_t time)
+/* Only a count that falls short has gone through all the nodes, and is worth keeping. */
+static bool will_have(struct session *session, const uint64_t *nodes, struct demand_part wanted,
+                      int64_t time)
 {
     struct index *index = ledger_index(session->ledger);
+    uint32_t column = wanted.column;
     const uint64_t parts[] = {ledger_changes(session->ledger), (uint64_t)time, column};
     uint64_t key = hash_bytes(nodes, index_survey(index)->node_blocks * sizeof *nodes,
                               hash_bytes(parts, sizeof parts, 0));
     struct amount_known *known = &session->amounts[column % COUNT_OF(session->amounts)];
     struct demand one = {.items = &(struct demand_part){column, 1}, .count = 1};
     struct supply_query supply = {PLANE_NOW, time, nodes, &one, INT64_MAX};
-    if (known->key != key)
-        *known = (struct amount_known){key, supply_count(index, &supply, INT64_MAX)};
-    return known->amount;
+    int64_t amount = known->key == key ? known->amount : supply_count(index, &supply, wanted.value);
+    if (amount < wanted.value)
+        *known = (struct amount_known){key, amount};
+    return amount >= wanted.value;
 }
 
 static bool exceed_together(struct session *session, const struct need *a, const struct need *b,
@@ -57,10 +60,10 @@ static bool exceed_together(struct session *session, const struct need *a, const
     bitmap_add(nodes, b->nodes, words);
     LIST_EACH(first, &a->demand) {
         LIST_EACH(second, &b->demand) {
-            if (first->column == second->column &&
-                number_add(number_multiply(first->value, a->count),
-                           number_multiply(second->value, b->count)) >
-                    free_amount(session, nodes, first->column, time))
+            struct demand_part both = {first->column,
+                                       number_add(number_multiply(first->value, a->count),
+                                                  number_multiply(second->value, b->count))};
+            if (first->column == second->column && !will_have(session, nodes, both, time))
                 return true;
         }
     }

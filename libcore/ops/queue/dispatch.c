@@ -69,6 +69,7 @@ static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *res
         return turn;
     }
     if (group->status == GROUP_PENDING) {
+        attempt.lacks_room = pass->ruled_out;
         turn = pass_offer(pass, &attempt, waiter->line);
     } else if (!pass_advance(pass, &attempt, moves_up(pass, waiter), &turn)) {
         if (pass->repaired)
@@ -133,6 +134,14 @@ static bool head_stays(struct pass *pass, const struct waiter *waiter, enum turn
     return true;
 }
 
+static bool is_ruled_out(struct pass *pass, const struct waiter *waiter)
+{
+    const struct waiter *head = &pass->lines[waiter->line].head;
+    return pass->memory && head->rank.id && !waiter->reserved && waiter->rank.ordinary &&
+           pass->session->plans_hold &&
+           sieve_rules_out(&pass->memory->sieve, pass->session, head, waiter);
+}
+
 static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
     const struct failure *failure = known_failure(pass, waiter);
@@ -151,10 +160,12 @@ static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *res
         return TURN_NEEDS_ROOM;
     }
     struct arena_mark mark = arena_mark(pass->session->scratch);
-    enum turn turn;
+    enum turn turn = TURN_NEEDS_ROOM;
     *reserved = head_stays(pass, waiter, &turn);
-    if (!*reserved)
+    pass->ruled_out = is_ruled_out(pass, waiter);
+    if (!*reserved && !(pass->ruled_out && pass->waits_for_room_alone))
         turn = serve(pass, waiter, reserved);
+    pass->ruled_out = false;
     arena_rewind(pass->session->scratch, mark);
     if (!*reserved && turn != TURN_LEFT && turn != TURN_LANE_WAITS)
         remember_failure(pass, waiter, turn);
@@ -180,7 +191,10 @@ static bool take_turn(struct pass *pass, const struct waiter *waiter, uint32_t *
     if (turn == TURN_LEFT)
         return true;
     if (turn == TURN_NEEDS_ROOM || turn == TURN_NEEDS_TIME) {
-        line->has_head |= reserved && policy == QUEUE_EASY;
+        if (reserved && policy == QUEUE_EASY) {
+            line->has_head = true;
+            line->head = *waiter;
+        }
         pass->passed_any |= !reserved;
         if (!reserved && !line->passed)
             line->passed = waiter->rank.id;
@@ -204,10 +218,10 @@ static void walk_lines(struct pass *pass)
     pass->passed_swayed = false;
     pass->walks++;
     pass->gains = pass->session->gains;
-    struct line_walk *walk = ledger_walk_lines(pass->session->ledger, EVERY_LINE, &pass->arena);
-    for (const struct waiter *waiter; (waiter = line_walk_next(walk));)
-        if (!take_turn(pass, waiter, line_walk_lane_counter(walk)))
-            line_walk_drop_lane(walk);
+    struct mirror_walk walk = mirror_walk(pass->mirror, pass->session->ledger, &pass->arena);
+    for (const struct waiter *waiter; (waiter = mirror_next(&walk));)
+        if (!take_turn(pass, waiter, mirror_lane_counter(&walk)))
+            mirror_drop_lane(&walk);
 }
 
 /* Whether the walk has come to every reservation. With no gain, none that it passed has gone. */
@@ -274,14 +288,32 @@ static void end_pass(struct pass *pass)
     arena_free(&pass->arena);
 }
 
+static void recall(struct pass *pass, struct plan_memory *memory)
+{
+    struct ledger *ledger = pass->session->ledger;
+    pass->memory = memory;
+    pass->mirror = &memory->mirror;
+    pass->waits_for_room_alone = !config_limits_users(pass->config) &&
+                                 windows_expiration(ledger_index(ledger)) == TIME_NEVER;
+    mirror_review(pass->mirror, ledger);
+    spare_begin(pass);
+}
+
+void plan_memory_free(struct plan_memory *memory)
+{
+    arena_free(&memory->arena);
+    arena_free(&memory->mirror.arena);
+    arena_free(&memory->sieve.arena);
+}
+
 void dispatch_again(struct session *session, struct plan_memory *memory)
 {
     struct pass pass = begin_pass(session, true);
-    pass.memory = memory;
-    spare_begin(&pass);
     pass.plans_held = session->plans_hold;
     session->plans_hold = true;
     if (ledger_has_waiters(session->ledger)) {
+        if (memory)
+            recall(&pass, memory);
         lift_outdated_plans(&pass);
         do {
             if (pass.walks == 0 || pass.started)
@@ -292,6 +324,8 @@ void dispatch_again(struct session *session, struct plan_memory *memory)
             serve_stragglers(&pass);
         } while (pass.again);
         pass_report_plans(&pass);
+        if (memory)
+            mirror_close(&memory->mirror);
     }
     end_pass(&pass);
 }
@@ -300,7 +334,7 @@ void dispatch(struct session *session)
 {
     struct plan_memory memory = {0};
     dispatch_again(session, &memory);
-    arena_free(&memory.arena);
+    plan_memory_free(&memory);
 }
 
 void dispatch_make_reservations(struct session *session)

@@ -27,9 +27,16 @@ static uint64_t hash_nodes(const struct holds *holds)
     return hash;
 }
 
+static void touch(struct pass *pass, const struct group *group)
+{
+    if (pass->mirror)
+        mirror_touch(pass->mirror, group->id);
+}
+
 struct before *pass_note(struct pass *pass, const struct group *group)
 {
     void **slot = map_slot(&pass->noted, &pass->arena, group->id);
+    touch(pass, group);
     if (!*slot) {
         struct before before = {group->id, group->status, group->start,
                                 .nodes = hash_nodes(&group->holds)};
@@ -58,6 +65,8 @@ static void reserve(struct pass *pass, const struct group *group, int64_t start,
     if (start == pass->session->now && before->start != TIME_NONE)
         start = number_min(start, before->start);
     life_reserve(pass->session, group, start, *holds);
+    if (pass->memory && start == TIME_NONE)
+        pass->memory->upsets++;
     pass->again |= pass->passed_swayed && start != TIME_NONE && pass->walks < WALKS_FOR_PLANS;
     pass->failures = (struct map){0};
 }
@@ -127,6 +136,7 @@ void pass_start(struct pass *pass, const struct attempt *attempt)
         answer_of_group(life_start(pass->session, attempt->group, attempt->holds, &pass->again));
     pass->again |= pass->passed_swayed;
     pass->started = true;
+    touch(pass, attempt->group);
     if (pass->starts)
         report_answer(pass->session, &answer);
 }
@@ -268,7 +278,8 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
         pass_lift(pass, reservation->rank.id);
     pass->tried = TRIED_ALL_STARTS;
     bool blocks = queue_policy_of(pass->config, line) == QUEUE_FCFS;
-    backfill_screen(attempt);
+    if (!attempt->lacks_room)
+        backfill_screen(attempt);
     enum turn turn = turn_of(blocks ? attempt_as_head(attempt) : attempt_start(attempt, NULL));
     if (pass->starts && (turn == TURN_NEEDS_ROOM || turn == TURN_NEEDS_TIME) &&
         backfills(pass, attempt))
@@ -290,6 +301,8 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
  * no start keeps every other off its nodes, even one that is ahead of it. */
 void pass_clear_the_way(struct pass *pass, bool lift_open)
 {
+    if (mirror_is_punctual(pass->mirror, pass->session->now))
+        return;
     struct waiters reservations =
         ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     bool late = false;

@@ -12,11 +12,12 @@
 #include "ops/queue/queue.h"
 
 struct line_progress {
-    bool blocked;      /* under fcfs */
-    bool has_head;     /* under easy, in this walk */
-    uint32_t examined; /* that stayed waiting */
-    uint32_t reserved; /* that it has come to, and that stay so */
-    uint64_t passed;   /* the first that waits for room with no reservation, or 0 */
+    bool blocked;       /* under fcfs */
+    bool has_head;      /* under easy, in this walk */
+    struct waiter head; /* if it has had its turn as that; otherwise its id is 0 */
+    uint32_t examined;  /* that stayed waiting */
+    uint32_t reserved;  /* that it has come to, and that stay so */
+    uint64_t passed;    /* the first that waits for room with no reservation, or 0 */
 };
 
 /* What came of a waiter's turn. */
@@ -61,8 +62,11 @@ struct pass {
     struct line_progress *lines;
     struct map failures; /* these two by shape: of the pending, and of the reserved */
     struct map no_room;
-    struct plan_memory *memory;
-    enum tried tried; /* in the last turn */
+    struct plan_memory *memory; /* or NULL */
+    struct mirror *mirror;      /* that memory's */
+    bool waits_for_room_alone;  /* a plain request does: there is no limit and no expiration */
+    bool ruled_out;             /* the waiter whose turn it is, by the sieve */
+    enum tried tried;           /* in the last turn */
     struct map noted;
     struct map stayed; /* those that have been shown to need no turn */
     struct ids spared; /* the same, not yet in that map */
@@ -96,6 +100,6 @@ void spare_begin(struct pass *pass);
 /* After the turn of a waiter that needs room, and has a reservation. */
 void spare_note(struct pass *pass, const struct waiter *waiter, struct attempt *attempt);
 /* Whether such a turn would come of this reserved waiter, and leave it as it is. */
-bool spare_turn(const struct pass *pass, const struct waiter *waiter, bool moves_up);
+bool spare_turn(struct pass *pass, const struct waiter *waiter, bool moves_up);
 
 #endif

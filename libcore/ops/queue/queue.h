@@ -10,21 +10,39 @@
 #ifndef OPS_QUEUE_QUEUE_H
 #define OPS_QUEUE_QUEUE_H
 
-#include "ops/policy/policy.h"
+#include "ops/queue/mirror.h"
+#include "ops/queue/sieve.h"
 
 /* Reports an answer for each group that changed. */
 void dispatch(struct session *session);
 
-/* What dispatches have found out about the reservations. It starts zeroed; free its arena. */
+/* What dispatches have found out about the waiters. It starts zeroed. */
 struct plan_memory {
     struct arena arena;
     struct map starts; /* by group */
     uint64_t gains;    /* the session's, at the last dispatch */
+    uint64_t upsets;   /* how often something may have been put in the way of a reservation */
     uint32_t calm;     /* dispatches since that changed */
+    struct mirror mirror;
+    struct sieve sieve;
 };
 
-/* One of a series, between which time passes and groups end, and nothing else happens. */
+void plan_memory_free(struct plan_memory *memory);
+
+/* One of a series, between which time passes and groups end, and nothing else happens. With no
+ * `memory` it takes no shortcut, and comes to the same. */
 void dispatch_again(struct session *session, struct plan_memory *memory);
+
+struct end_times {
+    LIST_OF(int64_t);
+};
+
+/* Right after a dispatch: finds what such a series would, up to the start of `asker` or to more
+ * than `ends_most` ends, and changes nothing. `ends` are those of the running groups. It sets the
+ * result's start and adds to its `ahead`. False if counts alone cannot tell. */
+bool queue_play_by_count(struct session *session, const struct rank *asker,
+                         const struct end_times *ends, uint32_t ends_most,
+                         struct forecast_known *result);
 
 /* Makes the reservations that the queue policies owe, starting and reporting nothing. */
 void dispatch_make_reservations(struct session *session);

@@ -1,12 +1,14 @@
 /* Sparing a reserved group a turn that could change nothing.
  *
- * Under conservative every waiter has a turn in each walk, and nearly all stay as they are. Two
+ * Under conservative every waiter has a turn in each walk, and nearly all stay as they are. Three
  * things show that without reading the group:
  *
  *   1. A search has found no earlier start for it, and no plan has gained room since.
- *   2. It is too far back to be moved up, and one of its shape, and no longer, cannot start now.
+ *   2. It is too far back to be moved up, and cannot start now: the sieve shows so, or one of its
+ *      shape, and no longer, could not.
+ *   3. Its reservation was good at a search, and the gaps still show no room before it.
  *
- * Both hold only for a group that waits for room and nothing else.
+ * Each holds only for a group that waits for room and nothing else.
  */
 #include "ops/queue/pass.h"
 
@@ -14,7 +16,8 @@
 enum { CALM_DISPATCHES = 4 };
 
 struct known_start {
-    uint64_t gains; /* the session's, at the search */
+    uint64_t gains;  /* the session's, at the search */
+    uint64_t upsets; /* the memory's */
     int64_t earliest;
     bool is_reserved_then;
 };
@@ -28,6 +31,7 @@ void spare_begin(struct pass *pass)
 {
     struct plan_memory *memory = pass->memory;
     memory->calm = memory->gains == pass->session->gains ? memory->calm + 1 : 0;
+    memory->upsets += !pass->session->plans_hold;
     memory->gains = pass->session->gains;
 }
 
@@ -53,7 +57,8 @@ static void note_start(struct pass *pass, uint64_t id, int64_t earliest, int64_t
     struct plan_memory *memory = pass->memory;
     struct known_start *known =
         slot_value(map_slot(&memory->starts, &memory->arena, id), &memory->arena, sizeof *known);
-    *known = (struct known_start){pass->session->gains, earliest, earliest == reserved_for};
+    *known = (struct known_start){pass->session->gains, memory->upsets, earliest,
+                                  earliest == reserved_for};
 }
 
 static void search_start(struct pass *pass, struct attempt *attempt)
@@ -103,25 +108,44 @@ void spare_note(struct pass *pass, const struct waiter *waiter, struct attempt *
         search_start(pass, attempt);
 }
 
-static bool shape_has_no_room(const struct pass *pass, const struct waiter *waiter)
+static bool shape_has_no_room(const struct pass *pass, const struct waiter *waiter, int64_t start)
 {
     const struct no_room *known = map_find(&pass->no_room, no_room_key(pass, waiter));
-    if (!known || !pass->plans_held || !pass->session->plans_hold || !waiter->rank.ordinary ||
-        queue_policy_of(pass->config, waiter->line) != QUEUE_CONSERVATIVE)
+    if (!known)
         return false;
-    int64_t now = pass->session->now;
-    int64_t start = ledger_reserved_start(pass->session->ledger, waiter);
     if (known->duration_at_all >= 0 && waiter->duration >= known->duration_at_all)
-        return start > now;
+        return true;
     /* Its own reservation may be what is in the way, unless that begins after it would end. */
     return known->duration >= 0 && waiter->duration >= known->duration &&
-           start >= number_add(now, waiter->duration);
+           start >= number_add(pass->session->now, waiter->duration);
 }
 
-bool spare_turn(const struct pass *pass, const struct waiter *waiter, bool moves_up)
+static bool is_still_earliest(struct pass *pass, const struct waiter *waiter, int64_t start)
+{
+    const struct known_start *known = map_find(&pass->memory->starts, waiter->rank.id);
+    if (!known || !known->is_reserved_then || known->earliest != start ||
+        known->upsets != pass->memory->upsets ||
+        !sieve_finds_no_earlier(&pass->memory->sieve, pass->session, waiter, start))
+        return false;
+    note_start(pass, waiter->rank.id, start, start);
+    return true;
+}
+
+bool spare_turn(struct pass *pass, const struct waiter *waiter, bool moves_up)
 {
     const struct known_start *known = known_start_of(pass, waiter->rank.id);
     if (known)
         return known->earliest > pass->session->now && (known->is_reserved_then || !moves_up);
-    return !moves_up && pass->memory->calm < CALM_DISPATCHES && shape_has_no_room(pass, waiter);
+    if (!pass->plans_held || !pass->session->plans_hold || !waiter->rank.ordinary ||
+        queue_policy_of(pass->config, waiter->line) != QUEUE_CONSERVATIVE)
+        return false;
+    int64_t start = mirror_start(pass->mirror, waiter);
+    if (start <= pass->session->now)
+        return false;
+    if (!moves_up && pass->memory->calm < CALM_DISPATCHES && shape_has_no_room(pass, waiter, start))
+        return true;
+    return pass->waits_for_room_alone &&
+           ((!moves_up &&
+             sieve_holds_to_plan(&pass->memory->sieve, pass->session, waiter, start)) ||
+            is_still_earliest(pass, waiter, start));
 }
