@@ -21,9 +21,21 @@ struct block_gaps {
     uint64_t *keys; /* by slot: a hash of all that its gaps follow from. NULL until it is read */
 };
 
+/* What a block last gave to gaps_supply(), and for what question. */
+struct block_supply {
+    uint64_t stamp;
+    uint64_t sites;
+    int64_t per_node;
+    int64_t time;
+    int64_t count;
+};
+
 struct demand_gaps {
     struct demand demand;
     bool ignore_reservations;
+    struct block_supply
+        *supplies;       /* for each block one with no end passed, and one with; or NULL */
+    uint64_t *one_block; /* an empty set of nodes, to count a block with */
     struct block_gaps blocks[];
 };
 

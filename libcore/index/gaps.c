@@ -168,3 +168,38 @@ const struct block_gaps *gaps_refresh(struct index *index, struct demand_gaps *g
     arena_rewind(scratch, mark);
     return known;
 }
+
+int64_t gaps_supply(struct index *index, const struct supply_query *supply, int64_t enough)
+{
+    uint32_t blocks = index->survey.node_blocks;
+    gaps_tidy(index);
+    struct demand_gaps *gaps = gaps_of(index, supply->demand, true);
+    if (!gaps->supplies) {
+        gaps->supplies = ARENA_NEW(&index->gaps.arena, struct block_supply, 2 * (size_t)blocks);
+        gaps->one_block = ARENA_NEW(&index->gaps.arena, uint64_t, blocks);
+        index->gaps.weight += 3 * blocks;
+    }
+    struct supply_query part = *supply;
+    part.nodes = gaps->one_block;
+    const void *summaries = plane_summaries(index, PLANE_NOW);
+    int64_t total = 0;
+    for (uint32_t block = 0; block < blocks && total < enough; block++) {
+        const struct summary *summary = summary_at(&index->survey, summaries, block);
+        uint64_t sites = supply->nodes[block];
+        bool ends = summary->next_end <= supply->time;
+        if (!(ends ? sites : summary_hopeful(summary, sites, supply->demand)))
+            continue;
+        struct block_supply *known = &gaps->supplies[2 * block + ends];
+        struct block_supply asked = {plane_block_stamp(index, PLANE_NOW, block), sites,
+                                     supply->per_node, ends ? supply->time : TIME_NONE,
+                                     known->count};
+        if (memcmp(known, &asked, sizeof asked) != 0) {
+            gaps->one_block[block] = sites;
+            asked.count = supply_count(index, &part, INT64_MAX);
+            gaps->one_block[block] = 0;
+            *known = asked;
+        }
+        total = number_add(total, known->count);
+    }
+    return total;
+}

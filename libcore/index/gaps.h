@@ -27,6 +27,10 @@ struct sweep;
 /* Bounds the memory that gaps take. */
 void gaps_tidy(struct index *index);
 
+/* As supply_count() on PLANE_NOW, for a caller that asks again and again: it counts only the blocks
+ * that have changed since. No sweep may be in use. */
+int64_t gaps_supply(struct index *index, const struct supply_query *supply, int64_t enough);
+
 /* Over the starts of a planned window, from its own up to `latest`. The supply's plane and time are
  * not read. The index must not change while the sweep is in use. */
 struct sweep *sweep_open(struct index *index, const struct window *window, int64_t latest,

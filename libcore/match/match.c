@@ -168,7 +168,7 @@ bool matcher_falls_short(struct matcher *matcher, int64_t time)
     struct needs needs = matcher_needs(matcher);
     LIST_EACH(need, &needs) {
         struct supply_query supply = need_supply(need, time);
-        if (supply_count(matcher->scope.index, &supply, need->count) < need->count)
+        if (gaps_supply(matcher->scope.index, &supply, need->count) < need->count)
             return true;
     }
     return false;

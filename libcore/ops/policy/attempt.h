@@ -43,6 +43,7 @@ struct attempt {
     struct holds holds; /* of the last start or plan */
     bool pinned;        /* the caller chose those holds, so no gate may move them */
     bool lacks_room;    /* the caller has proved that a start now would find none */
+    uint64_t screened;  /* 1 + ledger_changes() when it last looked for such a proof; or 0 */
     struct refusal refusal;
     const struct strings *overlooked; /* windows that its plans ignore; or NULL */
 

@@ -46,7 +46,7 @@ static bool will_have(struct session *session, const uint64_t *nodes, struct dem
     struct amount_known *known = &session->amounts[column % COUNT_OF(session->amounts)];
     struct demand one = {.items = &(struct demand_part){column, 1}, .count = 1};
     struct supply_query supply = {PLANE_NOW, time, nodes, &one, INT64_MAX};
-    int64_t amount = known->key == key ? known->amount : supply_count(index, &supply, wanted.value);
+    int64_t amount = known->key == key ? known->amount : gaps_supply(index, &supply, wanted.value);
     if (amount < wanted.value)
         *known = (struct amount_known){key, amount};
     return amount >= wanted.value;
@@ -104,6 +104,7 @@ void backfill_screen(struct attempt *attempt)
         return;
     struct waiters heads = heads_in_the_way(attempt);
     attempt->lacks_room = heads.count > 0 && is_hopeless(attempt, &heads);
+    attempt->screened = ledger_changes(attempt->session->ledger) + 1;
 }
 
 /* A head that leaves its nodes. */
@@ -209,7 +210,8 @@ struct moved_heads backfill_make_room(struct attempt *attempt)
     if (attempt->lacks_room)
         return moved;
     struct waiters heads = heads_in_the_way(attempt);
-    if (heads.count == 0 || is_hopeless(attempt, &heads))
+    bool has_passed_screen = attempt->screened == ledger_changes(session->ledger) + 1;
+    if (heads.count == 0 || (!has_passed_screen && is_hopeless(attempt, &heads)))
         return moved;
     struct shifts shifts = {0};
     struct whatif whatif = whatif_begin(session);

@@ -8,6 +8,7 @@ struct known_supply {
     struct supply_query query;
     uint64_t counted;
     int64_t now;
+    bool is_whole; /* else that count stopped at enough */
     uint64_t counted_aside;
     int64_t aside;  /* on the nodes that the head has no use for */
     uint32_t tries; /* since it was counted, at the time `tried` */
@@ -143,9 +144,13 @@ static bool falls_short(struct session *session, const struct known_shape *shape
     LIST_EACH(need, shape) {
         struct known_supply *supply = need->supply;
         if (supply->counted != changes) {
-            supply->now = supply_count(ledger_index(session->ledger), &supply->query, INT64_MAX);
             supply->counted = changes;
-            supply->tries = 0;
+            supply->now = supply->tries = 0;
+            supply->is_whole = false;
+        }
+        if (supply->now < need->count && !supply->is_whole) {
+            supply->now = gaps_supply(ledger_index(session->ledger), &supply->query, need->count);
+            supply->is_whole = supply->now < need->count;
         }
         if (supply->now < need->count)
             return true;
