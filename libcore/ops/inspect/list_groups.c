@@ -102,7 +102,6 @@ struct tree_group {
     bool running;
     bool wanted;
     bool reached; /* from a root */
-    struct brood brood;
     struct tree_group *parent;
     struct tree_group *first_child;
     struct tree_group *next_sibling;
@@ -115,7 +114,9 @@ struct relatives {
 static struct relatives read_relatives(const struct group_listing *listing)
 {
     const struct session *session = listing->session;
-    struct relatives all = {0};
+    struct relatives all = {.capacity =
+                                (uint32_t)store_count(ledger_store(session->ledger), TABLE_GROUPS)};
+    all.items = ARENA_NEW(session->scratch, struct tree_group, all.capacity);
     for (uint64_t id = 0;;) {
         struct arena_mark mark = arena_mark(session->scratch);
         const struct group *group = ledger_group_after(session->ledger, id, session->scratch);
@@ -126,9 +127,6 @@ static struct relatives read_relatives(const struct group_listing *listing)
             .parent_id = group->parent,
             .running = group->status == GROUP_ALLOCATED,
             .wanted = is_wanted(listing, group),
-            .brood = {.completed = group->children_completed,
-                      .failed = group->children_failed,
-                      .cancelled = group->children_cancelled},
         };
         id = group->id;
         arena_rewind(session->scratch, mark);
@@ -136,22 +134,23 @@ static struct relatives read_relatives(const struct group_listing *listing)
     }
 }
 
-static void link_relatives(const struct relatives *all, struct arena *arena)
+static int id_order(const void *id, const void *relative)
 {
-    struct map by_id = {0};
-    LIST_EACH(relative, all)
-        *map_slot(&by_id, arena, relative->id) = relative;
+    return NUMBER_ORDER(*(const uint64_t *)id, ((const struct tree_group *)relative)->id);
+}
+
+static void link_relatives(const struct relatives *all)
+{
     /* Backwards, so that siblings end up in the order of their ids. */
     for (uint32_t i = all->count; i-- > 0;) {
         struct tree_group *child = &all->items[i];
-        struct tree_group *parent = map_find(&by_id, child->parent_id);
+        struct tree_group *parent =
+            bsearch(&child->parent_id, all->items, all->count, sizeof *child, id_order);
         if (!parent)
             continue;
         child->parent = parent;
         child->next_sibling = parent->first_child;
         parent->first_child = child;
-        parent->brood.running += child->running;
-        parent->brood.pending += !child->running;
     }
 }
 
@@ -161,10 +160,17 @@ static void list_relative(const struct group_listing *listing, const struct tree
     struct session *session = listing->session;
     struct arena_mark mark = arena_mark(session->scratch);
     const struct group *group = ledger_group(session->ledger, relative->id, session->scratch);
-    const struct brood *brood = &relative->brood;
-    bool is_parent = relative->first_child || group->request.children || brood->completed ||
-                     brood->failed || brood->cancelled;
-    list_group(listing, group, &(struct tree_place){depth, is_parent ? brood : NULL});
+    struct brood brood = {.completed = group->children_completed,
+                          .failed = group->children_failed,
+                          .cancelled = group->children_cancelled};
+    for (const struct tree_group *child = relative->first_child; child;
+         child = child->next_sibling) {
+        brood.running += child->running;
+        brood.pending += !child->running;
+    }
+    bool is_parent = relative->first_child || group->request.children || brood.completed ||
+                     brood.failed || brood.cancelled;
+    list_group(listing, group, &(struct tree_place){depth, is_parent ? &brood : NULL});
     arena_rewind(session->scratch, mark);
 }
 
@@ -197,7 +203,7 @@ void list_tree(struct session *session, const struct lister *lister)
 {
     struct group_listing listing = open_listing(session, lister);
     struct relatives all = read_relatives(&listing);
-    link_relatives(&all, session->scratch);
+    link_relatives(&all);
     LIST_EACH(relative, &all)
         if (!relative->parent)
             list_family(&listing, relative);
