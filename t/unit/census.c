@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "index/index.h"
+#include "match/common/common.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -284,6 +284,70 @@ static void an_undescribed_namespace_is_unchecked_only_if_its_labels_matter(void
     assert_string_equal(unchecked.items[0], "namespace unknown: labels not known");
 }
 
+enum { CROWDS = 6, MARKS = 4 };
+
+/* Who is where, as a rollback must find it again. */
+struct homes {
+    uint32_t of[BREEDS];
+    size_t mark;
+};
+
+static void count_pod(struct index *index, struct traits *traits, uint32_t home, int sign)
+{
+    struct pod pod = {.node = index_site(index, home)->id, .traits = traits};
+    uint64_t before = crowds_state(index);
+    usage_count_pod(index, &pod, sign);
+    if (below(40))
+        crowds_note(index, before, &pod, sign);
+}
+
+static void assert_crowd_is(struct town *town, struct index *index, const int32_t *counts,
+                            const struct peer_term *term, const struct homes *homes)
+{
+    struct census_query inquiry = {index, &town->arena, NULL};
+    int32_t expected[NODES] = {0};
+    for (uint32_t i = 0; i < BREEDS; i++)
+        expected[homes->of[i]] +=
+            !town->breeds[i].terminating && census_term_matches(&inquiry, term, &town->breeds[i]);
+    assert_non_null(counts);
+    assert_memory_equal(counts, expected, sizeof expected);
+}
+
+static void a_crowd_follows_moves_told_untold_and_undone(void **state)
+{
+    struct town *town = *state;
+    struct index *index = empty_index(&town->arena);
+    struct spread spreads[CROWDS];
+    struct homes homes[MARKS + 1];
+    uint32_t depth = 0;
+    uint32_t watched = 0;
+    for (uint32_t i = 0; i < BREEDS; i++)
+        count_pod(index, &town->breeds[i], homes[0].of[i] = below(NODES), 1);
+    for (int step = 0; step < 3000; step++) {
+        uint32_t choice = below(10);
+        if (step % (3000 / CROWDS) == 0) {
+            spreads[watched] = (struct spread){.term = random_term(&town->arena)};
+            crowds_watch(index, watched, &spreads[watched]);
+            watched++;
+        } else if (choice == 0 && depth < MARKS) {
+            homes[depth + 1] = homes[depth];
+            homes[++depth].mark = chunks_mark(index_chunks(index));
+        } else if (choice == 1 && depth > 0) {
+            chunks_rollback(index_chunks(index), homes[depth--].mark);
+        } else if (choice < 5) {
+            uint32_t key = below(watched);
+            assert_crowd_is(town, index, crowds_find(index, key, &town->arena), &spreads[key].term,
+                            &homes[depth]);
+        } else {
+            uint32_t i = below(BREEDS);
+            count_pod(index, &town->breeds[i], homes[depth].of[i], -1);
+            count_pod(index, &town->breeds[i], homes[depth].of[i] = below(NODES), 1);
+        }
+    }
+    assert_null(crowds_find(index, CROWDS, &town->arena));
+    index_close(index);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +357,7 @@ int main(void)
         cmocka_unit_test(a_term_selects_what_a_scan_would),
         cmocka_unit_test(no_rival_is_missed),
         cmocka_unit_test(an_undescribed_namespace_is_unchecked_only_if_its_labels_matter),
+        cmocka_unit_test(a_crowd_follows_moves_told_untold_and_undone),
     };
     return cmocka_run_group_tests(tests, town_build, town_free);
 }

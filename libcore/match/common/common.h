@@ -7,6 +7,7 @@
 #ifndef MATCH_COMMON_COMMON_H
 #define MATCH_COMMON_COMMON_H
 
+#include "match/common/crowds.h"
 #include "match/common/misses.h"
 
 /* Nodes in some order: each number has a key in its high half and a position in its low half. */

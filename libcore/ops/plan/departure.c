@@ -117,7 +117,7 @@ static void add_pod(struct planning *planning, struct departure *departure, stru
         evacuees_add_pod(&planning->mover, &departure->evacuees, pod);
         return;
     }
-    whatif_free_pod(whatif, pod);
+    moves_count_pod(whatif, pod, -1);
     if (pod_needs_no_move(pod))
         return;
     struct arena *arena = planning->session->scratch;

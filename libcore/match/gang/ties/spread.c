@@ -7,6 +7,9 @@
 
 extern const struct tie_ops tie_spread;
 
+/* Fewer are counted from the census each time. */
+enum { CROWD_BREEDS = 32 };
+
 struct spread_tie {
     struct tie tie;
     int64_t max_skew;
@@ -75,6 +78,23 @@ static bool count_breed(struct tie_setup *setup, struct tie *tie, uint64_t breed
     return any_coming;
 }
 
+/* False unless a crowd has the counts. */
+static bool count_crowd(struct tie_setup *setup, struct tie *tie, const struct spread *spread)
+{
+    struct board *board = setup->board;
+    const struct window *window = view_window(board->view);
+    uint64_t key = peers_hash(&spread->term, 0);
+    if (window->plane != PLANE_NOW || window->planned || !window->ignore_reservations)
+        return false;
+    const int32_t *counts = crowds_find(board->index, key, &board->scratch);
+    if (!counts && peers_select(setup, &spread->term)->count >= CROWD_BREEDS)
+        crowds_watch(board->index, key, spread);
+    for (uint32_t position = 0; counts && position < board->nodes; position++)
+        if (counts[position] > 0)
+            tie_add_peers(tie, tie_domain(tie, position), counts[position]);
+    return counts != NULL;
+}
+
 static struct tie *new_spread(struct tie_setup *setup, const struct spread *spread,
                               const struct topology *topology, bool foresees)
 {
@@ -87,6 +107,8 @@ static struct tie *new_spread(struct tie_setup *setup, const struct spread *spre
     if (term->selector.count == 0)
         return tie;
     tie->peers = peers_matching(setup, term, 1);
+    if (count_crowd(setup, tie, spread))
+        return tie;
     bool any_coming = false;
     const struct breeds *breeds = peers_select(setup, term);
     LIST_EACH(breed, breeds)

@@ -71,6 +71,9 @@ const char *pod_full_name(const struct pod *pod, struct arena *arena);
 bool pod_needs_no_move(const struct pod *pod);
 bool pod_is_made_again(const struct pod *pod);
 
+/* whatif_take_pod() if `sign` is 1 and whatif_free_pod() if it is -1, between many placements. */
+void moves_count_pod(struct whatif *whatif, const struct pod *pod, int sign);
+
 struct evacuee {
     const char *name;
     struct pod pod;

@@ -28,11 +28,19 @@ struct window play_window(const struct session *session)
                            .ignore_reservations = true};
 }
 
+void moves_count_pod(struct whatif *whatif, const struct pod *pod, int sign)
+{
+    struct index *index = ledger_index(whatif->session->ledger);
+    uint64_t state = crowds_state(index);
+    (sign > 0 ? whatif_take_pod : whatif_free_pod)(whatif, pod);
+    crowds_note(index, state, pod, sign);
+}
+
 void play_evict(struct whatif *whatif, struct batch *batch, uint32_t count)
 {
     for (; batch->evicted < count; batch->evicted++)
         if (batch->items[batch->evicted]->is_counted)
-            whatif_free_pod(whatif, &batch->items[batch->evicted]->pod);
+            moves_count_pod(whatif, &batch->items[batch->evicted]->pod, -1);
 }
 
 /* A pod that is not ready is not counted on to be so on another node. */
@@ -79,7 +87,7 @@ static void settle(struct playing *playing, struct batch *batch, uint32_t node)
     struct arena *arena = playing->whatif->session->scratch;
     const struct evacuee *evacuee = batch->items[batch->placed++];
     struct pod again = pod_made_again(&evacuee->pod, batch->request.roles.items, node, arena);
-    whatif_take_pod(playing->whatif, &again);
+    moves_count_pod(playing->whatif, &again, 1);
     *LIST_PUSH(arena, &playing->relocation->moves) =
         (struct pod_move){evacuee->name, evacuee->pod.node, node, evacuee};
     if (spends_budget(batch))
