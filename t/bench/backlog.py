@@ -67,6 +67,15 @@ def flux_state(nodes: int, count: int, policy: str, widest: int = WIDEST) -> str
     return state
 
 
+def after_early_ends(nodes: int, count: int, policy: str) -> str:
+    """Every fortieth running job is over, and a dispatch has followed."""
+    state = flux_state(nodes, count, policy)
+    ended = [f"r{i}" for i, _ in enumerate(running(nodes)) if i % 40 == 0]
+    run(f"rm-cancel {state} {' '.join(ended)}", '"cancelled"', len(ended))
+    run(f"rm-dispatch {state}")
+    return state
+
+
 def stamp(seconds: int) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(START + seconds))
 

@@ -206,16 +206,15 @@ def turnover(state: str) -> Callable[[], float]:
 
 def queue() -> Iterator[Figure]:
     """submission, checks and dispatch on 19 full nodes, with 10,000 jobs pending"""
-    none, short, tenth, long = (inputs.small_site(pending) for pending in (0, 100, 1000, 10_000))
+    none, short, long = (inputs.small_site(pending) for pending in (0, 100, 10_000))
     probe = write(inputs.queued("probe"))
     submissions = (partial(undone, state, f"--enqueue {probe}", '"id"') for state in (long, none))
     deep, shallow = medians(QUICK, *submissions)
     yield within("a submission with 10,000 pending / with none", deep, shallow, 1.5)
     checks = (partial(run, f"rm-grpcheck {state} {probe}", '"busy"', code=1)
-              for state in (long, tenth))
-    # A check plays the queue ahead of it, to give its start.
-    deep, shallow = medians(9, *checks)
-    yield within("a check with 10,000 pending / with 1,000", deep, shallow, 12)
+              for state in (long, none))
+    deep, shallow = medians(QUICK, *checks)
+    yield within("a check with 10,000 pending / with none", deep, shallow, 1.5)
     deep, shallow = medians(QUICK, turnover(long), turnover(short))
     yield within("cancel and dispatch with 10,000 pending / with 100", deep, shallow, 3)
 
@@ -241,6 +240,8 @@ def deep() -> Iterator[Figure]:
         "Flux, easy": lambda jobs: f"{backlog.flux_state(4096, jobs, 'easy')} {probe}",
         "Flux, conservative":
             lambda jobs: f"{backlog.flux_state(4096, jobs, 'conservative')} {probe}",
+        "the same after early ends":
+            lambda jobs: f"{backlog.after_early_ends(4096, jobs, 'conservative')} {probe}",
         "Slurm's listings":
             lambda jobs: f"{inputs.NOW} --cluster {backlog.slurm_listings(4096, jobs)} {script}",
     }
