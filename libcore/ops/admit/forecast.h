@@ -2,7 +2,8 @@
  *
  * The queue is played forward in a what-if: each job ends at its limit, a dispatch follows, and
  * nothing else arrives. So the answer has in it whatever a dispatch heeds: the policy, priorities,
- * limits, dependencies and windows.
+ * limits, dependencies and windows. Where counts alone tell what those dispatches would do, only
+ * the first is real.
  */
 #ifndef OPS_ADMIT_FORECAST_H
 #define OPS_ADMIT_FORECAST_H
