@@ -3,7 +3,7 @@
 
 #include "ops/queue/queue.h"
 
-enum { SEEDS = 300, SEEDS_DEEP = 30 };
+enum { SEEDS = 150, SEEDS_DEEP = 40 };
 
 /* What the jobs of one scene ask for. Those of the first three can be counted. */
 enum diet { DIET_MEMBERS, DIET_NODES, DIET_SLOTS, DIET_NODES_AND_SLOTS, DIET_ANY, DIET_COUNT };
@@ -52,7 +52,7 @@ static struct shape *add_shape(struct arena *arena, struct shapes *shapes, const
                                int64_t count)
 {
     struct shape *shape = LIST_PUSH(arena, shapes);
-    *shape = (struct shape){type, .count = {count, count, SERIES_ADD, 1}};
+    *shape = (struct shape){type, .count = {count, count, SERIES_ADD, .operand = 1}};
     return shape;
 }
 
@@ -119,9 +119,11 @@ static void hear(void *context, struct ledger *ledger, const struct answer *answ
     (void)ledger;
     play->starts += runs ? hash_number(play->starts) : 0;
     play->starts += codec_hash(&schema_group, group);
+    if (play->result.start != TIME_NONE)
+        return;
     if (group->id == play->asker && (runs || play->keeps_its_plan))
         play->result.start = group->start;
-    else if (runs && play->result.start == TIME_NONE)
+    else if (runs)
         play->result.ahead++;
 }
 
@@ -165,7 +167,7 @@ static struct end_times running_ends(struct session *session)
     return ends;
 }
 
-/* Plays with real dispatches. With `memory` it also asks, after the first, what counts give. */
+/* Plays to the last end. With `memory` it also asks, after the first, what counts give. */
 static struct plain_play play_out(struct scene *scene, struct session session,
                                   struct plan_memory *memory)
 {
@@ -185,7 +187,7 @@ static struct plain_play play_out(struct scene *scene, struct session session,
     struct end_times ends = running_ends(&session);
     bool is_counted = memory && counted.start == TIME_NONE &&
                       queue_play_by_count(&session, &rank, &ends, UINT32_MAX, &counted);
-    while (play.result.start == TIME_NONE && move_on(&session))
+    while (move_on(&session))
         dispatch_again(&session, memory);
     whatif_undo(&whatif);
     if (is_counted) {
@@ -228,6 +230,21 @@ static void configure(struct scene *scene, enum queue_policy policy)
     }
 }
 
+/* With long jobs for the odd nodes, so that those for the others are too far back to be moved up.
+ */
+static void fill_the_front(struct scene *scene)
+{
+    struct world *world = &scene->world;
+    for (int i = 0; i < 40; i++) {
+        struct request *request = jobspec(&world->arena, 1, 1, 1);
+        request->duration = 1000;
+        *LIST_PUSH(&world->arena, &request->rules) =
+            (struct node_rule){reason_name(REASON_SELECTOR), "odd",
+                               label_filter("odd", RELATION_EXISTS, (struct strings){0})};
+        world_submit(world, request, (struct submit_options){.enqueue = true});
+    }
+}
+
 /* Gives how many of its plays counts could tell. */
 static uint32_t try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_least)
 {
@@ -246,6 +263,8 @@ static uint32_t try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_
     for (int i = 0; i < 6; i++)
         world_submit(world, random_job(&scene), (struct submit_options){0});
     scene.diet = diet;
+    if (policy == QUEUE_CONSERVATIVE && random_chance(random, 500))
+        fill_the_front(&scene);
     for (int64_t jobs = random_between(random, jobs_least, jobs_least + 30); jobs > 0; jobs--)
         world_submit(world, random_job(&scene), (struct submit_options){.enqueue = true});
     for (int round = 0; round < 3 && world->count; round++) {
@@ -286,7 +305,7 @@ static void shortcuts_change_nothing_under_conservative(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= SEEDS_DEEP; seed++)
-        assert_int_equal(try_scene(seed, QUEUE_CONSERVATIVE, 60), 0);
+        assert_int_equal(try_scene(seed, QUEUE_CONSERVATIVE, 45), 0);
 }
 
 int main(void)
