@@ -280,6 +280,20 @@ static bool has_pods(const struct request *request)
     return request->workloads.count || (request->roles.count && request->roles.items[0].traits);
 }
 
+/* Whether charged facts take the place of the group's debit. Those told by pods know nothing of
+ * what was given since the snapshot, or to another copy of the workload. */
+static bool is_admitted(struct ledger *ledger, const struct group *group, struct arena *arena)
+{
+    LIST_EACH(workload, &group->request.workloads) {
+        struct facts found = facts_of(ledger, FACT_ADMITTED, workload, NULL, arena);
+        LIST_EACH(fact, &found)
+            if (fact->debit && (!text_equal(fact->text, ADMITTED_BY_PODS) ||
+                                (fact->pod && fact->pod->group == group->id)))
+                return true;
+    }
+    return false;
+}
+
 void ledger_charge_group(struct ledger *ledger, const struct group *group, int sign)
 {
     const struct request *request = &group->request;
@@ -306,7 +320,7 @@ void ledger_charge_group(struct ledger *ledger, const struct group *group, int s
     if (group->debit && group->debit->with_pods) {
         if (lots.count > 0)
             bill_add_debit(&bills[own], group->debit);
-    } else if (group->debit && ledger_admitted(ledger, request, arena).count == 0) {
+    } else if (group->debit && !is_admitted(ledger, group, arena)) {
         bill_add_debit(&bills[group->seen_running ? CHARGED_SHOWN : own], group->debit);
     }
     for (enum charged column = CHARGED_SHOWN; column <= CHARGED_RESERVED; column++)

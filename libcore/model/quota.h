@@ -21,7 +21,7 @@
 #define FACT_FINISHED "finished" /* `text` counts the finished pods that are like `pod` */
 #define FACT_ADMITTED "admitted" /* the `debit` that Kueue has reserved for `pod`'s workload */
 /* The text of a FACT_ADMITTED that stands for no Workload. Its debit has no amounts if the pod does
- * not tell its flavor. */
+ * not tell its flavor. Its pod's `group` is the one whose debit it is a part of, or 0. */
 #define ADMITTED_BY_PODS "as its pods show"
 
 #define MEASURE_POD_OBJECTS "count/pods"

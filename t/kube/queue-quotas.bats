@@ -366,6 +366,28 @@ replicas() {
     rm-state check
 }
 
+@test "what a running job's pods tell does not cover a larger request, or another copy" {
+    left() { queued 1 '.metadata.name = "probe"' | copies; }
+    { queues '[["any", 6, 2]]' && running 2 "$IN_MAIN"; } | roomy
+    queued 4 | rm-match --replace
+    same "$(left)" 2
+    rm-state check
+    rm "$RM_STATE"
+    queues '[["any", 6, 0]]' | roomy
+    queued 2 | rm-match
+    { queues '[["any", 6, 2]]' && running 2 "$IN_MAIN"; } | roomy
+    same "$(left)" 4
+    queued 2 | rm-match --group second
+    queued 2 | rm-match --group third
+    run -1 rm-match --group fourth < <(queued 2)
+    rm-state check
+    { queues '[["any", 6, 2]]' && running 2 "$IN_MAIN"; } | roomy
+    same "$(left)" 0
+    rm-state dump >dump
+    rm-state restore -s restored <dump
+    same "$(RM_STATE=restored left)" 0
+}
+
 @test "a pod that waits for a node has quota, and one behind Kueue's gate has none" {
     local again='.spec.strategy.type = "Recreate" | .spec.template.spec.containers[0].image = "app:2"'
     { queues '[["any", 2, 2]]' && replicas ""; } | roomy

@@ -5,8 +5,11 @@
 #include "format/format.h"
 #include "ops/policy/policy.h"
 
+#include <inttypes.h>
+
 /* A group that was given quota, and what its pods have not shown of that. */
 struct given_quota {
+    uint64_t group; /* 0 if it was given none */
     struct workload_ref workload;
     struct debit rest;
     bool is_held; /* no pod of it has run, so it goes on counting as a hold */
@@ -20,33 +23,41 @@ struct inference {
 };
 
 static void add_fact(struct inference *inference, const struct workload_ref *workload,
-                     const char *name, const struct debit *debit)
+                     const char *name, uint64_t group, const struct debit *debit)
 {
     struct arena *arena = inference->application->arena;
     const struct pod *stand_in =
-        codec_copy(&schema_pod, &(struct pod){name, .workload = *workload}, arena);
+        codec_copy(&schema_pod, &(struct pod){name, .workload = *workload, .group = group}, arena);
     *LIST_PUSH(arena, &inference->facts) =
         (struct fact){FACT_ADMITTED,   workload_path(workload, arena),
                       stand_in->name,  ADMITTED_BY_PODS,
                       .pod = stand_in, .debit = codec_copy(&schema_debit, debit, arena)};
 }
 
-static struct given_quota *given_to(struct inference *inference,
-                                    const struct workload_ref *workload)
+static uint64_t group_with_pod(struct session *session, const struct pod *pod)
+{
+    if (pod->group)
+        return pod->group;
+    struct ids ids = ledger_groups_of(session->ledger, &pod->workload, session->scratch);
+    return ids.count ? ids.items[0] : 0;
+}
+
+static struct given_quota *given_to(struct inference *inference, const struct pod *pod)
 {
     struct session *session = inference->application->session;
     struct arena *arena = inference->application->arena;
-    struct ids ids = ledger_groups_of(session->ledger, workload, session->scratch);
-    if (ids.count == 0)
+    uint64_t id = group_with_pod(session, pod);
+    if (!id)
         return NULL;
-    void **slot = map_slot(&inference->by_group, arena, ids.items[0]);
+    void **slot = map_slot(&inference->by_group, arena, id);
     if (*slot)
         return *slot;
     struct given_quota *given = *slot = ARENA_NEW(arena, struct given_quota, 1);
-    const struct group *group = ledger_listed_group(session->ledger, ids.items[0], arena);
-    if (group->status == GROUP_PENDING || !group->debit || group->debit->with_pods)
+    const struct group *group = ledger_group(session->ledger, id, arena);
+    if (!group || group->status == GROUP_PENDING || !group->debit || group->debit->with_pods ||
+        group->request.workloads.count == 0)
         return given;
-    *given = (struct given_quota){group->request.workloads.items[0], *group->debit,
+    *given = (struct given_quota){id, group->request.workloads.items[0], *group->debit,
                                   !group->seen_running};
     return given;
 }
@@ -58,10 +69,10 @@ static void infer(struct inference *inference, const struct pod *pod, const stru
                                                       inference->application->session->scratch);
     if (!debit)
         return;
-    struct given_quota *given = given_to(inference, &pod->workload);
+    struct given_quota *given = given_to(inference, pod);
     if (given && given->is_held)
         return;
-    add_fact(inference, &pod->workload, pod->name, debit);
+    add_fact(inference, &pod->workload, pod->name, given ? given->group : 0, debit);
     if (given && text_equal(given->rest.name, debit->name))
         LIST_EACH(amount, &given->rest.amounts)
             amount->value -= number_min(amount->value, amounts_get(&debit->amounts, amount->name));
@@ -79,7 +90,9 @@ static void add_rests(struct inference *inference)
         LIST_EACH(amount, &given->rest.amounts)
             remains |= amount->value > 0;
         if (remains)
-            add_fact(inference, &given->workload, "~rest", &given->rest);
+            add_fact(inference, &given->workload,
+                     arena_format(inference->application->arena, "~rest-%" PRIu64, given->group),
+                     given->group, &given->rest);
     }
 }
 
