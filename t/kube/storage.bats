@@ -410,6 +410,18 @@ EPHEMERAL=".spec.volumes += [{name: \"tmp\", ephemeral: {volumeClaimTemplate: {s
     rm-state check
 }
 
+@test "an update that mounts other volumes holds their attachments, though its pods are no larger" {
+    local change
+    for change in ".spec.volumes = [] | $(using two)" "$(using two) | .spec.volumes[1].name = \"w\"" "$EPHEMERAL"; do
+        rm -f "$RM_STATE"
+        { limited 2 one two three && user web 1 1 one && replica 0 "$(using one)"; } | list | rm-load
+        run -0 rm-match --replace < <(user web 1 1 one | gojq -c ".spec.template |= ($change)")
+        same "$(attachments_free)" 0
+        run -1 rm-match < <(user api 1 1 three)
+        rm-state check
+    done
+}
+
 @test "an attachment comes free when the last of its users ends" {
     limited 1 one two | list | at 0 rm-load
     task first one 100 3 | at 0 rm-match

@@ -151,15 +151,41 @@ static bool fills(const struct pod *pod, const struct role *role)
     return true;
 }
 
+static bool mounts_volume(const struct traits *traits, const struct volume_mount *mount)
+{
+    LIST_EACH(claim, &traits->sole_claims)
+        if (text_equal(*claim, mount->key))
+            return true;
+    LIST_EACH(disk, &traits->disks)
+        if (text_equal(disk->id, mount->key))
+            return true;
+    return false;
+}
+
+/* False if the pod that takes its place would need an attachment that it does not have. */
+static bool has_attachments(const struct pod *pod, const struct role *role)
+{
+    for (uint32_t i = 0; role->traits && i < role->traits->mounts.count; i++) {
+        const struct volume_mount *mount = &role->traits->mounts.items[i];
+        if (mount->attaches && (amounts_get(&pod->amounts, mount->attaches) <
+                                    amounts_get(&role->resources, mount->attaches) ||
+                                (mount->volume && !mounts_volume(pod->traits, mount))))
+            return false;
+    }
+    return true;
+}
+
 struct pods existing_members(const struct request *request, const struct pods *pods,
                              struct arena *arena)
 {
     struct pods members = {0};
     const uint32_t *roles = pods->count ? members_roles(&request->roles, pods, arena) : NULL;
+    bool changed = request->notes.update && request->notes.update->changed;
     for (uint32_t i = 0; roles && i < pods->count; i++) {
         const struct pod *pod = &pods->items[i];
+        const struct role *role = &request->roles.items[roles[i]];
         if (!pod->traits->terminating && !is_of_other_incarnation(request, pod) &&
-            fills(pod, &request->roles.items[roles[i]]))
+            fills(pod, role) && (!changed || has_attachments(pod, role)))
             *LIST_PUSH(arena, &members) = *pod;
     }
     return members;
