@@ -388,6 +388,28 @@ replicas() {
     same "$(RM_STATE=restored left)" 0
 }
 
+@test "the quota of a job's running pods is not there for more of them" {
+    { queues '[["any", 4, 4]]' && running 2 "$IN_MAIN"; } | roomy
+    run -1 rm-match --replace < <(queued 4)
+    { queues '[["any", 4, 4]]' && running 2 && admitted j 2; } | roomy
+    run -1 rm-match --replace < <(queued 4)
+    { queues '[["any", 4, 4]]' && running 2 && admitted j 4; } | roomy
+    run -0 rm-match --replace < <(queued 4)
+}
+
+@test "a sidecar that may have been injected is no part of a job's quota" {
+    local proxy='{name: "proxy", resources: {requests: {cpu: "1"}}}' injected
+    for injected in ".spec.containers += [$proxy]" ".spec.initContainers = [$proxy + {restartPolicy: \"Always\"}]"; do
+        rm -f "$RM_STATE"
+        { queues '[["any", 4, 4]]' && running 2 "$IN_MAIN | $injected"; } | roomy
+        same "$(queued 2 | verdict --strict)" fits
+        has "$(queued 4 | verdict)" "undecided unchecked workloads main"
+        run -1 rm-match --replace < <(queued 4)
+    done
+    { queues '[["any", 4, 4]]' && replicas a ".spec.containers += [$proxy]"; } | roomy
+    same "$(served 2 ".spec.strategy.type = \"Recreate\" | .spec.template.spec.containers += [$proxy]" | verdict --strict)" fits
+}
+
 @test "a pod that waits for a node has quota, and one behind Kueue's gate has none" {
     local again='.spec.strategy.type = "Recreate" | .spec.template.spec.containers[0].image = "app:2"'
     { queues '[["any", 2, 2]]' && replicas ""; } | roomy

@@ -28,6 +28,7 @@ struct flavor_choice {
     } tree;
     uint32_t place;                /* of the queue in the tree */
     struct debits reserved;        /* for this very workload, by Kueue */
+    const int64_t *fixed;          /* by role: the members that use some of that; or NULL */
     struct supply *supplies;       /* by the queue's ceilings */
     const struct flavor ***chosen; /* by role and group */
 };
@@ -98,6 +99,24 @@ struct debits flavors_reserved(struct ledger *ledger, const struct request *requ
     return reserved;
 }
 
+/* Whether another group has the workload's pods, and so their quota. */
+static bool is_copy(struct ledger *ledger, const struct group *group, struct arena *arena)
+{
+    const struct workload_refs *workloads = &group->request.workloads;
+    if (workloads->count == 0 || group->seen_running || workloads_are_one_pod(workloads))
+        return false;
+    struct ids ids = ledger_groups_of(ledger, workloads->items, arena);
+    LIST_EACH(id, &ids) {
+        if (*id == group->id)
+            continue;
+        const struct group *other = ledger_listed_group(ledger, *id, arena);
+        LIST_EACH(hold, &other->holds)
+            if (hold->bound)
+                return true;
+    }
+    return false;
+}
+
 struct flavor_choice *flavors_begin(const struct accounts *accounts, const struct attempt *attempt,
                                     bool idle)
 {
@@ -120,8 +139,16 @@ struct flavor_choice *flavors_begin(const struct accounts *accounts, const struc
         choice->reserved = (struct debits){request->notes.credit, 1, 0};
     else if (!idle && !request->notes.additional)
         choice->reserved = flavors_reserved(accounts->ledger, request, arena);
+    if (choice->reserved.count && !request->notes.credit &&
+        is_copy(accounts->ledger, attempt->group, arena))
+        choice->reserved.count = 0;
     gather_tree(choice, accounts, &queues);
     return choice;
+}
+
+void flavors_set_fixed(struct flavor_choice *choice, const int64_t *counts)
+{
+    choice->fixed = counts;
 }
 
 const struct quota *flavors_queue(const struct flavor_choice *choice)
@@ -148,6 +175,38 @@ static struct lender lender_of(const struct cohort_member *member, const struct 
                            member->used ? member->used[own - member->quota->ceilings.items] : 0};
 }
 
+static int64_t need_of(const struct role *role, const char *resource, int64_t count)
+{
+    return text_equal(resource, RESOURCE_PODS)
+               ? count
+               : number_multiply(amounts_get(&role->resources, resource), count);
+}
+
+static bool may_have(const struct role *role, const char *name)
+{
+    LIST_EACH(group, &role->flavors)
+        LIST_EACH(flavor, &group->flavors)
+            if (text_equal(flavor->name, name))
+                return true;
+    return false;
+}
+
+/* What is reserved for the members that are still to be placed. */
+static int64_t credit_under(const struct flavor_choice *choice, const struct ceiling *ceiling)
+{
+    const char *measure = flavor_measure(ceiling->flavor, ceiling->resource, choice->arena);
+    const struct roles *roles = &choice->request->roles;
+    int64_t credit = 0;
+    LIST_EACH(debit, &choice->reserved)
+        if (text_equal(debit->name, choice->queue->name))
+            credit = number_add(credit, amounts_get(&debit->amounts, measure));
+    for (uint32_t i = 0; choice->fixed && credit > 0 && i < roles->count; i++)
+        if (may_have(&roles->items[i], ceiling->flavor))
+            credit -=
+                number_min(credit, need_of(&roles->items[i], ceiling->resource, choice->fixed[i]));
+    return credit;
+}
+
 static struct supply *supply_of(struct flavor_choice *choice, const struct ceiling *ceiling)
 {
     struct supply *supply = &choice->supplies[ceiling - choice->queue->ceilings.items];
@@ -157,22 +216,12 @@ static struct supply *supply_of(struct flavor_choice *choice, const struct ceili
     for (uint32_t i = 0; i < choice->tree.count; i++)
         tree[i] = lender_of(&choice->tree.items[i], ceiling);
     struct lender *own = &tree[choice->place];
-    LIST_EACH(debit, &choice->reserved) {
-        const char *measure = flavor_measure(ceiling->flavor, ceiling->resource, choice->arena);
-        if (text_equal(debit->name, choice->queue->name))
-            own->used = number_max(own->used - amounts_get(&debit->amounts, measure), 0);
-    }
+    if (choice->reserved.count)
+        own->used = number_max(own->used - credit_under(choice, ceiling), 0);
     supply->known = true;
     supply->at_home = own->own - own->used;
     supply->left = cohort_available(tree, choice->tree.count, choice->place);
     return supply;
-}
-
-static int64_t need_of(const struct role *role, const char *resource, int64_t count)
-{
-    return text_equal(resource, RESOURCE_PODS)
-               ? count
-               : number_multiply(amounts_get(&role->resources, resource), count);
 }
 
 static void give_flavor(struct role *role, const struct flavor *flavor, struct arena *arena)

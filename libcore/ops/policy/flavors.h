@@ -21,6 +21,9 @@ struct excess flavors_choose(struct flavor_choice *choice, const int64_t *counts
 /* Gives a copy of the request's roles the flavors that were last chosen, as their only ones. */
 void flavors_apply(const struct flavor_choice *choice, struct roles *roles);
 
+/* Before any choice: by role, the members that run already. What is reserved goes to them first. */
+void flavors_set_fixed(struct flavor_choice *choice, const int64_t *counts);
+
 /* Whether a snapshot has listed Workloads that have quota. */
 bool flavors_know_workloads(struct ledger *ledger, struct arena *arena);
 /* All that Kueue has reserved for the request's workloads, or is presumed to have. */

@@ -169,6 +169,8 @@ static bool reckoning_begin(struct reckoning *reckoning, const struct attempt *a
     if (reckoning->budgets.count == 0 && !reckoning->flavors && !reckoning->closed)
         return false;
     count_members(reckoning);
+    if (reckoning->flavors && !request->notes.credit)
+        flavors_set_fixed(reckoning->flavors, reckoning->fixed);
     return true;
 }
 

@@ -9,6 +9,7 @@
 #define LABEL_CLUSTER_QUEUE "kueue.x-k8s.io/cluster-queue-name"
 #define LABEL_LOCAL_QUEUE "kueue.x-k8s.io/local-queue-name"
 #define LABEL_POD_SET "kueue.x-k8s.io/podset"
+#define LABEL_MANAGED "kueue.x-k8s.io/managed"
 
 struct kube_admissions {
     struct facts no_facts;
@@ -158,6 +159,17 @@ static void add_use(const struct admitted_pod *admitted, const struct resource_g
     }
 }
 
+/* Kueue goes by the pod itself only where it admits pods. Any other Workload is made from a
+ * template, which lacks the sidecars that are injected later. */
+static struct amounts reserved_at_least(const struct pod *pod, const struct traits *traits,
+                                        struct arena *arena)
+{
+    const struct kind *kind = kind_of(&pod->workload);
+    bool by_pod = text_equal(labels_get(&traits->labels, LABEL_MANAGED), "true") ||
+                  (kind && (kind->identity || (kind->is_pod && !pod->controlled)));
+    return by_pod ? pod->amounts : kept_least_amounts(&pod->amounts, traits, arena);
+}
+
 const struct debit *kube_admission_of_pod(struct kube_admissions *all, const struct pod *pod,
                                           const struct traits *traits, const struct labels *node,
                                           struct arena *arena)
@@ -168,15 +180,17 @@ const struct debit *kube_admission_of_pod(struct kube_admissions *all, const str
         name ? knowledge_find(knowledge, FACT_OF_CLUSTER_QUEUE, "", name) : NULL;
     if (!queue)
         return NULL;
+    struct pod reserved = *pod;
+    reserved.amounts = reserved_at_least(pod, traits, arena);
     struct admitted_pod admitted = {
-        pod, traits, node, &queue->quota,
+        &reserved, traits, node, &queue->quota,
         slot_value(map_slot_string(&all->told, knowledge->arena, queue->quota.name),
                    knowledge->arena, (queue->quota.ceilings.count + 1) * sizeof(int64_t))};
     struct debit *debit = ARENA_NEW(arena, struct debit, 1);
     const char **flavors = ARENA_NEW(arena, const char *, queue->groups.count);
     debit->name = queue->quota.name;
     for (uint32_t i = 0; i < queue->groups.count; i++) {
-        if (!uses_group(pod, &queue->groups.items[i]))
+        if (!uses_group(&reserved, &queue->groups.items[i]))
             continue;
         flavors[i] = flavor_of(knowledge, &admitted, &queue->groups.items[i], arena);
         if (!flavors[i])

@@ -194,6 +194,32 @@ const struct tree *kept_spec(const struct traits *traits, struct arena *arena)
     return tree_of_json(arena, json_loads(text_or(traits->constraints, "{}"), 0, NULL));
 }
 
+struct amounts kept_least_amounts(const struct amounts *amounts, const struct traits *traits,
+                                  struct arena *arena)
+{
+    if (!strstr(text_or(traits->constraints, ""), "\"" SIZES "\":"))
+        return *amounts;
+    struct error error;
+    struct document document = {.value = tree_get(kept_spec(traits, arena), SIZES),
+                                .file = KIND_POD,
+                                .oddity = &(struct oddity){0}};
+    struct fields fields = {&document, arena, &error, false};
+    struct pod_demand demand = demand_read(&fields, document.value, NULL);
+    if (demand.containers.count <= 1)
+        return *amounts;
+    struct amounts least = {0};
+    LIST_EACH(amount, amounts) {
+        int64_t value = amount->value;
+        LIST_EACH(container, &demand.containers)
+            if (container->kind == CONTAINER_MAIN)
+                value = number_min(value, amounts_get(&container->requests, amount->name));
+        value = number_max(value, amounts_get(&demand.pod_level, amount->name));
+        if (value > 0)
+            *LIST_PUSH(arena, &least) = (struct amount){amount->name, value};
+    }
+    return least;
+}
+
 static const struct tree *with_text(struct arena *arena, const struct tree *root, const char *path,
                                     const char *text)
 {

@@ -69,5 +69,9 @@ const char *constraints_write(const struct tree *spec, const struct pod_demand *
                               struct arena *arena);
 /* That spec again. */
 const struct tree *kept_spec(const struct traits *traits, struct arena *arena);
+/* What a stored pod's template asks for at the least, if a webhook may have added any of its
+ * containers but one. */
+struct amounts kept_least_amounts(const struct amounts *amounts, const struct traits *traits,
+                                  struct arena *arena);
 
 #endif
