@@ -397,6 +397,27 @@ replicas() {
     run -0 rm-match --replace < <(queued 4)
 }
 
+@test "a listed Workload does not cover a larger request, or another copy" {
+    left() { queued 1 '.metadata.name = "probe"' | copies; }
+    { queues '[["any", 8, 2]]' && running 2 && admitted j 2; } | roomy
+    queued 4 | rm-match --replace
+    same "$(left)" 4
+    queued 2 | rm-match --group second
+    queued 2 | rm-match --group third
+    run -1 rm-match --group fourth < <(queued 2)
+    rm-state check
+    rm-cancel second third
+    { queues '[["any", 8, 4]]' && running 4 && admitted j 4; } | roomy
+    same "$(left)" 4
+}
+
+@test "a job whose pods all wait may have quota, unless they are gated" {
+    { queues '[["any", 2, 2]]' && queued 2 && job_pod j j-0 "" 1; } | roomy
+    has "$(queued 2 | verdict)" "undecided unchecked workloads main"
+    { queues '[["any", 2, 2]]' && queued 2 && job_pod j j-0 "" 1 '.spec.schedulingGates = [{name: "g"}]'; } | roomy
+    same "$(queued 2 | verdict)" "busy quota cpu"
+}
+
 @test "a sidecar that may have been injected is no part of a job's quota" {
     local proxy='{name: "proxy", resources: {requests: {cpu: "1"}}}' injected
     for injected in ".spec.containers += [$proxy]" ".spec.initContainers = [$proxy + {restartPolicy: \"Always\"}]"; do

@@ -80,9 +80,12 @@ static struct debits presumed_debits(struct session *session, const struct reque
 
 static bool has_any_pod(struct session *session, const struct request *request)
 {
-    LIST_EACH(workload, &request->workloads)
-        if (ledger_waiting(session->ledger, workload, session->scratch) > 0)
-            return true;
+    LIST_EACH(workload, &request->workloads) {
+        struct facts facts = ledger_charged_facts(session->ledger, workload, session->scratch);
+        LIST_EACH(fact, &facts)
+            if (!fact->wait || !fact->wait->is_gated)
+                return true;
+    }
     return request->notes.runs_already || existing_has_pods(session, request);
 }
 

@@ -191,6 +191,42 @@ static bool may_have(const struct role *role, const char *name)
     return false;
 }
 
+/* In whichever flavors. */
+static int64_t reserved_of(const struct quota *queue, const struct debits *reserved,
+                           const char *resource, struct arena *arena)
+{
+    int64_t sum = 0;
+    LIST_EACH(ceiling, &queue->ceilings) {
+        if (!text_equal(ceiling->resource, resource))
+            continue;
+        const char *measure = flavor_measure(ceiling->flavor, resource, arena);
+        LIST_EACH(debit, reserved)
+            if (text_equal(debit->name, queue->name))
+                sum = number_add(sum, amounts_get(&debit->amounts, measure));
+    }
+    return sum;
+}
+
+bool flavors_outgrow_workloads(struct ledger *ledger, const struct group *group,
+                               const struct request *allowed, const int64_t *counts,
+                               struct arena *arena)
+{
+    struct debits reserved = ledger_admitted(ledger, allowed, arena);
+    const struct quota *queue =
+        quota_named(ledger_quotas(ledger, FACT_CLUSTER_QUEUE, ""), allowed->cluster_queue);
+    if (reserved.count == 0 || !queue || !flavors_know_workloads(ledger, arena))
+        return false;
+    LIST_EACH(ceiling, &queue->ceilings) {
+        int64_t need = 0;
+        for (uint32_t i = 0; i < allowed->roles.count; i++)
+            need =
+                number_add(need, need_of(&allowed->roles.items[i], ceiling->resource, counts[i]));
+        if (need > reserved_of(queue, &reserved, ceiling->resource, arena))
+            return true;
+    }
+    return is_copy(ledger, group, arena);
+}
+
 /* What is reserved for the members that are still to be placed. */
 static int64_t credit_under(const struct flavor_choice *choice, const struct ceiling *ceiling)
 {

@@ -30,6 +30,12 @@ bool flavors_know_workloads(struct ledger *ledger, struct arena *arena);
 struct debits flavors_reserved(struct ledger *ledger, const struct request *request,
                                struct arena *arena);
 
+/* Whether the listed Workloads of the group's workloads are not for these members: they are another
+ * copy's, or have too little. The counts are by role, with the members that run already. */
+bool flavors_outgrow_workloads(struct ledger *ledger, const struct group *group,
+                               const struct request *allowed, const int64_t *counts,
+                               struct arena *arena);
+
 /* Keeps a role to the flavors by which it came to be on a node with those labels. */
 void flavors_keep(struct role *role, const struct labels *node, struct arena *arena);
 

@@ -332,6 +332,12 @@ enum verdict quotas_gate_holds(struct attempt *attempt, enum verdict so_far)
     /* Kueue admits a Deployment pod by pod, so what it has reserved is for the pods that stay. */
     const struct update *update = allowed->notes.update;
     debit->with_pods = update && update->identity == IDENTITY_NONE && fixed[0] > 0;
+    int64_t *all = ARENA_NEW(arena, int64_t, allowed->roles.count);
+    for (uint32_t i = 0; i < allowed->roles.count; i++)
+        all[i] = counts[i] + fixed[i];
+    debit->with_pods |=
+        !allowed->notes.credit &&
+        flavors_outgrow_workloads(attempt->session->ledger, attempt->group, allowed, all, arena);
     struct holds *holds = &attempt->holds;
     *holds = (struct holds){arena_copy(arena, holds->items, holds->count * sizeof *holds->items),
                             holds->count, 0};
