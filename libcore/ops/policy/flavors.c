@@ -78,11 +78,13 @@ static void gather_tree(struct flavor_choice *choice, const struct accounts *acc
     }
 }
 
+/* Facts that pods tell are never stored beside those of Workloads, so any one fact shows which. */
 bool flavors_know_workloads(struct ledger *ledger, struct arena *arena)
 {
     struct fact_source facts = ledger_fact_source(ledger);
-    struct fact_query listed = {FACT_ADMITTED, .lacking = ADMITTED_BY_PODS, .most = 1};
-    return facts.search(facts.context, &listed, arena).count > 0;
+    struct facts any =
+        facts.search(facts.context, &(struct fact_query){FACT_ADMITTED, .most = 1}, arena);
+    return any.count > 0 && !text_equal(any.items->text, ADMITTED_BY_PODS);
 }
 
 struct debits flavors_reserved(struct ledger *ledger, const struct request *request,

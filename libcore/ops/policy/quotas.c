@@ -332,6 +332,7 @@ enum verdict quotas_gate_holds(struct attempt *attempt, enum verdict so_far)
     /* Kueue admits a Deployment pod by pod, so what it has reserved is for the pods that stay. */
     const struct update *update = allowed->notes.update;
     debit->with_pods = update && update->identity == IDENTITY_NONE && fixed[0] > 0;
+    /* Nor do Workloads that are too small, or another copy's, take the place of this debit. */
     int64_t *all = ARENA_NEW(arena, int64_t, allowed->roles.count);
     for (uint32_t i = 0; i < allowed->roles.count; i++)
         all[i] = counts[i] + fixed[i];
