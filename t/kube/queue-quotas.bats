@@ -383,8 +383,8 @@ replicas() {
     rm-state check
     { queues '[["any", 6, 2]]' && running 2 "$IN_MAIN"; } | roomy
     same "$(left)" 0
-    rm-state dump >dump
-    rm-state restore -s restored <dump
+    rm-state dump >saved
+    rm-state restore -s restored <saved
     same "$(RM_STATE=restored left)" 0
 }
 
