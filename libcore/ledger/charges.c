@@ -161,6 +161,25 @@ struct facts ledger_charged_facts(struct ledger *ledger, const struct workload_r
     return facts;
 }
 
+/* Kueue has reserved what a job's template asks for, however a webhook has raised its pods. */
+static struct debit surely_reserved(const struct fact *fact, const struct request *request,
+                                    struct arena *arena)
+{
+    struct debit debit = *fact->debit;
+    if (request->notes.update || !text_equal(fact->text, ADMITTED_BY_PODS) ||
+        text_starts(fact->name, ADMITTED_REST))
+        return debit;
+    debit.amounts = amounts_larger(&(struct amounts){0}, &debit.amounts, arena);
+    LIST_EACH(amount, &debit.amounts) {
+        const char *resource = flavor_resource(amount->name);
+        int64_t most = text_equal(resource, RESOURCE_PODS);
+        LIST_EACH(role, &request->roles)
+            most = number_max(most, amounts_get(&role->resources, resource));
+        amount->value = number_min(amount->value, most);
+    }
+    return debit;
+}
+
 struct debits ledger_admitted(struct ledger *ledger, const struct request *request,
                               struct arena *arena)
 {
@@ -169,9 +188,43 @@ struct debits ledger_admitted(struct ledger *ledger, const struct request *reque
         struct facts found = facts_of(ledger, FACT_ADMITTED, workload, NULL, arena);
         LIST_EACH(fact, &found)
             if (fact->debit)
-                *LIST_PUSH(arena, &debits) = *fact->debit;
+                *LIST_PUSH(arena, &debits) = surely_reserved(fact, request, arena);
     }
     return debits;
+}
+
+struct debits ledger_doubtful(struct ledger *ledger, const struct request *request,
+                              struct arena *arena)
+{
+    struct debits debits = {0};
+    LIST_EACH(workload, &request->workloads) {
+        struct facts found = facts_of(ledger, FACT_ADMITTED, workload, NULL, arena);
+        LIST_EACH(fact, &found) {
+            if (!fact->debit)
+                continue;
+            struct debit sure = surely_reserved(fact, request, arena);
+            struct debit rest = {.name = sure.name};
+            LIST_EACH(amount, &fact->debit->amounts) {
+                int64_t more = amount->value - amounts_get(&sure.amounts, amount->name);
+                if (more > 0)
+                    *LIST_PUSH(arena, &rest.amounts) = (struct amount){amount->name, more};
+            }
+            if (rest.amounts.count)
+                *LIST_PUSH(arena, &debits) = rest;
+        }
+    }
+    return debits;
+}
+
+void ledger_charge_doubtful(struct ledger *ledger, const struct request *request)
+{
+    struct arena_mark mark = arena_mark(&ledger->scratch);
+    struct bill bill = {.arena = &ledger->scratch};
+    struct debits doubtful = ledger_doubtful(ledger, request, &ledger->scratch);
+    LIST_EACH(debit, &doubtful)
+        bill_add_debit(&bill, debit);
+    charges_post(ledger, &bill, CHARGED_SHOWN, 1);
+    arena_rewind(&ledger->scratch, mark);
 }
 
 /* A webhook may have made a pod larger than its template. */

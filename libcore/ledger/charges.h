@@ -64,6 +64,11 @@ bool ledger_has_debit(struct ledger *ledger, const struct debit *debit);
 /* What Kueue has reserved for the request's workloads. */
 struct debits ledger_admitted(struct ledger *ledger, const struct request *request,
                               struct arena *arena);
+/* What a job's pods tell beyond that, which may as well be another workload's. */
+struct debits ledger_doubtful(struct ledger *ledger, const struct request *request,
+                              struct arena *arena);
+/* Keeps that charged in a what-if that is about to drop the workloads' facts. */
+void ledger_charge_doubtful(struct ledger *ledger, const struct request *request);
 
 enum charged {
     CHARGED_SHOWN,    /* for what snapshots have shown, which a quota's status has too */

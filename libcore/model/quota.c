@@ -128,6 +128,12 @@ const char *flavor_measure(const char *flavor, const char *resource, struct aren
     return arena_format(arena, "%s %s", flavor, resource);
 }
 
+const char *flavor_resource(const char *measure)
+{
+    const char *space = strchr(measure, ' ');
+    return space ? space + 1 : measure;
+}
+
 bool measure_is_cpu(const char *name)
 {
     return text_equal(name, RESOURCE_CPU) || text_equal(name, REQUESTS RESOURCE_CPU) ||

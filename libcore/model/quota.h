@@ -23,6 +23,8 @@
 /* The text of a FACT_ADMITTED that stands for no Workload. Its debit has no amounts if the pod does
  * not tell its flavor. Its pod's `group` is the one whose debit it is a part of, or 0. */
 #define ADMITTED_BY_PODS "as its pods show"
+/* Begins the name of one such that is no pod's, but the rest of a group's debit. */
+#define ADMITTED_REST "~rest-"
 
 #define MEASURE_POD_OBJECTS "count/pods"
 
@@ -107,6 +109,8 @@ uint64_t measure_named(const char *name);
 uint64_t measure_of_ceiling(const struct quota *quota, const struct ceiling *ceiling);
 /* The name of a resource of one flavor in a debit. */
 const char *flavor_measure(const char *flavor, const char *resource, struct arena *arena);
+/* The resource in such a measure. */
+const char *flavor_resource(const char *measure);
 
 /* Whether a quota counts this name in thousandths. */
 bool measure_is_cpu(const char *name);

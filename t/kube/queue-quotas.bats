@@ -431,6 +431,14 @@ replicas() {
     same "$(served 2 ".spec.strategy.type = \"Recreate\" | .spec.template.spec.containers += [$proxy]" | verdict --strict)" fits
 }
 
+@test "requests that a webhook has raised are no part of a job's quota" {
+    { queues '[["any", 4, 4]]' && running 2 "$IN_MAIN | .spec.containers[0].resources.requests.cpu = \"2\""; } | roomy
+    same "$(queued 2 | verdict --strict)" fits
+    has "$(queued 4 | verdict)" "undecided unchecked workloads main"
+    run -1 rm-match --replace < <(queued 4)
+    rm-state check
+}
+
 @test "a pod that waits for a node has quota, and one behind Kueue's gate has none" {
     local again='.spec.strategy.type = "Recreate" | .spec.template.spec.containers[0].image = "app:2"'
     { queues '[["any", 2, 2]]' && replicas ""; } | roomy

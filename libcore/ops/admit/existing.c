@@ -264,6 +264,8 @@ const char *existing_lift_holds(struct whatif *whatif, struct request *request,
     struct map asked = {0};
     LIST_EACH(workload, &request->workloads)
         *map_slot(&asked, session->scratch, workload_hash(workload)) = workload;
+    if (!staying)
+        ledger_charge_doubtful(session->ledger, request);
     LIST_EACH(workload, &request->workloads) {
         bool had_groups = lift_groups(whatif, request, &asked, workload);
         int64_t pods = lift_pods(whatif, workload, staying);

@@ -55,6 +55,13 @@ static struct debits presumed_debits(struct session *session, const struct reque
     struct amounts unexplained = unexplained_use(session, request->cluster_queue);
     struct debits presumed = {0};
     if (!request->notes.update) {
+        struct debits doubtful = ledger_doubtful(session->ledger, request, arena);
+        LIST_EACH(debit, &doubtful)
+            if (text_equal(debit->name, request->cluster_queue))
+                LIST_EACH(amount, &debit->amounts) {
+                    int64_t *sum = amounts_slot(&unexplained, arena, amount->name);
+                    *sum = number_add(*sum, amount->value);
+                }
         struct debit whole = {.name = request->cluster_queue};
         LIST_EACH(role, &request->roles)
             add_share(role, &role->resources, role->count, &unexplained, &whole, arena);

@@ -90,9 +90,10 @@ static void add_rests(struct inference *inference)
         LIST_EACH(amount, &given->rest.amounts)
             remains |= amount->value > 0;
         if (remains)
-            add_fact(inference, &given->workload,
-                     arena_format(inference->application->arena, "~rest-%" PRIu64, given->group),
-                     given->group, &given->rest);
+            add_fact(
+                inference, &given->workload,
+                arena_format(inference->application->arena, ADMITTED_REST "%" PRIu64, given->group),
+                given->group, &given->rest);
     }
 }
 
