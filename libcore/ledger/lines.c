@@ -247,6 +247,27 @@ uint32_t *line_walk_lane_counter(struct line_walk *walk)
     return &walk->current->counter;
 }
 
+bool ledger_lane_has_ahead(struct ledger *ledger, const struct waiter *waiter,
+                           const struct rank *rank, uint32_t count)
+{
+    struct scan scan;
+    store_scan(ledger->store, TABLE_LINES, NOTHING, 0, &scan);
+    if (waiter->rank.penalty != rank->penalty || !scan_next(&scan) ||
+        number_at(scan.key, 0) != waiter->line || number_at(scan.key, 1) != waiter->lane ||
+        number_at(scan.key, 2) != rank->ordinary)
+        return false;
+    uint64_t ahead = store_count(ledger->store, TABLE_LINES);
+    store_scan(ledger->store, TABLE_LINES,
+               NUMBERS(waiter->line, waiter->lane, rank->ordinary, rank->demerit, rank->id), 0,
+               &scan);
+    /* Past so many behind, reading those ahead is less work. */
+    for (uint32_t behind = 0; scan_next(&scan); behind++, ahead--)
+        if (behind == count / 8 || number_at(scan.key, 0) != waiter->line ||
+            number_at(scan.key, 1) != waiter->lane)
+            return false;
+    return ahead >= count;
+}
+
 struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const struct rank *behind,
                                    uint32_t most, struct arena *arena)
 {

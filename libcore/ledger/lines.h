@@ -54,6 +54,11 @@ void line_walk_drop_lane(struct line_walk *walk);
 /* The caller's own counter for that lane, 0 at first. */
 uint32_t *line_walk_lane_counter(struct line_walk *walk);
 
+/* Whether `count` in the waiter's lane precede a rank that the waiter precedes. It tells without
+ * reading them, and so says no unless that lane is the only one of all lines. */
+bool ledger_lane_has_ahead(struct ledger *ledger, const struct waiter *waiter,
+                           const struct rank *rank, uint32_t count);
+
 /* At most `most` of the reserved groups of a line, in their stored order; only those that `behind`
  * outranks, unless that is NULL. They have no `shape` or `duration`. */
 struct waiters ledger_reservations(struct ledger *ledger, uint64_t line, const struct rank *behind,

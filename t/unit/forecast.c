@@ -14,6 +14,7 @@ struct scene {
     int64_t cores; /* of a member or a slot, where the diet has only one size */
     uint32_t nodes;
     bool is_odd; /* some jobs have no limit, begin later, or wait for others */
+    uint32_t stalled; /* dispatches that ended with several stalled reservations */
     uint32_t submitted;
     uint32_t counted; /* plays that counts could tell */
 };
@@ -22,7 +23,7 @@ struct plain_play {
     uint64_t asker;
     bool keeps_its_plan;
     struct forecast_known result;
-    uint64_t starts; /* a hash of who starts or is reserved, when and where, in order */
+    uint64_t starts; /* a hash of who starts or is given a start, when and where, in order */
 };
 
 static bool put_scene(struct session *session, void *context, struct error *error)
@@ -118,7 +119,8 @@ static void hear(void *context, struct ledger *ledger, const struct answer *answ
     bool runs = group->status == GROUP_ALLOCATED;
     (void)ledger;
     play->starts += runs ? hash_number(play->starts) : 0;
-    play->starts += codec_hash(&schema_group, group);
+    if (group->start != TIME_NONE)
+        play->starts += codec_hash(&schema_group, group);
     if (play->result.start != TIME_NONE)
         return;
     if (group->id == play->asker && (runs || play->keeps_its_plan))
@@ -187,9 +189,14 @@ static struct plain_play play_out(struct scene *scene, struct session session,
     struct end_times ends = running_ends(&session);
     bool is_counted = memory && counted.start == TIME_NONE &&
                       queue_play_by_count(&session, &rank, &ends, UINT32_MAX, &counted);
-    while (move_on(&session))
+    bool is_hopeless = queue_lacks_room_for_good(&session, group.id, NULL);
+    while (move_on(&session)) {
         dispatch_again(&session, memory);
+        scene->stalled += memory && memory->stalled.groups.count > 1;
+    }
     whatif_undo(&whatif);
+    if (is_hopeless)
+        assert_int_equal(play.result.start, TIME_NONE);
     if (is_counted) {
         assert_int_equal(counted.start, play.result.start);
         assert_int_equal(counted.ahead, play.result.ahead);
@@ -201,7 +208,7 @@ static struct plain_play play_out(struct scene *scene, struct session session,
 static bool compare_plays(struct session *session, void *context, struct error *error)
 {
     struct scene *scene = context;
-    struct plan_memory memory = {0};
+    struct plan_memory memory = {.stalled.is_allowed = true};
     (void)error;
     struct plain_play plain = play_out(scene, *session, NULL);
     struct plain_play quick = play_out(scene, *session, &memory);
@@ -245,8 +252,8 @@ static void fill_the_front(struct scene *scene)
     }
 }
 
-/* Gives how many of its plays counts could tell. */
-static uint32_t try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_least)
+/* `endless` of a thousand running jobs have no limit. Only the result's counts may be read. */
+static struct scene try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_least, int endless)
 {
     struct scene scene = {.world.random = {seed}};
     struct world *world = &scene.world;
@@ -260,8 +267,12 @@ static uint32_t try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_
     enum diet diet = (enum diet)random_between(random, 0, DIET_COUNT - 1);
     /* What runs may be of any kind, whatever waits. */
     scene.diet = DIET_ANY;
-    for (int i = 0; i < 6; i++)
-        world_submit(world, random_job(&scene), (struct submit_options){0});
+    for (int i = 0; i < 6; i++) {
+        struct request *request = random_job(&scene);
+        if (endless && random_chance(random, endless))
+            request->duration = 0;
+        world_submit(world, request, (struct submit_options){0});
+    }
     scene.diet = diet;
     if (policy == QUEUE_CONSERVATIVE && random_chance(random, 500))
         fill_the_front(&scene);
@@ -277,14 +288,14 @@ static uint32_t try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_
         world_release(world, world->groups[random_between(random, 0, world->count / 4)]);
     }
     world_close(world);
-    return scene.counted;
+    return scene;
 }
 
 static void count_under(enum queue_policy policy)
 {
     uint32_t counted = 0;
     for (uint64_t seed = 1; seed <= SEEDS; seed++)
-        counted += try_scene(seed, policy, 5);
+        counted += try_scene(seed, policy, 5, 0).counted;
     assert_in_range(counted, SEEDS / 2, SEEDS * 2);
 }
 
@@ -305,7 +316,16 @@ static void shortcuts_change_nothing_under_conservative(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= SEEDS_DEEP; seed++)
-        assert_int_equal(try_scene(seed, QUEUE_CONSERVATIVE, 45), 0);
+        assert_int_equal(try_scene(seed, QUEUE_CONSERVATIVE, 45, 0).counted, 0);
+}
+
+static void shortcuts_change_nothing_behind_holds_with_no_end(void **state)
+{
+    uint32_t stalled = 0;
+    (void)state;
+    for (uint64_t seed = 1; seed <= SEEDS; seed++)
+        stalled += try_scene(seed, QUEUE_CONSERVATIVE, 5, 700).stalled > 0;
+    assert_in_range(stalled, SEEDS / 8, SEEDS);
 }
 
 int main(void)
@@ -314,6 +334,7 @@ int main(void)
         cmocka_unit_test(shortcuts_change_nothing_under_fcfs),
         cmocka_unit_test(shortcuts_change_nothing_under_easy),
         cmocka_unit_test(shortcuts_change_nothing_under_conservative),
+        cmocka_unit_test(shortcuts_change_nothing_behind_holds_with_no_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,7 @@ struct forecast {
     struct plan_memory memory;
     uint64_t id;         /* of the request */
     bool keeps_its_plan; /* under its policy, a reservation is as good as a start */
+    bool counts_ahead;   /* who starts first is asked, even if the request never does */
     struct forecast_known result;
 };
 
@@ -153,6 +154,8 @@ static void play(struct forecast *forecast, const struct group *group)
     expect_from_index(forecast);
     if (dispatch_now(forecast) || play_by_count(forecast, group))
         return;
+    if (!forecast->counts_ahead && queue_lacks_room_for_good(&forecast->session, group->id, NULL))
+        return;
     expect_begins(forecast);
     for (uint32_t ended = 0; forecast->dues.count > 0;) {
         ended += advance(forecast);
@@ -173,6 +176,8 @@ static struct forecast_known work_out(const struct admission *admission)
         .session = *admission->session,
         .dues.precedes = due_precedes,
         .keeps_its_plan = policy_of(admission) == QUEUE_CONSERVATIVE,
+        .memory.stalled.is_allowed = true,
+        .counts_ahead = admission->answer.start != TIME_NONE,
         .result.start = TIME_NONE,
     };
     struct session *session = &forecast.session;

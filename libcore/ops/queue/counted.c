@@ -264,18 +264,6 @@ static void open_line(struct counted_play *play, uint64_t number)
         plan_head(play, line);
 }
 
-/* The pods of a workload may free other amounts than its holds state. */
-static bool has_room_alone_to_heed(struct session *session)
-{
-    const struct config *config = ledger_config(session->ledger);
-    struct store *store = ledger_store(session->ledger);
-    return !config_limits_users(config) && !config->priority.fair_share &&
-           session->nominees == NOMINEES_NONE &&
-           !windows_next(ledger_index(session->ledger), NULL) &&
-           store_count(store, TABLE_DEPENDENCIES) == 0 && store_count(store, TABLE_CHILDREN) == 0 &&
-           store_count(store, TABLE_OWNERS) == 0;
-}
-
 static void play_on(struct counted_play *play, uint32_t ends_most, struct forecast_known *result)
 {
     for (int64_t ended = 0; play->ends.count && !play->failed && !play->asker_started;) {
@@ -296,7 +284,7 @@ bool queue_play_by_count(struct session *session, const struct rank *asker,
                          struct forecast_known *result)
 {
     const struct config *config = ledger_config(session->ledger);
-    if (!has_room_alone_to_heed(session))
+    if (!queue_heeds_room_alone(session))
         return false;
     struct counted_play play = {session, .asker = *asker, .now = session->now};
     struct forecast_known found = *result;

@@ -38,6 +38,15 @@ static bool moves_up(const struct pass *pass, const struct waiter *waiter)
     return pass->lines[waiter->line].reserved < MOVED_UP;
 }
 
+static enum turn offer(struct pass *pass, struct attempt *attempt, const struct waiter *waiter)
+{
+    uint64_t upsets = pass->memory ? pass->memory->upsets : 0;
+    enum turn turn = pass_offer(pass, attempt, waiter->line);
+    if (turn == TURN_NEEDS_ROOM && pass->memory && pass->memory->upsets != upsets)
+        stalled_adopt(pass, waiter);
+    return turn;
+}
+
 /* `reserved` tells whether it has a reservation afterwards. */
 static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
@@ -52,6 +61,11 @@ static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *res
     if (first_lapses(session, group)) {
         pass->again = true; /* its turn comes further back */
         return TURN_LEFT;
+    }
+    /* Managers change where a reservation with no start is put. */
+    if (group->request.children && pass->memory) {
+        stalled_restore(pass);
+        pass->memory->stalled.is_allowed = false;
     }
     if (group->status == GROUP_RESERVED) {
         pass_note(pass, group)->served = true;
@@ -70,7 +84,7 @@ static enum turn serve(struct pass *pass, const struct waiter *waiter, bool *res
     }
     if (group->status == GROUP_PENDING) {
         attempt.lacks_room = pass->ruled_out;
-        turn = pass_offer(pass, &attempt, waiter->line);
+        turn = offer(pass, &attempt, waiter);
     } else if (!pass_advance(pass, &attempt, moves_up(pass, waiter), &turn)) {
         if (pass->repaired)
             pass_lift(pass, group->id);
@@ -142,8 +156,20 @@ static bool is_ruled_out(struct pass *pass, const struct waiter *waiter)
            sieve_rules_out(&pass->memory->sieve, pass->session, head, waiter);
 }
 
+static enum turn pass_over(struct pass *pass, const struct waiter *waiter)
+{
+    pass->lines[waiter->line].reserved++;
+    pass->passed_spared = true;
+    *LIST_PUSH(&pass->arena, &pass->spared) = waiter->rank.id;
+    return TURN_NEEDS_ROOM;
+}
+
 static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *reserved)
 {
+    if (stalled_turn(pass, waiter)) {
+        *reserved = true;
+        return pass_over(pass, waiter);
+    }
     const struct failure *failure = known_failure(pass, waiter);
     if (failure)
         return failure->turn;
@@ -153,12 +179,8 @@ static enum turn judge(struct pass *pass, const struct waiter *waiter, bool *res
         return TURN_NEEDS_ROOM;
     *reserved =
         waiter->reserved && pass->memory && spare_turn(pass, waiter, moves_up(pass, waiter));
-    if (*reserved) {
-        pass->lines[waiter->line].reserved++;
-        pass->passed_spared = true;
-        *LIST_PUSH(&pass->arena, &pass->spared) = waiter->rank.id;
-        return TURN_NEEDS_ROOM;
-    }
+    if (*reserved)
+        return pass_over(pass, waiter);
     struct arena_mark mark = arena_mark(pass->session->scratch);
     enum turn turn = TURN_NEEDS_ROOM;
     *reserved = head_stays(pass, waiter, &turn);
@@ -217,6 +239,7 @@ static void walk_lines(struct pass *pass)
     pass->passed_spared = false;
     pass->passed_swayed = false;
     pass->walks++;
+    stalled_begin_turns(pass);
     pass->gains = pass->session->gains;
     struct mirror_walk walk = mirror_walk(pass->mirror, pass->session->ledger, &pass->arena);
     for (const struct waiter *waiter; (waiter = mirror_next(&walk));)
@@ -251,6 +274,7 @@ static void serve_stragglers(struct pass *pass)
             continue;
         struct arena_mark mark = arena_mark(pass->session->scratch);
         bool reserved = false;
+        stalled_begin_turns(pass);
         serve(pass, reservation, &reserved);
         pass->again |= !reserved;
         arena_rewind(pass->session->scratch, mark);
@@ -304,6 +328,7 @@ void plan_memory_free(struct plan_memory *memory)
     arena_free(&memory->arena);
     arena_free(&memory->mirror.arena);
     arena_free(&memory->sieve.arena);
+    arena_free(&memory->stalled.arena);
 }
 
 void dispatch_again(struct session *session, struct plan_memory *memory)

@@ -165,7 +165,7 @@ int64_t mirror_start(const struct mirror *mirror, const struct waiter *waiter)
     return ledger_reserved_start(mirror->ledger, waiter);
 }
 
-bool mirror_is_punctual(struct mirror *mirror, int64_t now)
+bool mirror_is_punctual(struct mirror *mirror, int64_t now, uint32_t open)
 {
     if (!mirror || !mirror->is_copied)
         return false;
@@ -173,7 +173,7 @@ bool mirror_is_punctual(struct mirror *mirror, int64_t now)
     LIST_EACH(lane, &mirror->lanes) {
         for (struct mirrored_waiter *copy = settle(mirror, &(*lane)->first);
              unseen > 0 && copy && copy->waiter.reserved; copy = settle(mirror, &copy->next)) {
-            if (copy->waiter.start < now)
+            if (copy->waiter.start < now && (copy->waiter.start != TIME_NONE || open-- == 0))
                 return false;
             unseen--;
         }

@@ -115,6 +115,7 @@ static int start_order(const void *left, const void *right)
 
 void pass_repair(struct pass *pass)
 {
+    stalled_restore(pass);
     struct waiters reservations =
         ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     pass->repaired = true;
@@ -232,8 +233,10 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
     int64_t earliest = try_anew(attempt, replan, turn);
     bool displaced = earliest == TIME_NONE ||
                      (earliest == reserved_for && !life_same_holds(&group->holds, &attempt->holds));
-    if (replan && *turn != TURN_LEFT && displaced && group->start != TIME_NONE)
+    if (replan && *turn != TURN_LEFT && displaced && group->start != TIME_NONE) {
+        stalled_restore(pass);
         earliest = try_under_open(attempt, earliest, turn);
+    }
     if (*turn == TURN_LEFT) {
         uint64_t gains = pass->session->gains;
         pass_start(pass, attempt);
@@ -270,6 +273,7 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
     struct rank rank = ledger_rank(session->ledger, attempt->group);
     struct waiters behind = {0};
     struct whatif whatif;
+    stalled_before_offer(pass, line, &rank);
     if (line != LINE_UNQUEUED)
         behind = ledger_reservations(session->ledger, line, &rank, UINT32_MAX, session->scratch);
     if (behind.count)
@@ -301,8 +305,11 @@ enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line)
  * no start keeps every other off its nodes, even one that is ahead of it. */
 void pass_clear_the_way(struct pass *pass, bool lift_open)
 {
-    if (mirror_is_punctual(pass->mirror, pass->session->now))
+    const struct stalled *stalled = pass->memory ? &pass->memory->stalled : &(struct stalled){0};
+    if (mirror_is_punctual(pass->mirror, pass->session->now, stalled->groups.count)) {
+        stalled_lift(pass);
         return;
+    }
     struct waiters reservations =
         ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     bool late = false;
@@ -314,8 +321,9 @@ void pass_clear_the_way(struct pass *pass, bool lift_open)
             ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     }
     LIST_EACH(reservation, &reservations)
-        if (lift_open && reservation->start == TIME_NONE)
+        if (lift_open && reservation->start == TIME_NONE && !map_find(&stalled->ids, reservation->rank.id))
             pass_lift(pass, reservation->rank.id);
+    stalled_lift(pass);
 }
 
 void pass_report_plans(struct pass *pass)

@@ -95,6 +95,19 @@ bool pass_advance(struct pass *pass, struct attempt *attempt, bool replan, enum 
  * lower ranks if it gains either by that. */
 enum turn pass_offer(struct pass *pass, struct attempt *attempt, uint64_t line);
 
+/* stalled.c. Only the first needs the pass to have a memory. */
+/* After a pending waiter's turn may have given it a reservation with no start. */
+void stalled_adopt(struct pass *pass, const struct waiter *waiter);
+void stalled_lift(struct pass *pass);
+/* Before a walk, and before turns outside one. */
+void stalled_begin_turns(struct pass *pass);
+/* False unless the waiter is stalled, and has now had its turn. */
+bool stalled_turn(struct pass *pass, const struct waiter *waiter);
+/* Leaves each as a dispatch with no shortcut would have it by now, and forgets them. */
+void stalled_restore(struct pass *pass);
+/* Does so if one of the two would take over from the other, or if the line's depth is at stake. */
+void stalled_before_offer(struct pass *pass, uint64_t line, const struct rank *rank);
+
 /* spare.c */
 void spare_begin(struct pass *pass);
 /* After the turn of a waiter that needs room, and has a reservation. */

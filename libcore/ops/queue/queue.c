@@ -16,6 +16,18 @@ uint64_t queue_line(const struct config *config, const struct group *group)
     return line_of_queue(config, config_queue(config, group->request.queue));
 }
 
+/* The pods of a workload may free other amounts than its holds state. */
+bool queue_heeds_room_alone(struct session *session)
+{
+    const struct config *config = ledger_config(session->ledger);
+    struct store *store = ledger_store(session->ledger);
+    return !config_limits_users(config) && !config->priority.fair_share &&
+           session->nominees == NOMINEES_NONE &&
+           !windows_next(ledger_index(session->ledger), NULL) &&
+           store_count(store, TABLE_DEPENDENCIES) == 0 && store_count(store, TABLE_CHILDREN) == 0 &&
+           store_count(store, TABLE_OWNERS) == 0;
+}
+
 /* Its place at the back of its priority. */
 static struct rank last_rank(struct session *session, const struct group *group)
 {
@@ -107,7 +119,8 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
     for (const struct waiter *waiter;
          ahead < depth && (waiter = line_walk_next(walk)) && rank_precedes(&waiter->rank, &rank);) {
         bool counts = waiter->rank.ordinary;
-        if (counts && ++*line_walk_lane_counter(walk) == 1) {
+        bool is_first = counts && ++*line_walk_lane_counter(walk) == 1;
+        if (is_first) {
             const struct group *first =
                 ledger_listed_group(session->ledger, waiter->rank.id, session->scratch);
             enum verdict obstacle = obstacle_of(session, first);
@@ -115,10 +128,12 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
                      obstacle != VERDICT_RESERVED_AHEAD && obstacle != VERDICT_OVER_QUOTA &&
                      !(obstacle == VERDICT_NEVER && first->request.children);
         }
-        if (counts)
-            ahead++;
-        else
+        if (!counts)
             line_walk_drop_lane(walk);
+        else if (is_first && ahead == 0 && ledger_lane_has_ahead(session->ledger, waiter, &rank, depth))
+            ahead = depth;
+        else
+            ahead++;
     }
     if (ahead < depth)
         return false;

@@ -16,6 +16,20 @@
 /* Reports an answer for each group that changed. */
 void dispatch(struct session *session);
 
+/* The reservations that can never get a start; see stalled.c. */
+struct stalled {
+    struct arena arena;
+    bool is_allowed; /* set it only for a series that is undone, as they are left with fewer holds */
+    struct {
+        LIST_OF(struct stalled_group);
+    } groups; /* in order of rank */
+    struct map ids;
+    uint64_t *closed;  /* all their nodes */
+    uint32_t in_place; /* the others count as lifted */
+    uint32_t next;     /* to have its turn */
+    bool misleads;     /* a waiter may have been tried with other ones in place than those ahead */
+};
+
 /* What dispatches have found out about the waiters. It starts zeroed. */
 struct plan_memory {
     struct arena arena;
@@ -25,6 +39,7 @@ struct plan_memory {
     uint32_t calm;     /* dispatches since that changed */
     struct mirror mirror;
     struct sieve sieve;
+    struct stalled stalled;
 };
 
 void plan_memory_free(struct plan_memory *memory);
@@ -32,6 +47,12 @@ void plan_memory_free(struct plan_memory *memory);
 /* One of a series, between which time passes and groups end, and nothing else happens. With no
  * `memory` it takes no shortcut, and comes to the same. */
 void dispatch_again(struct session *session, struct plan_memory *memory);
+
+/* Whether the state has no limit on users, fair share, window, dependency, family or workload. */
+bool queue_heeds_room_alone(struct session *session);
+/* True only if holds with no end leave a waiting group too little for any such series to start it.
+ * The nodes in `closed`, which may be NULL, count as held. */
+bool queue_lacks_room_for_good(struct session *session, uint64_t id, const uint64_t *closed);
 
 struct end_times {
     LIST_OF(int64_t);
