@@ -84,9 +84,13 @@ static struct record move(struct state_file *file, unsigned table, MDB_cursor_op
         return record;
     if (!is_in_file(file, record.sealed) || !record_key_is_whole(&record))
         bad_record(file, table);
-    if (checks_pages(file))
-        pages_check_leaf(&file->pages, record.key, offset_of(file, record.key));
     return record;
+}
+
+static void check_leaf(struct state_file *file, struct slice key)
+{
+    if (key.data && checks_pages(file))
+        pages_check_leaf(&file->pages, key, offset_of(file, key));
 }
 
 static void step_forward(struct state_file *file, unsigned table)
@@ -96,9 +100,11 @@ static void step_forward(struct state_file *file, unsigned table)
     finger->at = move(file, table, MDB_NEXT, (struct slice){0});
     if (finger->at.key.data && slice_order(finger->at.key, finger->before) <= 0)
         guard_damaged(file->guard, "its records are out of order");
+    /* In this order each leaf is read once, as only the last one is kept. */
     if (checks_pages(file))
         pages_check_step(&file->pages, finger->before, offset_of(file, finger->before),
                          offset_of(file, finger->at.key));
+    check_leaf(file, finger->at.key);
 }
 
 /* A flipped key can mislead a search, but only to a place beside itself. So whole keys on both
@@ -108,9 +114,11 @@ static void search(struct state_file *file, unsigned table, struct slice key)
     struct finger *finger = &file->fingers[table];
     finger->before = (struct slice){0};
     finger->at = move(file, table, MDB_SET_RANGE, key);
+    check_leaf(file, finger->at.key);
     if (slice_equal(finger->at.key, key))
         return;
     finger->at = move(file, table, finger->at.key.data ? MDB_PREV : MDB_LAST, (struct slice){0});
+    check_leaf(file, finger->at.key);
     if (!finger->at.key.data || slice_order(finger->at.key, key) >= 0)
         guard_damaged(file->guard, "its records are out of order");
     step_forward(file, table);
