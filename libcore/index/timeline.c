@@ -300,27 +300,41 @@ int64_t timeline_next_end(struct index *index, const struct window *window, cons
     return next;
 }
 
-static int step_order(const void *left, const void *right)
+static bool step_precedes(const struct level_change *a, const struct level_change *b)
 {
-    const struct level_change *a = left;
-    const struct level_change *b = right;
-    return a->time != b->time ? NUMBER_ORDER(a->time, b->time) : b->sign - a->sign;
+    return a->time != b->time ? a->time < b->time : a->sign > b->sign;
 }
 
-/* Entries are by group, which is nearly by time, so a few are sorted faster one by one. */
-static void sort_steps(struct level_changes *steps)
+static void insert_steps(struct level_change *steps, uint32_t count)
 {
-    if (steps->count > FEW_STEPS) {
-        LIST_SORT(steps, step_order);
+    for (uint32_t i = 1; i < count; i++) {
+        struct level_change step = steps[i];
+        uint32_t at = i;
+        for (; at > 0 && step_precedes(&step, &steps[at - 1]); at--)
+            steps[at] = steps[at - 1];
+        steps[at] = step;
+    }
+}
+
+/* Entries are by group, which is nearly by time. So a few are sorted one by one, and of two sorted
+ * halves only the steps that overlap are merged. */
+static void sort_steps(struct level_change *steps, uint32_t count, struct arena *arena)
+{
+    if (count <= FEW_STEPS) {
+        insert_steps(steps, count);
         return;
     }
-    for (uint32_t i = 1; i < steps->count; i++) {
-        struct level_change step = steps->items[i];
-        uint32_t at = i;
-        for (; at > 0 && step_order(&steps->items[at - 1], &step) > 0; at--)
-            steps->items[at] = steps->items[at - 1];
-        steps->items[at] = step;
-    }
+    uint32_t half = count / 2;
+    sort_steps(steps, half, arena);
+    sort_steps(steps + half, count - half, arena);
+    uint32_t at = half;
+    while (at > 0 && step_precedes(&steps[half], &steps[at - 1]))
+        at--;
+    if (at == half)
+        return;
+    const struct level_change *left = arena_copy(arena, steps + at, (half - at) * sizeof *steps);
+    for (uint32_t right = half; at < right; at++)
+        steps[at] = right < count && step_precedes(&steps[right], left) ? steps[right++] : *left++;
 }
 
 static void add_amounts(int64_t *free, const struct stored_span *entry, int sign)
@@ -331,9 +345,8 @@ static void add_amounts(int64_t *free, const struct stored_span *entry, int sign
 }
 
 /* Lowers `free` to the least that the steps ever leave of `level`. */
-static void lower_to_trough(int64_t *free, int64_t *level, struct level_changes *steps)
+static void lower_to_trough(int64_t *free, int64_t *level, const struct level_changes *steps)
 {
-    sort_steps(steps);
     LIST_EACH(step, steps) {
         add_amounts(level, step->entry, step->sign);
         for (uint32_t i = 0; i < step->entry->part_count; i++) {
@@ -369,6 +382,7 @@ static void reserve_amounts(struct standing *standing, struct slice timeline,
     struct arena_mark mark = arena_mark(arena);
     int64_t *level = arena_copy(arena, standing->free, columns * sizeof *level);
     struct level_changes steps = steps_in(timeline, window, arena);
+    sort_steps(steps.items, steps.count, arena);
     lower_to_trough(standing->free, level, &steps);
     arena_rewind(arena, mark);
 }
@@ -389,7 +403,7 @@ static void reserve_beside_volumes(struct standing *standing, struct index *inde
         attached_correct(times, window->start, false, standing->free);
     if (standing->reserved)
         steps = steps_in(chunks_read(index->chunks, CHUNK_TIMELINE, position), window, arena);
-    sort_steps(&steps);
+    sort_steps(steps.items, steps.count, arena);
     for (uint32_t i = 0; i < steps.count; i++) {
         const struct level_change *step = &steps.items[i];
         add_amounts(level, step->entry, step->sign);
@@ -498,7 +512,7 @@ static struct level_changes all_steps(struct slice timeline, const struct window
         if (span.end != TIME_NEVER)
             steps.items[steps.count++] = (struct level_change){span.end, 1, entry};
     }
-    sort_steps(&steps);
+    sort_steps(steps.items, steps.count, arena);
     return steps;
 }
 

@@ -2,8 +2,8 @@
 
 import random
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inputs import ALLOCATED, generated, loaded, write, write_all
@@ -56,15 +56,27 @@ def jobspec(group: str, job: Job) -> Json:
     }
 
 
-def flux_state(nodes: int, count: int, policy: str, widest: int = WIDEST) -> str:
+def queued_behind(jobs: Iterable[Job], nodes: int, queue: Iterable[Job], policy: str,
+                  name: str) -> str:
     cluster = generated(f"cluster --nodes {nodes} --cores {CORES} --format r")
     config = write({"queue_policy": policy})
-    state = loaded(f"--config {config} {cluster}", f"{policy}-{nodes}-{count}")
-    first = [jobspec(f"r{i}", job) for i, job in enumerate(running(nodes))]
+    state = loaded(f"--config {config} {cluster}", name)
+    first = [jobspec(f"r{i}", job) for i, job in enumerate(jobs)]
     run(f"rm-match {state} {write_all(first)}", ALLOCATED, len(first))
-    rest = write_all(jobspec(f"w{i}", job) for i, job in enumerate(waiting(count, widest)))
-    run(f"rm-match {state} --enqueue {rest}", '"group"', count)
+    rest = [jobspec(f"w{i}", job) for i, job in enumerate(queue)]
+    run(f"rm-match {state} --enqueue {write_all(rest)}", '"group"', len(rest))
     return state
+
+
+def flux_state(nodes: int, count: int, policy: str, widest: int = WIDEST) -> str:
+    return queued_behind(running(nodes), nodes, waiting(count, widest), policy,
+                         f"{policy}-{nodes}-{count}")
+
+
+def behind_no_limits(nodes: int, count: int) -> str:
+    """Only every thirtieth running job has a limit, so the wide reservations have no start."""
+    jobs = (replace(job, seconds=0) if i % 30 else job for i, job in enumerate(running(nodes)))
+    return queued_behind(jobs, nodes, waiting(count, WIDEST), "conservative", f"open-{count}")
 
 
 def after_early_ends(nodes: int, count: int, policy: str) -> str:

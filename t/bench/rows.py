@@ -242,6 +242,8 @@ def deep() -> Iterator[Figure]:
             lambda jobs: f"{backlog.flux_state(4096, jobs, 'conservative')} {probe}",
         "the same after early ends":
             lambda jobs: f"{backlog.after_early_ends(4096, jobs, 'conservative')} {probe}",
+        "the same behind jobs with no limit":
+            lambda jobs: f"{backlog.behind_no_limits(4096, jobs)} {probe}",
         "Slurm's listings":
             lambda jobs: f"{inputs.NOW} --cluster {backlog.slurm_listings(4096, jobs)} {script}",
     }

@@ -13,7 +13,7 @@ struct scene {
     enum diet diet;
     int64_t cores; /* of a member or a slot, where the diet has only one size */
     uint32_t nodes;
-    bool is_odd; /* some jobs have no limit, begin later, or wait for others */
+    bool is_odd;      /* some jobs have no limit, begin later, or wait for others */
     uint32_t stalled; /* dispatches that ended with several stalled reservations */
     uint32_t submitted;
     uint32_t counted; /* plays that counts could tell */
@@ -253,7 +253,8 @@ static void fill_the_front(struct scene *scene)
 }
 
 /* `endless` of a thousand running jobs have no limit. Only the result's counts may be read. */
-static struct scene try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_least, int endless)
+static struct scene try_scene(uint64_t seed, enum queue_policy policy, int64_t jobs_least,
+                              int endless)
 {
     struct scene scene = {.world.random = {seed}};
     struct world *world = &scene.world;

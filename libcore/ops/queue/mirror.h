@@ -47,7 +47,8 @@ uint32_t *mirror_lane_counter(struct mirror_walk *walk);
 
 /* As ledger_reserved_start(), for the waiter that the walk has just given. */
 int64_t mirror_start(const struct mirror *mirror, const struct waiter *waiter);
-/* True only if at most `open` reservations have no start, and no start is before `now`. `mirror` may be NULL. */
+/* True only if at most `open` reservations have no start, and no start is before `now`. `mirror`
+ * may be NULL. */
 bool mirror_is_punctual(struct mirror *mirror, int64_t now, uint32_t open);
 
 #endif

@@ -321,7 +321,8 @@ void pass_clear_the_way(struct pass *pass, bool lift_open)
             ledger_reservations(pass->session->ledger, EVERY_LINE, NULL, UINT32_MAX, &pass->arena);
     }
     LIST_EACH(reservation, &reservations)
-        if (lift_open && reservation->start == TIME_NONE && !map_find(&stalled->ids, reservation->rank.id))
+        if (lift_open && reservation->start == TIME_NONE &&
+            !map_find(&stalled->ids, reservation->rank.id))
             pass_lift(pass, reservation->rank.id);
     stalled_lift(pass);
 }

@@ -130,7 +130,8 @@ bool queue_too_deep(struct session *session, const struct group *group, struct r
         }
         if (!counts)
             line_walk_drop_lane(walk);
-        else if (is_first && ahead == 0 && ledger_lane_has_ahead(session->ledger, waiter, &rank, depth))
+        else if (is_first && ahead == 0 &&
+                 ledger_lane_has_ahead(session->ledger, waiter, &rank, depth))
             ahead = depth;
         else
             ahead++;

@@ -19,7 +19,8 @@ void dispatch(struct session *session);
 /* The reservations that can never get a start; see stalled.c. */
 struct stalled {
     struct arena arena;
-    bool is_allowed; /* set it only for a series that is undone, as they are left with fewer holds */
+    bool
+        is_allowed; /* set it only for a series that is undone, as they are left with fewer holds */
     struct {
         LIST_OF(struct stalled_group);
     } groups; /* in order of rank */
