@@ -261,7 +261,7 @@ static struct scene try_scene(uint64_t seed, enum queue_policy policy, int64_t j
     struct random *random = &world->random;
     configure(&scene, policy);
     world_open(world);
-    scene.nodes = (uint32_t)random_between(random, 2, 12);
+    scene.nodes = (uint32_t)random_between(random, 2, endless ? 60 : 12);
     scene.cores = random_between(random, 1, 2);
     scene.is_odd = random_chance(random, 300);
     world_step(world, put_scene);
@@ -325,7 +325,7 @@ static void shortcuts_change_nothing_behind_holds_with_no_end(void **state)
     uint32_t stalled = 0;
     (void)state;
     for (uint64_t seed = 1; seed <= SEEDS; seed++)
-        stalled += try_scene(seed, QUEUE_CONSERVATIVE, 5, 700).stalled > 0;
+        stalled += try_scene(seed, QUEUE_CONSERVATIVE, 30, 700).stalled > 0;
     assert_in_range(stalled, SEEDS / 8, SEEDS);
 }
 

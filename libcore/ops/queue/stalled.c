@@ -137,7 +137,11 @@ void stalled_begin_turns(struct pass *pass)
     if (!stalled)
         return;
     stalled->next = 0;
-    stalled->misleads |= stalled->in_place > 0;
+    if (stalled->in_place == 0)
+        return;
+    /* Not having been lifted, they are now in the way of those ahead of them too. */
+    stalled->misleads = true;
+    pass->memory->upsets++;
 }
 
 bool stalled_turn(struct pass *pass, const struct waiter *waiter)
