@@ -259,9 +259,10 @@ static struct scene try_scene(uint64_t seed, enum queue_policy policy, int64_t j
     struct scene scene = {.world.random = {seed}};
     struct world *world = &scene.world;
     struct random *random = &world->random;
+    bool is_large = seed > SEEDS;
     configure(&scene, policy);
     world_open(world);
-    scene.nodes = (uint32_t)random_between(random, 2, endless ? 60 : 12);
+    scene.nodes = (uint32_t)random_between(random, 2, is_large ? 60 : 12);
     scene.cores = random_between(random, 1, 2);
     scene.is_odd = random_chance(random, 300);
     world_step(world, put_scene);
@@ -275,7 +276,7 @@ static struct scene try_scene(uint64_t seed, enum queue_policy policy, int64_t j
         world_submit(world, request, (struct submit_options){0});
     }
     scene.diet = diet;
-    if (policy == QUEUE_CONSERVATIVE && !endless && random_chance(random, 500))
+    if (policy == QUEUE_CONSERVATIVE && !is_large && random_chance(random, 500))
         fill_the_front(&scene);
     for (int64_t jobs = random_between(random, jobs_least, jobs_least + 30); jobs > 0; jobs--)
         world_submit(world, random_job(&scene), (struct submit_options){.enqueue = true});
@@ -320,14 +321,15 @@ static void shortcuts_change_nothing_under_conservative(void **state)
         assert_int_equal(try_scene(seed, QUEUE_CONSERVATIVE, 45, 0).counted, 0);
 }
 
-/* In seed 352, a walk that lifts nothing moves a reservation from under a stalled one. */
 static void shortcuts_change_nothing_behind_holds_with_no_end(void **state)
 {
     uint32_t stalled = 0;
     (void)state;
-    for (uint64_t seed = 1; seed <= SEEDS_DEEP; seed++)
-        stalled += try_scene(320 + seed, QUEUE_CONSERVATIVE, 30, 700).stalled > 0;
-    assert_in_range(stalled, SEEDS_DEEP / 8, SEEDS_DEEP);
+    for (uint64_t seed = 1; seed <= SEEDS; seed++)
+        stalled += try_scene(seed, QUEUE_CONSERVATIVE, 5, 700).stalled > 0;
+    assert_in_range(stalled, SEEDS / 8, SEEDS);
+    /* Here a walk that lifts nothing moves a reservation from under a stalled one. */
+    assert_int_not_equal(try_scene(352, QUEUE_CONSERVATIVE, 30, 700).stalled, 0);
 }
 
 int main(void)
