@@ -43,7 +43,7 @@ static void use_slab(struct arena *arena, struct arena_slab *slab)
 {
     arena->slab = slab;
     arena->data = slab ? slab->data : NULL;
-    arena->limit = slab && !FENCE ? slab->size : 0;
+    arena->limit = slab && FENCE == 0 ? slab->size : 0;
 }
 
 static void add_slab(struct arena *arena, size_t least)
@@ -211,7 +211,7 @@ void arena_free(struct arena *arena)
 /* AddressSanitizer must see each object freed. */
 static void **chain_for(struct recycler *recycler, size_t size)
 {
-    return size > RECYCLED_MOST || FENCE
+    return size > RECYCLED_MOST || FENCE > 0
                ? NULL
                : &recycler->unused[(size + sizeof(void *) - 1) / sizeof(void *)];
 }
