@@ -180,16 +180,27 @@ static struct debit surely_reserved(const struct fact *fact, const struct reques
     return debit;
 }
 
-struct debits ledger_admitted(struct ledger *ledger, const struct request *request,
-                              struct arena *arena)
+/* The facts that tell what Kueue has reserved for the request's workloads. Each has a debit. */
+static struct facts admitted_facts(struct ledger *ledger, const struct request *request,
+                                   struct arena *arena)
 {
-    struct debits debits = {0};
+    struct facts facts = {0};
     LIST_EACH(workload, &request->workloads) {
         struct facts found = facts_of(ledger, FACT_ADMITTED, workload, NULL, arena);
         LIST_EACH(fact, &found)
             if (fact->debit)
-                *LIST_PUSH(arena, &debits) = surely_reserved(fact, request, arena);
+                *LIST_PUSH(arena, &facts) = *fact;
     }
+    return facts;
+}
+
+struct debits ledger_admitted(struct ledger *ledger, const struct request *request,
+                              struct arena *arena)
+{
+    struct debits debits = {0};
+    struct facts facts = admitted_facts(ledger, request, arena);
+    LIST_EACH(fact, &facts)
+        *LIST_PUSH(arena, &debits) = surely_reserved(fact, request, arena);
     return debits;
 }
 
@@ -197,21 +208,17 @@ struct debits ledger_doubtful(struct ledger *ledger, const struct request *reque
                               struct arena *arena)
 {
     struct debits debits = {0};
-    LIST_EACH(workload, &request->workloads) {
-        struct facts found = facts_of(ledger, FACT_ADMITTED, workload, NULL, arena);
-        LIST_EACH(fact, &found) {
-            if (!fact->debit)
-                continue;
-            struct debit sure = surely_reserved(fact, request, arena);
-            struct debit rest = {.name = sure.name};
-            LIST_EACH(amount, &fact->debit->amounts) {
-                int64_t more = amount->value - amounts_get(&sure.amounts, amount->name);
-                if (more > 0)
-                    *LIST_PUSH(arena, &rest.amounts) = (struct amount){amount->name, more};
-            }
-            if (rest.amounts.count)
-                *LIST_PUSH(arena, &debits) = rest;
+    struct facts facts = admitted_facts(ledger, request, arena);
+    LIST_EACH(fact, &facts) {
+        struct debit sure = surely_reserved(fact, request, arena);
+        struct debit rest = {.name = sure.name};
+        LIST_EACH(amount, &fact->debit->amounts) {
+            int64_t more = amount->value - amounts_get(&sure.amounts, amount->name);
+            if (more > 0)
+                *LIST_PUSH(arena, &rest.amounts) = (struct amount){amount->name, more};
         }
+        if (rest.amounts.count)
+            *LIST_PUSH(arena, &debits) = rest;
     }
     return debits;
 }
@@ -337,13 +344,11 @@ static bool has_pods(const struct request *request)
  * what was given since the snapshot, or to another copy of the workload. */
 static bool is_admitted(struct ledger *ledger, const struct group *group, struct arena *arena)
 {
-    LIST_EACH(workload, &group->request.workloads) {
-        struct facts found = facts_of(ledger, FACT_ADMITTED, workload, NULL, arena);
-        LIST_EACH(fact, &found)
-            if (fact->debit && (!text_equal(fact->text, ADMITTED_BY_PODS) ||
-                                (fact->pod && fact->pod->group == group->id)))
-                return true;
-    }
+    struct facts facts = admitted_facts(ledger, &group->request, arena);
+    LIST_EACH(fact, &facts)
+        if (!text_equal(fact->text, ADMITTED_BY_PODS) ||
+            (fact->pod && fact->pod->group == group->id))
+            return true;
     return false;
 }
 
